@@ -1,0 +1,49 @@
+/* Encoding the lists of one core: the only price that the mapper knows, and the bits that it writes. */
+#ifndef ENCODERS_LISTS_H
+#define ENCODERS_LISTS_H
+
+#include <synpack/map.h>
+
+#include "base/pool.h"
+
+typedef struct synapse {
+    int16_t weight;       /* not 0 */
+    uint16_t compartment; /* counted from the axon's base */
+    uint8_t delay;
+    int8_t classic_exp; /* see classic_exponent; the optimal encoder ignores it */
+} synapse;
+
+/* Synapses by ascending compartment. A compartment may repeat, with the same delay or another. */
+typedef struct synapse_list {
+    const synapse *synapses;
+    uint32_t count;
+    /* 1 to MAX_STRIDE. Above 1, the compartments fall into a few classes modulo stride, and each class is
+     * meant to be encoded with index_mult = stride - 1 and its remainder as index_offset. */
+    uint32_t stride;
+} synapse_list;
+
+/* List i is words[start[i]] up to words[start[i + 1]], with its closing count. It names no compartment
+ * above its last synapse's. It may be longer than an axon can run. */
+typedef struct packed_lists {
+    spk_format formats[SPK_MAX_FORMATS];
+    uint32_t format_count;
+    uint32_t *start;
+    uint64_t *words;
+} packed_lists;
+
+typedef struct encoder_choice {
+    spk_encoder encoder;
+    uint32_t max_formats;
+} encoder_choice;
+
+/* Chooses formats for these lists, and packs each one. The arrays of `packed` belong to `owner`. Fails
+ * with SPK_NO_FIT only if the lists cannot do with max_formats, which the optimal encoder always can from 4
+ * on. */
+bool encode_lists(const synapse_list *lists, size_t count, encoder_choice choice, pool *owner,
+                  packed_lists *packed, spk_error *err);
+
+/* The exponent at which a classic encoder's 8 bits hold all of a projection's weights. If there is none,
+ * fails and names a weight by its index. */
+bool classic_exponent(const int16_t *weights, size_t count, int8_t *exponent, spk_error *err);
+
+#endif

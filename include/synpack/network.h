@@ -1,0 +1,78 @@
+/* Networks: built from the caller's arrays. docs/network.md gives the meaning of each field. */
+#ifndef SYNPACK_NETWORK_H
+#define SYNPACK_NETWORK_H
+
+#include <synpack/base.h>
+
+SPK_BEGIN_DECLS
+
+enum { SPK_MAX_RANK = 8 };
+
+typedef enum spk_type {
+    SPK_ABSENT,
+    SPK_INT8,
+    SPK_UINT8,
+    SPK_INT16,
+    SPK_UINT16,
+    SPK_INT32,
+    SPK_UINT32,
+    SPK_INT64,
+    SPK_UINT64,
+    SPK_FLOAT32,
+    SPK_FLOAT64
+} spk_type;
+
+/* A view of the caller's numbers: contiguous, row-major, in the machine's byte order. Rank 0 is one number,
+ * the same everywhere. An array of zeros is absent, and stands for the field's default. A value that its
+ * field cannot hold exactly is an error that names the element. */
+typedef struct spk_array {
+    const void *data;
+    spk_type type;
+    uint32_t rank;
+    uint64_t shape[SPK_MAX_RANK];
+} spk_array;
+
+typedef struct spk_population_spec {
+    const char *name;
+    uint32_t rank;
+    uint64_t shape[SPK_MAX_RANK];
+    bool channels_first;
+    bool host;
+    bool soft_reset;
+    /* Each has one value, one per channel, or one per neuron. */
+    spk_array threshold, current_decay, voltage_decay, refractory, bias, bias_exp, rate;
+    const char *const *names; /* NULL, or one per neuron */
+} spk_population_spec;
+
+typedef enum spk_projection_type {
+    SPK_PROJECTION_DENSE,
+    SPK_PROJECTION_SPARSE,
+    SPK_PROJECTION_ONE_TO_ONE,
+    SPK_PROJECTION_CONV
+} spk_projection_type;
+
+typedef struct spk_projection_spec {
+    const char *from, *to;
+    spk_projection_type type;
+    spk_array weights, delays;
+    int32_t weight_exp;
+    spk_array pre, post;             /* sparse */
+    uint32_t stride[2], dilation[2]; /* conv: y, x; 0 means 1 */
+    uint32_t padding[4];             /* conv: top, bottom, left, right */
+    uint32_t groups;                 /* conv: 0 means 1 */
+} spk_projection_spec;
+
+typedef struct spk_network spk_network;
+
+/* An empty network. The name may be NULL. */
+SPK_API spk_network *spk_network_create(const char *name, spk_error *err);
+/* Both check and copy what they are given. After a failure the network is as it was. */
+SPK_API bool spk_network_add_population(spk_network *network, const spk_population_spec *spec,
+                                        spk_error *err);
+SPK_API bool spk_network_add_projection(spk_network *network, const spk_projection_spec *spec,
+                                        spk_error *err);
+SPK_API void spk_network_free(spk_network *network);
+
+SPK_END_DECLS
+
+#endif

@@ -1,0 +1,43 @@
+/* Small integer helpers, a hash, and a seeded generator that is the same on every machine. */
+#ifndef BASE_NUMBERS_H
+#define BASE_NUMBERS_H
+
+#include <stdint.h>
+#include <sys/param.h> /* MIN and MAX */
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+static inline uint64_t divide_up(uint64_t value, uint64_t divisor)
+{
+    return (value + divisor - 1) / divisor;
+}
+
+/* The bits that hold value; 0 for 0. */
+static inline unsigned bit_width(uint64_t value)
+{
+    return value ? 64 - (unsigned)__builtin_clzll(value) : 0;
+}
+
+static inline uint64_t hash_mix(uint64_t hash, uint64_t value)
+{
+    __uint128_t product = (__uint128_t)(hash ^ value ^ 0x2d358dccaa6c78a5U) * 0x9e3779b97f4a7c15U;
+    return (uint64_t)product ^ (uint64_t)(product >> 64);
+}
+
+/* Any value is a seed. */
+typedef struct rng {
+    uint64_t state;
+} rng;
+
+static inline uint64_t rng_next(rng *generator)
+{
+    generator->state += 0x9e3779b97f4a7c15U;
+    return hash_mix(hash_mix(0, generator->state), generator->state >> 32);
+}
+
+static inline uint32_t rng_below(rng *generator, uint32_t limit)
+{
+    return (uint32_t)(((rng_next(generator) >> 32) * limit) >> 32);
+}
+
+#endif

@@ -1,0 +1,96 @@
+#include "base/pool.h"
+
+#include <stdalign.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct pool_block {
+    alignas(max_align_t) struct pool_block *next;
+    struct pool_block *previous;
+};
+
+static void *link_block(pool *owner, struct pool_block *block)
+{
+    if (!block) {
+        owner->failed = true;
+        return NULL;
+    }
+    *block = (struct pool_block){.next = owner->blocks};
+    if (block->next)
+        block->next->previous = block;
+    owner->blocks = block;
+    return block + 1;
+}
+
+static struct pool_block *unlink_block(pool *owner, void *bytes)
+{
+    if (!bytes)
+        return NULL;
+    struct pool_block *block = (struct pool_block *)bytes - 1;
+    if (block->next)
+        block->next->previous = block->previous;
+    *(block->previous ? &block->previous->next : &owner->blocks) = block->next;
+    return block;
+}
+
+/* With the header; 0 if it is absurd. */
+static size_t block_size(size_t count, size_t size)
+{
+    size_t bytes;
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX / 2)
+        return 0;
+    return bytes + sizeof(struct pool_block);
+}
+
+void *pool_alloc(pool *owner, size_t count, size_t size)
+{
+    size_t bytes = block_size(count, size);
+    return link_block(owner, bytes ? calloc(1, bytes) : NULL);
+}
+
+void *pool_resize(pool *owner, void *block, size_t count, size_t size)
+{
+    size_t bytes = block_size(count, size);
+    struct pool_block *old = unlink_block(owner, block);
+    struct pool_block *moved = bytes ? realloc(old, bytes) : NULL;
+    if (!moved && old)
+        link_block(owner, old);
+    return link_block(owner, moved);
+}
+
+char *pool_string(pool *owner, const char *text)
+{
+    size_t size = strlen(text) + 1;
+    char *copy = pool_alloc(owner, size, 1);
+    return copy ? memcpy(copy, text, size) : NULL;
+}
+
+void pool_release(pool *owner, void *block)
+{
+    free(unlink_block(owner, block));
+}
+
+void pool_free(pool *owner)
+{
+    for (struct pool_block *block = owner->blocks, *next; block; block = next) {
+        next = block->next;
+        free(block);
+    }
+    *owner = (pool){0};
+}
+
+bool vec_grow(pool *owner, void *items_address, size_t *capacity, size_t needed, size_t size)
+{
+    enum { SMALLEST = 8 };
+    size_t roomy = *capacity + *capacity / 2 + SMALLEST;
+    size_t wanted = needed > roomy ? needed : roomy;
+    void *items;
+    memcpy(&items, items_address, sizeof items);
+    items = pool_resize(owner, items, wanted, size);
+    if (!items)
+        return false;
+    memcpy(items_address, &items, sizeof items);
+    *capacity = wanted;
+    return true;
+}

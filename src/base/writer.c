@@ -1,0 +1,111 @@
+#include "base/writer.h"
+
+#include <jansson.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/numbers.h"
+#include "base/printable.h"
+
+void writer_start(writer *out, spk_sink sink)
+{
+    out->sink = sink;
+    out->status = SPK_OK;
+    out->used = 0;
+}
+
+static void flush(writer *out)
+{
+    if (out->status == SPK_OK && out->used && !out->sink.write(out->sink.context, out->buffer, out->used))
+        out->status = SPK_IO_ERROR;
+    out->used = 0;
+}
+
+bool writer_finish(writer *out, spk_error *err)
+{
+    flush(out);
+    if (out->status == SPK_NO_MEMORY)
+        return fail_memory(err);
+    return out->status == SPK_OK || fail_as(err, out->status, "cannot write the output");
+}
+
+void write_bytes(writer *out, const void *bytes, size_t size)
+{
+    const char *rest = bytes;
+    while (size) {
+        if (out->used == sizeof out->buffer)
+            flush(out);
+        size_t part = MIN(size, sizeof out->buffer - out->used);
+        memcpy(out->buffer + out->used, rest, part);
+        out->used += part;
+        rest += part;
+        size -= part;
+    }
+}
+
+void write_text(writer *out, const char *text)
+{
+    write_bytes(out, text, strlen(text));
+}
+
+void write_integer(writer *out, int64_t value)
+{
+    char digits[21];
+    char *first = digits + sizeof digits;
+    uint64_t rest = value < 0 ? -(uint64_t)value : (uint64_t)value;
+    do
+        *--first = (char)('0' + rest % 10);
+    while (rest /= 10);
+    if (value < 0)
+        *--first = '-';
+    write_bytes(out, first, (size_t)(digits + sizeof digits - first));
+}
+
+void write_format(writer *out, const char *format, ...)
+{
+    char text[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    write_text(out, text);
+}
+
+void write_printable(writer *out, const char *text)
+{
+    char part[256];
+    while (*text) {
+        text = printable_copy(part, sizeof part, text);
+        write_text(out, part);
+    }
+}
+
+static int write_json_part(const char *bytes, size_t size, void *out)
+{
+    write_bytes(out, bytes, size);
+    return 0;
+}
+
+void write_json_string(writer *out, const char *text)
+{
+    json_t *string = json_string(text);
+    if (!string || json_dump_callback(string, write_json_part, out, JSON_ENCODE_ANY) != 0)
+        out->status = SPK_NO_MEMORY;
+    json_decref(string);
+}
+
+void write_markup_text(writer *out, const char *text)
+{
+    char part[256];
+    while (*text) {
+        text = printable_copy(part, sizeof part, text);
+        for (const char *byte = part; *byte; byte++) {
+            if (strchr("<>&\"'", *byte))
+                write_format(out, "&#%d;", *byte);
+            else
+                write_bytes(out, byte, 1);
+        }
+    }
+}

@@ -1,0 +1,64 @@
+/* Arithmetic on the chip's limits and its mesh. */
+#ifndef CHIP_CHIP_H
+#define CHIP_CHIP_H
+
+#include <stdlib.h>
+
+#include <synpack/chip.h>
+
+enum {
+    MIN_DELAY_BITS = 3,
+    MAX_DELAY_BITS = 6,
+    POP16_ATOMS = 32,
+    POP16_AXONS = 1024,
+    POP32_ATOMS = 1024,
+    MAX_STRIDE = 16, /* index_mult + 1 */
+    COUNT_BITS = 6,
+    FORMAT_ID_BITS = 4,
+    MESH_WIDTH = 8,
+    MESH_HEIGHT = 4,
+    CORES_PER_TILE = 4
+};
+
+static inline uint32_t compartment_limit(unsigned delay_bits)
+{
+    return 8192U >> delay_bits;
+}
+
+static inline uint32_t longest_delay(unsigned delay_bits)
+{
+    return (1U << delay_bits) - 2;
+}
+
+/* The fewest delay bits of a core that takes this delay. */
+static inline unsigned core_delay_bits(unsigned delay)
+{
+    unsigned bits = MIN_DELAY_BITS;
+    while (longest_delay(bits) < delay)
+        bits++;
+    return bits;
+}
+
+static inline uint32_t axon_slots(spk_axon_type type, bool other_chip)
+{
+    return (type == SPK_POP32 ? 2U : 1U) + other_chip;
+}
+
+static inline int tile_x(unsigned core)
+{
+    return (int)core / (MESH_HEIGHT * CORES_PER_TILE);
+}
+
+static inline int tile_y(unsigned core)
+{
+    return (int)core / CORES_PER_TILE % MESH_HEIGHT;
+}
+
+static inline unsigned mesh_hops(unsigned from_core, unsigned to_core)
+{
+    return (unsigned)(abs(tile_x(from_core) - tile_x(to_core)) + abs(tile_y(from_core) - tile_y(to_core)));
+}
+
+uint32_t resource_limit(spk_resource resource, unsigned delay_bits);
+
+#endif
