@@ -1,0 +1,18 @@
+/* The one place where floats become integers. */
+#ifndef QUANTISE_QUANTISE_H
+#define QUANTISE_QUANTISE_H
+
+#include <synpack/network.h>
+#include <synpack/read.h>
+
+#include "base/pool.h"
+
+/* Rewrites specs whose arrays hold real numbers, in the network file's units, into specs that the builder
+ * takes. Each population's threshold, bias and incoming weights are scaled together, so that the weights
+ * fill options->weight_bits; decays are rounded. What changed goes to the options' notes. The new arrays
+ * live in memory. Delays, names and shapes are left for the builder to check. */
+bool quantise_specs(spk_population_spec *populations, size_t population_count,
+                    spk_projection_spec *projections, size_t projection_count,
+                    const spk_read_options *options, pool *memory, spk_error *err);
+
+#endif
