@@ -4,7 +4,8 @@
 
 #include <synpack/image.h>
 
-enum { HOST_BLOCK_NEURONS = 4096 };
+/* A host block holds at most so many neurons and output axons. */
+enum { HOST_BLOCK_NEURONS = 4096, HOST_BLOCK_AXONS = 1 << 24 };
 
 /* What only the mapper knows of a summary. */
 typedef struct mapping_facts {
@@ -21,7 +22,8 @@ spk_image *image_create(const spk_network *network, uint32_t core_count, uint32_
  * blocks. Threads may store different indices at once. */
 bool image_store_core(spk_image *image, uint32_t index, const spk_core *core, spk_error *err);
 
-/* Once every index is stored. */
+/* Once every index is stored. Fails if a core is over a limit or out of order, if an axon names no core, or
+ * if a population has too many or too few neurons. Either way the caller frees the image. */
 bool image_finish(spk_image *image, const mapping_facts *facts, spk_error *err);
 
 #endif
