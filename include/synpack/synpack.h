@@ -15,5 +15,6 @@
 #include <synpack/inspect.h>
 #include <synpack/map.h>
 #include <synpack/network.h>
+#include <synpack/run.h>
 
 #endif
