@@ -18,6 +18,9 @@
 
 SPK_BEGIN_DECLS
 
+/* The library's version, such as "1.2.0". The string is static. */
+SPK_API const char *spk_version(void);
+
 typedef enum spk_status {
     SPK_OK,
     SPK_BAD_INPUT, /* a file or an argument is wrong, or past a limit */

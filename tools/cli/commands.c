@@ -1,0 +1,14 @@
+/* The commands, in the order of --help. Each is defined in NAME_command.c. */
+#include "cli.h"
+
+/* clang-format off */
+#define EACH_COMMAND(X) \
+    /* end */
+/* clang-format on */
+
+#define DECLARE(name) extern const command name##_command;
+#define LIST(name) &name##_command,
+
+EACH_COMMAND(DECLARE)
+
+const command *const commands[] = {EACH_COMMAND(LIST) NULL};

@@ -1,0 +1,21 @@
+/* Commands and parameters in words, for --help, errors and the man page. */
+#ifndef CLI_USAGE_H
+#define CLI_USAGE_H
+
+#include "cli.h"
+
+typedef struct label {
+    char text[160];
+} label;
+
+/* "N", or "hard|soft". */
+label value_label(const parameter *described);
+/* "-o, --output IMAGE", or an operand's name. */
+label parameter_label(const parameter *described);
+/* "NETWORK -o IMAGE [OPTION...]" */
+label synopsis(const command *described);
+
+void print_help(void);
+void print_command_help(const command *described);
+
+#endif
