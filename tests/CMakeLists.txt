@@ -1,5 +1,9 @@
 pkg_check_modules(CHECK REQUIRED IMPORTED_TARGET check)
 
+# Tests reach internal names, which both libraries hide.
+add_library(synpack_internal STATIC)
+target_link_libraries(synpack_internal PUBLIC synpack_objects)
+
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC .)
@@ -13,3 +17,13 @@ foreach(source ${test_sources})
   target_link_libraries(${name} PRIVATE test_support)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
+
+if(SYNPACK_FUZZ)
+  file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/fuzz_*.c)
+  foreach(source ${fuzz_sources})
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(${name} ${source})
+    target_link_libraries(${name} PRIVATE test_support)
+    target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+  endforeach()
+endif()

@@ -1,0 +1,27 @@
+/* What the commands that read a network share. */
+#ifndef CLI_NETWORK_INPUT_H
+#define CLI_NETWORK_INPUT_H
+
+#include "cli.h"
+
+extern const char *const reset_choices[];
+
+/* clang-format off */
+#define NETWORK_OPERAND \
+    {.name = "NETWORK", .operand = true, .kind = INPUT_FILE, \
+     .help = "a network file (.json), NIR (.nir), netx (.net), Keras (.h5) or an edge list (.csv)"}
+
+#define NETWORK_OPTIONS \
+    {.name = "quantise", .kind = FLAG, \
+     .help = "scale and round a JSON or CSV file's floats; NIR and Keras files always are"}, \
+    {.name = "weight-bits", .kind = INTEGER, .value = "N", .min = 2, .max = 16, \
+     .help = "bits of a quantised weight (default: 8)"}, \
+    {.name = "dt", .kind = REAL, .value = "SECONDS", .help = "the length of a step, for a NIR file"}, \
+    {.name = "reset", .kind = CHOICE, .choices = reset_choices, \
+     .help = "what a spike does to the voltage, where the file cannot say"}
+/* clang-format on */
+
+/* Reads NETWORK as the options say, and shows on standard error whatever the import changed. */
+spk_network *read_network(const call *args, spk_error *err);
+
+#endif
