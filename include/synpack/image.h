@@ -27,13 +27,6 @@ typedef struct spk_summary {
     uint64_t used[SPK_RESOURCE_COUNT], available[SPK_RESOURCE_COUNT];
 } spk_summary;
 
-typedef struct spk_population_info {
-    const char *name;
-    uint32_t size, rank, shape[SPK_MAX_RANK];
-    bool channels_first, host;
-    const char *const *names; /* NULL, or one per neuron */
-} spk_population_info;
-
 /* The neurons of one population on one core: `count` of those from `lowest` to `highest`. */
 typedef struct spk_span {
     uint32_t population, lowest, highest, count;

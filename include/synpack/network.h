@@ -60,18 +60,48 @@ typedef struct spk_projection_spec {
     uint32_t stride[2], dilation[2]; /* conv: y, x; 0 means 1 */
     uint32_t padding[4];             /* conv: top, bottom, left, right */
     uint32_t groups;                 /* conv: 0 means 1 */
+    uint32_t kernel[2];              /* conv: y, x; needed only if the weights are one number */
+    bool same_padding;               /* conv: pad so that the target is the source / stride, rounded up */
 } spk_projection_spec;
 
 typedef struct spk_network spk_network;
 
 /* An empty network. The name may be NULL. */
 SPK_API spk_network *spk_network_create(const char *name, spk_error *err);
-/* Both check and copy what they are given. After a failure the network is as it was. */
+/* Both check and copy what they are given. After a failure the network is as it was. A convolution gives
+ * both its populations three axes: [length, channels] becomes [1, length, channels]. */
 SPK_API bool spk_network_add_population(spk_network *network, const spk_population_spec *spec,
                                         spk_error *err);
 SPK_API bool spk_network_add_projection(spk_network *network, const spk_projection_spec *spec,
                                         spk_error *err);
 SPK_API void spk_network_free(spk_network *network);
+
+typedef struct spk_network_info {
+    const char *name; /* "" if it has none */
+    uint32_t populations, projections;
+    uint32_t neurons; /* with the host's */
+    uint32_t file_count;
+    const char *const *files; /* all that it was read from, arrays included */
+} spk_network_info;
+
+typedef struct spk_population_info {
+    const char *name;
+    uint32_t size, rank, shape[SPK_MAX_RANK];
+    bool channels_first, host;
+    const char *const *names; /* NULL, or one per neuron */
+} spk_population_info;
+
+typedef struct spk_projection_info {
+    uint32_t from, to; /* populations, in the order that they were added */
+    spk_projection_type type;
+    uint32_t weights; /* how many it holds: a kernel's count once */
+    uint32_t max_delay;
+} spk_projection_info;
+
+/* The pointers that these give last until the network changes. An index out of range gives false. */
+SPK_API void spk_network_describe(const spk_network *network, spk_network_info *info);
+SPK_API bool spk_network_population(const spk_network *network, uint32_t index, spk_population_info *info);
+SPK_API bool spk_network_projection(const spk_network *network, uint32_t index, spk_projection_info *info);
 
 SPK_END_DECLS
 

@@ -15,6 +15,7 @@
 #include <synpack/inspect.h>
 #include <synpack/map.h>
 #include <synpack/network.h>
+#include <synpack/read.h>
 #include <synpack/run.h>
 
 #endif

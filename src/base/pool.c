@@ -71,6 +71,12 @@ void pool_release(pool *owner, void *block)
     free(unlink_block(owner, block));
 }
 
+void pool_adopt(pool *owner, pool *other)
+{
+    while (other->blocks)
+        link_block(owner, unlink_block(other, other->blocks + 1));
+}
+
 void pool_free(pool *owner)
 {
     for (struct pool_block *block = owner->blocks, *next; block; block = next) {

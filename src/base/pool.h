@@ -19,6 +19,8 @@ void *pool_resize(pool *owner, void *block, size_t count, size_t size);
 char *pool_string(pool *owner, const char *text);
 /* Frees one block early; NULL is fine. */
 void pool_release(pool *owner, void *block);
+/* Moves every block of other to owner. */
+void pool_adopt(pool *owner, pool *other);
 /* Frees every block, and leaves the pool empty. */
 void pool_free(pool *owner);
 

@@ -23,6 +23,13 @@ size_t utf8_character_size(const char *text)
     return code < smallest[size] || code > 0x10ffff || surrogate ? 0 : size;
 }
 
+bool is_utf8(const char *text)
+{
+    for (size_t size; (size = utf8_character_size(text));)
+        text += size;
+    return !*text;
+}
+
 static bool is_control(const char *character)
 {
     const unsigned char *bytes = (const unsigned char *)character;

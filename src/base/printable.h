@@ -13,6 +13,8 @@ static inline bool is_utf8_continuation(char byte)
 /* The bytes of the UTF-8 character that starts text, or 0 if there is none. */
 size_t utf8_character_size(const char *text);
 
+bool is_utf8(const char *text);
+
 /* Copies text, writing control characters and broken UTF-8 as \xNN. Stops between characters when the
  * buffer is full, and returns the text that is left. */
 const char *printable_copy(char *buffer, size_t size, const char *text);

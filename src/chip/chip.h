@@ -20,6 +20,17 @@ enum {
     CORES_PER_TILE = 4
 };
 
+/* The ranges of a neuron's parameters, and of a weight's exponent. */
+enum {
+    MAX_THRESHOLD = 131071,
+    MAX_CURRENT_DECAY = 4095,
+    MAX_VOLTAGE_DECAY = 4096,
+    MAX_REFRACTORY = 63,
+    MAX_BIAS = 4095, /* and at least -4096 */
+    MAX_BIAS_EXP = 7,
+    MAX_WEIGHT_EXP = 7 /* and at least -7 */
+};
+
 static inline uint32_t compartment_limit(unsigned delay_bits)
 {
     return 8192U >> delay_bits;

@@ -5,10 +5,15 @@
 #include <synpack/chip.h>
 #include <synpack/network.h>
 
+#include "base/name_table.h"
 #include "base/pool.h"
 
 /* Keeps the numbers of neurons across populations, and of a projection's weights, within 32 bits. */
 enum { MAX_NEURONS = 1 << 28, MAX_PROJECTION_WEIGHTS = INT32_MAX };
+enum { MAX_POPULATIONS = 1 << 20, MAX_PROJECTIONS = 1 << 22, MAX_NAME_BYTES = 4096 };
+#define MAX_NETWORK_WEIGHTS (UINT64_C(1) << 32)
+
+enum { DEFAULT_THRESHOLD = 512 };
 
 /* count is 1, the population's channels or its size: the least of them that holds the values. */
 typedef struct parameter {
@@ -55,7 +60,14 @@ struct spk_network {
     VEC(population) populations;
     VEC(projection) projections;
     uint32_t neuron_count; /* with the host's */
+    uint64_t weight_count; /* a sparse projection counts at least one for each source */
+    name_table population_names;
+    VEC(char *) files; /* that it was read from */
 };
+
+/* Finds a population by name. The failure suggests a near one. */
+bool network_find_population(const spk_network *network, const char *name, uint32_t *index, spk_error *err);
+bool network_add_file(spk_network *network, const char *path, spk_error *err);
 
 static inline uint32_t population_pixels(const population *pop)
 {

@@ -1,0 +1,33 @@
+/* Network files, in and out. docs/network.md describes ours, and docs/importing.md those of other tools. */
+#ifndef SYNPACK_READ_H
+#define SYNPACK_READ_H
+
+#include <synpack/network.h>
+
+SPK_BEGIN_DECLS
+
+/* Zeros are the defaults. */
+typedef struct spk_read_options {
+    bool quantise;        /* scale and round the weights of a JSON or CSV file; NIR and Keras always are */
+    uint32_t weight_bits; /* of a quantised weight, with its sign; 0 means 8 */
+    double dt;            /* NIR: the time step, in the file's unit of time; 0 means infer it */
+    bool soft_reset;      /* for files that cannot say how their neurons reset */
+    /* Told what reading changed or inferred, on the calling thread. Each note is one line of printable UTF-8
+     * without its newline, and lasts for the call. */
+    void (*note)(void *context, const char *line);
+    void *note_context;
+} spk_read_options;
+
+/* Reads a network file (JSON), an edge list (.csv or .tsv), either of them gzipped, or an HDF5 file of NIR,
+ * netx or Keras. options may be NULL. A failure's message starts with the path. */
+SPK_API spk_network *spk_network_read(const char *path, const spk_read_options *options, const spk_job *job,
+                                      spk_error *err);
+
+/* Writes a plain network file that maps to the same image, with its larger arrays as .npy files beside it.
+ * Refuses to replace a file that the network was read from. A failure leaves the path as it was. */
+SPK_API bool spk_network_write(const spk_network *network, const char *path, const spk_job *job,
+                               spk_error *err);
+
+SPK_END_DECLS
+
+#endif

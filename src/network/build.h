@@ -1,0 +1,21 @@
+/* What the parts of the builder share. Each failure starts with the field at fault. */
+#ifndef NETWORK_BUILD_H
+#define NETWORK_BUILD_H
+
+#include "chip/chip.h"
+#include "network/array.h"
+#include "network/network.h"
+
+/* Names must be UTF-8, and within the limit. The message starts with ": ". */
+bool check_name(const char *name, spk_error *err);
+
+/* Whether the array is flat or has the population's shape, with one element per neuron. */
+bool array_covers(const spk_array *array, const population *pop);
+
+/* Checks a convolution against its populations, sets its axes and groups, and gives its kernel's shape. */
+bool conv_prepare(projection *proj, const spk_projection_spec *spec, const population *from,
+                  const population *to, uint64_t kernel_shape[4], spk_error *err);
+/* Gives a population of fewer axes three, without moving a neuron. */
+void conv_expand_shape(population *pop);
+
+#endif
