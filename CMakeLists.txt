@@ -24,7 +24,10 @@ set_target_properties(synpack_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_
 include(tools/cmake/libraries.cmake)
 add_subdirectory(tools/cli)
 
-if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
-  enable_testing()
-  add_subdirectory(tests)
+if(PROJECT_IS_TOP_LEVEL)
+  include(tools/cmake/install.cmake)
+  if(BUILD_TESTING)
+    enable_testing()
+    add_subdirectory(tests)
+  endif()
 endif()

@@ -1,4 +1,16 @@
-file(GLOB cli_sources CONFIGURE_DEPENDS *.c)
-add_executable(synpack_cli ${cli_sources})
-target_link_libraries(synpack_cli PRIVATE synpack_static)
-set_target_properties(synpack_cli PROPERTIES OUTPUT_NAME synpack RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+file(GLOB command_sources CONFIGURE_DEPENDS *.c)
+list(FILTER command_sources EXCLUDE REGEX "/main\\.c$")
+add_library(synpack_commands OBJECT ${command_sources})
+target_link_libraries(synpack_commands PUBLIC synpack_static)
+
+add_executable(synpack_cli main.c)
+target_link_libraries(synpack_cli PRIVATE synpack_commands)
+set_target_properties(synpack_cli PROPERTIES OUTPUT_NAME synpack EXPORT_NAME cli
+                      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_executable(synpack::cli ALIAS synpack_cli)
+
+add_executable(synpack_manual manual/manual.c)
+target_link_libraries(synpack_manual PRIVATE synpack_commands)
+set(manual ${PROJECT_BINARY_DIR}/synpack.1 ${PROJECT_BINARY_DIR}/synpack.bash)
+add_custom_command(OUTPUT ${manual} COMMAND synpack_manual ${manual} DEPENDS synpack_manual VERBATIM)
+add_custom_target(synpack_manual_files ALL DEPENDS ${manual})

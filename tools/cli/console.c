@@ -98,7 +98,7 @@ spk_sink standard_error(void)
     return (spk_sink){write_stream, stderr};
 }
 
-void console_complain(const char *format, ...)
+void console_say(const char *format, ...)
 {
     char line[2048];
     va_list values;
@@ -120,9 +120,9 @@ int console_finish(const spk_error *failure)
     if (fflush(stdout) != 0)
         output_errno = errno;
     if (ferror(stdout))
-        console_complain("synpack: standard output: %s", strerror(output_errno ? output_errno : EIO));
+        console_say("synpack: standard output: %s", strerror(output_errno ? output_errno : EIO));
     else if (failure)
-        console_complain("%s", failure->message);
+        console_say("%s", failure->message);
     return failure || ferror(stdout) ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 

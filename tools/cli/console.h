@@ -7,7 +7,7 @@
 void console_start(void);
 spk_job console_job(int threads);
 /* One line on standard error, with control characters defused. */
-__attribute__((format(printf, 1, 2))) void console_complain(const char *format, ...);
+__attribute__((format(printf, 1, 2))) void console_say(const char *format, ...);
 /* Flushes, reports the failure if there is one, and returns the exit status. After Ctrl-C it dies of the
  * signal, so that a shell's loop stops too. */
 int console_finish(const spk_error *failure);

@@ -12,7 +12,7 @@ static const command *command_named(const char *name)
     for (const command *const *next = commands; *next; next++)
         if (strcmp((*next)->name, name) == 0)
             return *next;
-    console_complain("synpack: \"%s\" is not a command; see `synpack --help`", name);
+    console_say("synpack: \"%s\" is not a command; see `synpack --help`", name);
     exit(EXIT_WRONG_CALL);
 }
 
@@ -33,7 +33,7 @@ int main(int count, char **words)
 {
     console_start();
     if (count < 2) {
-        console_complain("synpack: a command is missing; see `synpack --help`");
+        console_say("synpack: a command is missing; see `synpack --help`");
         return EXIT_WRONG_CALL;
     }
     bool wants_help = !strcmp(words[1], "--help") || !strcmp(words[1], "-h") || !strcmp(words[1], "help");

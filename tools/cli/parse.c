@@ -21,8 +21,7 @@ void wrong_call(const call *args, const char *format, ...)
     va_start(values, format);
     vsnprintf(cause, sizeof cause, format, values);
     va_end(values);
-    console_complain("synpack %s: %s; see `synpack %s --help`", args->command->name, cause,
-                     args->command->name);
+    console_say("synpack %s: %s; see `synpack %s --help`", args->command->name, cause, args->command->name);
     exit(EXIT_WRONG_CALL);
 }
 
