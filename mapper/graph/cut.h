@@ -1,0 +1,14 @@
+/* Cutting a graph into parts with little weight between them, by annealing on each level of a hierarchy. */
+#ifndef MAPPER_CUT_H
+#define MAPPER_CUT_H
+
+#include "mapper/graph/partition.h"
+
+/* Leaves `state`, which is fresh from partition_create, with the finest level's nodes in `part` and with the
+ * cut as its objective. Its limits are still soft. `effort` is about the arcs to visit. */
+bool cut_graph(const hierarchy *tree, partition *state, uint32_t *part, uint64_t effort, rng *random,
+               const spk_job *job, spk_error *err);
+
+double cut_weight(const weighted_graph *whole, const uint32_t *part);
+
+#endif

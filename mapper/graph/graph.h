@@ -1,0 +1,94 @@
+/* Weighted undirected graphs, and their coarsening. */
+#ifndef MAPPER_GRAPH_H
+#define MAPPER_GRAPH_H
+
+#include <stdint.h>
+
+#include "base/numbers.h"
+#include "base/pool.h"
+
+#define NO_NODE UINT32_MAX
+
+/* The room that a node takes in its part. Whole numbers, so sums are exact. */
+enum { SIZE, LOAD, MEASURES };
+typedef struct bulk {
+    double of[MEASURES];
+} bulk;
+
+static inline void bulk_add(bulk *sum, const bulk *more, double times)
+{
+    for (int measure = 0; measure < MEASURES; measure++)
+        sum->of[measure] += times * more->of[measure];
+}
+
+typedef struct arc {
+    uint32_t to;
+    float weight;
+} arc;
+
+/* Node v has arcs[start[v]] up to arcs[start[v + 1]], none of them to itself. */
+typedef struct weighted_graph {
+    uint32_t count;
+    size_t *start;
+    arc *arcs;
+    bulk *bulks;
+} weighted_graph;
+
+/* Sums positive amounts by key, and is cleared in the time that it took to fill. */
+typedef struct tally {
+    float *sum;
+    uint32_t *keys;
+    uint32_t count;
+    char own_cache_line[108]; /* each thread has a tally, and they lie in one array */
+} tally;
+
+tally *tallies_create(pool *memory, int count, uint32_t keys);
+
+static inline void tally_add(tally *sums, uint32_t key, float amount)
+{
+    sums->keys[sums->count] = key;
+    sums->count += (sums->sum[key] == 0) & (amount > 0);
+    sums->sum[key] += amount;
+}
+
+static inline void tally_clear(tally *sums)
+{
+    for (uint32_t i = 0; i < sums->count; i++)
+        sums->sum[sums->keys[i]] = 0;
+    sums->count = 0;
+}
+
+/* Writes the sums as arcs from node `from`, clears them, and returns how many there are. */
+uint32_t tally_to_arcs(tally *sums, uint32_t from, arc *arcs);
+
+/* Items by key: those with key k are items[start[k]] up to items[start[k + 1]]. */
+typedef struct buckets {
+    uint32_t *start, *items;
+} buckets;
+
+/* Each bucket keeps the order of `sequence`, which lists all items, or is NULL for ascending order. */
+void buckets_fill(buckets sorted, const uint32_t *key, uint32_t keys, const uint32_t *sequence,
+                  uint32_t count);
+bool buckets_create(pool *memory, buckets *sorted, const uint32_t *key, uint32_t keys,
+                    const uint32_t *sequence, uint32_t count);
+
+/* Adds to each arc its reverse. The result shares the bulks. */
+bool graph_undirected(pool *memory, const weighted_graph *directed, weighted_graph *result);
+
+/* Completes a matching, in which mate[v] is NO_NODE for a single node: singles with the same favourite (or
+ * none) pair up, so that stars and dust shrink too. Numbers the pairs into parent, and returns their count.
+ */
+uint32_t number_pairs(uint32_t count, uint32_t *mate, const uint32_t *favourite, uint32_t *parent);
+
+/* Ever coarser graphs, down to one node. */
+enum { MAX_LEVELS = 64 }; /* a level has at most 2/3 of the nodes of the one before */
+typedef struct hierarchy {
+    uint32_t depth;
+    weighted_graph levels[MAX_LEVELS];
+    uint32_t *parent[MAX_LEVELS]; /* a node's node on the next level */
+    uint32_t *order[MAX_LEVELS];  /* a level's nodes, with relatives together and neighbours close */
+} hierarchy;
+
+bool hierarchy_build(pool *memory, const weighted_graph *finest, rng *random, hierarchy *result);
+
+#endif

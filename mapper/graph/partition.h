@@ -1,0 +1,72 @@
+/* Nodes in parts of limited room, and the moves that improve them, for any objective.
+ *
+ * While a search runs the limits are soft. A part pays the square of its excess, and a part that stays too
+ * full starts paying earlier (an augmented Lagrangian), so nodes can flow through parts that are full. */
+#ifndef MAPPER_PARTITION_H
+#define MAPPER_PARTITION_H
+
+#include <synpack/base.h>
+
+#include "mapper/graph/graph.h"
+
+typedef struct partition {
+    uint32_t count, parts;
+    const bulk *bulks;
+    uint32_t *part;
+    bulk limit, mean; /* of a part, and of a node */
+    bulk stiffness;
+    bulk *fill, *pressure; /* per part */
+    tally *pulls;
+
+    /* The objective. A move gains the pull of the new part less that of the node's own. */
+    void *objective;
+    void (*add_pulls)(const struct partition *state, uint32_t node, tally *pulls);
+    void (*note_move)(const struct partition *state, uint32_t node, uint32_t to); /* may be NULL */
+} partition;
+
+typedef struct move {
+    uint32_t to; /* NO_NODE if there is no other part */
+    float gain;
+} move;
+
+bool partition_create(pool *memory, partition *state, uint32_t parts, bulk limit);
+/* Takes up nodes that have parts already. The pressure stays. */
+void partition_assign(partition *state, uint32_t count, const bulk *bulks, uint32_t *part);
+/* Cuts the sequence of all nodes into even pieces. */
+void partition_in_order(partition *state, uint32_t count, const bulk *bulks, const uint32_t *order,
+                        uint32_t *part);
+void partition_move(partition *state, uint32_t node, uint32_t to);
+
+/* An excess of one average node will cost `cost`. */
+void partition_set_stiffness(partition *state, double cost);
+void partition_update_pressure(partition *state);
+/* The best move to a part that pulls the node, or to `also`, with penalties. Leaves the pulls clear. */
+move partition_best_move(const partition *state, uint32_t node, uint32_t also, tally *pulls);
+
+/* Makes the limits hard, at the least cost that it can find: sizes always, or it fails with SPK_NO_FIT, and
+ * loads as far as the sizes allow. Sizes are 1 or 2. */
+bool partition_repair(partition *state, const spk_job *job, spk_error *err);
+
+static inline double partition_penalty(const partition *state, uint32_t part, const bulk *node, double times)
+{
+    double penalty = 0;
+    for (int m = 0; m < MEASURES; m++) {
+        double excess = state->fill[part].of[m] + state->pressure[part].of[m] - state->limit.of[m];
+        double before = MAX(excess, 0), after = MAX(excess + times * node->of[m], 0);
+        penalty += state->stiffness.of[m] * (after * after - before * before);
+    }
+    return penalty;
+}
+
+/* About -log2 of a uniform number: the loss that annealing accepts at temperature 1. Needs no libm, whose
+ * last digits differ between machines. */
+static inline float tolerated_loss(uint32_t random_bits)
+{
+    union {
+        float value;
+        int32_t bits;
+    } uniform = {(float)(random_bits >> 8 | 1)};
+    return 127 + 24 - (float)uniform.bits / (1 << 23);
+}
+
+#endif

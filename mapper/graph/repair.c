@@ -1,0 +1,300 @@
+/* From soft limits to hard ones. First an auction: a part that is too big evicts the node that minds least
+ * and raises its price, so the excess finds a cheap way to the parts with room. Then plain moves and swaps
+ * settle what is left. */
+#include <math.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/job.h"
+#include "mapper/graph/partition.h"
+
+typedef struct repair {
+    partition *state;
+    uint32_t *first, *next, *previous; /* each part's nodes, linked */
+    move *wish;                        /* per node: its best move when it was last asked, without prices */
+    float *cling;                      /* per node: the gain of a move to a part that does not pull it */
+    bool *asked;                       /* per part: its nodes have wishes */
+    float *price;                      /* per part, for a unit of size */
+} repair;
+
+static double excess(const partition *state, uint32_t part, int measure)
+{
+    return state->fill[part].of[measure] - state->limit.of[measure];
+}
+
+static void link_node(repair *work, uint32_t v)
+{
+    uint32_t *first = &work->first[work->state->part[v]];
+    work->previous[v] = NO_NODE;
+    work->next[v] = *first;
+    if (*first != NO_NODE)
+        work->previous[*first] = v;
+    *first = v;
+}
+
+static void relocate(repair *work, uint32_t v, uint32_t to)
+{
+    uint32_t before = work->previous[v], after = work->next[v];
+    *(before == NO_NODE ? &work->first[work->state->part[v]] : &work->next[before]) = after;
+    if (after != NO_NODE)
+        work->previous[after] = before;
+    partition_move(work->state, v, to);
+    link_node(work, v);
+}
+
+static uint32_t emptiest_part(const partition *state, int measure)
+{
+    uint32_t best = 0;
+    for (uint32_t p = 1; p < state->parts; p++)
+        if (state->fill[p].of[measure] < state->fill[best].of[measure])
+            best = p;
+    return best;
+}
+
+/* What the node would gain for each unit of its size, after the price of the new part. */
+static float bid(const repair *work, uint32_t v, move wish)
+{
+    const partition *state = work->state;
+    bulk load = {.of[LOAD] = state->bulks[v].of[LOAD]};
+    double penalty =
+        partition_penalty(state, wish.to, &load, 1) + partition_penalty(state, state->part[v], &load, -1);
+    return (float)((wish.gain - penalty) / state->bulks[v].of[SIZE]) - work->price[wish.to];
+}
+
+static float ask(repair *work, uint32_t v, uint32_t refuge)
+{
+    const partition *state = work->state;
+    tally *pulls = state->pulls;
+    uint32_t own = state->part[v];
+    float best = -INFINITY;
+    state->add_pulls(state, v, pulls);
+    work->cling[v] = -pulls->sum[own];
+    pulls->keys[pulls->count] = refuge;
+    for (uint32_t i = 0; i <= pulls->count; i++) {
+        move wish = {pulls->keys[i], pulls->sum[pulls->keys[i]] - pulls->sum[own]};
+        float value = wish.to == own ? -INFINITY : bid(work, v, wish);
+        if (value > best) {
+            best = value;
+            work->wish[v] = wish;
+        }
+    }
+    tally_clear(pulls);
+    return best;
+}
+
+/* Wishes go stale, so the highest bidder is asked again before it is believed. */
+static void evict(repair *work, uint32_t part, uint32_t refuge, float step)
+{
+    enum { SECOND_THOUGHTS = 8 };
+    for (uint32_t v = work->first[part]; !work->asked[part] && v != NO_NODE; v = work->next[v])
+        ask(work, v, refuge);
+    work->asked[part] = true;
+    for (int attempt = 0;; attempt++) {
+        uint32_t leaver = work->first[part];
+        float highest = -INFINITY;
+        for (uint32_t v = leaver; v != NO_NODE; v = work->next[v]) {
+            float value = bid(work, v, work->wish[v]);
+            if (value > highest) {
+                highest = value;
+                leaver = v;
+            }
+        }
+        float value = ask(work, leaver, refuge);
+        if (value + step < highest && attempt < SECOND_THOUGHTS)
+            continue;
+        move wish = work->wish[leaver];
+        work->price[part] = MAX(work->price[part], -value) + step;
+        relocate(work, leaver, wish.to);
+        work->wish[leaver] = (move){part, -wish.gain};
+        return;
+    }
+}
+
+static bool auction(repair *work, const spk_job *job, spk_error *err)
+{
+    enum { ROUNDS = 400 };
+    const partition *state = work->state;
+    double step = 1 * state->stiffness.of[SIZE];
+    bool busy = true;
+    for (int round = 0; busy && round < ROUNDS; round++, step *= 1.02) {
+        if (!job_report(job, "balance", round, ROUNDS, err))
+            return false;
+        busy = false;
+        uint32_t refuge = emptiest_part(state, SIZE);
+        for (uint32_t p = 0; p < state->parts; p++)
+            while (excess(state, p, SIZE) > 0) {
+                if (excess(state, refuge, SIZE) >= 0)
+                    refuge = emptiest_part(state, SIZE);
+                evict(work, p, refuge, (float)step);
+                busy = true;
+            }
+    }
+    return true;
+}
+
+static uint32_t node_of_size(const repair *work, uint32_t from, double size)
+{
+    while (from != NO_NODE && work->state->bulks[from].of[SIZE] != size)
+        from = work->next[from];
+    return from;
+}
+
+/* Gathers room for a node of size 2 where no part has more than 1 to spare. */
+static bool gather_room(repair *work)
+{
+    const partition *state = work->state;
+    uint32_t giver = NO_NODE, taker = NO_NODE, rich = NO_NODE;
+    for (uint32_t p = 0; p < state->parts; p++) {
+        uint32_t small = node_of_size(work, work->first[p], 1);
+        bool has_room = excess(state, p, SIZE) < 0;
+        if (has_room && small != NO_NODE && giver == NO_NODE)
+            giver = small;
+        else if (has_room)
+            taker = p;
+        else if (small != NO_NODE && node_of_size(work, work->next[small], 1) != NO_NODE)
+            rich = small;
+    }
+    giver = giver == NO_NODE ? rich : giver;
+    if (giver == NO_NODE || taker == NO_NODE)
+        return false;
+    relocate(work, giver, taker);
+    return true;
+}
+
+static bool settle_size(repair *work, uint32_t part)
+{
+    const partition *state = work->state;
+    while (excess(state, part, SIZE) > 0) {
+        uint32_t to = emptiest_part(state, SIZE), small = node_of_size(work, work->first[part], 1);
+        double room = -excess(state, to, SIZE);
+        uint32_t back = node_of_size(work, work->first[to], 1);
+        if (small != NO_NODE || room >= 2) {
+            relocate(work, small != NO_NODE ? small : work->first[part], to);
+        } else if (back != NO_NODE) {
+            relocate(work, work->first[part], to);
+            relocate(work, back, part);
+        } else if (!gather_room(work)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static float gain_of(const partition *state, uint32_t v, uint32_t to)
+{
+    state->add_pulls(state, v, state->pulls);
+    float gain = state->pulls->sum[to] - state->pulls->sum[state->part[v]];
+    tally_clear(state->pulls);
+    return gain;
+}
+
+/* The lightest node of `to` that can change places with one of `size` from `from`. */
+static uint32_t lightest_swap(const repair *work, uint32_t from, uint32_t to, double size)
+{
+    const partition *state = work->state;
+    uint32_t best = NO_NODE;
+    for (uint32_t v = work->first[to]; v != NO_NODE; v = work->next[v]) {
+        double growth = size - state->bulks[v].of[SIZE];
+        if (excess(state, to, SIZE) + growth <= 0 && excess(state, from, SIZE) - growth <= 0 &&
+            (best == NO_NODE || state->bulks[v].of[LOAD] < state->bulks[best].of[LOAD]))
+            best = v;
+    }
+    return best;
+}
+
+typedef struct trade {
+    uint32_t leaver, to, back; /* back is NO_NODE for a plain move */
+    double worth;
+} trade;
+
+/* Looks for a better way to pass load from one part to another that keeps the limits of the second. */
+static void find_trade(const repair *work, uint32_t from, uint32_t to, trade *best)
+{
+    const partition *state = work->state;
+    uint32_t backs[2];
+    float back_gain[2];
+    for (int i = 0; i < 2; i++) {
+        backs[i] = excess(state, to, SIZE) + i + 1 > 0 ? lightest_swap(work, from, to, i + 1) : NO_NODE;
+        back_gain[i] = backs[i] == NO_NODE ? 0 : gain_of(state, backs[i], from);
+    }
+    for (uint32_t v = work->first[from]; v != NO_NODE; v = work->next[v]) {
+        int kind = state->bulks[v].of[SIZE] > 1;
+        bulk passed = state->bulks[v];
+        if (backs[kind] != NO_NODE)
+            bulk_add(&passed, &state->bulks[backs[kind]], -1);
+        if (passed.of[LOAD] <= 0 || excess(state, to, LOAD) + passed.of[LOAD] > 0 ||
+            excess(state, to, SIZE) + passed.of[SIZE] > 0)
+            continue;
+        double gain = (work->wish[v].to == to ? work->wish[v].gain : work->cling[v]) + back_gain[kind];
+        double worth = (MIN(gain, 0) - 1e-3) / MIN(passed.of[LOAD], excess(state, from, LOAD));
+        if (worth > best->worth)
+            *best = (trade){v, to, backs[kind], worth};
+    }
+}
+
+static void settle_load(repair *work, uint32_t part)
+{
+    enum { NEIGHBOURS = 6 };
+    const partition *state = work->state;
+    uint32_t refuge = NO_NODE;
+    while (excess(state, part, LOAD) > 0) {
+        bool first_time = refuge == NO_NODE;
+        refuge = emptiest_part(state, LOAD);
+        if (excess(state, refuge, LOAD) >= 0)
+            return;
+        uint32_t targets[NEIGHBOURS + 1] = {refuge}, count = 1;
+        for (uint32_t v = work->first[part]; v != NO_NODE; v = work->next[v]) {
+            if (first_time)
+                ask(work, v, refuge);
+            uint32_t to = work->wish[v].to, known = 0;
+            while (known < count && targets[known] != to)
+                known++;
+            if (known == count && count <= NEIGHBOURS && excess(state, to, LOAD) < 0)
+                targets[count++] = to;
+        }
+        trade best = {.leaver = NO_NODE, .worth = -INFINITY};
+        for (uint32_t i = 0; i < count; i++)
+            find_trade(work, part, targets[i], &best);
+        if (best.leaver == NO_NODE)
+            return;
+        relocate(work, best.leaver, best.to);
+        if (best.back != NO_NODE) {
+            relocate(work, best.back, part);
+            ask(work, best.back, refuge);
+        }
+    }
+}
+
+static bool run_repair(repair *work, const spk_job *job, spk_error *err)
+{
+    const partition *state = work->state;
+    memset(work->first, 0xff, state->parts * sizeof *work->first);
+    for (uint32_t v = state->count; v-- > 0;)
+        link_node(work, v);
+    if (!auction(work, job, err))
+        return false;
+    for (uint32_t p = 0; p < state->parts; p++)
+        if (!settle_size(work, p))
+            return fail_as(err, SPK_NO_FIT, "%u parts of %.0f compartments cannot hold these pairs",
+                           state->parts, state->limit.of[SIZE]);
+    memset(work->price, 0, state->parts * sizeof *work->price);
+    for (uint32_t p = 0; p < state->parts; p++)
+        settle_load(work, p);
+    return true;
+}
+
+bool partition_repair(partition *state, const spk_job *job, spk_error *err)
+{
+    pool memory = {0};
+    repair work = {.state = state,
+                   .first = POOL_NEW(&memory, uint32_t, state->parts),
+                   .next = POOL_NEW(&memory, uint32_t, state->count),
+                   .previous = POOL_NEW(&memory, uint32_t, state->count),
+                   .wish = POOL_NEW(&memory, move, state->count),
+                   .cling = POOL_NEW(&memory, float, state->count),
+                   .asked = POOL_NEW(&memory, bool, state->parts),
+                   .price = POOL_NEW(&memory, float, state->parts)};
+    bool ok = memory.failed ? fail_memory(err) : run_repair(&work, job, err);
+    pool_free(&memory);
+    return ok;
+}

@@ -1,0 +1,89 @@
+#include "mapper/place/place.h"
+
+#include <string.h>
+
+#include "base/error.h"
+#include "base/job.h"
+#include "chip/chip.h"
+#include "mapper/graph/cut.h"
+#include "mapper/place/chips.h"
+#include "mapper/place/mesh.h"
+
+enum { RUNS = 2 };
+
+typedef struct mesh_run {
+    double cost;
+    uint8_t cores[SPK_CORES_PER_CHIP];
+} mesh_run;
+
+typedef struct placing {
+    weighted_graph traffic;
+    uint32_t *chip, *rank; /* per core: its chip, and its place among that chip's members */
+    buckets members;
+    mesh_run *runs; /* RUNS per chip */
+} placing;
+
+static bool run_mesh(void *context, size_t index, int worker, spk_error *err)
+{
+    (void)worker;
+    const placing *work = context;
+    const weighted_graph *all = &work->traffic;
+    const uint32_t chip = index / RUNS, *members = work->members.items + work->members.start[chip];
+    size_t start[SPK_CORES_PER_CHIP + 1] = {0};
+    weighted_graph local = {.count = work->members.start[chip + 1] - work->members.start[chip],
+                            .start = start};
+    pool memory = {0};
+    local.arcs = pool_resize(&memory, NULL, (size_t)local.count * local.count, sizeof(arc));
+    if (!local.arcs)
+        return fail_memory(err);
+    for (uint32_t i = 0; i < local.count; i++) {
+        start[i + 1] = start[i];
+        for (size_t a = all->start[members[i]]; a < all->start[members[i] + 1]; a++)
+            if (work->chip[all->arcs[a].to] == chip)
+                local.arcs[start[i + 1]++] = (arc){work->rank[all->arcs[a].to], all->arcs[a].weight};
+    }
+    rng random = {index};
+    uint64_t effort = (uint64_t)20 * local.count * SPK_CORES_PER_CHIP;
+    work->runs[index].cost = mesh_place(&local, effort, &random, work->runs[index].cores);
+    pool_free(&memory);
+    return true;
+}
+
+static bool place_all(pool *memory, const core_graph *cores, uint32_t *sites, const spk_job *job,
+                      spk_error *err)
+{
+    uint32_t count = cores->core_count, chips = (uint32_t)divide_up(count, SPK_CORES_PER_CHIP);
+    placing work = {.chip = POOL_NEW(memory, uint32_t, count),
+                    .rank = POOL_NEW(memory, uint32_t, count),
+                    .runs = POOL_NEW(memory, mesh_run, (size_t)chips * RUNS)};
+    if (!traffic_graph(memory, cores, NULL, &work.traffic))
+        return fail_memory(err);
+    if (chips > 1 && !cut_into_chips(cores, &work.traffic, chips, work.chip, job, err))
+        return false;
+    if (!buckets_create(memory, &work.members, work.chip, chips, NULL, count))
+        return fail_memory(err);
+    for (uint32_t i = 0; i < count; i++)
+        work.rank[work.members.items[i]] = i - work.members.start[work.chip[work.members.items[i]]];
+    if (!job_for_each(job, "place", (size_t)chips * RUNS, run_mesh, &work, err))
+        return false;
+    for (uint32_t core = 0; core < count; core++) {
+        const mesh_run *runs = &work.runs[(size_t)work.chip[core] * RUNS], *best = runs;
+        for (int run = 1; run < RUNS; run++)
+            best = runs[run].cost < best->cost ? &runs[run] : best;
+        sites[core] = work.chip[core] * SPK_CORES_PER_CHIP + best->cores[work.rank[core]];
+    }
+    return true;
+}
+
+bool place_cores(const core_graph *graph, uint32_t *sites, const spk_job *job, spk_error *err)
+{
+    if (graph->core_count <= CORES_PER_TILE) {
+        for (uint32_t core = 0; core < graph->core_count; core++)
+            sites[core] = core;
+        return true;
+    }
+    pool memory = {0};
+    bool ok = place_all(&memory, graph, sites, job, err);
+    pool_free(&memory);
+    return ok;
+}
