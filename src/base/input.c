@@ -1,0 +1,83 @@
+#include "base/input.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <zlib.h>
+
+#include "base/error.h"
+#include "base/job.h"
+
+/* Real text shrinks less than 100 times. A small file is harmless whatever it does. */
+enum { PIECE_BYTES = 1 << 17, MAX_EXPANSION = 250, HARMLESS_BYTES = 16 << 20 };
+
+bool fail_reading(spk_error *err)
+{
+    char cause[128];
+    if (errno == ENOMEM)
+        return fail_memory(err);
+    return fail_as(err, SPK_IO_ERROR, "cannot read: %s", strerror_r(errno, cause, sizeof cause));
+}
+
+static bool starts_with(const input *in, const char *mark)
+{
+    return in->size >= strlen(mark) && memcmp(in->bytes, mark, strlen(mark)) == 0;
+}
+
+bool input_open(input *in, const char *path, spk_error *err)
+{
+    *in = (input){.buffer = malloc(PIECE_BYTES + 1)};
+    struct stat facts;
+    if (!in->buffer)
+        return fail_memory(err);
+    if (stat(path, &facts) != 0)
+        return fail_reading(err);
+    in->file_size = (uint64_t)facts.st_size;
+    errno = ENOMEM; /* zlib sets it only when open fails */
+    in->file = gzopen(path, "rbe");
+    if (!in->file)
+        return fail_reading(err);
+    if (!input_next(in, err))
+        return false;
+    if (starts_with(in, "\xff\xfe") || starts_with(in, "\xfe\xff"))
+        return fail_input(err, "is UTF-16 text; save it as UTF-8");
+    if (starts_with(in, "\xef\xbb\xbf")) {
+        in->bytes += 3;
+        in->size -= 3;
+    }
+    return true;
+}
+
+bool input_next(input *in, spk_error *err)
+{
+    int size = gzread(in->file, in->buffer, PIECE_BYTES), status;
+    gzerror(in->file, &status);
+    if (status == Z_ERRNO)
+        return fail_reading(err);
+    if (status == Z_MEM_ERROR)
+        return fail_memory(err);
+    if (status != Z_OK)
+        return fail_input(err, "its gzip data is %s", status == Z_BUF_ERROR ? "cut short" : "damaged");
+    if (gztell(in->file) > HARMLESS_BYTES && !gzdirect(in->file) && gzoffset(in->file) >= 0 &&
+        gztell(in->file) / MAX_EXPANSION > gzoffset(in->file))
+        return fail_input(err, "its gzip data expands over the limit of %d times; unpack it first",
+                          MAX_EXPANSION);
+    in->bytes = in->buffer;
+    in->size = (size_t)size;
+    in->buffer[size] = 0;
+    in->last = size < PIECE_BYTES;
+    return true;
+}
+
+bool input_report(const input *in, const spk_job *job, spk_error *err)
+{
+    return job_report(job, "reading", in->file_size ? (uint64_t)gzoffset(in->file) : 0, in->file_size, err);
+}
+
+void input_close(input *in)
+{
+    gzclose(in->file);
+    free(in->buffer);
+    *in = (input){0};
+}
