@@ -1,0 +1,28 @@
+/* Following one neuron's spike through the image. */
+#ifndef VERIFY_SPIKE_H
+#define VERIFY_SPIKE_H
+
+#include "chip/decode.h"
+#include "verify/ledger.h"
+
+/* An unpacked core, ready to receive. */
+typedef struct resident {
+    spk_core *tables;
+    uint8_t roles[SPK_MAX_COMPARTMENTS];
+} resident;
+
+/* One thread's. */
+typedef struct follower {
+    const verifier *check;
+    resident *const *residents; /* by core */
+    ledger books;
+    decoded_list list;
+} follower;
+
+resident *resident_load(const spk_image *image, uint32_t index, spk_error *err);
+void resident_free(resident *core);
+
+/* Compares what the spike delivers with the network. Every core that it reaches must be resident. */
+bool verify_spike(follower *own, const spk_core *sender, const spk_neuron *neuron, spk_error *err);
+
+#endif
