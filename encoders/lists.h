@@ -37,8 +37,8 @@ typedef struct encoder_choice {
 } encoder_choice;
 
 /* Chooses formats for these lists, and packs each one. The arrays of `packed` belong to `owner`. Fails
- * with SPK_NO_FIT only if the lists cannot do with max_formats, which the optimal encoder always can from 4
- * on. */
+ * with SPK_NO_FIT only if the lists cannot do with max_formats, which the optimal encoder always can from 2
+ * on, and with 1 if a single format holds every weight. */
 bool encode_lists(const synapse_list *lists, size_t count, encoder_choice choice, pool *owner,
                   packed_lists *packed, spk_error *err);
 

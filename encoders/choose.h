@@ -1,0 +1,27 @@
+/* Choosing a core's formats, and the plans that go with them. */
+#ifndef ENCODERS_CHOOSE_H
+#define ENCODERS_CHOOSE_H
+
+#include "encoders/plan.h"
+
+/* What one pass over a core's lists shows. */
+typedef struct survey {
+    const synapse_list *lists; /* with their repeats summed */
+    size_t count;
+    uint64_t synapses;
+    uint32_t longest, compartments;
+    last_resort resort;
+} survey;
+
+enum { MAX_CHOSEN_PLANS = 12 };
+
+typedef struct selection {
+    spk_format formats[SPK_MAX_FORMATS]; /* they serve the last resort */
+    plan plans[MAX_CHOSEN_PLANS];
+    size_t format_count, plan_count;
+} selection;
+
+/* max_formats is at least the last resort's count. False if memory runs out. */
+bool choose_formats(const survey *core, unsigned max_formats, pool *scratch, selection *chosen);
+
+#endif

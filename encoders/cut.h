@@ -1,0 +1,25 @@
+/* The cheapest cut of a strand into entries: a shortest path. */
+#ifndef ENCODERS_CUT_H
+#define ENCODERS_CUT_H
+
+#include "encoders/entry.h"
+#include "encoders/plan.h"
+
+/* A path costs its bits times this, plus its fillers: ties go to the cut with fewer synapses. */
+enum { COST_PER_BIT = 128 };
+
+/* A core's formats, arranged for the search, and the search's scratch memory. */
+typedef struct palette palette;
+
+/* For strands of up to `longest` synapses, below `compartments`. NULL if memory runs out. */
+palette *palette_create(const spk_format *formats, size_t count, size_t longest, unsigned compartments,
+                        pool *owner);
+
+/* Writes at most one entry for each synapse, and returns their number: 0 if the formats cannot hold the
+ * strand. */
+size_t cut_with_palette(palette *formats, strand source, entry *entries);
+
+/* The same with every format that the chip allows. `costs` has one more place than the strand. */
+size_t cut_freely(strand source, int64_t *costs, entry *entries);
+
+#endif

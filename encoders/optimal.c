@@ -1,0 +1,203 @@
+#include "encoders/optimal.h"
+
+#include <assert.h>
+
+#include "base/error.h"
+#include "encoders/choose.h"
+#include "encoders/cut.h"
+#include "encoders/estimate.h"
+
+enum {
+    /* A cut may come in below its estimate by about one part in so many. */
+    OPTIMISM = 64,
+    /* How many plans of each stride a list alone is tried with. */
+    PLANS_ALONE = 6
+};
+
+/* A list under one plan. */
+typedef struct attempt {
+    synapse *room;
+    entry *entries;
+    size_t count;
+    uint64_t bits, rows;
+} attempt;
+
+typedef struct search {
+    palette *formats; /* NULL for any */
+    int64_t *costs;   /* for any */
+    attempt best, next;
+} search;
+
+static bool search_start(search *s, size_t longest, pool *owner)
+{
+    attempt *attempts[] = {&s->best, &s->next};
+    for (size_t i = 0; i < COUNT_OF(attempts); i++) {
+        attempts[i]->room = pool_resize(owner, NULL, longest, STRAND_ROOM * sizeof(synapse));
+        attempts[i]->entries = pool_resize(owner, NULL, longest, STRAND_GROWTH * sizeof(entry));
+        if (!attempts[i]->room || !attempts[i]->entries)
+            return false;
+    }
+    return true;
+}
+
+static void forget_best(search *s)
+{
+    s->best.count = 0;
+    s->best.bits = s->best.rows = UINT32_MAX;
+}
+
+/* In a core only whole words count, so spare bits go to fewer synapses. */
+static uint64_t size_of(const search *s, const attempt *a)
+{
+    return s->formats ? list_words(a->bits) : a->bits;
+}
+
+static void try_plan(search *s, synapse_list list, plan how)
+{
+    strand strands[MAX_STRANDS];
+    attempt next = {.room = s->next.room, .entries = s->next.entries};
+    for (size_t i = 0, count = plan_deal(how, list, next.room, strands); i < count; i++) {
+        entry *entries = next.entries + next.count;
+        size_t added = s->formats ? cut_with_palette(s->formats, strands[i], entries)
+                                  : cut_freely(strands[i], s->costs, entries);
+        if (!added)
+            return;
+        next.count += added;
+    }
+    next.bits = entries_bits(next.entries, next.count);
+    for (size_t i = 0; i < next.count; i++)
+        next.rows += next.entries[i].rows;
+    uint64_t size = size_of(s, &next), best_size = size_of(s, &s->best);
+    if (size < best_size || (size == best_size && next.rows < s->best.rows)) {
+        s->next = s->best;
+        s->best = next;
+    }
+}
+
+/* Tries the chosen plans by their estimates, while one may still save a word. */
+static void search_in_core(search *s, synapse_list list, const selection *chosen, plan resort)
+{
+    census counts;
+    census_take(&counts, list);
+    guess guesses[MAX_CHOSEN_PLANS + 1];
+    plan plain = plain_plan(1);
+    size_t count = keep_guess(guesses, 0, COUNT_OF(guesses), (guess){plain, estimate_plan(&counts, plain)});
+    for (size_t i = 0; i < chosen->plan_count; i++) {
+        plan how = chosen->plans[i];
+        if (list.stride % how.stride || plans_equal(&how, &plain))
+            continue;
+        uint32_t bits = estimate_plan(&counts, how);
+        if (bits == HOPELESS && how.stride > 1) {
+            how = plain_plan(how.stride);
+            bits = estimate_plan(&counts, how);
+        }
+        bool known = false;
+        for (size_t k = 0; k < count; k++)
+            known |= plans_equal(&guesses[k].plan, &how);
+        if (!known)
+            count = keep_guess(guesses, count, COUNT_OF(guesses), (guess){how, bits});
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (list_words(guesses[i].bits - guesses[i].bits / OPTIMISM) >= list_words(s->best.bits))
+            break;
+        try_plan(s, list, guesses[i].plan);
+    }
+    if (!s->best.count)
+        try_plan(s, list, resort);
+    assert(s->best.count);
+}
+
+static bool survey_lists(const synapse_list *lists, size_t count, pool *scratch, survey *core)
+{
+    synapse_list *summed = pool_resize(scratch, NULL, count, sizeof *summed);
+    if (!summed)
+        return false;
+    *core = (survey){.lists = summed, .count = count, .compartments = 1};
+    demand needs = {0};
+    for (size_t i = 0; i < count; i++) {
+        synapse_list *list = &summed[i];
+        *list = lists[i];
+        if (!sum_repeats(list, scratch))
+            return false;
+        if (!list->count)
+            continue;
+        demand_merge(&needs, demand_of(list->synapses, list->count));
+        core->synapses += list->count;
+        core->longest = MAX(core->longest, list->count);
+        core->compartments = MAX(core->compartments, list->synapses[list->count - 1].compartment + 1U);
+    }
+    core->resort = last_resort_for(needs);
+    return true;
+}
+
+static bool encode_core(const survey *core, unsigned max_formats, pool *scratch, list_packer *packer)
+{
+    selection chosen;
+    search s = {0};
+    if (!choose_formats(core, max_formats, scratch, &chosen) || !search_start(&s, core->longest, scratch))
+        return false;
+    s.formats = palette_create(chosen.formats, chosen.format_count, (size_t)core->longest * MAX_REPEATS,
+                               core->compartments, scratch);
+    if (!s.formats)
+        return false;
+    for (size_t i = 0; i < core->count; i++) {
+        forget_best(&s);
+        if (core->lists[i].count)
+            search_in_core(&s, core->lists[i], &chosen, core->resort.plan);
+        if (!packer_add_list(packer, s.best.entries, s.best.count))
+            return false;
+    }
+    return true;
+}
+
+bool optimal_encode_core(const synapse_list *lists, size_t count, unsigned max_formats, pool *owner,
+                         packed_lists *packed, spk_error *err)
+{
+    pool scratch = {0};
+    survey core;
+    list_packer packer;
+    bool done = survey_lists(lists, count, &scratch, &core) || fail_memory(err);
+    if (done && core.resort.count > max_formats)
+        done = fail_as(err, SPK_NO_FIT, "these weights need %u synapse formats, but the limit is %u",
+                       core.resort.count, max_formats);
+    if (done &&
+        !(packer_start(&packer, count, owner, packed) && encode_core(&core, max_formats, &scratch, &packer)))
+        done = fail_memory(err);
+    pool_free(&scratch);
+    return done;
+}
+
+static void search_alone(search *s, synapse_list list)
+{
+    census counts;
+    census_take(&counts, list);
+    for (unsigned stride = list.stride; stride; stride--) {
+        if (list.stride % stride)
+            continue;
+        /* These two hold every classic encoder's cut. */
+        plan plain = plain_plan(stride), by_sign = plain;
+        by_sign.by_sign = true;
+        try_plan(s, list, plain);
+        if (demand_is_mixed(counts.needs))
+            try_plan(s, list, by_sign);
+        guess guesses[PLANS_ALONE];
+        for (size_t i = 0, count = guess_plans(&counts, stride, guesses, PLANS_ALONE); i < count; i++)
+            if (!plans_equal(&guesses[i].plan, &plain) && !plans_equal(&guesses[i].plan, &by_sign))
+                try_plan(s, list, guesses[i].plan);
+    }
+    if (demand_weight_bits(counts.needs) > MAX_WEIGHT_BITS)
+        try_plan(s, list, last_resort_for(counts.needs).plan);
+}
+
+const entry *optimal_encode_alone(synapse_list list, pool *owner, size_t *count)
+{
+    search s = {0};
+    if (!sum_repeats(&list, owner) || !search_start(&s, list.count, owner) ||
+        !(s.costs = POOL_NEW(owner, int64_t, (size_t)list.count * MAX_REPEATS + 1)))
+        return NULL;
+    forget_best(&s);
+    if (list.count)
+        search_alone(&s, list);
+    *count = s.best.count;
+    return s.best.entries;
+}

@@ -1,0 +1,89 @@
+/* A plan deals a list out into strands that add up to it. Each strand is then cut into entries by itself. */
+#ifndef ENCODERS_PLAN_H
+#define ENCODERS_PLAN_H
+
+#include "encoders/format.h"
+
+/* How each weight is parted into a body and a patch, at some bit. A part of 0 takes no synapse. */
+typedef enum parting {
+    PART_NOTHING,
+    PART_WRAP,        /* the body is the bits below, in two's complement */
+    PART_MAGNITUDE,   /* the body is the bits below of the magnitude, with the weight's sign */
+    PART_ROUND_DOWN,  /* the patch is the bits below */
+    PART_LARGE_APART, /* weights that reach the bit in magnitude are all patch */
+    PART_FINE_APART   /* weights with a bit below are all patch */
+} parting;
+
+/* A patch that wrapping leaves is a small multiple of the bit. Repeating its synapse keeps the field narrow.
+ */
+typedef enum patch_style {
+    PATCH_WHOLE,
+    PATCH_TWO_BITS, /* multiples -2 to 1 */
+    PATCH_ONE_BIT   /* multiples -1 and 1, in a strand each */
+} patch_style;
+
+typedef struct plan {
+    uint8_t parting, bit, patch_style;
+    uint8_t stride, patch_stride; /* a strand for each remainder */
+    bool by_sign;                 /* of the body */
+    bool by_delay;                /* the body's synapses without a delay go apart */
+} plan;
+
+static inline plan plain_plan(unsigned stride)
+{
+    return (plan){.stride = (uint8_t)stride, .patch_stride = 1};
+}
+
+static inline bool plans_equal(const plan *a, const plan *b)
+{
+    return !memcmp(a, b, sizeof *a);
+}
+
+static inline int plan_body(parting how, unsigned bit, int weight)
+{
+    int unit = 1 << bit, below = unit - 1;
+    switch (how) {
+    case PART_WRAP:
+        return ((weight + unit / 2) & below) - unit / 2;
+    case PART_MAGNITUDE:
+        return weight < 0 ? -(-weight & below) : weight & below;
+    case PART_ROUND_DOWN:
+        return weight < below - INT16_MAX ? weight : weight & ~below; /* never to -32,768 */
+    case PART_LARGE_APART:
+        return abs(weight) < unit ? weight : 0;
+    case PART_FINE_APART:
+        return weight & below ? 0 : weight;
+    default:
+        return weight;
+    }
+}
+
+/* Synapses by ascending compartment, all with one remainder modulo the stride. Never empty. */
+typedef synapse_list strand;
+
+enum {
+    MAX_STRANDS = 6 * MAX_STRIDE, /* the body by sign and delay, the patches by sign */
+    MAX_REPEATS = 4,
+    /* The strands of a list hold at most this many synapses for each of its own. */
+    STRAND_GROWTH = 1 + MAX_REPEATS,
+    STRAND_ROOM = 2 * STRAND_GROWTH
+};
+
+/* `room` has STRAND_ROOM places for each synapse. The strands point into it or into the list. Returns their
+ * number. */
+size_t plan_deal(plan how, synapse_list list, synapse *room, strand *strands);
+
+/* Sums synapses of one compartment and delay, as far as a weight can hold the sum. A list that changes then
+ * points into `owner`. False if memory runs out. */
+bool sum_repeats(synapse_list *list, pool *owner);
+
+/* Up to two formats that can encode any list within a demand, and the plan that leads to them. */
+typedef struct last_resort {
+    plan plan;
+    demand needs[2];
+    unsigned count;
+} last_resort;
+
+last_resort last_resort_for(demand needs);
+
+#endif
