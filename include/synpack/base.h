@@ -61,6 +61,9 @@ SPK_API spk_sink spk_file_sink(spk_file *file);
 SPK_API bool spk_file_commit(spk_file *file, spk_error *err);
 /* Frees the file, and leaves its path as it was. */
 SPK_API void spk_file_discard(spk_file *file);
+/* Commits the file if the call that wrote it succeeded, and otherwise discards it. If that call failed
+ * because the file did, err then has the file's name and the cause. */
+SPK_API bool spk_file_finish(spk_file *file, bool written, spk_error *err);
 
 SPK_END_DECLS
 

@@ -196,3 +196,11 @@ void spk_file_discard(spk_file *file)
         unlink(file->temporary);
     free(file);
 }
+
+bool spk_file_finish(spk_file *file, bool written, spk_error *err)
+{
+    if (written || file->failure)
+        return spk_file_commit(file, err);
+    spk_file_discard(file);
+    return false;
+}

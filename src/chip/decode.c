@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/numbers.h"
 
-enum { WORD_BITS = 64, LOWEST_EXPONENT = -7 };
+enum { LOWEST_EXPONENT = -7 };
 
 /* At least the next 32 bits, as far as the memory has them. */
 static inline uint64_t peek(const spk_core *core, uint64_t position)
@@ -37,11 +37,6 @@ static bool has_room(const list_decoder *decoder, uint32_t bits, spk_error *err)
 {
     return decoder->position + bits <= decoder->end ||
            fail_input(err, "the list does not end before word %u", (unsigned)(decoder->end / WORD_BITS));
-}
-
-static unsigned synapse_bits(const spk_format *format)
-{
-    return position_bits(format) + format->weight_bits + format->delay_bits;
 }
 
 /* Succeeds only if the whole entry is inside the list's words. */

@@ -6,6 +6,8 @@
 
 #include "chip/chip.h"
 
+enum { WORD_BITS = 64 };
+
 /* No list of SPK_MAX_LIST_WORDS holds more: a synapse takes a bit or more. */
 enum { MAX_LIST_SYNAPSES = SPK_MAX_LIST_WORDS * 64 };
 
@@ -41,6 +43,18 @@ static inline unsigned position_bits(const spk_format *format)
     if (format->compression == SPK_DENSE)
         return 0;
     return format->compression == SPK_SPARSE ? format->index_bits : format->skip_bits;
+}
+
+static inline unsigned synapse_bits(const spk_format *format)
+{
+    return position_bits(format) + format->weight_bits + format->delay_bits;
+}
+
+/* The bit of the core's memory at which one synapse of an entry starts. */
+static inline uint32_t synapse_position(const decoded_entry *entry, uint32_t synapse)
+{
+    uint32_t end = entry->word * WORD_BITS + entry->bit + entry->bits;
+    return end - (entry->count - synapse) * synapse_bits(entry->format);
 }
 
 /* Starts on the list in `length` words from `word` on. Fails if they are not all in the core's memory. */

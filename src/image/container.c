@@ -205,27 +205,8 @@ bool spk_image_write_bytes(const spk_image *image, spk_sink sink, spk_error *err
     return done;
 }
 
-/* Remembers that the file failed, since only spk_file_commit can say why. */
-typedef struct watched_sink {
-    spk_sink sink;
-    bool failed;
-} watched_sink;
-
-static bool write_watched(void *context, const void *bytes, size_t size)
-{
-    watched_sink *watched = context;
-    watched->failed |= !watched->sink.write(watched->sink.context, bytes, size);
-    return !watched->failed;
-}
-
 bool spk_image_write(const spk_image *image, const char *path, spk_error *err)
 {
     spk_file *file = spk_file_create(path, err);
-    if (!file)
-        return false;
-    watched_sink watched = {.sink = spk_file_sink(file)};
-    if (spk_image_write_bytes(image, (spk_sink){write_watched, &watched}, err) || watched.failed)
-        return spk_file_commit(file, err);
-    spk_file_discard(file);
-    return false;
+    return file && spk_file_finish(file, spk_image_write_bytes(image, spk_file_sink(file), err), err);
 }
