@@ -21,6 +21,11 @@ target_compile_definitions(synpack_objects PUBLIC SYNPACK_VERSION="${PROJECT_VER
 target_link_libraries(synpack_objects PUBLIC ${synpack_dependencies})
 set_target_properties(synpack_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 
+file(GLOB report_files CONFIGURE_DEPENDS tools/report/*)
+add_custom_command(OUTPUT report_page.c DEPENDS ${report_files} VERBATIM
+                   COMMAND ${CMAKE_COMMAND} -DOUTPUT=report_page.c -P ${PROJECT_SOURCE_DIR}/tools/report/embed.cmake)
+target_sources(synpack_objects PRIVATE report_page.c)
+
 include(tools/cmake/libraries.cmake)
 add_subdirectory(tools/cli)
 

@@ -18,6 +18,36 @@ enum {
 /* Does it fit, and why on so many cores? Loads no core. */
 SPK_API bool spk_image_show_summary(const spk_image *image, unsigned style, spk_sink sink, spk_error *err);
 
+/* What fills this core? Its tables, and each list's entries and synapses. index is a core's, as
+ * spk_image_find_core gives it. Loads no other core. */
+SPK_API bool spk_image_show_core(const spk_image *image, uint32_t index, unsigned style, spk_sink sink,
+                                 spk_error *err);
+
+/* As text: the summary, the populations, every core and the host's axons, one at a time. With brief, a core
+ * takes one line. spk_image_write_json is the JSON form. */
+SPK_API bool spk_image_show(const spk_image *image, bool brief, spk_sink sink, const spk_job *job,
+                            spk_error *err);
+
+typedef enum spk_memory_form {
+    SPK_MEMORY_BINARY, /* 8 little-endian bytes a word */
+    SPK_MEMORY_HEX     /* 16 digits a line, for Verilog's $readmemh */
+} spk_memory_form;
+
+/* The used words of a core's synapse memory. */
+SPK_API bool spk_core_write_memory(const spk_core *core, spk_memory_form form, spk_sink sink, spk_error *err);
+
+/* The number of the first neuron of a population that has this name. */
+SPK_API bool spk_image_find_named_neuron(const spk_image *image, uint32_t population, const char *name,
+                                         uint32_t *neuron, spk_error *err);
+
+/* Where did this neuron go, and where does its spike go? Each output axon, input axon, list, entry and
+ * target. */
+SPK_API bool spk_image_show_targets(const spk_image *image, uint32_t population, uint32_t neuron,
+                                    unsigned style, spk_sink sink, spk_error *err);
+/* Who feeds this neuron? Each synapse whose weight is not 0, with its source and the axons on its way. */
+SPK_API bool spk_image_show_sources(const spk_image *image, uint32_t population, uint32_t neuron,
+                                    unsigned style, spk_sink sink, const spk_job *job, spk_error *err);
+
 /* Which rates an estimate assumes. */
 typedef enum spk_rate_source {
     SPK_RATES_ALL_ONE, /* the image's, and all are 1: every neuron fires in every step */
@@ -48,12 +78,17 @@ typedef struct spk_traffic {
 } spk_traffic;
 
 /* rates is NULL for those that the image was mapped with. Otherwise rates[p][n] is the spikes per step of
- * neuron n of population p, finite and not negative; a NULL rates[p] keeps the image's for that population. */
+ * neuron n of population p, finite and not negative; a NULL rates[p] keeps the image's for that population.
+ */
 SPK_API bool spk_image_traffic(const spk_image *image, const double *const *rates, const spk_job *job,
                                spk_traffic *traffic, spk_error *err);
 /* traffic is an estimate for this image. */
 SPK_API bool spk_image_show_traffic(const spk_image *image, const spk_traffic *traffic, unsigned style,
                                     spk_sink sink, spk_error *err);
+
+/* One HTML page that needs no other file and no network. rates is as for spk_image_traffic. */
+SPK_API bool spk_image_write_report(const spk_image *image, const double *const *rates, spk_sink sink,
+                                    const spk_job *job, spk_error *err);
 
 SPK_END_DECLS
 

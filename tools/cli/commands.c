@@ -3,6 +3,9 @@
 
 /* clang-format off */
 #define EACH_COMMAND(X) \
+    X(dump) \
+    X(trace) \
+    X(report) \
     /* end */
 /* clang-format on */
 

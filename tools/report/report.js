@@ -1,0 +1,309 @@
+"use strict";
+// Draws the JSON that src/inspect/report.c puts into the page. Names enter the page as text nodes only.
+
+const byId = (id) => document.getElementById(id);
+const { summary, traffic, links, cores, bit_uses: bitUses } = JSON.parse(byId("data").textContent);
+const populations = summary.populations;
+const resourceNames = Object.keys(summary.resources);
+
+// ---- Numbers and colours
+
+const sum = (values) => values.reduce((a, b) => a + b, 0);
+const largest = (values) => values.reduce((a, b) => Math.max(a, b), 0);
+const wholeNumbers = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
+const threeDigits = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
+const amount = (value) => (value >= 100 ? wholeNumbers : threeDigits).format(value);
+const counted = (value, noun) => `${amount(value)} ${noun}${value === 1 ? "" : "s"}`;
+const coreLabel = (core) => `${core.chip}:${core.core}`;
+
+function percent(part, whole) {
+  const share = whole ? (100 * part) / whole : 0;
+  if (share > 0 && share < 1) return "<1%";
+  return `${Math.round(share < 100 ? Math.min(share, 99) : share)}%`;
+}
+
+function withUnit(value, units) {
+  return value >= 1000 && units.length > 1 ? withUnit(value / 1000, units.slice(1)) : `${amount(value)} ${units[0]}`;
+}
+const energy = (picojoules) => withUnit(picojoules, ["pJ", "nJ", "µJ", "mJ", "J"]);
+const duration = (nanoseconds) => withUnit(nanoseconds, ["ns", "µs", "ms", "s"]);
+const size = (bits) => withUnit(bits, ["bit", "kbit", "Mbit", "Gbit"]);
+
+const PALETTE = ["#3f7fd6", "#f08c2e", "#3fa66b", "#dd5560", "#8f6fd0", "#2fb3bd", "#e3bf34", "#e583b9", "#9a7052", "#8fb83e"];
+const BIT_COLOURS = ["#27508f", "#5b9be6", "#3fa66b", "#e3a634", "#aab1bd"];
+const RAMP = ["#f7efc0", "#9fd6b0", "#3fa9bd", "#2a66ac", "#27286f"];
+
+// Past the palette, hues step by the golden angle, so that neighbours differ.
+const populationColours = new Map();
+populations.forEach((population, index) => {
+  if (population.host) return;
+  const n = populationColours.size;
+  populationColours.set(index, PALETTE[n] ?? `hsl(${(n * 137.5) % 360} ${[45, 62][n % 2]}% ${[40, 72, 56][n % 3]}%)`);
+});
+
+function rampColour(share) {
+  const place = share * (RAMP.length - 1);
+  const low = Math.min(Math.floor(place), RAMP.length - 2);
+  return `color-mix(in srgb, ${RAMP[low + 1]} ${(place - low) * 100}%, ${RAMP[low]})`;
+}
+
+// ---- Elements
+
+function filled(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  for (const child of children.flat()) element.append(child);
+  return element;
+}
+const html = (tag, attributes = {}, ...children) => filled(document.createElement(tag), attributes, children);
+const svg = (tag, attributes = {}, ...children) =>
+  filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+function replace(element, children) {
+  element.replaceChildren();
+  filled(element, {}, children);
+}
+
+const row = (cells, tag = "td") => html("tr", {}, cells.map((cell) => html(tag, {}, cell)));
+const quiet = (text) => html("span", { class: "quiet" }, text);
+const key = (colour, name) =>
+  html("span", { class: "key", title: name }, html("i", { class: "swatch", style: `background:${colour}` }), html("bdi", {}, name));
+const populationKey = (index) => key(populationColours.get(index), populations[index].name);
+
+function bar(parts, whole, colours) {
+  const segment = (part, i) => html("i", { style: `width:${whole ? (100 * part) / whole : 0}%;background:${colours[i]}` });
+  return html("div", { class: "bar" }, parts.map(segment));
+}
+
+const usageRow = (name, used, available) =>
+  row([name, bar([used], available, ["var(--accent)"]), [amount(used), quiet(` / ${amount(available)}`)], percent(used, available)]);
+
+// ---- The chips
+
+const MESH = { columns: 8, rows: 4, coresPerTile: 4, core: 20, seam: 2, gap: 16, margin: 2 };
+const TILE = 2 * MESH.core + MESH.seam;
+const PITCH = TILE + MESH.gap;
+const SITES = MESH.columns * MESH.rows * MESH.coresPerTile;
+const heaviestLink = largest(links.flat().map((link) => link[4]));
+const coreElements = [];
+
+function tileOf(site) {
+  const tile = Math.floor(site / MESH.coresPerTile);
+  return [Math.floor(tile / MESH.rows), tile % MESH.rows];
+}
+
+function cornerOf(site) {
+  const [x, y] = tileOf(site);
+  const step = MESH.core + MESH.seam;
+  return [x * PITCH + ((site >> 1) & 1) * step, y * PITCH + (site & 1) * step];
+}
+
+const emptySites = Array.from({ length: SITES }, (_, site) => `M${cornerOf(site)}h${MESH.core}v${MESH.core}h-${MESH.core}z`).join("");
+
+// An arrowhead in the gap between two tiles, as wide as the link is busy.
+function linkElement(chip, [x, y, toX, toY, messages]) {
+  const busiest = traffic.busiest_link;
+  const isBusiest = busiest?.chip === chip && `${busiest.from},${busiest.to}` === `${[x, y, toX, toY]}`;
+  const half = 0.8 + (MESH.core / 2 - 1.3) * (messages / heaviestLink);
+  const [tail, tip, lane] = [TILE / 2 + 2, TILE / 2 + MESH.gap - 2, (MESH.core + MESH.seam) / 2];
+  const degrees = (Math.atan2(toY - y, toX - x) * 180) / Math.PI;
+  return svg("path", {
+    class: isBusiest ? "link busiest" : "link",
+    d: `M${tail},${lane - half}L${tip},${lane}L${tail},${lane + half}z`,
+    transform: `translate(${x * PITCH + TILE / 2},${y * PITCH + TILE / 2}) rotate(${degrees})`,
+    "fill-opacity": isBusiest ? 1 : 0.4 + 0.5 * (messages / heaviestLink),
+  }, svg("title", {}, `(${x}, ${y}) to (${toX}, ${toY}): ${counted(messages, "message")} per step`));
+}
+
+function coreElement(core, index) {
+  coreElements[index] = svg("g", {
+    class: "core", role: "button", tabindex: -1, "data-core": coreLabel(core), transform: `translate(${cornerOf(core.core)})`,
+  }, svg("title", {}, core.answer), svg("g"), svg("rect", { class: "frame", width: MESH.core, height: MESH.core }));
+  coreElements[index].addEventListener("click", () => select(index));
+  return coreElements[index];
+}
+
+function drawChips() {
+  const onChip = links.map(() => []);
+  cores.forEach((core, index) => onChip[core.chip].push(coreElement(core, index)));
+  const extent = (tiles) => tiles * PITCH - MESH.gap + 2 * MESH.margin;
+  const viewBox = [-MESH.margin, -MESH.margin, extent(MESH.columns), extent(MESH.rows)].join(" ");
+  const figure = (elements, chip) =>
+    html("figure", {}, html("figcaption", {}, `Chip ${chip} · ${counted(elements.length, "core")}`),
+      svg("svg", { viewBox }, svg("path", { class: "sites", d: emptySites }), links[chip].map((link) => linkElement(chip, link)), elements));
+  byId("chips").style.setProperty("--chip-width", links.length === 1 ? "100%" : links.length <= 4 ? "40%" : "28%");
+  replace(byId("chips"), onChip.map(figure));
+
+  const scale = heaviestLink ? ` Arrows are links: the widest carries ${counted(heaviestLink, "message")} per step, and the red one takes longest.` : "";
+  byId("link-note").textContent = `Each square is a core; four make a tile.${scale} Dashes mark where the selected core sends.`;
+}
+
+// ---- Colourings: each has a name, a legend, and a core's bands as [height, colour]
+
+function populationLegendKey(index) {
+  const element = populationKey(index);
+  const fade = (on) =>
+    cores.forEach((core, i) => coreElements[i].classList.toggle("faded", on && !core.shares.some((share) => share.population === index)));
+  element.addEventListener("mouseenter", () => fade(true));
+  element.addEventListener("mouseleave", () => fade(false));
+  return element;
+}
+
+const byPopulation = {
+  name: "population",
+  legend: () => [...populationColours.keys()].map(populationLegendKey),
+  bands(core) {
+    const neurons = sum(core.shares.map((share) => share.neurons));
+    return core.shares.map((share) => [share.neurons / neurons, populationColours.get(share.population)]);
+  },
+};
+
+function byScale(name, valueOf, top, format) {
+  return {
+    name,
+    legend: () => [format(0), html("i", { class: "ramp", style: `background:linear-gradient(90deg,${RAMP})` }), format(top)],
+    bands: (core) => [[1, rampColour(top ? valueOf(core) / top : 0)]],
+  };
+}
+
+const byField = (name, field, format) => byScale(name, (core) => core[field], largest(cores.map((core) => core[field])), format);
+
+const colourings = [
+  byPopulation,
+  ...resourceNames.map((name, i) => byScale(name, (core) => core.used[i] / core.available[i], 1, (share) => percent(share, 1))),
+  byField("messages received", "messages_in", amount),
+  byField("estimated time per step", "ns", duration),
+];
+
+function paint() {
+  const colouring = colourings[byId("colouring").selectedIndex];
+  replace(byId("legend"), colouring.legend());
+  cores.forEach((core, index) => {
+    let y = 0;
+    const band = ([share, colour]) => {
+      const element = svg("rect", { y, width: MESH.core, height: share * MESH.core, style: `fill:${colour}` });
+      y += share * MESH.core;
+      return element;
+    };
+    replace(coreElements[index].children[1], colouring.bands(core).map(band));
+  });
+}
+
+// ---- One core
+
+let selected = 0;
+
+function partnerList(title, { count, heaviest }, fromHost = 0) {
+  if (!count && !fromHost) return [];
+  const button = ([index, messages]) => {
+    const element = html("button", {}, coreLabel(cores[index]), quiet(` ${amount(messages)}`));
+    element.addEventListener("click", () => select(index));
+    return element;
+  };
+  return [
+    html("h3", {}, `${title}, with messages per step`),
+    html("div", { class: "partners" },
+      fromHost ? html("button", { disabled: "" }, "host", quiet(` ${amount(fromHost)}`)) : [],
+      heaviest.map(button),
+      count > heaviest.length ? quiet(`and ${amount(count - heaviest.length)} more`) : []),
+  ];
+}
+
+function coreDetails(core) {
+  const bits = bitUses.map((_, use) => sum(core.shares.map((share) => share.bits[use])));
+  const shareRow = (share) => row([populationKey(share.population), counted(share.neurons, "neuron"), size(sum(share.bits))]);
+  return [
+    html("h2", {}, `Core ${coreLabel(core)} `, quiet(`on tile (${tileOf(core.core).join(", ")})`)),
+    html("p", {}, core.answer),
+    html("h3", {}, "Populations"),
+    html("table", {}, core.shares.map(shareRow)),
+    html("h3", {}, "Resources"),
+    html("table", {}, resourceNames.map((name, i) => usageRow(name, core.used[i], core.available[i]))),
+    html("h3", {}, "Synapse memory"),
+    bar(bits, sum(bits), BIT_COLOURS),
+    html("div", { class: "legend small" }, bitUses.flatMap((use, i) => (bits[i] ? key(BIT_COLOURS[i], `${use} ${percent(bits[i], sum(bits))}`) : []))),
+    html("p", {}, `${counted(core.synapses, "stored synapse")} in ${counted(core.lists, "list")}; the core takes delays up to ${core.longest_delay}.`),
+    html("h3", {}, "Per step"),
+    html("p", {}, `${counted(core.messages_in, "message")} cause ${counted(core.operations, "synaptic operation")}: an estimated ${duration(core.ns)}.`),
+    partnerList("Receives from", core.senders, core.from_host),
+    partnerList("Sends to", core.targets),
+    html("p", { class: "quiet small" }, "Every list: ", html("code", {}, `synpack dump IMAGE --core ${coreLabel(core)}`)),
+  ];
+}
+
+function mark(index, on) {
+  coreElements[index].classList.toggle("selected", on);
+  coreElements[index].setAttribute("tabindex", on ? 0 : -1);
+  for (const [target] of cores[index].targets.heaviest) coreElements[target].classList.toggle("target", on && target !== index);
+}
+
+function select(index) {
+  mark(selected, false);
+  selected = index;
+  mark(selected, true);
+  replace(byId("core"), coreDetails(cores[index]));
+}
+
+function stepWithArrows(event) {
+  const step = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 }[event.key];
+  if (!step) return;
+  event.preventDefault();
+  select((selected + step + cores.length) % cores.length);
+  coreElements[selected].focus();
+}
+
+// ---- The whole image
+
+function drawHeader() {
+  document.title = `${summary.name || "Network"} · synpack report`;
+  byId("answer").textContent = summary.answer;
+  byId("why").textContent = summary.why;
+  const figures = {
+    Neurons: amount(summary.neurons),
+    Synapses: amount(summary.synapses),
+    "Bits per synapse": amount(summary.bits_per_synapse),
+    "Messages per step": amount(traffic.messages),
+    "Estimated energy per step": energy(traffic.energy_pj),
+    "Estimated time per step": duration(traffic.step_ns),
+  };
+  replace(byId("figures"), Object.entries(figures).map(([name, value]) => html("div", {}, html("dt", {}, name), html("dd", {}, value))));
+}
+
+function drawBits() {
+  const bits = populations.map(() => bitUses.map(() => 0));
+  for (const share of cores.flatMap((core) => core.shares)) share.bits.forEach((part, use) => (bits[share.population][use] += part));
+  const most = largest(bits.map(sum));
+  const populationRow = (index) => {
+    const total = sum(bits[index]);
+    return row([populationKey(index), amount(populations[index].size), amount(populations[index].cores), size(total),
+      bar(bits[index], most, BIT_COLOURS), ...bits[index].map((part) => (part ? percent(part, total) : quiet("–")))]);
+  };
+  replace(byId("bit-legend"), bitUses.map((use, i) => key(BIT_COLOURS[i], use)));
+  replace(byId("bits"), [row(["population", "neurons", "on cores", "memory", "", ...bitUses], "th"), [...populationColours.keys()].map(populationRow)]);
+}
+
+function drawTotals() {
+  replace(byId("resources"), Object.entries(summary.resources).map(([name, { used, available }]) => usageRow(name, used, available)));
+  const { busiest_core: core, busiest_link: link } = traffic;
+  const tile = (place) => `(${place.join(", ")})`;
+  replace(byId("traffic"), [
+    ["messages", amount(traffic.messages), ""],
+    ["between chips", amount(traffic.off_chip_messages), percent(traffic.off_chip_messages, traffic.messages)],
+    ["hops", amount(traffic.hops), energy(traffic.mesh_pj)],
+    ["synaptic operations", amount(traffic.synaptic_operations), energy(traffic.synapse_pj)],
+    ["neuron updates", amount(summary.neurons), energy(traffic.neuron_pj)],
+    core && ["busiest core", coreLabel(core), duration(core.ns)],
+    link && ["busiest link", `chip ${link.chip}, ${tile(link.from)} to ${tile(link.to)}`, duration(link.ns)],
+  ].filter(Boolean).map((cells) => row(cells)));
+  byId("estimate").textContent = traffic.answer;
+}
+
+drawHeader();
+drawChips();
+drawBits();
+drawTotals();
+replace(byId("colouring"), colourings.map((colouring) => html("option", {}, colouring.name)));
+paint();
+byId("colouring").addEventListener("change", paint);
+byId("show-links").addEventListener("change", (event) => byId("chips").classList.toggle("no-links", !event.target.checked));
+byId("chips").addEventListener("keydown", stepWithArrows);
+if (traffic.busiest_core) select(cores.findIndex((core) => coreLabel(core) === coreLabel(traffic.busiest_core)));
