@@ -126,11 +126,6 @@ static inline unsigned header_bits(const spk_format *format)
     return COUNT_BITS + FORMAT_ID_BITS + (format->compression == SPK_SPARSE ? 0U : format->index_bits);
 }
 
-static inline unsigned synapse_bits(const spk_format *format)
-{
-    return position_bits(format) + format->weight_bits + format->delay_bits;
-}
-
 static inline unsigned entry_bits(const spk_format *format, unsigned synapses)
 {
     return header_bits(format) + synapses * synapse_bits(format);
