@@ -51,10 +51,10 @@ static inline unsigned synapse_bits(const spk_format *format)
 }
 
 /* The bit of the core's memory at which one synapse of an entry starts. */
-static inline uint32_t synapse_position(const decoded_entry *entry, uint32_t synapse)
+static inline uint32_t synapse_position(const decoded_entry *entry, uint32_t place)
 {
     uint32_t end = entry->word * WORD_BITS + entry->bit + entry->bits;
-    return end - (entry->count - synapse) * synapse_bits(entry->format);
+    return end - (entry->count - place) * synapse_bits(entry->format);
 }
 
 /* Starts on the list in `length` words from `word` on. Fails if they are not all in the core's memory. */
