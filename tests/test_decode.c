@@ -22,7 +22,8 @@ static void append(uint32_t *position, uint32_t value, unsigned width)
 
 static spk_format random_format(rng *random)
 {
-    spk_format drawn = {.compression = (uint8_t[]){SPK_SPARSE, SPK_RUNLENGTH, SPK_DENSE}[rng_below(random, 3)]};
+    spk_format drawn = {.compression =
+                            (uint8_t[]){SPK_SPARSE, SPK_RUNLENGTH, SPK_DENSE}[rng_below(random, 3)]};
     drawn.sign = SPK_MIXED + rng_below(random, 3);
     drawn.weight_bits = (uint8_t[]){1, 2, 3, 4, 5, 6, 8}[rng_below(random, 7)];
     drawn.weight_exp = (int)rng_below(random, drawn.sign == SPK_MIXED ? 14 : 15) - 7;
@@ -77,8 +78,9 @@ START_TEST(every_format_decodes_across_word_borders)
         decoded_entry entry, closing;
         ck_assert(decode_start(&decoder, &core, 1, core.word_count - 1, &err) &&
                   decode_entry(&decoder, &entry, got, &err) && decode_entry(&decoder, &closing, got, &err));
-        bool same = entry.count == count && entry.word == 1 && entry.bit == 0 && entry.bits == position - 64 &&
-                    entry.format == &format && closing.count == 0 && closing.word * 64 + closing.bit == position;
+        bool same = entry.count == count && entry.word == 1 && entry.bit == 0 &&
+                    entry.bits == position - 64 && entry.format == &format && closing.count == 0 &&
+                    closing.word * 64 + closing.bit == position;
         for (uint32_t i = 0; i < count; i++)
             same &= got[i].compartment == wanted[i].compartment && got[i].weight == wanted[i].weight &&
                     got[i].delay == wanted[i].delay;
@@ -99,11 +101,13 @@ START_TEST(a_bad_entry_is_named_by_word_and_bit)
 {
     format = (spk_format){SPK_RUNLENGTH, SPK_MIXED, 8, 7, .index_bits = 6, .skip_bits = 2};
     ck_assert_str_eq(FAULT_IN(61, 6), "word 0, bit 0: an entry of 61 synapses is over the limit of 60");
-    ck_assert_str_eq(FAULT_IN(1, 6, 0, 4), "word 0, bit 0: an entry has format 0, but the core has 1 formats, from 1 on");
+    ck_assert_str_eq(FAULT_IN(1, 6, 0, 4),
+                     "word 0, bit 0: an entry has format 0, but the core has 1 formats, from 1 on");
     ck_assert_str_eq(FAULT_IN(1, 6, 1, 4, 0, 16, 1, 6, 2, 4),
                      "word 0, bit 26: an entry has format 2, but the core has 1 formats, from 1 on");
     ck_assert_str_eq(FAULT_IN(1, 6, 1, 4, 0, 6, 1, 2), "word 0, bit 0: the first skip of an entry is not 0");
-    ck_assert_str_eq(FAULT_IN(1, 6, 1, 4, 0, 8, -128, 8), "word 0, bit 0: weight -32768 is under the limit of -32767");
+    ck_assert_str_eq(FAULT_IN(1, 6, 1, 4, 0, 8, -128, 8),
+                     "word 0, bit 0: weight -32768 is under the limit of -32767");
     ck_assert(!decode_list(&core, 0, 257, &list, &err));
     ck_assert_str_eq(err.message, "word 0: a list of 257 words is over the limit of 256");
 }

@@ -51,7 +51,8 @@ START_TEST(the_summary_is_counted_from_the_tables)
     spk_image *read = spk_image_read_bytes(file.bytes.items, file.bytes.count, &err);
     const spk_summary *summary = spk_image_summary(read);
     ck_assert_str_eq(summary->name, "small");
-    ck_assert(summary->populations == 3 && summary->cores == 2 && summary->chips == 2 && summary->host_blocks == 1);
+    ck_assert(summary->populations == 3 && summary->cores == 2 && summary->chips == 2 &&
+              summary->host_blocks == 1);
     ck_assert(summary->neurons == 5 && summary->messages == 10 && summary->off_chip_messages == 2);
     ck_assert(summary->synapses == 11 && summary->lower_bound == 1 && summary->binding == SPK_WORDS);
     const uint64_t used[] = {7, 9, 6, 8, 3, 3, 2}, available[] = {1536, 32768, 8192, 8192, 30, 64, 16};
@@ -79,8 +80,9 @@ START_TEST(full_tables_of_noise_come_back_exactly)
         block->memory[i] = rng_next(&random);
     block->core.input_axon_count = SPK_MAX_INPUT_AXONS;
     for (uint32_t i = 0; i < SPK_MAX_INPUT_AXONS; i++)
-        block->input_axons[i] = (spk_input_axon){rng_below(&random, SPK_MAX_WORDS), 1 + rng_below(&random, 256),
-                                                 i % 300 < 100 ? 255 - i % 300 : 0, SPK_POP32};
+        block->input_axons[i] =
+            (spk_input_axon){rng_below(&random, SPK_MAX_WORDS), 1 + rng_below(&random, 256),
+                             i % 300 < 100 ? 255 - i % 300 : 0, SPK_POP32};
     block->neurons[0].bias = -4096;
     block->neurons[1].bias = 4095;
     block->neurons[1].rate = 3e38F;
@@ -118,10 +120,12 @@ START_TEST(a_network_of_nothing_has_an_image)
     spk_network *nothing = spk_network_create(NULL, &err);
     spk_image *empty = image_create(nothing, 0, 0, &err);
     collected bytes = {0};
-    ck_assert(image_finish(empty, &(mapping_facts){0}, &err) && spk_image_write_bytes(empty, collect_into(&bytes), &err));
+    ck_assert(image_finish(empty, &(mapping_facts){0}, &err) &&
+              spk_image_write_bytes(empty, collect_into(&bytes), &err));
     ck_assert(is_whole(bytes.bytes.items, bytes.bytes.count) && exercise_image(empty, nothing));
     uint32_t index;
-    assert_fails(spk_image_find_core(empty, 0, 0, &index, &err), "there is no core 0:0; the image has no cores");
+    assert_fails(spk_image_find_core(empty, 0, 0, &index, &err),
+                 "there is no core 0:0; the image has no cores");
     assert_fails(spk_image_find_population(empty, "x", &index, &err), "the image has none");
     pool_free(&bytes.memory);
     spk_image_free(empty);
@@ -136,7 +140,8 @@ START_TEST(lookups_give_an_index_or_the_valid_range)
     ck_assert(spk_image_find_population(image, "out", &index, &err) && index == OUT);
     ck_assert(spk_image_find_neuron(image, OUT, 0, &index, &place, &err) && index == OUT_CORE && place == 2);
     ck_assert(spk_image_find_neuron(image, IN, 1, &index, &place, &err) && index == HOST_BLOCK && place == 1);
-    assert_fails(spk_image_find_core(image, 1, 128, &index, &err), "there is no core 1:128; chip 1 has cores 5 to 5");
+    assert_fails(spk_image_find_core(image, 1, 128, &index, &err),
+                 "there is no core 1:128; chip 1 has cores 5 to 5");
     assert_fails(spk_image_find_core(image, UINT32_MAX, 0, &index, &err), "the image has chips 0 to 1");
     assert_fails(spk_image_find_population(image, "Out", &index, &err),
                  "there is no population \"Out\"; the image has \"in\", \"hidden\", \"out\"");
@@ -170,16 +175,20 @@ START_TEST(the_json_has_every_table_and_keeps_names_as_text)
     assert_json(element(core, "formats", 0),
                 "{'id': 1, 'compression': 'dense', 'sign': 'mixed', 'weight_bits': 8, 'weight_exp': -1, "
                 "'delay_bits': 0, 'index_bits': 6, 'skip_bits': 0, 'index_offset': 0, 'index_mult': 1}");
-    assert_json(json_object_get(core, "memory"), "'4200010200000000420003fc00000000430005004d00000041009c0000000000'");
+    assert_json(json_object_get(core, "memory"),
+                "'4200010200000000420003fc00000000430005004d00000041009c0000000000'");
     assert_json(element(core, "input_axons", 2), "{'type': 'discrete', 'ptr': 3, 'length': 1, 'base': 2}");
     assert_json(element(core, "output_axons", 3), "{'type': 'discrete', 'chip': 1, 'core': 5, 'axon': 1}");
-    assert_json(element(core, "profiles", 0),
-                "{'threshold': 100, 'current_decay': 4095, 'voltage_decay': 0, 'refractory': 1, 'reset': 'soft'}");
-    assert_json(element(element(dump, "cores", OUT_CORE), "neurons", 0),
-                "{'population': 'out', 'neuron': 2, 'compartment': 1, 'profile': 0, 'bias': -5, 'bias_exp': 0, "
-                "'first_axon': 0, 'axon_count': 1, 'atom': 3}");
-    assert_json(element(dump, "host_inputs", 1), "{'population': 'in', 'neuron': 1, 'name': '\\'b\\'\\n', 'atom': 1, "
-                                                 "'axons': [{'type': 'pop16', 'chip': 0, 'core': 0, 'axon': 0}]}");
+    assert_json(
+        element(core, "profiles", 0),
+        "{'threshold': 100, 'current_decay': 4095, 'voltage_decay': 0, 'refractory': 1, 'reset': 'soft'}");
+    assert_json(
+        element(element(dump, "cores", OUT_CORE), "neurons", 0),
+        "{'population': 'out', 'neuron': 2, 'compartment': 1, 'profile': 0, 'bias': -5, 'bias_exp': 0, "
+        "'first_axon': 0, 'axon_count': 1, 'atom': 3}");
+    assert_json(element(dump, "host_inputs", 1),
+                "{'population': 'in', 'neuron': 1, 'name': '\\'b\\'\\n', 'atom': 1, "
+                "'axons': [{'type': 'pop16', 'chip': 0, 'core': 0, 'axon': 0}]}");
     json_decref(dump);
     pool_free(&text.memory);
 }
@@ -191,7 +200,8 @@ START_TEST(every_flipped_bit_is_refused)
     for (size_t bit = 0; bit < 8 * file.bytes.count; bit++) {
         uint8_t *byte = (uint8_t *)file.bytes.items + bit / 8;
         *byte ^= 1 << bit % 8;
-        ck_assert_msg(!is_whole(file.bytes.items, file.bytes.count) && err.status == SPK_BAD_INPUT, "bit %zu", bit);
+        ck_assert_msg(!is_whole(file.bytes.items, file.bytes.count) && err.status == SPK_BAD_INPUT, "bit %zu",
+                      bit);
         *byte ^= 1 << bit % 8;
     }
 }
@@ -201,7 +211,8 @@ START_TEST(a_file_of_any_other_length_does_not_open)
 {
     for (size_t size = 1; size < file.bytes.count; size++)
         assert_fails(spk_image_read_bytes(file.bytes.items, size, &err), "cut short");
-    assert_fails(spk_image_read_bytes(file.bytes.items, file.bytes.count + 1, &err), "1 bytes follow its last block");
+    assert_fails(spk_image_read_bytes(file.bytes.items, file.bytes.count + 1, &err),
+                 "1 bytes follow its last block");
     assert_fails(spk_image_read_bytes(NULL, 0, &err), "not a synpack image");
 }
 END_TEST
@@ -209,9 +220,11 @@ END_TEST
 START_TEST(what_is_no_image_is_named_with_its_path)
 {
     assert_fails(spk_image_read(scratch_text("net.json", "{}"), &err), "net.json: not a synpack image");
-    assert_fails(spk_image_read(scratch_path("absent"), &err), "absent: cannot read: No such file or directory");
+    assert_fails(spk_image_read(scratch_path("absent"), &err),
+                 "absent: cannot read: No such file or directory");
     assert_fails(spk_image_read(scratch_path("."), &err), "cannot read: Is a directory");
-    assert_fails(spk_image_read("/dev/null", &err), "/dev/null: an image is read core by core, so it must be a file");
+    assert_fails(spk_image_read("/dev/null", &err),
+                 "/dev/null: an image is read core by core, so it must be a file");
     file.bytes.items[VERSION_AT] = 2;
     assert_fails(spk_image_read(scratch_bytes("later.spk", file.bytes.items, VERSION_AT + 4), &err),
                  "later.spk: an image of format version 2 needs a later synpack; this one reads version 1");
@@ -233,7 +246,8 @@ START_TEST(a_damaged_block_spoils_no_other_and_is_never_copied)
     assert_fails(spk_image_write(read, scratch_text("copy.spk", "old"), &err), message);
     ck_assert_str_eq(file_content(scratch_path("copy.spk"), NULL), "old");
     ck_assert_int_eq(truncate(path, HEADER_BYTES), 0);
-    assert_fails(spk_image_load_core(read, OUT_CORE, &err), "core 1:5: the file was cut short after it was opened");
+    assert_fails(spk_image_load_core(read, OUT_CORE, &err),
+                 "core 1:5: the file was cut short after it was opened");
     pool_free(&text.memory);
     spk_image_free(read);
 }
@@ -242,7 +256,8 @@ END_TEST
 START_TEST(a_stream_must_have_its_declared_size)
 {
     file.bytes.items[DIRECTORY_SIZE_AT]--;
-    assert_fails(is_whole(file.bytes.items, file.bytes.count), "the directory: damaged: not a zlib stream of the declared");
+    assert_fails(is_whole(file.bytes.items, file.bytes.count),
+                 "the directory: damaged: not a zlib stream of the declared");
     file.bytes.items[DIRECTORY_SIZE_AT + 3] = 0x3f; /* a gigabyte, which these few bytes cannot back */
     assert_fails(is_whole(file.bytes.items, file.bytes.count), "the header is damaged");
 }
@@ -266,7 +281,8 @@ static bool reopens_whole(void)
 START_TEST(a_directory_cannot_misreport_a_core)
 {
 #define INFO image->blocks[OUT_CORE].info
-    REFUSED(INFO.usage.used[SPK_INPUT_AXONS]++, "core 1:5: damaged: its resources are not those in the directory");
+    REFUSED(INFO.usage.used[SPK_INPUT_AXONS]++,
+            "core 1:5: damaged: its resources are not those in the directory");
     REFUSED(INFO.messages++, "its messages are not");
     REFUSED(*(uint32_t *)INFO.targets = HIDDEN_CORE, "its targets are not");
     REFUSED(*(uint32_t *)INFO.targets = HOST_BLOCK, "the directory: damaged: it makes no sense near byte");
@@ -274,7 +290,8 @@ START_TEST(a_directory_cannot_misreport_a_core)
     REFUSED(image->populations[OUT].name = "in", "two populations are named \"in\"");
     REFUSED(image->populations[OUT].name = "\xff", "it makes no sense");
     REFUSED(image->populations[OUT].shape[0] = 1 << 28, "it makes no sense");
-    REFUSED(image->populations[HIDDEN].shape[0] = 1 << 28, "268435462 neurons are over the limit of 268435456");
+    REFUSED(image->populations[HIDDEN].shape[0] = 1 << 28,
+            "268435462 neurons are over the limit of 268435456");
 #undef INFO
 }
 END_TEST
@@ -311,9 +328,11 @@ static bool refuse(void *context, const void *bytes, size_t size)
 
 START_TEST(a_failed_write_is_reported)
 {
-    assert_fails(spk_image_write(image, "/dev/full", &err), "/dev/full: cannot write: No space left on device");
+    assert_fails(spk_image_write(image, "/dev/full", &err),
+                 "/dev/full: cannot write: No space left on device");
     assert_fails(spk_image_write_bytes(image, (spk_sink){.write = refuse}, &err), "cannot write the output");
-    assert_fails(spk_image_write_json(image, (spk_sink){.write = refuse}, NULL, &err), "cannot write the output");
+    assert_fails(spk_image_write_json(image, (spk_sink){.write = refuse}, NULL, &err),
+                 "cannot write the output");
 }
 END_TEST
 

@@ -69,8 +69,8 @@ START_TEST(a_changed_weight_is_caught)
     CAUGHT(network_projection(0)->weights[5] = 1,
            "\"in\" neuron 2 (\"\xc3\xa9\") to \"hidden\" neuron 1 on core 0:0, delay 0: "
            "the image delivers weight 0, the network 1");
-    CAUGHT(out->formats[1].weight_exp++,
-           "\"out\" neuron 2 to \"out\" neuron 2 on core 1:5, delay 0: the image delivers weight -8, the network -4");
+    CAUGHT(out->formats[1].weight_exp++, "\"out\" neuron 2 to \"out\" neuron 2 on core 1:5, delay 0: the "
+                                         "image delivers weight -8, the network -4");
     CAUGHT(SET_WORD(hidden, 3, 1, 6, 1, 4, 0, 6, -99, 8),
            "\"hidden\" neuron 0 to \"hidden\" neuron 0 on core 0:0, delay 0: "
            "the image delivers weight -99, the network -100");
@@ -88,24 +88,28 @@ END_TEST
 START_TEST(a_changed_delay_is_caught)
 {
     CAUGHT(SET_WORD(out, 0, 2, 6, 1, 4, 1, 6, 0, 2, 9, 4, 0, 4, 2, 2, 7, 4, 3, 4),
-           "\"hidden\" neuron 0 to \"out\" neuron 0 on core 1:5, delay 2: the image delivers weight 0, the network 7");
-    CAUGHT(network_projection(1)->delays[4] = 41,
-           "\"hidden\" neuron 1 to \"out\" neuron 2 on core 1:5, delay 40: the image delivers weight 0, the network 6");
+           "\"hidden\" neuron 0 to \"out\" neuron 0 on core 1:5, delay 2: the image delivers weight 0, the "
+           "network 7");
+    CAUGHT(network_projection(1)->delays[4] = 41, "\"hidden\" neuron 1 to \"out\" neuron 2 on core 1:5, "
+                                                  "delay 40: the image delivers weight 0, the network 6");
 }
 END_TEST
 
 START_TEST(a_changed_axon_is_caught)
 {
-    CAUGHT(hidden->output_axons[1].axon = 1,
-           "\"hidden\" neuron 0 to \"out\" neuron 2 on core 1:5, delay 0: the image delivers weight 0, the network 9");
-    CAUGHT(hidden->neurons[1].axon_count = 1,
-           "\"hidden\" neuron 1 to \"out\" neuron 1 on core 1:5, delay 10: the image delivers weight 0, the network 3");
-    CAUGHT(out->neurons[0].atom = 2,
-           "\"out\" neuron 2 to \"out\" neuron 2 on core 1:5, delay 0: the image delivers weight 0, the network -4");
-    CAUGHT(hidden->input_axons[2].base = 0, "\"hidden\" neuron 1 to \"hidden\" neuron 0 on core 0:0, delay 0: "
-                                            "the image delivers weight -100, the network 0");
-    CAUGHT((out->output_axons[1] = out->output_axons[0], out->core.output_axon_count = out->neurons[2].axon_count = 2),
-           "\"out\" neuron 0 to \"out\" neuron 0 on core 1:5, delay 0: the image delivers weight -8, the network -4");
+    CAUGHT(hidden->output_axons[1].axon = 1, "\"hidden\" neuron 0 to \"out\" neuron 2 on core 1:5, delay 0: "
+                                             "the image delivers weight 0, the network 9");
+    CAUGHT(hidden->neurons[1].axon_count = 1, "\"hidden\" neuron 1 to \"out\" neuron 1 on core 1:5, delay "
+                                              "10: the image delivers weight 0, the network 3");
+    CAUGHT(out->neurons[0].atom = 2, "\"out\" neuron 2 to \"out\" neuron 2 on core 1:5, delay 0: the image "
+                                     "delivers weight 0, the network -4");
+    CAUGHT(hidden->input_axons[2].base = 0,
+           "\"hidden\" neuron 1 to \"hidden\" neuron 0 on core 0:0, delay 0: "
+           "the image delivers weight -100, the network 0");
+    CAUGHT((out->output_axons[1] = out->output_axons[0],
+            out->core.output_axon_count = out->neurons[2].axon_count = 2),
+           "\"out\" neuron 0 to \"out\" neuron 0 on core 1:5, delay 0: the image delivers weight -8, the "
+           "network -4");
 }
 END_TEST
 
@@ -198,7 +202,8 @@ START_TEST(each_resource_may_be_full_but_no_more)
     ACCEPTED(out->core.word_count = 16384);
     CAUGHT(out->core.word_count = 16385, "core 1:5: synapse memory: needs 16385, over the limit of 16384");
     ACCEPTED(add_input_axons(out, 4096, SPK_POP32));
-    CAUGHT(add_input_axons(out, 4097, SPK_POP32), "core 1:5: input axons: needs 4097, over the limit of 4096");
+    CAUGHT(add_input_axons(out, 4097, SPK_POP32),
+           "core 1:5: input axons: needs 4097, over the limit of 4096");
     ACCEPTED(add_formats(out, 15));
     CAUGHT(add_formats(out, 16), "core 1:5: synapse formats: needs 16, over the limit of 15");
     ACCEPTED(add_profiles(out, 8, 1, 0));
@@ -250,12 +255,14 @@ START_TEST(an_illegal_axon_is_caught)
 {
     CAUGHT(out->input_axons[0].length = 0, "core 1:5: input_axons[0].length: 0 is outside 1 to 256");
     CAUGHT(out->input_axons[0].length = 257, "core 1:5: input_axons[0].length: 257 is outside 1 to 256");
-    CAUGHT(hidden->input_axons[0].base = 2, "core 0:0: input_axons[0]: a pop16 axon's base of 2 is no multiple of 4");
+    CAUGHT(hidden->input_axons[0].base = 2,
+           "core 0:0: input_axons[0]: a pop16 axon's base of 2 is no multiple of 4");
     ACCEPTED(add_input_axons(out, 1024, SPK_POP16));
     CAUGHT(add_input_axons(out, 1025, SPK_POP16),
            "core 1:5: input_axons[1024]: a pop16 axon must be among the first 1024");
     CAUGHT(hidden->output_axons[1].core = 6, "core 0:0: sends to core 1:6, which is not there");
-    CAUGHT(hidden->output_axons[1].axon = 3, "core 0:0: output_axons[1]: names input axon 3 of core 1:5, which has 3");
+    CAUGHT(hidden->output_axons[1].axon = 3,
+           "core 0:0: output_axons[1]: names input axon 3 of core 1:5, which has 3");
     CAUGHT(hidden->neurons[1].axon_count = 3,
            "core 0:0: neurons[1]: its 3 axons from 2 on are not among the 4 output axons");
     CAUGHT(out->neurons[0].atom = 1024, "core 1:5: neurons[0].atom: 1024 is outside 0 to 1023");
@@ -271,26 +278,31 @@ START_TEST(an_illegal_route_is_caught)
     CAUGHT(out->input_axons[0].length = 6, AT "word 0: a list of 6 words is past the 5 words in use");
     CAUGHT(SET_WORD(out, 0, 1, 6, 1, 4, 1, 6, 0, 2, 0, 4, 15, 4),
            AT "word 0: the list has a delay of 15, over the core's limit of 14");
-    CAUGHT((out->formats[0].index_bits = 9, out->input_axons[0].base = 1, SET_WORD(out, 0, 1, 6, 1, 4, 511, 9)),
-           AT "the list names compartment 512, but the core has 512");
+    CAUGHT(
+        (out->formats[0].index_bits = 9, out->input_axons[0].base = 1, SET_WORD(out, 0, 1, 6, 1, 4, 511, 9)),
+        AT "the list names compartment 512, but the core has 512");
 #undef AT
     CAUGHT(hidden->neurons[0].atom = 1, "\"hidden\" neuron 0, through input axon 1 of core 0:0: "
                                         "atom 1 is over a discrete axon's limit of 0");
     CAUGHT(host->neurons[0].atom = 32, "\"in\" neuron 0 (\"a\"), through input axon 0 of core 0:0: "
                                        "atom 32 is over a pop16 axon's limit of 31");
-    CAUGHT(hidden->input_axons[1].base = 1, "\"hidden\" neuron 0, through input axon 1 of core 0:0: "
-                                            "a weight reaches compartment 1, the spiking half of a soft-reset pair");
+    CAUGHT(hidden->input_axons[1].base = 1,
+           "\"hidden\" neuron 0, through input axon 1 of core 0:0: "
+           "a weight reaches compartment 1, the spiking half of a soft-reset pair");
 }
 END_TEST
 
 START_TEST(an_illegal_neuron_is_caught)
 {
     CAUGHT(out->neurons[1].compartment = 1, "core 1:5: neurons[1]: compartment 1 is taken, or out of order");
-    CAUGHT(out->neurons[2].compartment = 512, "core 1:5: neurons[2]: has compartment 512, but the core has 512");
-    CAUGHT(hidden->neurons[1].compartment = 3, "core 0:0: neurons[1]: soft reset needs an even compartment, not 3");
+    CAUGHT(out->neurons[2].compartment = 512,
+           "core 1:5: neurons[2]: has compartment 512, but the core has 512");
+    CAUGHT(hidden->neurons[1].compartment = 3,
+           "core 0:0: neurons[1]: soft reset needs an even compartment, not 3");
     CAUGHT(out->neurons[1].profile = 1, "core 1:5: neurons[1]: has profile 1, but the core has 1");
     CAUGHT(out->neurons[1].bias = -4097, "core 1:5: neurons[1].bias: -4097 is outside -4096 to 4095");
-    CAUGHT(out->neurons[1].rate = INFINITY, "core 1:5: neurons[1]: its rate of inf is not a finite number from 0 on");
+    CAUGHT(out->neurons[1].rate = INFINITY,
+           "core 1:5: neurons[1]: its rate of inf is not a finite number from 0 on");
     CAUGHT(hidden->profiles[0].threshold = 32641,
            "core 0:0: profiles[0]: soft reset needs current_decay 4095 and a threshold of at most 32640");
 }

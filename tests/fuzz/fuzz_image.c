@@ -1,4 +1,5 @@
-/* Takes each input as an image file, and also as the plain form of one, whose checksums are then made right. */
+/* Takes each input as an image file, and also as the plain form of one, whose checksums are then made right.
+ */
 #include <string.h>
 
 #include "support/plain_image.h"

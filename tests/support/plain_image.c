@@ -52,7 +52,8 @@ spk_image *image_from_plain(const void *plain, size_t size, spk_error *err)
 {
     spk_image *unchecked = image_allocate(err), *image = NULL;
     collected file = {0};
-    if (unchecked && repack(unchecked, (byte_reader){.at = plain, .end = (const uint8_t *)plain + size}, err) &&
+    if (unchecked &&
+        repack(unchecked, (byte_reader){.at = plain, .end = (const uint8_t *)plain + size}, err) &&
         spk_image_write_bytes(unchecked, collect_into(&file), err))
         image = spk_image_read_bytes(file.bytes.items, file.bytes.count, err);
     pool_free(&file.memory);

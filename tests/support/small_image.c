@@ -6,20 +6,32 @@
 #include "base/numbers.h"
 #include "image/build.h"
 
-#define INTEGERS(...) {(const int32_t[]){__VA_ARGS__}, SPK_INT32, 1, {sizeof((int32_t[]){__VA_ARGS__}) / sizeof(int32_t)}}
+#define INTEGERS(...)                                                                                        \
+    {                                                                                                        \
+        (const int32_t[]){__VA_ARGS__}, SPK_INT32, 1,                                                        \
+        {                                                                                                    \
+            sizeof((int32_t[]){__VA_ARGS__}) / sizeof(int32_t)                                               \
+        }                                                                                                    \
+    }
 
 static spk_network *small_network(void)
 {
     const spk_population_spec populations[] = {
-        {.name = "in", .rank = 1, .shape = {3}, .host = true, .names = (const char *[]){"a", "\"b\"\n", "\xc3\xa9"}},
+        {.name = "in",
+         .rank = 1,
+         .shape = {3},
+         .host = true,
+         .names = (const char *[]){"a", "\"b\"\n", "\xc3\xa9"}},
         {.name = "hidden", .rank = 1, .shape = {2}, .soft_reset = true, .threshold = INTEGERS(100, 100)},
         {.name = "out", .rank = 2, .shape = {1, 3}, .bias = INTEGERS(0, 10, -5)},
     };
     const spk_projection_spec projections[] = {
-        {"in", "hidden", SPK_PROJECTION_DENSE, .weights = {(const int32_t[]){1, 2, 3, -4, 5, 0}, SPK_INT32, 2, {3, 2}}},
+        {"in", "hidden", SPK_PROJECTION_DENSE,
+         .weights = {(const int32_t[]){1, 2, 3, -4, 5, 0}, SPK_INT32, 2, {3, 2}}},
         /* The last two edges cancel, at a delay that the core cannot hold. */
-        {"hidden", "out", SPK_PROJECTION_SPARSE, .weights = INTEGERS(7, 9, 3, 6, -6), .delays = INTEGERS(2, 0, 10, 40, 40),
-         .pre = INTEGERS(0, 0, 1, 1, 1), .post = INTEGERS(0, 2, 1, 2, 2)},
+        {"hidden", "out", SPK_PROJECTION_SPARSE, .weights = INTEGERS(7, 9, 3, 6, -6),
+         .delays = INTEGERS(2, 0, 10, 40, 40), .pre = INTEGERS(0, 0, 1, 1, 1),
+         .post = INTEGERS(0, 2, 1, 2, 2)},
         {"out", "out", SPK_PROJECTION_ONE_TO_ONE, .weights = INTEGERS(-4, -4, -4)},
     };
     spk_network *network = spk_network_create("small", NULL);

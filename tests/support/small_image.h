@@ -8,7 +8,7 @@
 
 #include "base/pool.h"
 
-enum { IN, HIDDEN, OUT };                        /* populations */
+enum { IN, HIDDEN, OUT }; /* populations */
 enum { HIDDEN_CORE, OUT_CORE, HOST_BLOCK, SMALL_BLOCKS };
 
 /* Room for more of everything than a core may have. */
