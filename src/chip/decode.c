@@ -3,8 +3,6 @@
 #include "base/error.h"
 #include "base/numbers.h"
 
-enum { LOWEST_EXPONENT = -7 };
-
 /* At least the next 32 bits, as far as the memory has them. */
 static inline uint64_t peek(const spk_core *core, uint64_t position)
 {
@@ -76,7 +74,7 @@ static bool read_synapses(const spk_core *core, const decoded_entry *entry, uint
     const bool mixed = format.sign == SPK_MIXED;
     const int32_t sign_bit = mixed << (format.weight_bits - 1);
     const int32_t scale = (format.sign == SPK_INHIBITORY ? -1 : 1) *
-                          (1 << (8 - format.weight_bits + mixed + format.weight_exp - LOWEST_EXPONENT));
+                          (1 << (8 - format.weight_bits + mixed + format.weight_exp + MAX_WEIGHT_EXP));
     const uint32_t carried = format.compression == SPK_SPARSE ? 0 : UINT32_MAX;
     const uint32_t step = format.compression == SPK_DENSE;
 
@@ -89,7 +87,7 @@ static bool read_synapses(const spk_core *core, const decoded_entry *entry, uint
         uint64_t bits = peek(core, position);
         index = (index & carried) + low_bits(bits, weight_at) + step;
         int32_t field = ((int32_t)low_bits(bits >> weight_at, format.weight_bits) ^ sign_bit) - sign_bit;
-        int32_t weight = field * scale >> -LOWEST_EXPONENT;
+        int32_t weight = field * scale >> MAX_WEIGHT_EXP;
         lowest = MIN(lowest, weight);
         synapses[i].compartment = (uint16_t)(format.index_offset + index * (format.index_mult + 1U));
         synapses[i].weight = (int16_t)weight;

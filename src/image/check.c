@@ -38,10 +38,10 @@ static bool check_output_axon(const spk_image *image, const spk_output_axon *axo
 
 static bool check_profile(const spk_profile *profile, spk_error *err)
 {
-    enum { FULL_DECAY = 4095 };
-    if (profile->soft_reset && (profile->current_decay != FULL_DECAY || profile->threshold > SPK_MAX_WEIGHT))
-        return fail_input(err, "soft reset needs current_decay %d and a threshold of at most %d", FULL_DECAY,
-                          SPK_MAX_WEIGHT);
+    if (profile->soft_reset &&
+        (profile->current_decay != MAX_CURRENT_DECAY || profile->threshold > SPK_MAX_WEIGHT))
+        return fail_input(err, "soft reset needs current_decay %d and a threshold of at most %d",
+                          MAX_CURRENT_DECAY, SPK_MAX_WEIGHT);
     return true;
 }
 

@@ -32,7 +32,7 @@ static const column format_columns[] = {
     COLUMN(spk_format, compression, SPK_SPARSE, SPK_DENSE),
     COLUMN(spk_format, sign, SPK_MIXED, SPK_INHIBITORY),
     COLUMN(spk_format, weight_bits, 1, 8),
-    COLUMN(spk_format, weight_exp, -7, 7),
+    COLUMN(spk_format, weight_exp, -MAX_WEIGHT_EXP, MAX_WEIGHT_EXP),
     COLUMN(spk_format, delay_bits, 0, MAX_DELAY_BITS),
     COLUMN(spk_format, index_bits, 6, 10),
     COLUMN(spk_format, skip_bits, 0, 5),
@@ -55,8 +55,10 @@ static const column output_axon_columns[] = {
 };
 
 static const column profile_columns[] = {
-    COLUMN(spk_profile, threshold, 0, 131071),    COLUMN(spk_profile, current_decay, 0, 4095),
-    COLUMN(spk_profile, voltage_decay, 0, 4096),  COLUMN(spk_profile, refractory, 1, 63),
+    COLUMN(spk_profile, threshold, 0, MAX_THRESHOLD),
+    COLUMN(spk_profile, current_decay, 0, MAX_CURRENT_DECAY),
+    COLUMN(spk_profile, voltage_decay, 0, MAX_VOLTAGE_DECAY),
+    COLUMN(spk_profile, refractory, 1, MAX_REFRACTORY),
     COLUMN(spk_profile, soft_reset, false, true),
 };
 
@@ -70,8 +72,8 @@ static const column neuron_columns[] = {
     COLUMN(spk_neuron, rate, 0, UINT32_MAX), /* the float's bits */
     COLUMN(spk_neuron, compartment, 0, SPK_MAX_COMPARTMENTS - 1),
     COLUMN(spk_neuron, profile, 0, UINT8_MAX),
-    COLUMN(spk_neuron, bias, -4096, 4095),
-    COLUMN(spk_neuron, bias_exp, 0, 7),
+    COLUMN(spk_neuron, bias, -MAX_BIAS - 1, MAX_BIAS),
+    COLUMN(spk_neuron, bias_exp, 0, MAX_BIAS_EXP),
 };
 
 #define TABLE(name, row, columns)                                                                            \
