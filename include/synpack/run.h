@@ -3,7 +3,7 @@
 #ifndef SYNPACK_RUN_H
 #define SYNPACK_RUN_H
 
-#include <synpack/image.h>
+#include <synpack/inspect.h>
 
 SPK_BEGIN_DECLS
 
@@ -56,6 +56,17 @@ SPK_API void spk_run_clear_recording(spk_run *run);
  * whether recorded or not. A host neuron's current and voltage read as 0. */
 SPK_API bool spk_run_read_state(const spk_run *run, uint32_t population, int32_t *currents, int32_t *voltages,
                                 uint32_t *spike_counts, spk_error *err);
+
+/* Totals since step 0, of all spikes, recorded or not. */
+typedef struct spk_activity {
+    uint64_t spikes, messages, off_chip_messages, hops, synaptic_operations;
+    spk_traffic per_step; /* their averages, with the estimate of energy and time that follows from them */
+} spk_activity;
+
+SPK_API bool spk_run_activity(const spk_run *run, const spk_job *job, spk_activity *activity, spk_error *err);
+/* The same for people or as JSON, with the spikes of each population. inspect.h has the styles. */
+SPK_API bool spk_run_show(const spk_run *run, unsigned style, spk_sink sink, const spk_job *job,
+                          spk_error *err);
 
 /* Reads a spike file for this image, sorted and without repeats. Free the result with spk_spikes_free. */
 SPK_API spk_spike *spk_spikes_read(const spk_image *image, const char *path, size_t *count, spk_error *err);

@@ -50,6 +50,11 @@ static inline unsigned core_delay_bits(unsigned delay)
     return bits;
 }
 
+static inline uint32_t axon_atoms(spk_axon_type type)
+{
+    return type == SPK_POP32 ? POP32_ATOMS : type == SPK_POP16 ? POP16_ATOMS : 1;
+}
+
 static inline uint32_t axon_slots(spk_axon_type type, bool other_chip)
 {
     return (type == SPK_POP32 ? 2U : 1U) + other_chip;

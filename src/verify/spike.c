@@ -55,7 +55,7 @@ static bool deliver_list(follower *own, const resident *target, const account *o
 static bool check_route(const spk_output_axon *axon, const spk_input_axon *input, spk_axon_type type,
                         uint32_t atom, spk_error *err)
 {
-    uint32_t atoms = type == SPK_POP32 ? POP32_ATOMS : type == SPK_POP16 ? POP16_ATOMS : 1;
+    uint32_t atoms = axon_atoms(type);
     if (axon->type != type)
         return fail_mismatch(err, "a %s axon, but the neuron's first is %s", axon_type_name(axon->type),
                              axon_type_name(type));

@@ -6,6 +6,7 @@
     X(dump) \
     X(trace) \
     X(report) \
+    X(run) \
     /* end */
 /* clang-format on */
 

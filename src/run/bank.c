@@ -1,0 +1,96 @@
+#include "run/bank.h"
+
+#include <string.h>
+
+#include "base/error.h"
+#include "base/numbers.h"
+#include "chip/decode.h"
+
+enum {
+    RING_CELLS = SPK_MAX_COMPARTMENTS << MIN_DELAY_BITS, /* whatever the core's delay bits */
+    MIN_BLOCK_WEIGHTS = 4                                /* fewer are quicker one at a time */
+};
+
+typedef struct workspace {
+    decoded_list list;
+    /* By delay and compartment, and all 0 between lists. Rows stand apart, so that no block spans two. */
+    uint16_t sums[RING_CELLS + (BLOCK_WIDTH << MAX_DELAY_BITS)];
+    single_synapse singles[RING_CELLS];
+} workspace;
+
+static unsigned count_weights(const uint16_t *sums)
+{
+    uint16_t count = 0;
+#pragma omp simd reduction(+ : count)
+    for (int i = 0; i < BLOCK_WIDTH; i++)
+        count += sums[i] != 0;
+    return count;
+}
+
+static uint16_t *sum_of(workspace *work, decoded_synapse synapse, uint32_t compartments)
+{
+    return &work->sums[synapse.delay * (compartments + BLOCK_WIDTH) + synapse.compartment];
+}
+
+/* Sums the synapses of each target, which drops fillers and patches, and covers the sums with blocks where
+ * they lie close together. Returns the end of what it wrote. */
+static void *write_list(list_head *head, workspace *work, uint32_t compartments)
+{
+    const decoded_synapse *synapses = work->list.synapses;
+    for (uint32_t i = 0; i < work->list.count; i++)
+        *sum_of(work, synapses[i], compartments) += (uint16_t)synapses[i].weight;
+
+    weight_block *blocks = (weight_block *)(head + 1);
+    list_head counts = {0};
+    for (uint32_t i = 0; i < work->list.count; i++) {
+        uint16_t *sum = sum_of(work, synapses[i], compartments);
+        if (*sum == 0)
+            continue;
+        uint16_t offset = (uint16_t)(synapses[i].delay * compartments + synapses[i].compartment);
+        if (count_weights(sum) >= MIN_BLOCK_WEIGHTS) {
+            weight_block *block = &blocks[counts.blocks++];
+            block->offset = offset;
+            memcpy(block->weights, sum, sizeof block->weights);
+            memset(sum, 0, sizeof block->weights);
+        } else {
+            work->singles[counts.singles++] = (single_synapse){offset, (int16_t)*sum};
+            *sum = 0;
+        }
+    }
+    *head = counts;
+    size_t size = counts.singles * sizeof(single_synapse);
+    return (char *)memcpy(blocks + counts.blocks, work->singles, size) + size;
+}
+
+static bool add_list(bank *target, const spk_core *core, uint32_t word, list_demand demand, workspace *work,
+                     spk_error *err)
+{
+    if (!decode_list(core, word, demand.length, &work->list, err))
+        return false;
+    if (!check_list_reach(core, work->list.reach, demand.base, err))
+        return fail_within(err, "word %u: ", word);
+    size_t most_bytes =
+        sizeof(list_head) + divide_up(work->list.count, MIN_BLOCK_WEIGHTS) * sizeof(weight_block);
+    if (!VEC_RESERVE(&target->memory, &target->lists, most_bytes / sizeof(uint16_t)))
+        return fail_memory(err);
+
+    for (uint32_t i = 0; i < work->list.count; i++)
+        target->max_delay = MAX(target->max_delay, work->list.synapses[i].delay);
+    target->starts[word] = (uint32_t)target->lists.count;
+    uint16_t *end = write_list((list_head *)(target->lists.items + target->lists.count), work,
+                               compartment_limit(core->delay_bits));
+    target->lists.count = (size_t)(end - target->lists.items);
+    return true;
+}
+
+bool bank_decode(bank *target, const spk_core *core, const list_demand *demands, spk_error *err)
+{
+    workspace *work = POOL_NEW(&target->memory, workspace, 1);
+    if (!work)
+        return fail_memory(err);
+    for (uint32_t word = 0; word < core->word_count; word++)
+        if (demands[word].used && !add_list(target, core, word, demands[word], work, err))
+            return false;
+    pool_release(&target->memory, work);
+    return true;
+}

@@ -1,0 +1,132 @@
+#include "run/kernels.h"
+
+#include <string.h>
+
+#include "base/numbers.h"
+
+#define INLINE static inline __attribute__((always_inline))
+
+enum {
+    STATE_BITS = 24,
+    MAX_VOLTAGE = (1 << (STATE_BITS - 1)) - 1,
+    HOLD_MASK = (1 << HOLD_BITS) - 1,
+    PREFETCH_DISTANCE = 12 /* messages: about one trip to memory */
+};
+
+typedef uint16_t block_vector __attribute__((vector_size(BLOCK_WIDTH * sizeof(uint16_t))));
+
+INLINE const uint16_t *list_of(const dendrites *cores, message sent)
+{
+    return cores[sent.target >> BASE_BITS].lists + sent.list;
+}
+
+INLINE void deliver_one(const dendrites *cores, message sent, uint32_t step)
+{
+    const dendrites core = cores[sent.target >> BASE_BITS];
+    const uint32_t shift = (step << core.row_bits) + sent.target % (1U << BASE_BITS);
+    const list_head *head = (const list_head *)list_of(cores, sent);
+    const weight_block *block = (const weight_block *)(head + 1);
+    const single_synapse *single = (const single_synapse *)(block + head->blocks);
+    const single_synapse *end = single + head->singles;
+    for (; (const void *)block != single; block++) {
+        uint16_t *target = core.ring + ((block->offset + shift) & core.ring_mask);
+        block_vector sums, weights;
+        memcpy(&sums, target, sizeof sums);
+        memcpy(&weights, block->weights, sizeof weights);
+        sums += weights;
+        memcpy(target, &sums, sizeof sums);
+    }
+    for (; single != end; single++)
+        core.ring[(single->offset + shift) & core.ring_mask] += (uint16_t)single->weight;
+}
+
+INLINE void deliver(const dendrites *cores, const message *messages, size_t count, uint32_t step)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (i + PREFETCH_DISTANCE < count) {
+            const char *coming = (const char *)list_of(cores, messages[i + PREFETCH_DISTANCE]);
+            __builtin_prefetch(coming);
+            __builtin_prefetch(coming + CACHE_LINE);
+        }
+        deliver_one(cores, messages[i], step);
+    }
+}
+
+/* value * kept / 4096, rounded towards 0. The product has 36 bits, so it is taken in two parts. */
+INLINE int32_t decay(int32_t value, int32_t kept)
+{
+    int32_t size = value < 0 ? -value : value;
+    size = (size >> DECAY_BITS) * kept + ((size & ((1 << DECAY_BITS) - 1)) * kept >> DECAY_BITS);
+    return value < 0 ? -size : size;
+}
+
+INLINE int32_t wrap(int32_t value)
+{
+    return (int32_t)((uint32_t)value << (32 - STATE_BITS)) >> (32 - STATE_BITS);
+}
+
+INLINE uint32_t update_group(lane_state *restrict state, const lane_parameters *restrict neuron,
+                             const uint16_t *restrict input)
+{
+#define FOUR_BITS(first) 1U << (first), 2U << (first), 4U << (first), 8U << (first)
+    static const uint32_t lane_bit[LANES] = {FOUR_BITS(0),  FOUR_BITS(4),  FOUR_BITS(8),  FOUR_BITS(12),
+                                             FOUR_BITS(16), FOUR_BITS(20), FOUR_BITS(24), FOUR_BITS(28)};
+    uint32_t fired = 0;
+#pragma omp simd reduction(| : fired)
+    for (int i = 0; i < LANES; i++) {
+        int32_t current =
+            wrap(decay(state->current[i], neuron->current_kept[i]) + (int16_t)input[i] * WEIGHT_SCALE);
+        int32_t voltage =
+            decay(state->membrane[i] >> HOLD_BITS, neuron->voltage_kept[i]) + wrap(current + neuron->bias[i]);
+        voltage = MAX(-MAX_VOLTAGE, MIN(voltage, MAX_VOLTAGE));
+        int32_t hold = state->membrane[i] & HOLD_MASK;
+        /* Masks of all ones, so that every instruction set can do without a branch. */
+        int32_t held = -(hold != 0), spikes = ~held & -(voltage > neuron->threshold[i]);
+        int32_t membrane = (held & (hold - 1)) | (~held & voltage * (1 << HOLD_BITS));
+        state->current[i] = current;
+        state->membrane[i] = (spikes & (membrane | HOLD_MASK) & neuron->reset[i]) | (~spikes & membrane);
+        fired |= (uint32_t)spikes & lane_bit[i];
+    }
+    return fired & neuron->neurons;
+}
+
+INLINE void update(lane_state *state, const lane_parameters *const *parameters, uint16_t *input,
+                   uint32_t groups, uint32_t *fired)
+{
+    for (uint32_t g = 0; g < groups; g++, input += LANES) {
+        fired[g] = update_group(&state[g], parameters[g], input);
+        memset(input, 0, LANES * sizeof *input);
+    }
+}
+
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#define COMPILE_KERNELS(name, attributes)                                                                    \
+    attributes static void name##_deliver(const dendrites *cores, const message *messages, size_t count,     \
+                                          uint32_t step)                                                     \
+    {                                                                                                        \
+        deliver(cores, messages, count, step);                                                               \
+    }                                                                                                        \
+    attributes static void name##_update(lane_state *state, const lane_parameters *const *parameters,        \
+                                         uint16_t *input, uint32_t groups, uint32_t *fired)                  \
+    {                                                                                                        \
+        update(state, parameters, input, groups, fired);                                                     \
+    }                                                                                                        \
+    static const kernels name = {name##_deliver, name##_update}
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+COMPILE_KERNELS(portable, );
+#ifdef __x86_64__
+COMPILE_KERNELS(avx2, __attribute__((target("avx2"))));
+COMPILE_KERNELS(avx512, __attribute__((target("avx512f,avx512bw,avx512vl"))));
+#endif
+
+const kernels *kernels_available(unsigned rank)
+{
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl") && rank-- == 0)
+        return &avx512;
+    if (__builtin_cpu_supports("avx2") && rank-- == 0)
+        return &avx2;
+#endif
+    return rank == 0 ? &portable : NULL;
+}

@@ -1,0 +1,18 @@
+/* The two inner loops, written once and compiled for each instruction set. */
+#ifndef RUN_KERNELS_H
+#define RUN_KERNELS_H
+
+#include "run/machine.h"
+
+typedef struct kernels {
+    /* Adds the messages' lists to their cores' rings. A delay of 0 arrives in `step`. */
+    void (*deliver)(const dendrites *cores, const message *messages, size_t count, uint32_t step);
+    /* Takes groups of compartments through a step, empties their input, and gives each group's spike mask. */
+    void (*update)(lane_state *state, const lane_parameters *const *parameters, uint16_t *input,
+                   uint32_t groups, uint32_t *fired);
+} kernels;
+
+/* Those that this processor can run, the fastest at 0; NULL past the last. */
+const kernels *kernels_available(unsigned rank);
+
+#endif

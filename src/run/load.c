@@ -1,0 +1,53 @@
+#include "run/load.h"
+
+#include "base/error.h"
+#include "base/job.h"
+#include "run/bank.h"
+#include "run/kernels.h"
+
+/* 8,192 chips. It keeps the numbers of slots, and a route's target, within 32 bits. */
+enum { MAX_UNITS = (1 << 20) - 1 };
+
+bool fail_in_unit(const spk_core *core, spk_error *err)
+{
+    return core->host ? fail_within(err, "host inputs: ")
+                      : fail_within(err, "chip %u core %u: ", core->chip, core->core);
+}
+
+static bool unpack_core(void *context, size_t index, int worker, spk_error *err)
+{
+    (void)worker;
+    loader *load = context;
+    load->cores[index] = spk_image_load_core(load->image, (uint32_t)index, err);
+    return load->cores[index];
+}
+
+bool machine_load(machine *chip, const spk_image *image, const spk_job *job, spk_error *err)
+{
+    const spk_summary *summary = spk_image_summary(image);
+    if ((uint64_t)summary->cores + summary->host_blocks > MAX_UNITS)
+        return fail_input(err, "%u cores and %u host blocks are over a run's limit of %d", summary->cores,
+                          summary->host_blocks, MAX_UNITS);
+    chip->kernels = kernels_available(0);
+    chip->core_count = summary->cores;
+    chip->unit_count = summary->cores + summary->host_blocks;
+
+    loader load = {.chip = chip, .image = image, .job = job};
+    load.cores = POOL_NEW(&load.scratch, spk_core *, chip->unit_count);
+    if (!load.cores)
+        return fail_memory(err);
+    bool loaded = roster_of_image(&chip->roster, image, &chip->memory, err) &&
+                  job_for_each(job, "unpack", chip->unit_count, unpack_core, &load, err) &&
+                  load_neurons(&load, err) && load_wiring(&load, err);
+    for (uint32_t u = 0; u < chip->unit_count; u++)
+        spk_core_free(load.cores[u]);
+    pool_free(&load.scratch);
+    return loaded;
+}
+
+void machine_free(machine *chip)
+{
+    for (uint32_t b = 0; b < chip->bank_count; b++)
+        pool_free(&chip->banks[b].memory);
+    pool_free(&chip->memory);
+}

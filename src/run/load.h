@@ -1,0 +1,25 @@
+/* The passes that make a machine from an image, in their order. */
+#ifndef RUN_LOAD_H
+#define RUN_LOAD_H
+
+#include "run/machine.h"
+
+typedef struct loader {
+    machine *chip;
+    const spk_image *image;
+    const spk_job *job;
+    spk_core **cores; /* by unit */
+    pool scratch;
+} loader;
+
+/* Deals the units out to shards, and gives each neuron its slot, parameters and sender. */
+bool load_neurons(loader *load, spk_error *err);
+
+/* Makes the routes, decodes the lists that they lead to, and gives cores their rings and shards their
+ * mailboxes. */
+bool load_wiring(loader *load, spk_error *err);
+
+/* Puts a unit's name in front of an error. Returns false. */
+bool fail_in_unit(const spk_core *core, spk_error *err);
+
+#endif

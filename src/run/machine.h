@@ -1,0 +1,156 @@
+/* An image, unpacked for execution.
+ *
+ * Cores are dealt out to shards, and a shard is one thread's work in a step: it delivers the messages of the
+ * step before to its cores, updates their neurons, and posts the new spikes' messages to the shards of their
+ * targets. So shards share no memory that they write, and meet only once a step. */
+#ifndef RUN_MACHINE_H
+#define RUN_MACHINE_H
+
+#include <stdalign.h>
+
+#include "spikes/roster.h"
+
+enum {
+    CACHE_LINE = 64,
+    LANES = 32,       /* compartments that are updated together: one word of a spike mask */
+    BLOCK_WIDTH = 16, /* compartments that one block of weights covers */
+    DECAY_BITS = 12,
+    WEIGHT_SCALE = 64, /* from the units of weights and thresholds to those of the state */
+    HOLD_BITS = 8,
+    BASE_BITS = 8,
+    MAX_SHARDS = 64
+};
+
+typedef struct lane_state {
+    alignas(CACHE_LINE) int32_t current[LANES];
+    int32_t
+        membrane[LANES]; /* the voltage, above HOLD_BITS that count the steps for which it is still held */
+} lane_state;
+
+/* Zeros stand for a compartment without a neuron, which the `neurons` mask silences. */
+typedef struct lane_parameters {
+    alignas(CACHE_LINE) int32_t bias[LANES];
+    int32_t threshold[LANES];
+    int32_t reset[LANES]; /* a spike's mask for the voltage, and its steps to hold, laid out as a membrane */
+    int16_t current_kept[LANES], voltage_kept[LANES]; /* in 4096ths */
+    uint32_t neurons;
+} lane_parameters;
+
+/* A decoded list is a head, its blocks, then its single synapses. An offset is delay * the core's
+ * compartment limit + compartment. */
+typedef struct list_head {
+    uint16_t blocks, singles;
+} list_head;
+
+typedef struct weight_block {
+    uint16_t offset;
+    int16_t weights[BLOCK_WIDTH];
+} weight_block;
+
+typedef struct single_synapse {
+    uint16_t offset;
+    int16_t weight;
+} single_synapse;
+
+/* The receiving side of a core. */
+typedef struct dendrites {
+    const uint16_t *lists; /* cores with equal memory share them */
+    /* The sums of weights on their way, a row for each coming step. The chip wraps 64 times the sum to 22
+     * bits, which is the sum wrapped to 16. */
+    uint16_t *ring;
+    uint32_t ring_mask, row_bits;
+} dendrites;
+
+/* An output axon, joined with its input axon. */
+typedef struct route {
+    const uint32_t *starts; /* starts[atom * length] is the atom's place in the target's lists */
+    uint32_t target;        /* the core's index, above BASE_BITS for the axon's base */
+    uint16_t length, shard;
+} route;
+
+typedef struct message {
+    uint32_t list, target;
+} message;
+
+typedef struct sender {
+    uint32_t first_route, route_count, atom;
+    uint32_t id; /* the roster's */
+    uint32_t spike_count;
+} sender;
+
+/* A core or a host block. Its compartments, or host neurons, are LANES * groups of the machine's slots. */
+typedef struct unit {
+    uint32_t first_group, groups, shard;
+    const lane_parameters **parameters; /* by group, equal ones shared; NULL for a host block */
+    route *routes;
+} unit;
+
+/* Has room for every message that could be sent, so that a step cannot fail. */
+typedef struct mailbox {
+    message *messages;
+    size_t count;
+} mailbox;
+
+typedef struct shard {
+    alignas(CACHE_LINE) uint32_t *units;
+    uint32_t unit_count;
+    mailbox *outboxes[2]; /* for even and odd steps, by the target's shard */
+    /* Of the latest step. */
+    uint32_t *fired; /* ids, in any order */
+    uint32_t fired_count;
+    size_t message_count;
+} shard;
+
+typedef struct machine {
+    pool memory;
+    roster roster;
+    const struct kernels *kernels;
+    uint32_t step; /* the next one */
+    uint32_t core_count, unit_count, group_count, shard_count;
+    unit *units;
+    dendrites *dendrites; /* by core */
+    shard *shards;
+    lane_state *state;  /* by group */
+    uint32_t *injected; /* by group: who sends a spike in the next step, whatever its state */
+    sender *senders;    /* by slot */
+    uint32_t *slots;    /* by id */
+    struct bank *banks;
+    uint32_t bank_count;
+} machine;
+
+/* The machine starts as zeros, and needs machine_free also after a failure. */
+bool machine_load(machine *chip, const spk_image *image, const spk_job *job, spk_error *err);
+void machine_free(machine *chip);
+
+/* One shard's part of step chip->step. Different shards may run at once. */
+void machine_run_shard(machine *chip, uint32_t index);
+
+static inline void machine_inject(machine *chip, uint32_t id)
+{
+    uint32_t slot = chip->slots[id];
+    chip->injected[slot / LANES] |= 1U << slot % LANES;
+}
+
+static inline int32_t machine_current(const machine *chip, uint32_t id)
+{
+    return chip->state[chip->slots[id] / LANES].current[chip->slots[id] % LANES];
+}
+
+static inline int32_t machine_voltage(const machine *chip, uint32_t id)
+{
+    return chip->state[chip->slots[id] / LANES].membrane[chip->slots[id] % LANES] >> HOLD_BITS;
+}
+
+static inline uint32_t machine_spike_count(const machine *chip, uint32_t id)
+{
+    return chip->senders[chip->slots[id]].spike_count;
+}
+
+/* Zeroed, and on cache lines of its own. It lasts as long as the machine. */
+static inline void *machine_alloc(machine *chip, size_t count, size_t size)
+{
+    char *block = pool_alloc(&chip->memory, count * size / CACHE_LINE + 2, CACHE_LINE);
+    return block ? block + -(uintptr_t)block % CACHE_LINE : NULL;
+}
+
+#endif

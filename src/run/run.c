@@ -1,0 +1,141 @@
+/* Setting a run up, and reading it. */
+#include "run/run.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/numbers.h"
+
+static bool start_recording(spk_run *run, spk_error *err)
+{
+    const roster *list = &run->chip.roster;
+    run->recorded = POOL_NEW(&run->memory, bool, list->count);
+    run->fired = POOL_NEW(&run->memory, uint64_t, divide_up(list->neuron_count, 64));
+    if (!run->recorded || !run->fired)
+        return fail_memory(err);
+    for (uint32_t p = 0; p < list->count; p++)
+        run->recorded[p] = true;
+    run->recorded_neurons = list->neuron_count;
+    return true;
+}
+
+spk_run *spk_run_create(const spk_image *image, const spk_job *job, spk_error *err)
+{
+    spk_run *run = calloc(1, sizeof *run);
+    if (run ? machine_load(&run->chip, image, job, err) && start_recording(run, err) : fail_memory(err)) {
+        run->image = image;
+        return run;
+    }
+    spk_run_free(run);
+    return NULL;
+}
+
+void spk_run_free(spk_run *run)
+{
+    if (!run)
+        return;
+    machine_free(&run->chip);
+    pool_free(&run->memory);
+    free(run);
+}
+
+/* Only once half is played, so that injecting step by step takes constant time and memory. */
+static void drop_played_input(spk_run *run)
+{
+    if (run->input_played * 2 <= run->input.count)
+        return;
+    run->input.count -= run->input_played;
+    memmove(run->input.items, run->input.items + run->input_played,
+            run->input.count * sizeof *run->input.items);
+    run->input_played = 0;
+}
+
+bool spk_run_inject(spk_run *run, const spk_spike *spikes, size_t count, spk_error *err)
+{
+    if (!roster_check_spikes(&run->chip.roster, spikes, count, MAX_STEP + 1, err))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        if (spikes[i].step < run->chip.step)
+            return fail_input(err, "spikes[%zu]: step %u is over: the next one is %u", i, spikes[i].step,
+                              run->chip.step);
+    drop_played_input(run);
+    return train_add(&run->input, &run->chip.roster, spikes, count, &run->memory, err);
+}
+
+bool spk_run_set_poisson(spk_run *run, uint32_t population, double rate, uint64_t seed, spk_error *err)
+{
+    if (!roster_check_population(&run->chip.roster, population, err))
+        return false;
+    if (!(rate >= 0 && rate <= 1))
+        return fail_input(err, "a rate of %g is outside 0 to 1 spikes per step", rate);
+    if (!VEC_RESERVE(&run->memory, &run->sources, 1))
+        return fail_memory(err);
+    for (size_t i = 0; i < run->sources.count; i++)
+        if (run->sources.items[i].population == population)
+            run->sources.items[i] = run->sources.items[--run->sources.count];
+    if (rate > 0)
+        run->sources.items[run->sources.count++] = poisson_start(&run->chip.roster, population, rate, seed);
+    return true;
+}
+
+bool spk_run_set_recording(spk_run *run, uint32_t population, bool on, spk_error *err)
+{
+    if (!roster_check_population(&run->chip.roster, population, err))
+        return false;
+    size_t size = run->chip.roster.populations[population].size;
+    run->recorded_neurons = run->recorded_neurons - run->recorded[population] * size + on * size;
+    run->recorded[population] = on;
+    return true;
+}
+
+bool spk_run_add_probe(spk_run *run, uint32_t population, uint32_t neuron, spk_error *err)
+{
+    if (!roster_check_neuron(&run->chip.roster, population, neuron, err))
+        return false;
+    const spk_population_info *info = spk_image_population(run->image, population);
+    if (info->host)
+        return fail_input(err, "population \"%s\" is on the host, and has no current or voltage", info->name);
+    return VEC_PUSH(&run->memory, &run->probes, (spk_sample){.population = population, .neuron = neuron}) ||
+           fail_memory(err);
+}
+
+uint32_t spk_run_steps(const spk_run *run)
+{
+    return run->chip.step;
+}
+
+const spk_spike *spk_run_spikes(const spk_run *run, size_t *count)
+{
+    *count = run->spikes.count;
+    return run->spikes.items;
+}
+
+const spk_sample *spk_run_samples(const spk_run *run, size_t *count)
+{
+    *count = run->samples.count;
+    return run->samples.items;
+}
+
+void spk_run_clear_recording(spk_run *run)
+{
+    run->spikes.count = run->samples.count = 0;
+}
+
+bool spk_run_read_state(const spk_run *run, uint32_t population, int32_t *currents, int32_t *voltages,
+                        uint32_t *spike_counts, spk_error *err)
+{
+    const machine *chip = &run->chip;
+    if (!roster_check_population(&chip->roster, population, err))
+        return false;
+    for (uint32_t n = 0; n < chip->roster.populations[population].size; n++) {
+        uint32_t id = roster_id(&chip->roster, population, n);
+        if (currents)
+            currents[n] = machine_current(chip, id);
+        if (voltages)
+            voltages[n] = machine_voltage(chip, id);
+        if (spike_counts)
+            spike_counts[n] = machine_spike_count(chip, id);
+    }
+    return true;
+}

@@ -1,0 +1,107 @@
+/* Reading a spike file. */
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "base/name_table.h"
+#include "base/suggest.h"
+#include "spikes/formula.h"
+#include "spikes/train.h"
+#include "table/table.h"
+
+enum { STEP, POPULATION, NEURON, COLUMNS };
+
+static const char *const step_names[] = {"step", "timestep", NULL};
+static const char *const population_names[] = {"population", NULL};
+static const char *const neuron_names[] = {"neuron", NULL};
+static const table_format spike_format = {
+    .columns = {step_names, population_names, neuron_names}, .count = COLUMNS, .required = COLUMNS};
+
+typedef struct spike_reader {
+    const roster *list;
+    name_table names;
+    spike_train *train;
+    pool *memory;
+} spike_reader;
+
+static bool read_whole_number(table_cell cell, const char *what, uint32_t *number, spk_error *err)
+{
+    double value;
+    if (!cell_number(cell, &value))
+        return fail_input(err, "%s \"%s\" is not a number", what, cell.text);
+    if (value < 0)
+        return fail_input(err, "%s %s is negative, but %ss count from 0", what, cell.text, what);
+    if (value > MAX_STEP)
+        return fail_input(err, "%s %s is over the limit of %u", what, cell.text, MAX_STEP);
+    *number = (uint32_t)value;
+    return *number == value || fail_input(err, "%s %s is not a whole number", what, cell.text);
+}
+
+static bool read_population(const name_table *names, table_cell cell, uint32_t *population, spk_error *err)
+{
+    bool guarded = cell.text[0] == '\'' && needs_apostrophe(cell.text, cell.length);
+    *population = guarded ? name_table_find(names, cell.text + 1, cell.length - 1) : NAME_ABSENT;
+    if (*population == NAME_ABSENT)
+        *population = name_table_find(names, cell.text, cell.length);
+    if (*population != NAME_ABSENT)
+        return true;
+    const char *near = nearest_word(cell.text, names->names.items, names->names.count);
+    return near ? fail_input(err, "there is no population \"%s\"; did you mean \"%s\"?", cell.text, near)
+                : fail_input(err, "there is no population \"%s\"", cell.text);
+}
+
+static bool read_spike(void *context, const table_cell *cells, spk_error *err)
+{
+    spike_reader *reader = context;
+    uint32_t step, population, neuron;
+    if (!read_whole_number(cells[STEP], "step", &step, err) ||
+        !read_population(&reader->names, cells[POPULATION], &population, err) ||
+        !read_whole_number(cells[NEURON], "neuron", &neuron, err) ||
+        !roster_check_neuron(reader->list, population, neuron, err))
+        return false;
+    return VEC_PUSH(reader->memory, reader->train,
+                    spike_key(step, roster_id(reader->list, population, neuron))) ||
+           fail_memory(err);
+}
+
+bool train_read(spike_train *train, const roster *list, const char *path, pool *memory, spk_error *err)
+{
+    spike_reader reader = {.list = list, .train = train, .memory = memory};
+    for (uint32_t p = 0; p < list->count; p++)
+        if (!name_table_add(memory, &reader.names, list->populations[p].name))
+            return fail_memory(err);
+    input in;
+    table_layout layout;
+    bool read = input_open(&in, path, err) && table_find_layout(&in, &spike_format, &layout, err) &&
+                table_read_rows(&in, &layout, read_spike, &reader, NULL, err);
+    input_close(&in);
+    return read ? train_sort(train, 0, memory, err) : fail_within(err, "%s: ", path);
+}
+
+static spk_spike *unpack_train(const spike_train *train, const roster *list, spk_error *err)
+{
+    spk_spike *spikes = malloc((train->count + 1) * sizeof *spikes), spike = {0};
+    if (!spikes)
+        return (void)fail_memory(err), NULL;
+    for (size_t i = 0; i < train->count; i++)
+        spikes[i] = spike =
+            roster_spike(list, key_step(train->items[i]), key_id(train->items[i]), spike.population);
+    return spikes;
+}
+
+spk_spike *spk_spikes_read(const spk_image *image, const char *path, size_t *count, spk_error *err)
+{
+    pool scratch = {0};
+    roster list;
+    spike_train train = {0};
+    bool read =
+        roster_of_image(&list, image, &scratch, err) && train_read(&train, &list, path, &scratch, err);
+    spk_spike *spikes = read ? unpack_train(&train, &list, err) : NULL;
+    *count = spikes ? train.count : 0;
+    pool_free(&scratch);
+    return spikes;
+}
+
+void spk_spikes_free(spk_spike *spikes)
+{
+    free(spikes);
+}

@@ -1,0 +1,265 @@
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "show_options.h"
+
+/* A run goes in parts, between which its recording is written out. This bounds a part's memory. */
+enum { PART_SPIKES = 1 << 22 };
+
+typedef struct session {
+    const call *args;
+    uint32_t steps, part_start;
+    spk_image *image;
+    spk_run *run;
+    spk_file *spike_file, *state_file, *plot_file;
+    spk_raster *raster;
+    double run_seconds;
+} session;
+
+static double now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
+}
+
+/* Finds the population whose name is the text up to `end`. */
+static bool find_population(const session *self, const char *text, const char *end, uint32_t *index,
+                            spk_error *err)
+{
+    char *name = strndup(text, (size_t)(end - text));
+    bool found = name ? spk_image_find_population(self->image, name, index, err)
+                      : fail(err, SPK_NO_MEMORY, "out of memory");
+    free(name);
+    return found;
+}
+
+/* The host's populations, or the first one if the host has none. */
+static bool drive_inputs(const session *self, double rate, uint64_t seed, spk_error *err)
+{
+    const spk_summary *summary = spk_image_summary(self->image);
+    for (uint32_t p = 0; p < summary->populations; p++) {
+        bool driven = summary->host_blocks ? spk_image_population(self->image, p)->host : p == 0;
+        if (driven && !spk_run_set_poisson(self->run, p, rate, seed, err))
+            return false;
+    }
+    return true;
+}
+
+static bool add_poisson(const session *self, const char *text, spk_error *err)
+{
+    const char *equals = strrchr(text, '='), *number = equals ? equals + 1 : text;
+    char *end;
+    double rate = strtod(number, &end);
+    if (end == number || *end || !(rate >= 0 && rate <= 1))
+        wrong_call(self->args, "--poisson %s: the rate must be from 0 to 1, in spikes per step", text);
+    uint64_t seed = argument_integer(self->args, "seed", 0);
+    if (!equals)
+        return drive_inputs(self, rate, seed, err);
+    uint32_t population = 0;
+    return find_population(self, text, equals, &population, err) &&
+           spk_run_set_poisson(self->run, population, rate, seed, err);
+}
+
+static bool add_probe(const session *self, const char *text, spk_error *err)
+{
+    const char *colon = strrchr(text, ':');
+    uint64_t neuron = 0;
+    const char *end = colon ? parse_integer(colon + 1, &neuron) : NULL;
+    if (!end || *end || neuron > UINT32_MAX)
+        wrong_call(self->args, "--probe %s: give a population and a neuron's number, as in out:2", text);
+    uint32_t population = 0;
+    return find_population(self, text, colon, &population, err) &&
+           spk_run_add_probe(self->run, population, (uint32_t)neuron, err);
+}
+
+static bool add_recording(const session *self, const char *name, spk_error *err)
+{
+    uint32_t population;
+    return spk_image_find_population(self->image, name, &population, err) &&
+           spk_run_set_recording(self->run, population, true, err);
+}
+
+static bool for_each_argument(const session *self, const char *option,
+                              bool (*add)(const session *, const char *, spk_error *), spk_error *err)
+{
+    for (size_t i = 0; i < argument_count(self->args, option); i++)
+        if (!add(self, argument_text_at(self->args, option, i), err))
+            return false;
+    return true;
+}
+
+static bool choose_recording(const session *self, spk_error *err)
+{
+    const call *args = self->args;
+    bool all =
+        !argument_given(args, "record") && (argument_given(args, "output") || argument_given(args, "plot"));
+    for (uint32_t p = 0; p < spk_image_summary(self->image)->populations; p++)
+        if (!spk_run_set_recording(self->run, p, all, err))
+            return false;
+    return for_each_argument(self, "record", add_recording, err) &&
+           for_each_argument(self, "probe", add_probe, err);
+}
+
+static bool add_input(const session *self, const char *path, spk_error *err)
+{
+    size_t count;
+    spk_spike *spikes = spk_spikes_read(self->image, path, &count, err);
+    if (!spikes)
+        return false;
+    size_t played = count;
+    while (played && spikes[played - 1].step >= self->steps)
+        played--;
+    if (played < count)
+        fprintf(stderr, "note: the run ends before %zu of the input's %zu spikes; its last is in step %u\n",
+                count - played, count, spikes[count - 1].step);
+    bool added = spk_run_inject(self->run, spikes, played, err);
+    spk_spikes_free(spikes);
+    return added;
+}
+
+static bool open_output(const session *self, const char *option, spk_file **file, spk_error *err)
+{
+    const char *path = argument_text(self->args, option);
+    if (path)
+        *file = spk_file_create(path, err);
+    return !path || *file;
+}
+
+static bool prepare(session *self, spk_error *err)
+{
+    self->image = spk_image_read(argument_text(self->args, "IMAGE"), err);
+    self->run = self->image ? spk_run_create(self->image, call_job(self->args), err) : NULL;
+    if (!self->run || !choose_recording(self, err) || !for_each_argument(self, "poisson", add_poisson, err) ||
+        !for_each_argument(self, "input", add_input, err) ||
+        !open_output(self, "output", &self->spike_file, err) ||
+        !open_output(self, "state", &self->state_file, err) ||
+        !open_output(self, "plot", &self->plot_file, err))
+        return false;
+    if (self->plot_file)
+        self->raster = spk_raster_create(self->image, self->steps, err);
+    return !self->plot_file || self->raster;
+}
+
+/* Commits a file that is whole. After a failed write it gives the cause, such as a full disk. */
+static bool close_output(spk_file **file, bool written, spk_error *err)
+{
+    spk_file *own = *file;
+    *file = NULL;
+    return !own || spk_file_finish(own, written, err);
+}
+
+static bool write_part(session *self, spk_error *err)
+{
+    bool header = self->part_start == 0;
+    size_t spike_count, sample_count;
+    const spk_spike *spikes = spk_run_spikes(self->run, &spike_count);
+    const spk_sample *samples = spk_run_samples(self->run, &sample_count);
+    if (self->spike_file &&
+        !spk_spikes_write(self->image, spikes, spike_count, header, spk_file_sink(self->spike_file), err))
+        return close_output(&self->spike_file, false, err);
+    if (self->state_file &&
+        !spk_samples_write(self->image, samples, sample_count, header, spk_file_sink(self->state_file), err))
+        return close_output(&self->state_file, false, err);
+    return !self->raster || spk_raster_add(self->raster, spikes, spike_count, err);
+}
+
+static bool show_whole_progress(void *context, const char *stage, uint64_t done, uint64_t total)
+{
+    (void)total;
+    const session *self = context;
+    const spk_job *job = call_job(self->args);
+    return job->progress(job->context, stage, self->part_start + done, self->steps);
+}
+
+static bool run_in_parts(session *self, spk_error *err)
+{
+    uint64_t per_step = 1 + argument_count(self->args, "probe");
+    for (uint32_t p = 0; p < spk_image_summary(self->image)->populations; p++)
+        per_step += spk_image_population(self->image, p)->size;
+    uint32_t part = (uint32_t)(PART_SPIKES / per_step + 1);
+    spk_job job = {
+        .threads = call_job(self->args)->threads, .progress = show_whole_progress, .context = self};
+    do {
+        uint32_t left = self->steps - self->part_start;
+        double start = now();
+        bool advanced = spk_run_advance(self->run, left < part ? left : part, &job, err);
+        self->run_seconds += now() - start;
+        if (!advanced || !write_part(self, err))
+            return false;
+        spk_run_clear_recording(self->run);
+        self->part_start = spk_run_steps(self->run);
+    } while (self->part_start < self->steps);
+    return true;
+}
+
+static bool finish(session *self, spk_error *err)
+{
+    if (self->raster && !spk_raster_write(self->raster, spk_file_sink(self->plot_file), err))
+        return close_output(&self->plot_file, false, err);
+    if (!close_output(&self->spike_file, true, err) || !close_output(&self->state_file, true, err) ||
+        !close_output(&self->plot_file, true, err))
+        return false;
+    if (argument_given(self->args, "time"))
+        fprintf(stderr, "the steps took %.6f s\n", self->run_seconds);
+    return spk_run_show(self->run, show_style(self->args), standard_output(), call_job(self->args), err);
+}
+
+static bool run_run(const call *args, spk_error *err)
+{
+    if (argument_given(args, "probe") != argument_given(args, "state"))
+        wrong_call(args, "--probe and --state go together: the first names neurons, the second their file");
+    if (argument_given(args, "record") && !argument_given(args, "output") && !argument_given(args, "plot"))
+        wrong_call(args, "--record needs --output or --plot");
+    session self = {.args = args, .steps = (uint32_t)argument_integer(args, "steps", 0)};
+    bool done = prepare(&self, err) && run_in_parts(&self, err) && finish(&self, err);
+    spk_file_discard(self.spike_file);
+    spk_file_discard(self.state_file);
+    spk_file_discard(self.plot_file);
+    spk_raster_free(self.raster);
+    spk_run_free(self.run);
+    spk_image_free(self.image);
+    return done;
+}
+
+/* clang-format off */
+static const parameter parameters[] = {
+    IMAGE_OPERAND,
+    {.name = "steps", .kind = INTEGER, .value = "N", .max = UINT32_MAX, .required = true,
+     .help = "run steps 0 to N - 1"},
+    {.name = "input", .letter = 'i', .kind = INPUT_FILE, .value = "SPIKES.csv", .repeats = true,
+     .help = "spikes to inject, as rows of step,population,neuron"},
+    {.name = "poisson", .kind = TEXT, .value = "[POPULATION=]RATE", .repeats = true,
+     .help = "inject random spikes, RATE per neuron and step (default: into the host's populations, "
+             "or else the first)"},
+    {.name = "seed", .kind = INTEGER, .value = "N", .max = UINT64_MAX, .help = "for --poisson (default: 0)"},
+    {.name = "output", .letter = 'o', .kind = OUTPUT_FILE, .value = "SPIKES.csv",
+     .help = "where the spikes go, injected ones included"},
+    {.name = "plot", .kind = OUTPUT_FILE, .value = "RASTER.svg", .help = "draw the spikes"},
+    {.name = "record", .kind = TEXT, .value = "POPULATION", .repeats = true,
+     .help = "write and draw only this population's spikes (default: all)"},
+    {.name = "probe", .kind = TEXT, .value = "POPULATION:NEURON", .repeats = true,
+     .help = "record this neuron's current and voltage in every step"},
+    {.name = "state", .kind = OUTPUT_FILE, .value = "STATE.csv", .help = "where the probes' values go"},
+    {.name = "time", .kind = FLAG, .help = "print how long the steps took, without loading and writing"},
+    THREADS_PARAMETER,
+    BRIEF_PARAMETER,
+    JSON_PARAMETER,
+    {0},
+};
+/* clang-format on */
+
+const command run_command = {
+    .name = "run",
+    .summary = "execute an image, and record its spikes",
+    .description =
+        "Executes an image by the chip's neuron equations, bit for bit, from its tables and packed "
+        "lists alone. Prints the spikes, messages, hops and synaptic operations that it counted, "
+        "and the energy and time that they are estimated to take on a chip.",
+    .example = "synpack run net.spk --steps 100 --input in.csv -o out.csv\n"
+               "synpack run net.spk --steps 1000 --poisson 0.05 --record out --plot raster.svg",
+    .parameters = parameters,
+    .run = run_run,
+};
