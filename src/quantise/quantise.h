@@ -9,10 +9,14 @@
 
 /* Rewrites specs whose arrays hold real numbers, in the network file's units, into specs that the builder
  * takes. Each population's threshold, bias and incoming weights are scaled together, so that the weights
- * fill options->weight_bits; decays are rounded. What changed goes to the options' notes. The new arrays
- * live in memory. Delays, names and shapes are left for the builder to check. */
+ * fill options->weight_bits; decays are rounded. An infinite threshold becomes the chip's highest. What
+ * changed goes to the options' notes. The new arrays live in memory. Delays, names and shapes are left for
+ * the builder to check. */
 bool quantise_specs(spk_population_spec *populations, size_t population_count,
                     spk_projection_spec *projections, size_t projection_count,
                     const spk_read_options *options, pool *memory, spk_error *err);
+
+/* For the network that those specs built: notes each population whose input in one step could wrap. */
+bool note_wrapping_sums(const spk_network *network, const spk_read_options *options, spk_error *err);
 
 #endif
