@@ -6,13 +6,20 @@
 #include "image/json.h"
 #include "inspect/show.h"
 
-/* Of the resources that limit a core's size; a mapper spends formats freely. */
+/* A mapper spends formats freely, and profiles and thresholds limit a core only when they run out. */
+static bool can_limit(const spk_usage *usage, spk_resource resource)
+{
+    if (resource == SPK_PROFILES || resource == SPK_THRESHOLDS)
+        return usage->used[resource] == usage->available[resource];
+    return resource != SPK_FORMATS;
+}
+
 static spk_resource fullest_resource(const spk_usage *usage)
 {
     spk_resource fullest = 0;
     for (spk_resource i = 1; i < SPK_RESOURCE_COUNT; i++)
-        if (i != SPK_FORMATS && (uint64_t)usage->used[i] * usage->available[fullest] >
-                                    (uint64_t)usage->used[fullest] * usage->available[i])
+        if (can_limit(usage, i) && (uint64_t)usage->used[i] * usage->available[fullest] >
+                                       (uint64_t)usage->used[fullest] * usage->available[i])
             fullest = i;
     return fullest;
 }

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "chip/decode.h"
 #include "chip/names.h"
+#include "image/image.h"
 #include "inspect/show.h"
 
 void write_list_heading(writer *out)
@@ -73,7 +74,7 @@ bool write_list(writer *out, const spk_image *image, core_contents *contents, sh
     while (sound && (sound = decode_entry(&decoder, &entry, synapses, err)) && entry.count)
         if (!write_entry(out, image, contents, &entry, synapses, list.base, err))
             return false;
-    return sound || fail_within(err, "core %s: ", core_label(image, contents->index).text);
+    return sound || fail_loading(image, contents->index, err);
 }
 
 static void write_after(writer *out, const char *text, int64_t value)
@@ -129,5 +130,5 @@ bool write_list_json(writer *out, const spk_image *image, const core_contents *c
         write_text(out, "}");
     }
     write_text(out, "]");
-    return sound || fail_within(err, "core %s: ", core_label(image, contents->index).text);
+    return sound || fail_loading(image, contents->index, err);
 }

@@ -3,6 +3,7 @@
 #include "base/job.h"
 #include "base/numbers.h"
 #include "chip/decode.h"
+#include "image/image.h"
 #include "inspect/home.h"
 
 typedef struct feed {
@@ -46,7 +47,7 @@ static bool search_list(const neuron_home *home, feed way, feeds *result, spk_er
                 return fail_memory(err);
         }
     }
-    return sound || fail_within(err, "core %s: ", core_label(home->image, home->contents.index).text);
+    return sound || fail_loading(home->image, home->contents.index, err);
 }
 
 static bool sends_to(const spk_core_info *sender, uint32_t target)

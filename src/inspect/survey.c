@@ -9,6 +9,7 @@
 #include "base/job.h"
 #include "base/numbers.h"
 #include "chip/decode.h"
+#include "image/image.h"
 #include "inspect/phrase.h"
 
 enum { NO_LIST = UINT16_MAX };
@@ -92,10 +93,11 @@ static bool send_spikes(const surveyor *state, surveyed_core *sender, const spk_
         const route *way = &routes[neuron->first_axon + i];
         core_flow *flow = &sender->flows.items[way->flow];
         uint32_t word = list_word(way->axon, neuron->atom);
-        if (word >= way->words || way->synapses_at[word] == NO_LIST)
-            return fail_input(err, "%s sends to word %u of core %s, where no list starts",
-                              neuron_label(image, neuron->population, neuron->neuron).text, word,
-                              core_label(image, flow->target).text);
+        if (word >= way->words || way->synapses_at[word] == NO_LIST) {
+            error_set(err, SPK_BAD_INPUT, "%s sends to word %u, where no list starts",
+                      neuron_label(image, neuron->population, neuron->neuron).text, word);
+            return fail_loading(image, flow->target, err);
+        }
         flow->messages += rate;
         flow->operations += rate * way->synapses_at[word];
     }

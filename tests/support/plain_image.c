@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include <synpack/inspect.h>
+
 #include "base/error.h"
 #include "base/numbers.h"
 #include "image/directory.h"
@@ -68,6 +70,19 @@ static bool take_a_megabyte(void *total, const void *bytes, size_t size)
     return (*(size_t *)total += size) < 1 << 20;
 }
 
+static void inspect_image(const spk_image *image, const spk_job *job)
+{
+    size_t total = 0;
+    const spk_sink sink = {take_a_megabyte, &total};
+    (void)spk_image_write_report(image, NULL, sink, job, NULL);
+    for (unsigned style = SPK_SHOW_TEXT; style <= SPK_SHOW_JSON; style++) {
+        (void)spk_image_show_targets(image, HIDDEN, 1, style, sink, NULL);
+        (void)spk_image_show_sources(image, OUT, 1, style, sink, job, NULL);
+    }
+    (void)spk_image_show_core(image, OUT_CORE, SPK_SHOW_JSON, sink, NULL);
+    (void)spk_image_show(image, false, sink, job, NULL);
+}
+
 bool exercise_image(const spk_image *image, const spk_network *network)
 {
     const spk_job job = {.threads = 1};
@@ -77,5 +92,6 @@ bool exercise_image(const spk_image *image, const spk_network *network)
     (void)spk_image_write_json(image, (spk_sink){take_a_megabyte, &total}, &job, &err);
     (void)spk_image_find_neuron(image, OUT, 1, &index, &place, &err);
     (void)spk_image_find_core(image, 1, 4, &index, &err);
+    inspect_image(image, &job);
     return spk_image_verify(image, network, &job, &err);
 }
