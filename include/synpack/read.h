@@ -1,4 +1,4 @@
-/* Network files, in and out. docs/network.md describes ours, and docs/importing.md those of other tools. */
+/* Network files, in and out. docs/network.md describes ours, and docs/importers.md those of other tools. */
 #ifndef SYNPACK_READ_H
 #define SYNPACK_READ_H
 
@@ -22,6 +22,13 @@ typedef struct spk_read_options {
  * netx or Keras. options may be NULL. A failure's message starts with the path. */
 SPK_API spk_network *spk_network_read(const char *path, const spk_read_options *options, const spk_job *job,
                                       spk_error *err);
+
+/* Builds a whole network from the caller's arrays, as if they had been read from a network file: with
+ * options->quantise they may hold any real numbers. The name and options may be NULL. */
+SPK_API spk_network *spk_network_build(const char *name, const spk_population_spec *populations,
+                                       size_t population_count, const spk_projection_spec *projections,
+                                       size_t projection_count, const spk_read_options *options,
+                                       spk_error *err);
 
 /* Writes a plain network file that maps to the same image, with its larger arrays as .npy files beside it.
  * Refuses to replace a file that the network was read from. A failure leaves the path as it was. */

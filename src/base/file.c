@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/file.h"
 
 enum { MAX_LINKS = 40, MAX_NAME_TRIES = 1000, NEW_FILE_MODE = 0666, PERMISSIONS = 0777 };
 
@@ -158,6 +159,11 @@ static bool write_all(void *context, const void *bytes, size_t size)
         }
     }
     return !file->failure;
+}
+
+bool file_is_stream(const spk_file *file)
+{
+    return file->in_place;
 }
 
 spk_sink spk_file_sink(spk_file *file)

@@ -75,6 +75,11 @@ bool input_report(const input *in, const spk_job *job, spk_error *err)
     return job_report(job, "reading", in->file_size ? (uint64_t)gzoffset(in->file) : 0, in->file_size, err);
 }
 
+bool input_is_plain_file(const input *in)
+{
+    return in->file_size && gzdirect(in->file);
+}
+
 void input_close(input *in)
 {
     gzclose(in->file);

@@ -18,6 +18,8 @@ bool input_open(input *in, const char *path, spk_error *err);
 bool input_next(input *in, spk_error *err);
 /* Reports how much of the file is read. */
 bool input_report(const input *in, const spk_job *job, spk_error *err);
+/* Neither gzipped nor a pipe. */
+bool input_is_plain_file(const input *in);
 void input_close(input *in);
 
 /* Fails with the cause in errno. */

@@ -10,8 +10,10 @@
 
 #define EACH_INTEGER_TYPE(X)                                                                                 \
     X(SPK_INT8, int8_t)                                                                                      \
-    X(SPK_UINT8, uint8_t) X(SPK_INT16, int16_t) X(SPK_UINT16, uint16_t) X(SPK_INT32, int32_t)                \
-        X(SPK_UINT32, uint32_t) X(SPK_INT64, int64_t) X(SPK_UINT64, uint64_t)
+    X(SPK_UINT8, uint8_t)                                                                                    \
+    X(SPK_INT16, int16_t)                                                                                    \
+    X(SPK_UINT16, uint16_t) X(SPK_INT32, int32_t) X(SPK_UINT32, uint32_t) X(SPK_INT64, int64_t)              \
+        X(SPK_UINT64, uint64_t)
 #define EACH_FLOAT_TYPE(X) X(SPK_FLOAT32, float) X(SPK_FLOAT64, double)
 
 /* Each converter is a loop without branches, for the compiler to vectorise. It says whether every value came
@@ -144,7 +146,7 @@ bool array_blame(const spk_array *array, const char *name, size_t index, spk_err
     return fail_within(err, "%s", name);
 }
 
-static bool check_value(double value, const field *range, spk_error *err)
+bool field_check(double value, const field *range, spk_error *err)
 {
     if (!isfinite(value))
         return fail_input(err, " is not a finite number");
@@ -174,7 +176,7 @@ bool array_read(const spk_array *array, const field *range, size_t first, size_t
     const char *data = (const char *)array->data + start * type_size(array->type);
     if (!types[array->type].convert(data, distinct, values) ||
         !all_within(values, distinct, range->low, range->high)) {
-        while (check_value(array_real(array, start), range, err))
+        while (field_check(array_real(array, start), range, err))
             start++;
         return array_blame(array, range->name, start, err);
     }

@@ -16,6 +16,9 @@ typedef struct field {
     bool scalable;     /* quantisation would make it an integer */
 } field;
 
+/* The message of a failure is to follow the value, as in "70" + " steps is over ...". */
+bool field_check(double value, const field *range, spk_error *err);
+
 typedef struct shape_text {
     char text[SPK_MAX_RANK * 22 + 3];
 } shape_text;

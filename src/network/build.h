@@ -6,6 +6,8 @@
 #include "network/array.h"
 #include "network/network.h"
 
+extern const field weight_range, delay_range;
+
 /* Names must be UTF-8, and within the limit. The message starts with ": ". */
 bool check_name(const char *name, spk_error *err);
 

@@ -56,8 +56,10 @@ bool network_find_population(const spk_network *network, const char *name, uint3
 
 bool network_add_file(spk_network *network, const char *path, spk_error *err)
 {
+    if (name_table_find(&network->files, path, strlen(path)) != NAME_ABSENT)
+        return true;
     char *copy = pool_string(&network->memory, path);
-    return (copy && VEC_PUSH(&network->memory, &network->files, copy)) || fail_memory(err);
+    return (copy && name_table_add(&network->memory, &network->files, copy)) || fail_memory(err);
 }
 
 void spk_network_describe(const spk_network *network, spk_network_info *info)
@@ -66,8 +68,8 @@ void spk_network_describe(const spk_network *network, spk_network_info *info)
                                .populations = (uint32_t)network->populations.count,
                                .projections = (uint32_t)network->projections.count,
                                .neurons = network->neuron_count,
-                               .file_count = (uint32_t)network->files.count,
-                               .files = (const char *const *)network->files.items};
+                               .file_count = (uint32_t)network->files.names.count,
+                               .files = network->files.names.items};
 }
 
 bool spk_network_population(const spk_network *network, uint32_t index, spk_population_info *info)

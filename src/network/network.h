@@ -62,7 +62,7 @@ struct spk_network {
     uint32_t neuron_count; /* with the host's */
     uint64_t weight_count; /* a sparse projection counts at least one for each source */
     name_table population_names;
-    VEC(char *) files; /* that it was read from */
+    name_table files; /* that it was read from */
 };
 
 /* Finds a population by name. The failure suggests a near one. */

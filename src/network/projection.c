@@ -20,7 +20,9 @@ typedef struct builder {
     uint32_t *next_edge; /* by source, while edges that came in another order are put in their rows */
 } builder;
 
-static const field delay_range = {.name = "delays", .high = SPK_MAX_DELAY, .unit = " steps"};
+const field weight_range = {
+    .name = "weights", .low = -SPK_MAX_WEIGHT, .high = SPK_MAX_WEIGHT, .scalable = true};
+const field delay_range = {.name = "delays", .high = SPK_MAX_DELAY, .unit = " steps"};
 
 static bool find_ends(builder *b, const spk_network *network, spk_error *err)
 {
@@ -126,7 +128,7 @@ static bool set_ranges(builder *b, spk_error *err)
         .name = "pre", .high = (int32_t)b->from->size - 1, .limit = "the source population's limit of"};
     b->post = (field){
         .name = "post", .high = (int32_t)b->to->size - 1, .limit = "the target population's limit of"};
-    b->weight = (field){.name = "weights", .scalable = true};
+    b->weight = weight_range;
     b->weight.low = -(exponent < 0 ? SPK_MAX_WEIGHT << -exponent : SPK_MAX_WEIGHT >> exponent);
     b->weight.high = -b->weight.low + (exponent < 0 ? (1 << -exponent) - 1 : 0);
     snprintf(b->weight_limit, sizeof b->weight_limit, "the chip's limit, which at weight_exp %d is",

@@ -7,6 +7,7 @@
     X(trace) \
     X(report) \
     X(run) \
+    X(convert) \
     /* end */
 /* clang-format on */
 

@@ -1,0 +1,60 @@
+/* A whole network from its specs, quantised if that was asked for. */
+#include <string.h>
+
+#include "base/error.h"
+#include "network/network.h"
+#include "quantise/quantise.h"
+#include "read/readers.h"
+
+static bool fail_at(const char *list, size_t index, spk_error *err)
+{
+    return fail_within(err, "%s[%zu]%s", list, index, err && err->status == SPK_NO_MEMORY ? ": " : ".");
+}
+
+bool add_next_population(spk_network *network, const spk_population_spec *spec, spk_error *err)
+{
+    return spk_network_add_population(network, spec, err) ||
+           fail_at("populations", network->populations.count, err);
+}
+
+bool add_next_projection(spk_network *network, const spk_projection_spec *spec, spk_error *err)
+{
+    return spk_network_add_projection(network, spec, err) ||
+           fail_at("projections", network->projections.count, err);
+}
+
+static void *copy_specs(pool *memory, const void *specs, size_t count, size_t size)
+{
+    void *copy = pool_alloc(memory, count, size);
+    return copy && count ? memcpy(copy, specs, count * size) : copy;
+}
+
+spk_network *spk_network_build(const char *name, const spk_population_spec *populations,
+                               size_t population_count, const spk_projection_spec *projections,
+                               size_t projection_count, const spk_read_options *options, spk_error *err)
+{
+    bool quantise = options && options->quantise;
+    pool memory = {0};
+    spk_network *network = spk_network_create(name, err);
+    bool built = network;
+    if (built && quantise) {
+        spk_population_spec *scaled_populations =
+            copy_specs(&memory, populations, population_count, sizeof *populations);
+        spk_projection_spec *scaled_projections =
+            copy_specs(&memory, projections, projection_count, sizeof *projections);
+        built = memory.failed ? fail_memory(err)
+                              : quantise_specs(scaled_populations, population_count, scaled_projections,
+                                               projection_count, options, &memory, err);
+        populations = scaled_populations;
+        projections = scaled_projections;
+    }
+    for (size_t i = 0; built && i < population_count; i++)
+        built = add_next_population(network, &populations[i], err);
+    for (size_t i = 0; built && i < projection_count; i++)
+        built = add_next_projection(network, &projections[i], err);
+    pool_free(&memory);
+    if (built && (!quantise || note_wrapping_sums(network, options, err)))
+        return network;
+    spk_network_free(network);
+    return NULL;
+}

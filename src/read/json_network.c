@@ -1,0 +1,119 @@
+/* The network file as a whole. */
+#include "base/error.h"
+#include "base/job.h"
+#include "network/network.h"
+#include "read/json_spec.h"
+#include "read/readers.h"
+
+typedef struct document {
+    spec_reader reader;
+    const char *name;
+    const json_t *populations, *projections;
+    size_t population_count, projection_count;
+    const spk_job *job;
+} document;
+
+static bool read_outline(document *doc, json_t *root, spk_error *err)
+{
+    static const char *const keys[] = {"synpack", "name", "populations", "projections", "$schema", NULL};
+    int32_t version = 0;
+    const char *schema;
+    if (!json_object_get(root, "synpack"))
+        return fail_input(err, "is not a network file: it lacks \"synpack\": %d", NETWORK_FILE_VERSION);
+    if (!key_integer(root, "synpack", 1, INT32_MAX, &version, err))
+        return false;
+    if (version > NETWORK_FILE_VERSION)
+        return fail_input(err, "synpack: version %d is later than this release reads (%d)", version,
+                          NETWORK_FILE_VERSION);
+    if (!check_keys(root, keys, err) || !key_text(root, "name", &doc->name, err) ||
+        !key_text(root, "$schema", &schema, err) || !key_list(root, "populations", &doc->populations, err) ||
+        !key_list(root, "projections", &doc->projections, err))
+        return false;
+    doc->population_count = json_array_size(doc->populations);
+    doc->projection_count = json_array_size(doc->projections);
+    if (doc->population_count < 1 || doc->population_count > MAX_POPULATIONS)
+        return fail_input(err, "populations: has %zu, but needs 1 to %d", doc->population_count,
+                          MAX_POPULATIONS);
+    if (doc->projection_count > MAX_PROJECTIONS)
+        return fail_input(err, "projections: %zu are over the limit of %d", doc->projection_count,
+                          MAX_PROJECTIONS);
+    return true;
+}
+
+static bool read_population(document *doc, size_t index, spk_population_spec *spec, spk_error *err)
+{
+    json_t *object = json_array_get(doc->populations, index);
+    if (!json_is_object(object))
+        return fail_kind(object, "an object", err) || fail_within(err, "populations[%zu]", index);
+    return read_population_spec(&doc->reader, object, spec, err) ||
+           fail_within(err, "populations[%zu].", index);
+}
+
+static bool read_projection(document *doc, size_t index, spk_projection_spec *spec, spk_error *err)
+{
+    json_t *object = json_array_get(doc->projections, index);
+    if (!job_report(doc->job, "reading", index, doc->projection_count, err))
+        return false;
+    if (!json_is_object(object))
+        return fail_kind(object, "an object", err) || fail_within(err, "projections[%zu]", index);
+    return read_projection_spec(&doc->reader, object, spec, err) ||
+           fail_within(err, "projections[%zu].", index);
+}
+
+/* Holds the arrays of only one population or projection at a time. */
+static spk_network *build_exactly(document *doc, spk_error *err)
+{
+    spk_network *network = spk_network_create(doc->name, err);
+    bool built = network;
+    for (size_t i = 0; built && i < doc->population_count; i++) {
+        spk_population_spec spec;
+        built = read_population(doc, i, &spec, err) && add_next_population(network, &spec, err);
+        array_store_clear(&doc->reader.arrays);
+    }
+    for (size_t i = 0; built && i < doc->projection_count; i++) {
+        spk_projection_spec spec;
+        built = read_projection(doc, i, &spec, err) && add_next_projection(network, &spec, err);
+        array_store_clear(&doc->reader.arrays);
+    }
+    if (built)
+        return network;
+    spk_network_free(network);
+    return NULL;
+}
+
+/* A population's scale depends on all its projections, so this holds every array at once. */
+static spk_network *build_quantised(document *doc, const spk_read_options *options, spk_error *err)
+{
+    spk_population_spec *populations =
+        POOL_NEW(&doc->reader.memory, spk_population_spec, doc->population_count);
+    spk_projection_spec *projections =
+        POOL_NEW(&doc->reader.memory, spk_projection_spec, doc->projection_count);
+    bool read = (populations && projections) || fail_memory(err);
+    for (size_t i = 0; read && i < doc->population_count; i++)
+        read = read_population(doc, i, &populations[i], err);
+    for (size_t i = 0; read && i < doc->projection_count; i++)
+        read = read_projection(doc, i, &projections[i], err);
+    return read ? spk_network_build(doc->name, populations, doc->population_count, projections,
+                                    doc->projection_count, options, err)
+                : NULL;
+}
+
+spk_network *read_json_network(input *in, const char *path, const spk_read_options *options,
+                               const spk_job *job, spk_error *err)
+{
+    document doc = {.reader.path = path, .job = job};
+    json_t *root = parse_json(in, job, err);
+    spk_network *network = NULL;
+    if (root && read_outline(&doc, root, err))
+        network = options->quantise ? build_quantised(&doc, options, err) : build_exactly(&doc, err);
+    for (size_t i = 0; network && i < doc.reader.files.count; i++) {
+        if (!network_add_file(network, doc.reader.files.items[i], err)) {
+            spk_network_free(network);
+            network = NULL;
+        }
+    }
+    array_store_close(&doc.reader.arrays);
+    pool_free(&doc.reader.memory);
+    json_decref(root);
+    return network;
+}

@@ -1,0 +1,207 @@
+#include "read/json_value.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/suggest.h"
+#include "network/array.h"
+
+/* Jansson needs some 20 times as much memory as the text. */
+enum { MAX_JSON_BYTES = 256 << 20 };
+
+typedef VEC(char) text_buffer;
+
+static bool read_all(input *in, pool *memory, text_buffer *text, const spk_job *job, spk_error *err)
+{
+    for (;;) {
+        if (in->file_size > MAX_JSON_BYTES || text->count + in->size > MAX_JSON_BYTES)
+            return fail_input(err, "is over the limit of %d MiB of JSON; put large arrays in .npy files",
+                              MAX_JSON_BYTES >> 20);
+        if (!VEC_RESERVE(memory, text, in->size))
+            return fail_memory(err);
+        memcpy(text->items + text->count, in->bytes, in->size);
+        text->count += in->size;
+        if (in->last)
+            return true;
+        if (!input_report(in, job, err) || !input_next(in, err))
+            return false;
+    }
+}
+
+json_t *parse_json(input *in, const spk_job *job, spk_error *err)
+{
+    pool memory = {0};
+    text_buffer text = {0};
+    json_t *root = NULL;
+    json_error_t cause = {0};
+    if (read_all(in, &memory, &text, job, err) &&
+        !(root = json_loadb(text.items, text.count, JSON_REJECT_DUPLICATES, &cause))) {
+        if (!cause.text[0] || json_error_code(&cause) == json_error_out_of_memory)
+            (void)fail_memory(err);
+        else
+            error_set(err, SPK_BAD_INPUT, "line %d, column %d: %s%s", cause.line, cause.column, cause.text,
+                      json_error_code(&cause) == json_error_invalid_utf8 ? "; save the file as UTF-8" : "");
+    }
+    pool_free(&memory);
+    return root;
+}
+
+bool fail_kind(const json_t *value, const char *needed, spk_error *err)
+{
+    static const char *const kinds[] = {
+        [JSON_OBJECT] = "an object", [JSON_ARRAY] = "a list",  [JSON_STRING] = "a string",
+        [JSON_INTEGER] = "a number", [JSON_REAL] = "a number", [JSON_TRUE] = "true",
+        [JSON_FALSE] = "false",      [JSON_NULL] = "null"};
+    return fail_input(err, ": needs %s, but is %s", needed, kinds[json_typeof(value)]);
+}
+
+static bool find_word(const char *word, const char *const *words, size_t *index)
+{
+    for (*index = 0; words[*index]; ++*index)
+        if (strcmp(word, words[*index]) == 0)
+            return true;
+    return false;
+}
+
+/* The message is to follow one that says what is unknown. */
+static bool fail_unknown(const char *word, const char *const *words, size_t count, spk_error *err)
+{
+    const char *near = nearest_word(word, words, count);
+    if (near)
+        return fail_input(err, "; did you mean \"%s\"?", near);
+    char list[512];
+    size_t used = 0;
+    for (size_t i = 0; i < count; i++)
+        used += (size_t)snprintf(list + used, sizeof list - used, "%s%s", i ? ", " : "", words[i]);
+    return fail_input(err, "; known here: %s", list);
+}
+
+bool check_keys(json_t *object, const char *const *known, spk_error *err)
+{
+    for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
+        const char *key = json_object_iter_key(at);
+        size_t index;
+        if (!find_word(key, known, &index))
+            return fail_unknown(key, known, index, err) || fail_within(err, "%s: unknown key", key);
+    }
+    return true;
+}
+
+bool require_key(const json_t *object, const char *key, spk_error *err)
+{
+    return json_object_get(object, key) || fail_input(err, "%s: missing", key);
+}
+
+static bool fail_key_kind(const char *key, const json_t *value, const char *needed, spk_error *err)
+{
+    fail_kind(value, needed, err);
+    return fail_within(err, "%s", key);
+}
+
+bool key_text(const json_t *object, const char *key, const char **text, spk_error *err)
+{
+    const json_t *value = json_object_get(object, key);
+    if (json_is_string(value))
+        *text = json_string_value(value);
+    return !value || json_is_string(value) || fail_key_kind(key, value, "a string", err);
+}
+
+bool key_choice(const json_t *object, const char *key, const char *const *choices, size_t *index,
+                spk_error *err)
+{
+    const char *word = NULL;
+    if (!key_text(object, key, &word, err))
+        return false;
+    return !word || find_word(word, choices, index) || fail_unknown(word, choices, *index, err) ||
+           fail_within(err, "%s: \"%s\" is unknown", key, word);
+}
+
+bool key_flag(const json_t *object, const char *key, bool *flag, spk_error *err)
+{
+    const json_t *value = json_object_get(object, key);
+    if (json_is_boolean(value))
+        *flag = json_is_true(value);
+    return !value || json_is_boolean(value) || fail_key_kind(key, value, "true or false", err);
+}
+
+bool key_list(const json_t *object, const char *key, const json_t **list, spk_error *err)
+{
+    const json_t *value = json_object_get(object, key);
+    if (json_is_array(value))
+        *list = value;
+    return !value || json_is_array(value) || fail_key_kind(key, value, "a list", err);
+}
+
+static bool read_integer(const json_t *value, int32_t low, int32_t high, int32_t *result, spk_error *err)
+{
+    if (!json_is_number(value))
+        return fail_kind(value, "an integer", err);
+    spk_array number = {.data = &(double){json_number_value(value)}, .type = SPK_FLOAT64};
+    return array_read(&number, &(field){.name = "", .low = low, .high = high, .limit = "the limit of"}, 0, 1,
+                      result, err);
+}
+
+bool key_integer(const json_t *object, const char *key, int32_t low, int32_t high, int32_t *value,
+                 spk_error *err)
+{
+    const json_t *given = json_object_get(object, key);
+    return !given || read_integer(given, low, high, value, err) || fail_within(err, "%s", key);
+}
+
+bool key_integers(const json_t *object, const char *key, int32_t low, uint32_t values[SPK_MAX_RANK],
+                  uint32_t *count, spk_error *err)
+{
+    const json_t *list = json_object_get(object, key);
+    if (!json_is_array(list)) {
+        *count = list ? 1 : *count;
+        return key_integer(object, key, low, INT32_MAX, (int32_t *)values, err);
+    }
+    size_t length = json_array_size(list);
+    if (length < 1 || length > SPK_MAX_RANK)
+        return fail_input(err, "%s: has %zu numbers, but needs 1 to %d", key, length, SPK_MAX_RANK);
+    for (*count = 0; *count < length; ++*count)
+        if (!read_integer(json_array_get(list, *count), low, INT32_MAX, (int32_t *)&values[*count], err))
+            return fail_within(err, "%s[%u]", key, *count);
+    return true;
+}
+
+typedef VEC(double) number_buffer;
+
+/* Grows with what it finds, since a ragged list's first rows can promise far more than it holds. */
+static bool flatten(const json_t *value, const spk_array *array, uint32_t axis, pool *memory,
+                    number_buffer *numbers, spk_error *err)
+{
+    if (axis == array->rank) {
+        if (!json_is_number(value))
+            return fail_kind(value, "a number", err);
+        return VEC_PUSH(memory, numbers, json_number_value(value)) ||
+               fail_as(err, SPK_NO_MEMORY, ": out of memory");
+    }
+    if (!json_is_array(value))
+        return fail_kind(value, "a list, like those before it", err);
+    size_t length = json_array_size(value);
+    if (length != array->shape[axis])
+        return fail_input(err, ": has %zu elements, but the lists before it have %zu", length,
+                          (size_t)array->shape[axis]);
+    for (size_t i = 0; i < length; i++)
+        if (!flatten(json_array_get(value, i), array, axis + 1, memory, numbers, err))
+            return fail_within(err, "[%zu]", i);
+    return true;
+}
+
+bool read_inline_array(const json_t *value, pool *memory, spk_array *array, spk_error *err)
+{
+    *array = (spk_array){.type = SPK_FLOAT64};
+    if (!json_is_number(value) && !json_is_array(value))
+        return fail_kind(value, "a number, a list or {\"file\": ...}", err);
+    for (const json_t *first = value; json_is_array(first); first = json_array_get(first, 0)) {
+        if (array->rank == SPK_MAX_RANK)
+            return fail_input(err, ": is nested deeper than the limit of %d", SPK_MAX_RANK);
+        array->shape[array->rank++] = json_array_size(first);
+    }
+    number_buffer numbers = {0};
+    bool done = flatten(value, array, 0, memory, &numbers, err);
+    array->data = numbers.items;
+    return done;
+}

@@ -1,0 +1,20 @@
+/* NumPy's .npy format. */
+#ifndef READ_NPY_H
+#define READ_NPY_H
+
+#include <synpack/network.h>
+
+#include "base/pool.h"
+
+/* Gives a view into the bytes if they are as an spk_array wants them, or else of a copy in memory. */
+bool npy_parse(const void *bytes, size_t size, pool *memory, spk_array *array, spk_error *err);
+
+typedef struct npy_header {
+    char bytes[384];
+    size_t size;
+} npy_header;
+
+/* What stands before the array's data in its file. */
+npy_header npy_header_for(const spk_array *array);
+
+#endif

@@ -1,0 +1,78 @@
+/* Telling the formats apart: by a file's first bytes, and where they say nothing, by its name. */
+#include <string.h>
+#include <strings.h>
+
+#include "base/error.h"
+#include "base/note.h"
+#include "network/network.h"
+#include "read/readers.h"
+
+typedef enum file_format { UNKNOWN, JSON, EDGE_LIST, HDF5 } file_format;
+
+static bool has_extension(const char *path, const char *extension)
+{
+    size_t length = strlen(path), wanted = strlen(extension);
+    if (length >= 3 && strcasecmp(path + length - 3, ".gz") == 0)
+        length -= 3;
+    return length >= wanted && strncasecmp(path + length - wanted, extension, wanted) == 0;
+}
+
+static file_format find_format(const input *in, const char *path)
+{
+    static const char hdf5_signature[] = "\x89HDF\r\n\x1a\n";
+    if (strncmp(in->bytes, hdf5_signature, sizeof hdf5_signature - 1) == 0)
+        return HDF5;
+    if (has_extension(path, ".csv") || has_extension(path, ".tsv"))
+        return EDGE_LIST;
+    if (has_extension(path, ".json") || in->bytes[strspn(in->bytes, " \t\r\n")] == '{')
+        return JSON;
+    if (has_extension(path, ".nir") || has_extension(path, ".net") || has_extension(path, ".h5") ||
+        has_extension(path, ".hdf5"))
+        return HDF5;
+    return strlen(in->bytes) == in->size ? EDGE_LIST : UNKNOWN;
+}
+
+static void note_idle_options(file_format format, const spk_read_options *options)
+{
+    if (options->dt != 0)
+        note(options, "the time step (--dt) has no effect: this file counts in steps");
+    if (options->weight_bits && !options->quantise)
+        note(options, "the weight bits (--weight-bits) have no effect without quantisation (--quantise)");
+    if (options->soft_reset && format == JSON)
+        note(options, "the reset (--reset) has no effect: a network file gives each population's own");
+}
+
+static spk_network *read_input(input *in, const char *path, const spk_read_options *options,
+                               const spk_job *job, spk_error *err)
+{
+    file_format format = find_format(in, path);
+    if (!in->size) {
+        error_set(err, SPK_BAD_INPUT, "is empty");
+    } else if (format == UNKNOWN) {
+        error_set(err, SPK_BAD_INPUT,
+                  "is not a network: neither JSON, an edge list, nor an HDF5 file of NIR, netx or Keras");
+    } else if (format == HDF5 && !input_is_plain_file(in)) {
+        error_set(err, SPK_BAD_INPUT,
+                  "HDF5 cannot be read from a pipe or through gzip; unpack it into a file");
+    } else {
+        note_idle_options(format, options);
+        return format == JSON ? read_json_network(in, path, options, job, err)
+                              : read_edge_list(in, options, job, err);
+    }
+    return NULL;
+}
+
+spk_network *spk_network_read(const char *path, const spk_read_options *options, const spk_job *job,
+                              spk_error *err)
+{
+    static const spk_read_options defaults = {0};
+    input in;
+    spk_network *network =
+        input_open(&in, path, err) ? read_input(&in, path, options ? options : &defaults, job, err) : NULL;
+    input_close(&in);
+    if (network && network_add_file(network, path, err))
+        return network;
+    spk_network_free(network);
+    error_prefix(err, "%s: ", path);
+    return NULL;
+}

@@ -1,0 +1,19 @@
+/* The readers of text formats. options is not NULL. The caller puts the path in front of an error. */
+#ifndef READ_READERS_H
+#define READ_READERS_H
+
+#include <synpack/read.h>
+
+#include "base/input.h"
+
+enum { NETWORK_FILE_VERSION = 1 };
+
+spk_network *read_json_network(input *in, const char *path, const spk_read_options *options,
+                               const spk_job *job, spk_error *err);
+spk_network *read_edge_list(input *in, const spk_read_options *options, const spk_job *job, spk_error *err);
+
+/* The builder's calls, with "populations[3]." or the like in front of a failure. */
+bool add_next_population(spk_network *network, const spk_population_spec *spec, spk_error *err);
+bool add_next_projection(spk_network *network, const spk_projection_spec *spec, spk_error *err);
+
+#endif
