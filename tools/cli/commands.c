@@ -3,6 +3,7 @@
 
 /* clang-format off */
 #define EACH_COMMAND(X) \
+    X(verify) \
     X(dump) \
     X(trace) \
     X(report) \
