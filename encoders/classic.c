@@ -16,7 +16,7 @@ static bool starts_entry(const classic_rule *rule, size_t count, unsigned gap, u
 
 static entry cut_entry(const classic_rule *rule, const synapse *synapses, size_t available)
 {
-    entry next = {.synapses = synapses, .count = 1, .format = rule->format};
+    entry next = {.synapses = synapses, .count = 1, .format = rule->format, .soft_reset = rule->soft_reset};
     unsigned stride = format_stride(&rule->format), offset = rule->format.index_offset;
     unsigned first = stride_quotient(synapses->compartment - offset, stride), last = first, widest_gap = 0;
     for (; next.count < available; next.count++) {

@@ -66,8 +66,7 @@ typedef struct classic_run {
     unsigned delay_bits; /* of the lists that have delays */
     bool shared_sign, strided;
     pool memory;
-    VEC(entry) entries;
-    size_t *first_entry; /* by list, and one more */
+    entry_table table;
     uint64_t words;
 } classic_run;
 
@@ -110,19 +109,20 @@ static size_t take_suited(const spk_format *format, synapse *left, size_t count,
 
 static bool cut_list(classic_run *run, synapse_list list, synapse *left, synapse *taken)
 {
-    if (!VEC_RESERVE(&run->memory, &run->entries, list.count))
+    if (!VEC_RESERVE(&run->memory, &run->table.entries, list.count))
         return false;
     if (list.count)
         memcpy(left, list.synapses, list.count * sizeof *left);
     for (size_t count = list.count; count;) {
         classic_rule rule = {run->choice.encoder, SPK_MAX_ENTRY_SYNAPSES,
-                             format_for(run, left, count, run->strided ? list.stride : 1)};
+                             format_for(run, left, count, run->strided ? list.stride : 1), false};
         size_t moved = take_suited(&rule.format, left, count, taken);
-        run->entries.count += classic_cut(&rule, taken, moved, run->entries.items + run->entries.count);
+        run->table.entries.count +=
+            classic_cut(&rule, taken, moved, run->table.entries.items + run->table.entries.count);
         taken += moved;
         count -= moved;
     }
-    return true;
+    return entry_table_end_list(&run->table, &run->memory);
 }
 
 static bool cut_lists(classic_run *run)
@@ -136,31 +136,12 @@ static bool cut_lists(classic_run *run)
             delay = MAX(delay, list->synapses[i].delay);
     }
     run->delay_bits = core_delay_bits(delay);
-    run->first_entry = POOL_NEW(&run->memory, size_t, run->list_count + 1);
     synapse *left = POOL_NEW(&run->memory, synapse, longest), *taken = POOL_NEW(&run->memory, synapse, total);
     if (run->memory.failed)
         return false;
-    for (size_t i = 0; i < run->list_count; taken += run->lists[i++].count) {
+    for (size_t i = 0; i < run->list_count; taken += run->lists[i++].count)
         if (!cut_list(run, run->lists[i], left, taken))
             return false;
-        run->first_entry[i + 1] = run->entries.count;
-    }
-    return true;
-}
-
-static bool merge_entry_formats(classic_run *run, spk_error *err)
-{
-    format_merger merger = {0};
-    uint32_t *places = POOL_NEW(&run->memory, uint32_t, run->entries.count);
-    if (!places)
-        return fail_memory(err);
-    for (size_t i = 0; i < run->entries.count; i++)
-        if (!merger_add(&merger, &run->memory, &run->entries.items[i].format, false, &places[i]))
-            return fail_memory(err);
-    if (!merger_merge(&merger, run->choice.max_formats, err))
-        return false;
-    for (size_t i = 0; i < run->entries.count; i++)
-        run->entries.items[i].format = merger.items[merger.items[places[i]].becomes].format;
     return true;
 }
 
@@ -168,28 +149,14 @@ static bool encode_run(classic_run *run, spk_error *err)
 {
     if (!cut_lists(run))
         return fail_memory(err);
-    if (!merge_entry_formats(run, err))
+    if (!merge_formats(run->table.entries.items, run->table.entries.count, run->choice.max_formats, err))
         return false;
-    for (size_t i = 0; i < run->list_count; i++) {
-        size_t first = run->first_entry[i];
-        run->words += list_words(entries_bits(run->entries.items + first, run->first_entry[i + 1] - first));
-    }
+    run->words = entry_table_words(&run->table);
     return true;
 }
 
-static bool pack_run(const classic_run *run, pool *owner, packed_lists *packed)
-{
-    list_packer packer;
-    bool done = packer_start(&packer, run->list_count, owner, packed);
-    for (size_t i = 0; done && i < run->list_count; i++) {
-        size_t first = run->first_entry[i];
-        done = packer_add_list(&packer, run->entries.items + first, run->first_entry[i + 1] - first);
-    }
-    return done;
-}
-
-bool classic_encode_core(const synapse_list *lists, size_t count, encoder_choice choice, pool *owner,
-                         packed_lists *packed, spk_error *err)
+bool classic_encode_core(const synapse_list *lists, size_t count, encoder_choice choice, entry_sink sink,
+                         spk_error *err)
 {
     bool has_strides = false;
     for (size_t i = 0; i < count; i++)
@@ -207,7 +174,7 @@ bool classic_encode_core(const synapse_list *lists, size_t count, encoder_choice
     }
     bool done = best.words < UINT64_MAX && failure.status != SPK_NO_MEMORY;
     if (done)
-        done = pack_run(&best, owner, packed) || fail_memory(err);
+        done = entry_table_pour(&best.table, sink) || fail_memory(err);
     else if (err)
         *err = failure;
     pool_free(&best.memory);

@@ -22,4 +22,7 @@ size_t cut_with_palette(palette *formats, strand source, entry *entries);
 /* The same with every format that the chip allows. `costs` has one more place than the strand. */
 size_t cut_freely(strand source, int64_t *costs, entry *entries);
 
+/* The longest stride at which all of the list has one remainder. */
+unsigned common_stride(synapse_list list);
+
 #endif

@@ -22,6 +22,14 @@ static unsigned longest_stride(unsigned gap_divisor)
     return stride;
 }
 
+unsigned common_stride(synapse_list list)
+{
+    unsigned divisor = 0;
+    for (uint32_t i = 1; i < list.count && divisor != 1; i++)
+        divisor = common_divisor(list.synapses[i].compartment - list.synapses[i - 1].compartment, divisor);
+    return longest_stride(divisor);
+}
+
 typedef struct growing_span {
     span run;
     const synapse *first, *last;
@@ -92,8 +100,8 @@ static int64_t cheapest_ending(const synapse *synapses, size_t last, const int64
     if (least == INT64_MAX)
         return -1;
     uint8_t count = (uint8_t)best_run.rows[SHAPE_SPARSE];
-    *ending =
-        (entry){s + 1 - count, count, (uint8_t)best_run.rows[best_shape], span_format(&best_run, best_shape)};
+    *ending = (entry){s + 1 - count, count, (uint8_t)best_run.rows[best_shape],
+                      span_format(&best_run, best_shape), false};
     return least;
 }
 

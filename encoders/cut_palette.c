@@ -186,7 +186,7 @@ size_t cut_with_palette(palette *formats, strand source, entry *entries)
         unsigned size = (unsigned)LANE(path->size, lane);
         end -= size % ROW;
         entries[count] =
-            (entry){source.synapses + end, size % ROW, (uint8_t)(size / ROW), formats->formats[lane]};
+            (entry){source.synapses + end, size % ROW, (uint8_t)(size / ROW), formats->formats[lane], false};
     }
     entries_reverse(entries, count);
     return count;

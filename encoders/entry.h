@@ -1,4 +1,4 @@
-/* The entry builder. Every encoder only says where to cut and in which format; the bits are written here. */
+/* The entry builder. Every encoder only says where to cut and in which format. */
 #ifndef ENCODERS_ENTRY_H
 #define ENCODERS_ENTRY_H
 
@@ -10,6 +10,7 @@ typedef struct entry {
     uint8_t count;
     uint8_t rows; /* with the fillers: synapses of weight 0 that bridge gaps beyond the format's reach */
     spk_format format;
+    bool soft_reset;
 } entry;
 
 typedef struct entry_row {
@@ -25,17 +26,21 @@ void entry_rows(const entry *source, entry_row *rows);
 void entries_reverse(entry *entries, size_t count);
 uint64_t entries_bits(const entry *entries, size_t count);
 
-/* Gathers packed lists. A format gets its id when it is first used. */
-typedef struct list_packer {
-    pool *owner;
-    packed_lists *packed;
-    VEC(uint64_t) words;
-    size_t list_count;
-} list_packer;
+/* Takes the entries of each list in turn; they last only for the call. False if memory runs out. */
+typedef struct entry_sink {
+    bool (*take)(void *context, const entry *entries, size_t count);
+    void *context;
+} entry_sink;
 
-/* Both are false if memory runs out. */
-bool packer_start(list_packer *packer, size_t list_count, pool *owner, packed_lists *packed);
-/* The lists of one packer use at most SPK_MAX_FORMATS formats. */
-bool packer_add_list(list_packer *packer, const entry *entries, size_t count);
+/* The entries of several lists. One of zeros has none. */
+typedef struct entry_table {
+    VEC(entry) entries;
+    VEC(size_t) ends; /* by list */
+} entry_table;
+
+/* Closes a list with the entries that were added since the last. False if memory runs out. */
+bool entry_table_end_list(entry_table *table, pool *owner);
+uint64_t entry_table_words(const entry_table *table);
+bool entry_table_pour(const entry_table *table, entry_sink sink);
 
 #endif

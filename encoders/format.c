@@ -25,7 +25,7 @@ bool format_meet(spk_format *format, demand needs)
 
 static int32_t field_weight(int32_t field, int shift)
 {
-    int32_t weight = shift < 0 ? field >> -shift : field * (1 << shift);
+    int32_t weight = scaled_weight(field, shift);
     return MAX(MIN(weight, INT16_MAX), -INT16_MAX);
 }
 

@@ -8,16 +8,8 @@
 #include "chip/decode.h"
 #include "encoders/lists.h"
 
-enum {
-    MIN_INDEX_BITS = 6,
-    MAX_INDEX_BITS = 10,
-    MIN_SKIP_BITS = 2,
-    MAX_SKIP_BITS = 5,
-    MAX_WEIGHT_BITS = 8,
-    MAX_INDEX_OFFSET = 15,
-    /* For estimates that do not know the format yet. */
-    TYPICAL_HEADER_BITS = COUNT_BITS + FORMAT_ID_BITS + 8
-};
+/* For estimates that do not know the format yet. */
+enum { TYPICAL_HEADER_BITS = COUNT_BITS + FORMAT_ID_BITS + 8 };
 
 /* What a set of synapses asks of a format's weights and delays. One of zeros asks nothing. */
 typedef struct demand {
@@ -39,6 +31,11 @@ static inline void demand_merge(demand *needs, demand other)
     needs->highest = MAX(needs->highest, other.highest);
     needs->weights_ored |= other.weights_ored;
     needs->delays_ored |= other.delays_ored;
+}
+
+static inline demand demand_of_weight(int weight)
+{
+    return (demand){MIN(weight, 0), MAX(weight, 0), (uint32_t)weight, 0};
 }
 
 demand demand_of(const synapse *synapses, size_t count);
@@ -75,11 +72,10 @@ static inline bool demand_within(demand needs, demand capacity)
            !(needs.weights_ored & ~capacity.weights_ored) & !(needs.delays_ored & ~capacity.delays_ored);
 }
 
-static inline bool format_holds_weight(const spk_format *format, int weight)
+/* value * 2^exponent, rounded down as the chip does. */
+static inline int32_t scaled_weight(int32_t value, int exponent)
 {
-    demand needs = {0};
-    demand_add(&needs, weight, 0);
-    return demand_within(needs, format_capacity(format));
+    return exponent < 0 ? value >> -exponent : value * (1 << exponent);
 }
 
 /* A weight is its field times 2 to this power, which may be negative. */

@@ -1,14 +1,22 @@
 #include "base/error.h"
 #include "encoders/classic.h"
 
-bool merger_add(format_merger *merger, pool *owner, const spk_format *format, bool soft_reset,
-                uint32_t *place)
+typedef struct merging_format {
+    spk_format format;
+    bool soft_reset;
+    uint32_t becomes; /* where the format that started in this place is now */
+} merging_format;
+
+typedef VEC(merging_format) format_set;
+
+/* Gives the place of the entry's format, which is added if it is new. */
+static bool find_format(format_set *set, pool *owner, const entry *source, uint32_t *place)
 {
-    for (*place = 0; *place < merger->count; ++*place)
-        if (formats_equal(&merger->items[*place].format, format) &&
-            merger->items[*place].soft_reset == soft_reset)
+    for (*place = 0; *place < set->count; ++*place)
+        if (formats_equal(&set->items[*place].format, &source->format) &&
+            set->items[*place].soft_reset == source->soft_reset)
             return true;
-    return VEC_PUSH(owner, merger, (merging_format){*format, soft_reset, *place});
+    return VEC_PUSH(owner, set, (merging_format){source->format, source->soft_reset, *place});
 }
 
 static bool same_but_widths(const merging_format *a, const merging_format *b)
@@ -49,15 +57,15 @@ static bool closest_pair(const merging_format *formats, size_t count, size_t *ke
     return least_size > 0;
 }
 
-/* `becomes` stays in its place: it belongs to the format that was there at the start. */
-static void absorb(merging_format *formats, size_t total, size_t *count, size_t kept, size_t merged)
+static void absorb(format_set *set, size_t total, size_t kept, size_t merged)
 {
+    merging_format *formats = set->items;
     spk_format *a = &formats[kept].format, *b = &formats[merged].format;
     a->index_bits = MAX(a->index_bits, b->index_bits);
     a->skip_bits = MAX(a->skip_bits, b->skip_bits);
     a->weight_bits = MAX(a->weight_bits, b->weight_bits);
-    --*count;
-    for (size_t i = merged; i < *count; i++) {
+    set->count--;
+    for (size_t i = merged; i < set->count; i++) {
         formats[i].format = formats[i + 1].format;
         formats[i].soft_reset = formats[i + 1].soft_reset;
     }
@@ -67,29 +75,43 @@ static void absorb(merging_format *formats, size_t total, size_t *count, size_t 
     }
 }
 
-/* The formats that would be left if all merged that can, counted no further than `most`. */
-static size_t count_kinds(const merging_format *formats, size_t count, size_t most)
+static bool last_is_a_new_kind(const format_set *set)
 {
-    size_t kinds = 0;
-    for (size_t i = 0; i < count && kinds < most; i++) {
-        size_t first = 0;
-        while (!same_but_widths(&formats[first], &formats[i]))
-            first++;
-        kinds += first == i;
-    }
-    return kinds;
+    size_t first = 0, last = set->count - 1;
+    while (!same_but_widths(&set->items[first], &set->items[last]))
+        first++;
+    return first == last;
 }
 
-bool merger_merge(format_merger *merger, size_t limit, spk_error *err)
+/* Refuses as soon as more kinds have come than can stay, which also bounds the set. */
+static bool gather_formats(format_set *set, pool *owner, const entry *entries, size_t count, size_t limit,
+                           uint32_t *places, spk_error *err)
 {
-    merging_format *formats = merger->items;
-    size_t *count = &merger->count;
-    if (count_kinds(formats, *count, limit + 1) > limit)
-        return fail_as(err, SPK_NO_FIT,
-                       "the synapse formats do not merge down to %zu: they differ in more than their widths",
-                       limit);
-    size_t total = *count, kept = 0, merged = 0;
-    while (*count > limit && closest_pair(formats, *count, &kept, &merged))
-        absorb(formats, total, count, kept, merged);
+    for (size_t i = 0, kinds = 0; i < count; i++) {
+        size_t known = set->count;
+        if (!find_format(set, owner, &entries[i], &places[i]))
+            return fail_memory(err);
+        if (set->count > known && last_is_a_new_kind(set) && ++kinds > limit)
+            return fail_as(err, SPK_NO_FIT,
+                           "the synapse formats do not merge down to the limit of %zu: more than that differ "
+                           "in other things than their widths",
+                           limit);
+    }
     return true;
+}
+
+bool merge_formats(entry *entries, size_t count, size_t limit, spk_error *err)
+{
+    pool scratch = {0};
+    format_set set = {0};
+    uint32_t *places = POOL_NEW(&scratch, uint32_t, count);
+    bool done =
+        places ? gather_formats(&set, &scratch, entries, count, limit, places, err) : fail_memory(err);
+    size_t total = set.count, kept = 0, merged = 0;
+    while (done && set.count > limit && closest_pair(set.items, set.count, &kept, &merged))
+        absorb(&set, total, kept, merged);
+    for (size_t i = 0; done && i < count; i++)
+        entries[i].format = set.items[set.items[places[i]].becomes].format;
+    pool_free(&scratch);
+    return done;
 }

@@ -10,7 +10,7 @@
 enum {
     /* A cut may come in below its estimate by about one part in so many. */
     OPTIMISM = 64,
-    /* How many plans of each stride a list alone is tried with. */
+    /* How many plans a list alone is tried with. */
     PLANS_ALONE = 6
 };
 
@@ -130,7 +130,7 @@ static bool survey_lists(const synapse_list *lists, size_t count, pool *scratch,
     return true;
 }
 
-static bool encode_core(const survey *core, unsigned max_formats, pool *scratch, list_packer *packer)
+static bool encode_core(const survey *core, unsigned max_formats, pool *scratch, entry_sink sink)
 {
     selection chosen;
     search s = {0};
@@ -144,24 +144,22 @@ static bool encode_core(const survey *core, unsigned max_formats, pool *scratch,
         forget_best(&s);
         if (core->lists[i].count)
             search_in_core(&s, core->lists[i], &chosen, core->resort.plan);
-        if (!packer_add_list(packer, s.best.entries, s.best.count))
+        if (!sink.take(sink.context, s.best.entries, s.best.count))
             return false;
     }
     return true;
 }
 
-bool optimal_encode_core(const synapse_list *lists, size_t count, unsigned max_formats, pool *owner,
-                         packed_lists *packed, spk_error *err)
+bool optimal_encode_core(const synapse_list *lists, size_t count, unsigned max_formats, entry_sink sink,
+                         spk_error *err)
 {
     pool scratch = {0};
     survey core;
-    list_packer packer;
     bool done = survey_lists(lists, count, &scratch, &core) || fail_memory(err);
     if (done && core.resort.count > max_formats)
         done = fail_as(err, SPK_NO_FIT, "these weights need %u synapse formats, but the limit is %u",
                        core.resort.count, max_formats);
-    if (done &&
-        !(packer_start(&packer, count, owner, packed) && encode_core(&core, max_formats, &scratch, &packer)))
+    if (done && !encode_core(&core, max_formats, &scratch, sink))
         done = fail_memory(err);
     pool_free(&scratch);
     return done;
@@ -171,20 +169,17 @@ static void search_alone(search *s, synapse_list list)
 {
     census counts;
     census_take(&counts, list);
-    for (unsigned stride = list.stride; stride; stride--) {
-        if (list.stride % stride)
-            continue;
-        /* These two hold every classic encoder's cut. */
-        plan plain = plain_plan(stride), by_sign = plain;
-        by_sign.by_sign = true;
-        try_plan(s, list, plain);
-        if (demand_is_mixed(counts.needs))
-            try_plan(s, list, by_sign);
-        guess guesses[PLANS_ALONE];
-        for (size_t i = 0, count = guess_plans(&counts, stride, guesses, PLANS_ALONE); i < count; i++)
-            if (!plans_equal(&guesses[i].plan, &plain) && !plans_equal(&guesses[i].plan, &by_sign))
-                try_plan(s, list, guesses[i].plan);
-    }
+    unsigned stride = common_stride(list);
+    /* These two hold every classic encoder's cut. */
+    plan plain = plain_plan(stride), by_sign = plain;
+    by_sign.by_sign = true;
+    try_plan(s, list, plain);
+    if (demand_is_mixed(counts.needs))
+        try_plan(s, list, by_sign);
+    guess guesses[PLANS_ALONE];
+    for (size_t i = 0, count = guess_plans(&counts, stride, guesses, PLANS_ALONE); i < count; i++)
+        if (!plans_equal(&guesses[i].plan, &plain) && !plans_equal(&guesses[i].plan, &by_sign))
+            try_plan(s, list, guesses[i].plan);
     if (demand_weight_bits(counts.needs) > MAX_WEIGHT_BITS)
         try_plan(s, list, last_resort_for(counts.needs).plan);
 }

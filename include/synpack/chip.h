@@ -11,6 +11,7 @@ enum {
     SPK_MAX_COMPARTMENTS = 1024, /* at 3 delay bits; each further bit halves it */
     SPK_MAX_WORDS = 16384,
     SPK_MAX_FORMATS = 15,
+    SPK_MAX_FLAT_FORMATS = 7, /* in the flat view, where each takes two ids */
     SPK_MAX_INPUT_AXONS = 4096,
     SPK_MAX_OUTPUT_SLOTS = 4096,
     SPK_MAX_PROFILES = 32,

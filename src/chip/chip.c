@@ -1,5 +1,7 @@
 #include "chip/chip.h"
 
+#include "base/error.h"
+
 static const struct {
     const char *name;
     uint32_t limit;
@@ -21,4 +23,45 @@ const char *spk_resource_name(spk_resource resource)
 uint32_t resource_limit(spk_resource resource, unsigned delay_bits)
 {
     return resource == SPK_COMPARTMENTS ? compartment_limit(delay_bits) : resources[resource].limit;
+}
+
+static bool check_range(const char *name, int value, int low, int high, spk_error *err)
+{
+    return (value >= low && value <= high) ||
+           fail_input(err, "%s is %d, but the chip takes %d to %d", name, value, low, high);
+}
+
+bool check_format(const spk_format *format, spk_error *err)
+{
+    if (format->compression > SPK_RUNLENGTH && format->compression != SPK_DENSE)
+        return fail_input(err, "there is no compression %u", format->compression);
+    if (format->weight_bits == 7)
+        return fail_input(err, "there is no format with 7 weight bits");
+    if (format->compression == SPK_RUNLENGTH
+            ? format->skip_bits < MIN_SKIP_BITS || format->skip_bits > MAX_SKIP_BITS
+            : format->skip_bits != 0)
+        return fail_input(err, "%u skip bits, but run lengths take 2 to 5, and others 0", format->skip_bits);
+    return check_range("sign", format->sign, SPK_MIXED, SPK_INHIBITORY, err) &&
+           check_range("weight_bits", format->weight_bits, 1, MAX_WEIGHT_BITS, err) &&
+           check_range("weight_exp", format->weight_exp, -MAX_WEIGHT_EXP, MAX_WEIGHT_EXP, err) &&
+           check_range("delay_bits", format->delay_bits, 0, MAX_DELAY_BITS, err) &&
+           check_range("index_bits", format->index_bits, MIN_INDEX_BITS, MAX_INDEX_BITS, err) &&
+           check_range("index_offset", format->index_offset, 0, MAX_INDEX_OFFSET, err) &&
+           check_range("index_mult", format->index_mult, 0, MAX_STRIDE - 1, err);
+}
+
+bool check_core_formats(const spk_core *core, spk_error *err)
+{
+    for (uint32_t i = 0; i < core->format_count; i++)
+        if (!check_format(&core->formats[i], err))
+            return fail_within(err, "formats[%u]: ", i);
+    return true;
+}
+
+bool check_flat_formats(uint32_t count, spk_error *err)
+{
+    return count <= SPK_MAX_FLAT_FORMATS ||
+           fail_as(err, SPK_NO_FIT,
+                   "%u formats are over the flat view's limit of %d; map with --max-formats %d", count,
+                   SPK_MAX_FLAT_FORMATS, SPK_MAX_FLAT_FORMATS);
 }

@@ -13,6 +13,12 @@ enum {
     POP16_AXONS = 1024,
     POP32_ATOMS = 1024,
     MAX_STRIDE = 16, /* index_mult + 1 */
+    MAX_INDEX_OFFSET = 15,
+    MIN_INDEX_BITS = 6,
+    MAX_INDEX_BITS = 10,
+    MIN_SKIP_BITS = 2,
+    MAX_SKIP_BITS = 5,
+    MAX_WEIGHT_BITS = 8,
     COUNT_BITS = 6,
     FORMAT_ID_BITS = 4,
     MESH_WIDTH = 8,
@@ -74,6 +80,13 @@ static inline unsigned mesh_hops(unsigned from_core, unsigned to_core)
 {
     return (unsigned)(abs(tile_x(from_core) - tile_x(to_core)) + abs(tile_y(from_core) - tile_y(to_core)));
 }
+
+/* Refuses a format that the chip does not have. */
+bool check_format(const spk_format *format, spk_error *err);
+
+bool check_core_formats(const spk_core *core, spk_error *err);
+/* Refuses more formats than the flat view has ids for. */
+bool check_flat_formats(uint32_t count, spk_error *err);
 
 uint32_t resource_limit(spk_resource resource, unsigned delay_bits);
 

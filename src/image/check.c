@@ -5,17 +5,6 @@
 #include "chip/chip.h"
 #include "image/tables.h"
 
-static bool check_format(const spk_format *format, spk_error *err)
-{
-    if (format->compression > SPK_RUNLENGTH && format->compression < SPK_DENSE)
-        return fail_input(err, "there is no compression %u", format->compression);
-    if (format->weight_bits == 7)
-        return fail_input(err, "there is no format with 7 weight bits");
-    if (format->compression == SPK_RUNLENGTH ? format->skip_bits < 2 : format->skip_bits != 0)
-        return fail_input(err, "%u skip bits, but run lengths take 2 to 5, and others 0", format->skip_bits);
-    return true;
-}
-
 static bool check_input_axon(const spk_input_axon *axon, uint32_t number, spk_error *err)
 {
     if (axon->type != SPK_POP16)
@@ -73,9 +62,8 @@ static bool check_compartment(const spk_core *core, const spk_neuron *neuron, ui
 
 bool tables_check(const spk_image *image, const spk_core *core, spk_error *err)
 {
-    for (uint32_t i = 0; i < core->format_count; i++)
-        if (!check_format(&core->formats[i], err))
-            return fail_within(err, "formats[%u]: ", i);
+    if (!check_core_formats(core, err))
+        return false;
     for (uint32_t i = 0; i < core->input_axon_count; i++)
         if (!check_input_axon(&core->input_axons[i], i, err))
             return fail_within(err, "input_axons[%u]: ", i);

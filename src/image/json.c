@@ -16,19 +16,31 @@ static void write_row_start(writer *out, bool first)
     write_text(out, first ? "\n    {" : ",\n    {");
 }
 
+void write_format_members(writer *out, const spk_format *format, bool with_exponent)
+{
+    write_text(out, "\"compression\": \"");
+    write_text(out, compression_name(format->compression));
+    write_text(out, "\", \"sign\": \"");
+    write_text(out, sign_name(format->sign));
+    write_number(out, "\", \"weight_bits\": ", format->weight_bits);
+    if (with_exponent)
+        write_number(out, ", \"weight_exp\": ", format->weight_exp);
+    write_number(out, ", \"delay_bits\": ", format->delay_bits);
+    write_number(out, ", \"index_bits\": ", format->index_bits);
+    write_number(out, ", \"skip_bits\": ", format->skip_bits);
+    write_number(out, ", \"index_offset\": ", format->index_offset);
+    write_number(out, ", \"index_mult\": ", format->index_mult);
+}
+
 static void write_formats(writer *out, const spk_core *core)
 {
     write_text(out, ",\n   \"formats\": [");
     for (uint32_t i = 0; i < core->format_count; i++) {
-        const spk_format *format = &core->formats[i];
         write_row_start(out, i == 0);
-        write_format(out,
-                     "\"id\": %u, \"compression\": \"%s\", \"sign\": \"%s\", \"weight_bits\": %u, "
-                     "\"weight_exp\": %d, \"delay_bits\": %u, \"index_bits\": %u, \"skip_bits\": %u, "
-                     "\"index_offset\": %u, \"index_mult\": %u}",
-                     i + 1, compression_name(format->compression), sign_name(format->sign),
-                     format->weight_bits, format->weight_exp, format->delay_bits, format->index_bits,
-                     format->skip_bits, format->index_offset, format->index_mult);
+        write_number(out, "\"id\": ", i + 1);
+        write_text(out, ", ");
+        write_format_members(out, &core->formats[i], true);
+        write_text(out, "}");
     }
     write_text(out, "]");
 }

@@ -44,6 +44,8 @@ bool write_list_json(writer *out, const spk_image *image, const core_contents *c
 
 /* show_core.c */
 phrase core_answer(const spk_image *image, uint32_t index);
+/* The flat view gives each format two ids. */
+void write_formats_table(writer *out, const spk_core *core, uint32_t ids_each);
 /* A loaded core or host block, whole. */
 bool write_core(writer *out, const spk_image *image, core_contents *contents, spk_error *err);
 

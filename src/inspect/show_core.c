@@ -74,12 +74,12 @@ static void write_shares(writer *out, const spk_image *image, const core_content
     }
 }
 
-static void write_formats(writer *out, const spk_core *core)
+void write_formats_table(writer *out, const spk_core *core, uint32_t ids_each)
 {
     write_text(out, "\nFormats\n        id  compression  sign        weight bits  exponent  delay bits"
                     "  index bits  skip bits  offset  mult\n");
-    for (uint32_t i = 0; i < core->format_count; i++) {
-        const spk_format *format = &core->formats[i];
+    for (uint32_t i = 0; i < core->format_count * ids_each; i++) {
+        const spk_format *format = &core->formats[i / ids_each];
         write_format(out, "%10u  %-11s  %-10s %12u %9d %11u %11u %10u %7u %5u\n", i + 1,
                      compression_name(format->compression), sign_name(format->sign), format->weight_bits,
                      format->weight_exp, format->delay_bits, format->index_bits, format->skip_bits,
@@ -181,7 +181,7 @@ bool write_core(writer *out, const spk_image *image, core_contents *contents, sp
     wide_usage usage = usage_of(image, contents->index);
     write_resources(out, usage.used, usage.available);
     write_shares(out, image, contents);
-    write_formats(out, core);
+    write_formats_table(out, core, 1);
     write_input_axons(out, core);
     if (!write_lists(out, image, contents, err))
         return false;

@@ -101,14 +101,6 @@ synapse_list *random_lists(list_kind kind, size_t count, unsigned width, rng *ge
     return lists;
 }
 
-static bool is_legal(const spk_format *f)
-{
-    bool skips = f->compression == SPK_RUNLENGTH;
-    return (skips ? f->skip_bits >= 2 && f->skip_bits <= 5 : !f->skip_bits) && f->weight_bits >= 1 &&
-           f->weight_bits <= 8 && f->weight_bits != 7 && abs(f->weight_exp) <= 7 && f->delay_bits <= 6 &&
-           f->index_bits >= 6 && f->index_bits <= 10 && f->index_offset <= 15 && f->index_mult <= 15;
-}
-
 typedef int64_t sum_table[SPK_MAX_COMPARTMENTS][SPK_MAX_DELAY + 1];
 
 /* Returns the change in the number of sums that are not 0. */
@@ -149,7 +141,7 @@ void assert_packed_exactly(const synapse_list *lists, size_t count, const packed
 {
     static sum_table owed;
     for (uint32_t i = 0; i < packed->format_count; i++)
-        ck_assert(is_legal(&packed->formats[i]));
+        ck_assert(check_format(&packed->formats[i], NULL));
     spk_core core = {.format_count = packed->format_count,
                      .formats = packed->formats,
                      .word_count = packed->start[count],

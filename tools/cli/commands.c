@@ -9,6 +9,7 @@
     X(report) \
     X(run) \
     X(convert) \
+    X(encode) \
     /* end */
 /* clang-format on */
 

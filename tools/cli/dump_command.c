@@ -19,7 +19,8 @@ static site parse_site(const call *args, const char *text)
 static void check_options(const call *args)
 {
     static const char *const exclusive[][2] = {
-        {"core", "summary"}, {"core", "traffic"}, {"summary", "traffic"}, {"raw", "json"}, {"raw", "brief"}};
+        {"core", "summary"}, {"core", "traffic"}, {"summary", "traffic"}, {"raw", "json"},  {"raw", "brief"},
+        {"flat", "summary"}, {"flat", "traffic"}, {"flat", "raw"},        {"flat", "brief"}};
     for (size_t i = 0; i < sizeof exclusive / sizeof *exclusive; i++)
         if (argument_given(args, exclusive[i][0]) && argument_given(args, exclusive[i][1]))
             wrong_call(args, "--%s and --%s do not go together", exclusive[i][0], exclusive[i][1]);
@@ -43,6 +44,8 @@ static bool dump_core(const call *args, const spk_image *image, site place, spk_
     uint32_t index;
     if (!spk_image_find_core(image, place.chip, place.core, &index, err))
         return false;
+    if (argument_given(args, "flat"))
+        return spk_image_show_flat(image, index, 1, show_style(args), standard_output(), call_job(args), err);
     if (!argument_given(args, "raw"))
         return spk_image_show_core(image, index, show_style(args), standard_output(), err);
     spk_core *core = spk_image_load_core(image, index, err);
@@ -58,6 +61,8 @@ static bool dump_image(const call *args, const spk_image *image, spk_error *err)
     const spk_job *job = call_job(args);
     spk_sink out = standard_output();
     unsigned style = show_style(args);
+    if (argument_given(args, "flat"))
+        return spk_image_show_flat(image, 0, spk_image_summary(image)->cores, style, out, job, err);
     if (argument_given(args, "traffic")) {
         spk_traffic traffic;
         return spk_image_traffic(image, NULL, job, &traffic, err) &&
@@ -93,6 +98,8 @@ static const parameter parameters[] = {
     {.name = "raw", .kind = OUTPUT_FILE, .value = "FILE", .repeats = true,
      .help = "write that core's synapse memory: as hex for Verilog if FILE ends in .hex or .mem, "
              "otherwise as binary"},
+    {.name = "flat", .kind = FLAG,
+     .help = "a row per synapse, as NxSDK takes it; for an image mapped with --max-formats 7"},
     BRIEF_PARAMETER,
     JSON_PARAMETER,
     THREADS_PARAMETER,
