@@ -27,3 +27,16 @@ if(SYNPACK_FUZZ)
     target_link_options(${name} PRIVATE -fsanitize=fuzzer)
   endforeach()
 endif()
+
+set(SYNPACK_PYTHON /usr/bin/python3 CACHE FILEPATH "The Python that has pytest, NumPy and SciPy")
+file(GLOB python_tests CONFIGURE_DEPENDS python/test_*.py)
+if(SYNPACK_SANITIZE OR SYNPACK_FUZZ)
+  # These load or link the library, which would need the sanitizers' runtime. The others run the program.
+  list(FILTER python_tests EXCLUDE REGEX "/test_(package_[a-z_]+|examples|exports)\\.py$")
+endif()
+foreach(source ${python_tests})
+  get_filename_component(name ${source} NAME)
+  add_test(NAME ${name} COMMAND ${SYNPACK_PYTHON} -B -m pytest -q ${source})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT
+                       "SYNPACK=$<TARGET_FILE:synpack_cli>;PYTHONPATH=${PROJECT_BINARY_DIR}/python")
+endforeach()

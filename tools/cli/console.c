@@ -27,10 +27,16 @@ static double now(void)
 
 static void note_signal(int number)
 {
-    stop_signal = number;
+    if (number == SIGALRM) {
+        raise(stop_signal);
+    } else {
+        stop_signal = number;
+        signal(SIGALRM, note_signal);
+        alarm(1);
+    }
 }
 
-/* The first signal cancels the work, which removes unfinished files. A second one kills. */
+/* A signal cancels the work, which removes unfinished files. Another signal, or a second's wait, kills. */
 static void stop_on(int number)
 {
     struct sigaction before, action = {.sa_handler = note_signal, .sa_flags = SA_RESETHAND};
