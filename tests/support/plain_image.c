@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include <synpack/inspect.h>
+#include <synpack/run.h>
 
 #include "base/error.h"
 #include "base/numbers.h"
@@ -83,6 +84,18 @@ static void inspect_image(const spk_image *image, const spk_job *job)
     (void)spk_image_show(image, false, sink, job, NULL);
 }
 
+static void run_briefly(const spk_image *image, const spk_job *job)
+{
+    spk_error err;
+    spk_run *run = spk_run_create(image, job, &err);
+    if (!run)
+        return;
+    for (uint32_t p = 0; p < spk_image_summary(image)->populations; p++)
+        (void)spk_run_set_poisson(run, p, 0.7, p, &err);
+    (void)spk_run_advance(run, 4, job, &err);
+    spk_run_free(run);
+}
+
 bool exercise_image(const spk_image *image, const spk_network *network)
 {
     const spk_job job = {.threads = 1};
@@ -93,5 +106,6 @@ bool exercise_image(const spk_image *image, const spk_network *network)
     (void)spk_image_find_neuron(image, OUT, 1, &index, &place, &err);
     (void)spk_image_find_core(image, 1, 4, &index, &err);
     inspect_image(image, &job);
+    run_briefly(image, &job);
     return spk_image_verify(image, network, &job, &err);
 }
