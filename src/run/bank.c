@@ -21,7 +21,6 @@ typedef struct workspace {
 static unsigned count_weights(const uint16_t *sums)
 {
     uint16_t count = 0;
-#pragma omp simd reduction(+ : count)
     for (int i = 0; i < BLOCK_WIDTH; i++)
         count += sums[i] != 0;
     return count;

@@ -72,7 +72,6 @@ INLINE uint32_t update_group(lane_state *restrict state, const lane_parameters *
     static const uint32_t lane_bit[LANES] = {FOUR_BITS(0),  FOUR_BITS(4),  FOUR_BITS(8),  FOUR_BITS(12),
                                              FOUR_BITS(16), FOUR_BITS(20), FOUR_BITS(24), FOUR_BITS(28)};
     uint32_t fired = 0;
-#pragma omp simd reduction(| : fired)
     for (int i = 0; i < LANES; i++) {
         int32_t current =
             wrap(decay(state->current[i], neuron->current_kept[i]) + (int16_t)input[i] * WEIGHT_SCALE);
