@@ -38,6 +38,15 @@ static bool find_kernel_shape(const spk_projection_spec *spec, uint64_t shape[4]
     return true;
 }
 
+void conv_pad_same(conv_axis *axis, uint32_t source)
+{
+    uint64_t covered = (divide_up(source, axis->stride) - 1) * axis->stride +
+                       (uint64_t)(axis->taps - 1) * axis->dilation + 1;
+    uint32_t padding = covered > source ? (uint32_t)(covered - source) : 0;
+    axis->pad_before = padding / 2;
+    axis->pad_after = padding - axis->pad_before;
+}
+
 /* direction is 0 for y and 1 for x. */
 static bool set_axis(conv_axis *axis, const spk_projection_spec *spec, size_t direction, uint64_t taps,
                      uint32_t source, uint32_t target, spk_error *err)
@@ -62,10 +71,7 @@ static bool set_axis(conv_axis *axis, const spk_projection_spec *spec, size_t di
     if (spec->same_padding) {
         if (axis->pad_before || axis->pad_after)
             return fail_input(err, "padding: cannot be both \"same\" and numbers");
-        uint64_t covered = (divide_up(source, axis->stride) - 1) * axis->stride + span;
-        uint32_t padding = covered > source ? (uint32_t)(covered - source) : 0;
-        axis->pad_before = padding / 2;
-        axis->pad_after = padding - axis->pad_before;
+        conv_pad_same(axis, source);
     }
     uint64_t padded = (uint64_t)source + axis->pad_before + axis->pad_after;
     if (span > padded)

@@ -40,6 +40,9 @@ typedef struct conv_axis {
     uint32_t taps, stride, dilation, pad_before, pad_after;
 } conv_axis;
 
+/* Pads so that the target is the source over the stride, rounded up. An odd row goes at the end. */
+void conv_pad_same(conv_axis *axis, uint32_t source);
+
 typedef struct projection {
     spk_projection_type type;
     uint32_t from, to;

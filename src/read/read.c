@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/note.h"
+#include "import/import.h"
 #include "network/network.h"
 #include "read/readers.h"
 
@@ -54,6 +55,8 @@ static spk_network *read_input(input *in, const char *path, const spk_read_optio
     } else if (format == HDF5 && !input_is_plain_file(in)) {
         error_set(err, SPK_BAD_INPUT,
                   "HDF5 cannot be read from a pipe or through gzip; unpack it into a file");
+    } else if (format == HDF5) {
+        return import_hdf5(path, options, err);
     } else {
         note_idle_options(format, options);
         return format == JSON ? read_json_network(in, path, options, job, err)

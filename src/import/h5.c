@@ -1,0 +1,343 @@
+#include "import/h5.h"
+
+#include <hdf5.h>
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+/* Deflate's best ratio. */
+enum { MAX_EXPANSION = 1032 };
+
+/* A dataset or an attribute. Handles that are not open are negative. */
+typedef struct item {
+    hid_t object, attribute, type, space;
+    shape shape;
+    size_t count;
+} item;
+
+static const item closed_item = {-1, -1, -1, -1, {0}, 0};
+
+static bool fail_damaged(importer *im)
+{
+    return fail_input(im->err, "cannot be read: the file is damaged");
+}
+
+static bool fail_foreign(importer *im)
+{
+    return fail_input(im->err, "lies in another file, and links to other files are not followed");
+}
+
+static herr_t refuse_link(const char *parent_file, const char *parent_group, const char *file,
+                          const char *object, unsigned *flags, /* NOLINT(readability-non-const-parameter) */
+                          hid_t access, void *refused)
+{
+    (void)parent_file, (void)parent_group, (void)file, (void)object, (void)flags, (void)access;
+    *(bool *)refused = true;
+    return -1;
+}
+
+/* Link access that stays inside the file, and sets *refused when a path would leave it. */
+static hid_t local_links(bool *refused)
+{
+    hid_t access = H5Pcreate(H5P_LINK_ACCESS);
+    if (access >= 0 && H5Pset_elink_cb(access, refuse_link, refused) < 0) {
+        H5Pclose(access);
+        return -1;
+    }
+    return access;
+}
+
+bool h5_has(const importer *im, const char *group, const char *name)
+{
+    bool refused = false;
+    hid_t access = local_links(&refused);
+    hid_t parent = H5Oopen(im->file, *group ? group : "/", access);
+    htri_t exists = H5Lexists(parent, name, access);
+    H5Oclose(parent);
+    H5Pclose(access);
+    return exists != 0; /* what cannot be looked up is not absent: reading it will say why */
+}
+
+bool h5_root_has_attribute(const importer *im, const char *name)
+{
+    return H5Aexists(im->file, name) > 0;
+}
+
+static bool open_object(importer *im, const char *group, const char *name, H5I_type_t kind, item *it)
+{
+    char *path = import_text(im, "/%s/%s", group, name);
+    if (!path)
+        return false;
+    bool refused = false;
+    hid_t access = local_links(&refused);
+    it->object = H5Oopen(im->file, path, access);
+    H5Pclose(access);
+    pool_release(&im->memory, path);
+    if (refused)
+        return fail_foreign(im);
+    if (it->object < 0)
+        return h5_has(im, group, name) && *name ? fail_damaged(im) : fail_input(im->err, "is missing");
+    return H5Iget_type(it->object) == kind ||
+           fail_input(im->err, "is not %s", kind == H5I_GROUP ? "a group" : "an array");
+}
+
+/* Passes the result on, with the name before a failure. */
+static bool close_item(importer *im, const item *it, const char *name, bool done)
+{
+    if (it->space >= 0)
+        H5Sclose(it->space);
+    if (it->type >= 0)
+        H5Tclose(it->type);
+    if (it->attribute >= 0)
+        H5Aclose(it->attribute);
+    if (it->object >= 0)
+        H5Oclose(it->object);
+    return done || fail_within(im->err, "%s: ", name);
+}
+
+/* Compressed data counts by the least room that it can take. The sum covers an array that many names share.
+ */
+static bool back_bytes(importer *im, const item *it, uint64_t expansion)
+{
+    uint64_t bytes;
+    if (__builtin_mul_overflow(it->count, H5Tget_size(it->type), &bytes) ||
+        bytes / expansion > im->file_bytes)
+        return fail_input(im->err, "has shape %s, more than a file of %" PRIu64 " bytes can hold",
+                          SHAPE_TEXT(it->shape), im->file_bytes);
+    im->bytes_read += bytes;
+    return im->bytes_read / MAX_EXPANSION <= im->file_bytes ||
+           fail_input(im->err, "the arrays add up to more than a file of %" PRIu64 " bytes can hold",
+                      im->file_bytes);
+}
+
+static bool measure(importer *im, item *it, uint64_t expansion)
+{
+    int rank = H5Sget_simple_extent_ndims(it->space);
+    if (rank > SPK_MAX_RANK)
+        return fail_input(im->err, "has %d axes, over the limit of %d", rank, SPK_MAX_RANK);
+    hsize_t axes[SPK_MAX_RANK];
+    if (rank < 0 || it->type < 0 || H5Sget_simple_extent_dims(it->space, axes, NULL) < 0)
+        return fail_damaged(im);
+    it->shape.rank = (uint32_t)rank;
+    for (int axis = 0; axis < rank; axis++)
+        it->shape.axes[axis] = axes[axis];
+    it->count = H5Sget_simple_extent_type(it->space) == H5S_NULL ? 0 : shape_size(&it->shape);
+    return back_bytes(im, it, expansion);
+}
+
+/* A filter that is not built in would have libhdf5 load plug-ins. */
+static bool check_storage(importer *im, hid_t creation, uint64_t *expansion)
+{
+    if (H5Pget_layout(creation) == H5D_VIRTUAL || H5Pget_external_count(creation) > 0)
+        return fail_foreign(im);
+    int filters = H5Pget_nfilters(creation);
+    if (filters < 0)
+        return fail_damaged(im);
+    for (unsigned i = 0; i < (unsigned)filters; i++) {
+        char name[32] = "";
+        H5Z_filter_t filter = H5Pget_filter2(creation, i, NULL, NULL, NULL, sizeof name, name, NULL);
+        if (filter < 0 || filter > H5Z_FILTER_SCALEOFFSET)
+            return fail_input(im->err, "is compressed with filter %d (%s); save it with gzip, or none",
+                              filter, name);
+    }
+    *expansion = filters ? MAX_EXPANSION : 1;
+    return true;
+}
+
+static bool open_dataset(importer *im, const char *group, const char *name, item *it)
+{
+    if (!open_object(im, group, name, H5I_DATASET, it))
+        return false;
+    uint64_t expansion = 1;
+    hid_t creation = H5Dget_create_plist(it->object);
+    bool local = check_storage(im, creation, &expansion);
+    H5Pclose(creation);
+    if (!local)
+        return false;
+    it->type = H5Dget_type(it->object);
+    it->space = H5Dget_space(it->object);
+    if (!measure(im, it, expansion))
+        return false;
+    return !it->count || H5Dget_storage_size(it->object) > 0 ||
+           fail_input(im->err, "has shape %s, but the file holds no data for it", SHAPE_TEXT(it->shape));
+}
+
+static bool read_item(importer *im, const item *it, hid_t type, void *buffer)
+{
+    herr_t status = it->attribute >= 0 ? H5Aread(it->attribute, type, buffer)
+                                       : H5Dread(it->object, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, buffer);
+    return status >= 0 || fail_damaged(im);
+}
+
+static bool read_numbers(importer *im, const item *it, tensor *result)
+{
+    H5T_class_t kind = H5Tget_class(it->type);
+    if (kind != H5T_INTEGER && kind != H5T_FLOAT && kind != H5T_ENUM)
+        return fail_input(im->err, "does not hold real numbers");
+    double *data = IMPORT_NEW(im, double, it->count);
+    if (!data || !read_item(im, it, H5T_NATIVE_DOUBLE, data))
+        return false;
+    for (size_t i = 0; i < it->count; i++)
+        if (!isfinite(data[i]))
+            return fail_input(im->err, "element %zu is %g, not a finite number", i, data[i]);
+    *result = (tensor){it->shape, it->count, data};
+    return true;
+}
+
+bool h5_numbers(importer *im, const char *group, const char *name, tensor *result)
+{
+    item it = closed_item;
+    bool done = open_dataset(im, group, name, &it) && read_numbers(im, &it, result);
+    return close_item(im, &it, name, done);
+}
+
+bool h5_optional_numbers(importer *im, const char *group, const char *name, tensor *result)
+{
+    *result = (tensor){0};
+    return !h5_has(im, group, name) || h5_numbers(im, group, name, result);
+}
+
+bool h5_is_text(importer *im, const char *group, const char *name)
+{
+    bool refused = false;
+    hid_t access = local_links(&refused);
+    item it = closed_item;
+    hid_t parent = H5Oopen(im->file, group, access);
+    it.object = H5Oopen(parent, name, access);
+    it.type = H5Dget_type(it.object);
+    bool text = H5Tget_class(it.type) == H5T_STRING;
+    H5Oclose(parent);
+    H5Pclose(access);
+    return close_item(im, &it, name, true) && text;
+}
+
+static bool read_variable_strings(importer *im, const item *it, char **texts)
+{
+    if (!read_item(im, it, it->type, (void *)texts))
+        return false;
+    bool copied = true;
+    for (size_t i = 0; i < it->count; i++) {
+        char *theirs = texts[i];
+        copied = copied && (texts[i] = import_text(im, "%s", theirs ? theirs : ""));
+        H5free_memory(theirs);
+    }
+    return copied;
+}
+
+static bool read_fixed_strings(importer *im, const item *it, char **texts)
+{
+    size_t width = H5Tget_size(it->type);
+    char *bytes = IMPORT_NEW(im, char, it->count *width);
+    if (!bytes || !read_item(im, it, it->type, bytes))
+        return false;
+    for (size_t i = 0; i < it->count; i++)
+        if (!(texts[i] = import_text(im, "%.*s", (int)width, bytes + i * width)))
+            return false;
+    return true;
+}
+
+/* Reading with the file's own type keeps its character set. An empty list has whatever type. */
+static bool read_strings(importer *im, const item *it, strings *result)
+{
+    *result = (strings){0};
+    if (!it->count)
+        return true;
+    if (H5Tget_class(it->type) != H5T_STRING)
+        return fail_input(im->err, "does not hold text");
+    *result = (strings){IMPORT_NEW(im, char *, it->count), it->count};
+    return result->items && (H5Tis_variable_str(it->type) > 0 ? read_variable_strings(im, it, result->items)
+                                                              : read_fixed_strings(im, it, result->items));
+}
+
+bool h5_strings(importer *im, const char *group, const char *name, strings *result)
+{
+    item it = closed_item;
+    bool done = open_dataset(im, group, name, &it) && read_strings(im, &it, result);
+    return close_item(im, &it, name, done);
+}
+
+bool h5_string(importer *im, const char *group, const char *name, const char **result)
+{
+    strings texts;
+    if (!h5_strings(im, group, name, &texts))
+        return false;
+    if (texts.count != 1)
+        return fail_input(im->err, "%s: holds %zu strings, but needs one", name, texts.count);
+    *result = texts.items[0];
+    return true;
+}
+
+static bool open_attribute(importer *im, const char *group, const char *name, item *it)
+{
+    if (!open_object(im, group, "", H5I_GROUP, it))
+        return false;
+    it->attribute = H5Aopen(it->object, name, H5P_DEFAULT);
+    if (it->attribute < 0)
+        return fail_input(im->err, "is missing");
+    it->type = H5Aget_type(it->attribute);
+    it->space = H5Aget_space(it->attribute);
+    return measure(im, it, 1);
+}
+
+bool h5_attribute_strings(importer *im, const char *group, const char *name, strings *result)
+{
+    item it = closed_item;
+    bool done = open_attribute(im, group, name, &it) && read_strings(im, &it, result);
+    return close_item(im, &it, name, done);
+}
+
+typedef struct listing {
+    importer *im;
+    VEC(char *) names;
+    bool refused; /* by us, with the error set */
+} listing;
+
+static herr_t list_member(hid_t group, const char *name, const H5L_info_t *info, void *context)
+{
+    (void)group, (void)info;
+    listing *list = context;
+    char *copy = import_text(list->im, "%s", name);
+    list->refused = !copy || !IMPORT_PUSH(list->im, &list->names, copy) ||
+                    (list->names.count > MAX_IMPORT_NODES &&
+                     !fail_input(list->im->err, "has over %d members, the limit", MAX_IMPORT_NODES));
+    return list->refused ? -1 : 0;
+}
+
+bool h5_members(importer *im, const char *group, const char *name, strings *result)
+{
+    item it = closed_item;
+    listing list = {.im = im};
+    bool done = open_object(im, group, name, H5I_GROUP, &it) &&
+                (H5Literate(it.object, H5_INDEX_NAME, H5_ITER_INC, NULL, list_member, &list) >= 0 ||
+                 (!list.refused && fail_damaged(im)));
+    *result = (strings){list.names.items, list.names.count};
+    return close_item(im, &it, name, done);
+}
+
+static bool open_file(importer *im, const char *path)
+{
+    hid_t access = H5Pcreate(H5P_FILE_ACCESS);
+    H5Pset_file_locking(access, false, true); /* a lock would fail while the user's Python holds the file */
+    im->file = H5Fopen(path, H5F_ACC_RDONLY, access);
+    H5Pclose(access);
+    hsize_t size;
+    if (im->file < 0 || H5Fget_filesize(im->file, &size) < 0)
+        return fail_input(im->err, "cannot be opened as HDF5: the file is cut short or damaged");
+    im->file_bytes = size;
+    return true;
+}
+
+/* libhdf5 keeps these settings for each thread, and takes its own lock in every call. */
+bool h5_with_file(importer *im, const char *path, bool (*use)(importer *im, void *context), void *context)
+{
+    H5E_auto2_t report = NULL;
+    void *report_context = NULL;
+    H5Eget_auto2(H5E_DEFAULT, &report, &report_context);
+    H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+    bool done = open_file(im, path) && use(im, context);
+    if (im->file >= 0)
+        H5Fclose(im->file);
+    H5Eclear2(H5E_DEFAULT);
+    H5Eset_auto2(H5E_DEFAULT, report, report_context);
+    return done;
+}

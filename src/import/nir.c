@@ -1,0 +1,181 @@
+/* Following a NIR graph from its inputs. Neurons cut every loop: their output is known as soon as their shape
+ * is, and their input is gathered at the end. */
+#include "import/nir.h"
+
+#include "import/formats.h"
+#include "import/h5.h"
+
+typedef struct walk {
+    importer *im;
+    model *model;
+    nir_graph graph;
+    double dt;
+    VEC(nir_node *) queue;
+    size_t done;                 /* of the queue */
+    VEC(const nir_node *) nodes; /* by population */
+} walk;
+
+static bool enqueue(walk *w, nir_node *node)
+{
+    node->queued = true;
+    return IMPORT_PUSH(w->im, &w->queue, node);
+}
+
+static bool sum_sources(walk *w, const nir_node *node, flow *sum)
+{
+    for (size_t i = 0; i < node->sources.count; i++)
+        if (!flow_add(w->im, sum, &w->graph.nodes.items[node->sources.items[i]].output))
+            return false;
+    return true;
+}
+
+static bool add_population(walk *w, nir_node *node, model_population pop)
+{
+    pop.name = node->name;
+    pop.channels_first = true;
+    return shape_check(w->im, &pop.shape) && model_add(w->im, w->model, &pop, &node->output) &&
+           IMPORT_PUSH(w->im, &w->nodes, node);
+}
+
+static bool visit_input(walk *w, nir_node *node)
+{
+    tensor axes;
+    if (!h5_numbers(w->im, node->group, "shape", &axes))
+        return false;
+    for (; axes.count > 3 && axes.data[0] == 1; axes.count--) /* a batch axis */
+        axes.data++;
+    model_population host = {.host = true};
+    return shape_from_tensor(w->im, &axes, "shape", &host.shape) && add_population(w, node, host);
+}
+
+/* Parameters may be scalars or flat, so a source knows the shape better, unless it has fewer axes. */
+static bool visit_neuron(walk *w, nir_node *node)
+{
+    shape own = nir_neuron_shape(node);
+    for (size_t i = 0; i < node->sources.count; i++) {
+        const shape *offered = &w->graph.nodes.items[node->sources.items[i]].output.shape;
+        if (offered->rank && (offered->rank >= own.rank || shape_size(offered) != shape_size(&own)))
+            return add_population(w, node, (model_population){.shape = *offered});
+    }
+    return add_population(w, node, (model_population){.shape = own});
+}
+
+/* Weights that lead to no neuron still need compartments to add up in. */
+static bool visit_output(walk *w, nir_node *node)
+{
+    if (!sum_sources(w, node, &node->output))
+        return false;
+    if (flow_is_spikes(&node->output))
+        return true;
+    model_population pop = {.shape = node->output.shape, .input = node->output};
+    model_make_readout(&pop, true);
+    note(w->im->options, "\"%s\" follows no neuron, so it is a read-out: its voltage is its value",
+         node->name);
+    return add_population(w, node, pop);
+}
+
+static bool visit(walk *w, nir_node *node)
+{
+    switch (node->role) {
+    case NIR_INPUT:
+        return visit_input(w, node);
+    case NIR_NEURON:
+        return visit_neuron(w, node);
+    case NIR_OUTPUT:
+        return visit_output(w, node);
+    default:
+        return sum_sources(w, node, &node->output) && nir_apply(w->im, node, w->dt, &node->output);
+    }
+}
+
+static bool follow(walk *w)
+{
+    while (w->done < w->queue.count) {
+        nir_node *node = w->queue.items[w->done++];
+        if (!visit(w, node))
+            return fail_within(w->im->err, "node \"%s\": ", node->name);
+        for (size_t i = 0; i < node->targets.count; i++) {
+            nir_node *target = &w->graph.nodes.items[node->targets.items[i]];
+            bool ready = ++target->sources_ready == target->sources.count || target->role == NIR_NEURON;
+            if (ready && !target->queued && !enqueue(w, target))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* Neurons that no input reaches start a walk of their own; first those whose parameters tell their size. */
+static bool follow_all(walk *w)
+{
+    nir_node *nodes = w->graph.nodes.items;
+    for (size_t i = 0; i < w->graph.nodes.count; i++)
+        if (nodes[i].role == NIR_INPUT && !enqueue(w, &nodes[i]))
+            return false;
+    if (!follow(w))
+        return false;
+    for (int pass = 0; pass < 2; pass++) {
+        for (size_t i = 0; i < w->graph.nodes.count; i++) {
+            if (nodes[i].role != NIR_NEURON || nodes[i].queued)
+                continue;
+            shape own = nir_neuron_shape(&nodes[i]);
+            if ((pass || shape_size(&own) > 1) && !(enqueue(w, &nodes[i]) && follow(w)))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* What is left over hangs on a node without a source, or on a loop. A node without any edge does nothing. */
+static bool check_all_reached(const walk *w)
+{
+    const nir_node *stuck = NULL;
+    for (size_t i = 0; i < w->graph.nodes.count; i++) {
+        const nir_node *node = &w->graph.nodes.items[i];
+        if (node->queued || node->role == NIR_GRAPH)
+            continue;
+        if (!node->sources.count && node->targets.count)
+            return fail_input(w->im->err, "node \"%s\": no edge leads into it", node->name);
+        if (node->sources.count)
+            stuck = stuck ? stuck : node;
+        else
+            note(w->im->options, "\"%s\" has no edges, and is left out", node->name);
+    }
+    return !stuck ||
+           fail_input(w->im->err, "node \"%s\": lies on or after a loop that passes no neuron", stuck->name);
+}
+
+static bool connect_population(walk *w, const nir_node *node, model_population *pop)
+{
+    if (node->neuron) {
+        pop->input = (flow){.shape = pop->shape};
+        if (!sum_sources(w, node, &pop->input) || !nir_neuron_convert(w->im, node, w->dt, pop))
+            return false;
+    }
+    for (size_t i = 0; i < pop->input.term_count; i++) {
+        const nir_node *source = w->nodes.items[pop->input.terms[i].source];
+        if (source->role != NIR_INPUT && !(source->neuron && nir_neuron_spikes(source)))
+            return fail_input(w->im->err,
+                              "takes the graded output of the %s node \"%s\", but the chip sends only "
+                              "spikes",
+                              source->type, source->name);
+    }
+    return true;
+}
+
+bool nir_read(importer *im, model *m)
+{
+    walk w = {.im = im, .model = m};
+    m->real = true;
+    if (!nir_graph_read(im, &w.graph) || !nir_find_dt(im, &w.graph, &w.dt) || !follow_all(&w) ||
+        !check_all_reached(&w))
+        return false;
+    if (!m->populations.count)
+        return fail_input(im->err, "the graph has no inputs and no neurons");
+    note(im->options, im->options->soft_reset
+                          ? "the reset is soft, as asked: a spike subtracts the threshold"
+                          : "NIR's reset is hard; give --reset soft if the network was trained to subtract");
+    for (size_t i = 0; i < m->populations.count; i++)
+        if (!connect_population(&w, w.nodes.items[i], &m->populations.items[i]))
+            return fail_within(im->err, "node \"%s\": ", w.nodes.items[i]->name);
+    return true;
+}

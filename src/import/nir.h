@@ -1,0 +1,47 @@
+/* NIR: what its graph, its stateless nodes and its neurons share. */
+#ifndef IMPORT_NIR_H
+#define IMPORT_NIR_H
+
+#include "import/model.h"
+
+typedef enum nir_role {
+    NIR_INPUT,
+    NIR_OUTPUT,
+    NIR_STATELESS, /* also a subgraph's inputs and outputs, which pass their flow on */
+    NIR_NEURON,
+    NIR_GRAPH
+} nir_role;
+
+typedef struct nir_node {
+    const char *name; /* with its subgraphs' before it, joined by dots */
+    const char *group, *type;
+    nir_role role;
+    VEC(uint32_t) sources, targets;
+    struct nir_neuron *neuron;
+    /* Set as the graph is followed. */
+    size_t sources_ready;
+    bool queued;
+    flow output;
+} nir_node;
+
+typedef struct nir_graph {
+    VEC(nir_node) nodes;
+} nir_graph;
+
+/* Reads the nodes and edges, with subgraphs dissolved. Their own nodes stay, without edges. */
+bool nir_graph_read(importer *im, nir_graph *graph);
+
+bool nir_is_stateless(const char *type);
+bool nir_apply(importer *im, const nir_node *node, double dt, flow *f);
+
+bool nir_is_neuron(const char *type);
+bool nir_neuron_read(importer *im, nir_node *node);
+bool nir_neuron_spikes(const nir_node *node);
+/* That of its largest parameter. */
+shape nir_neuron_shape(const nir_node *node);
+/* Takes the options' time step, or infers the one of a writer that is known by its neurons. */
+bool nir_find_dt(importer *im, const nir_graph *graph, double *dt);
+/* Sets the parameters of a population that has its shape and input, and scales that input. */
+bool nir_neuron_convert(importer *im, const nir_node *node, double dt, model_population *pop);
+
+#endif
