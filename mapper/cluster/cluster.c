@@ -5,7 +5,7 @@
 #include "mapper/cluster/sketch.h"
 #include "mapper/graph/cut.h"
 
-enum { GROUPS_PER_PART = 32 };
+enum { GROUPS_PER_PART = 32, EFFORT_PER_PIN = 3, LEAST_EFFORT = 500000 };
 
 struct clustering {
     pool memory, group_memory;
@@ -80,7 +80,7 @@ static bool cut_structured(clustering *clusters, pool *memory, partition *state,
     if (!partition_create(memory, &coarse, state->parts, state->limit))
         return fail_memory(err);
     rng random = {0};
-    uint64_t effort = 6 * (uint64_t)known->first_net[vertices];
+    uint64_t effort = LEAST_EFFORT + EFFORT_PER_PIN * (uint64_t)known->first_net[vertices];
     if (!cut_graph(&groups->tree, &coarse, group_part, effort, &random, job, err))
         return false;
     for (uint32_t v = 0; v < vertices; v++)
@@ -103,7 +103,7 @@ static bool cut_evenly(const sketch *known, partition *state, uint32_t *part, co
     partition_assign(state, known->graph.vertex_count, known->bulks, part);
     partition_set_stiffness(state, 1);
     state->add_pulls = add_no_pulls;
-    return partition_repair(state, job, err);
+    return partition_repair(state, NULL, job, err);
 }
 
 static bool assign_parts(clustering *clusters, pool *memory, part_limits limits, uint32_t *part,

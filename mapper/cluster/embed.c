@@ -4,16 +4,52 @@
 #include "base/job.h"
 #include "mapper/cluster/sketch.h"
 
+/* A blanket is a heavy net over many vertices, such as a dense projection. Its pins would make random peers
+ * and drown the other nets, so it gets a small share. What it asks for is that parts do not mix vertices
+ * under different blankets: where it is heavy enough for that to pay, such vertices are not each other's
+ * peers. */
+enum { BLANKET_WEIGHT = 32, BLANKET_PINS = 512, TYPICAL_PART = 1024 };
+typedef struct blanket {
+    uint32_t hash;
+    float share;
+} blanket;
+
+enum { STEPS = 3 };
+
 typedef struct diffusion {
     sketch *known;
     point *net_points; /* the mean of the pins, times the share */
     float *share;
+    blanket *cover; /* per vertex; NULL if no net is a blanket */
 } diffusion;
 
 /* What each pin stands for of its net's cost. A net larger than a part is paid for once per part. */
 static float net_share(const hypergraph *graph, uint32_t net)
 {
-    return net_weight(graph, net) * (1.0F / (float)MAX(net_size(graph, net), 1) + 1.0F / 1024);
+    return net_weight(graph, net) * (1.0F / (float)MAX(net_size(graph, net), 1) + 1.0F / TYPICAL_PART);
+}
+
+static bool set_shares(pool *scratch, diffusion *work)
+{
+    const hypergraph *graph = &work->known->graph;
+    const float blanket_share = 0.25F;
+    for (uint32_t net = 0; net < graph->net_count; net++) {
+        work->share[net] = net_share(graph, net);
+        if (net_weight(graph, net) < BLANKET_WEIGHT || net_size(graph, net) < BLANKET_PINS)
+            continue;
+        if (!work->cover)
+            work->cover = POOL_NEW(scratch, blanket, graph->vertex_count);
+        if (!work->cover)
+            return false;
+        /* Nothing can be saved on a net that reaches everyone. */
+        float uncovered = MAX(0, 1 - (float)net_size(graph, net) / (float)graph->vertex_count);
+        for (uint32_t i = graph->net_start[net]; i < graph->net_start[net + 1]; i++) {
+            work->cover[graph->pins[i]].hash += (uint32_t)hash_mix(0, net);
+            work->cover[graph->pins[i]].share += uncovered * work->share[net];
+        }
+        work->share[net] = uncovered * MIN(work->share[net], blanket_share);
+    }
+    return true;
 }
 
 static point sum_points(const point *points, const uint32_t *which, uint32_t count, float scale)
@@ -79,7 +115,7 @@ static bool start_vertices(void *context, size_t block, int worker, spk_error *e
 /* Draws nets at even steps through the shares, and a few pins of each: they lie in one cache line. */
 static void draw_peers(const diffusion *work, uint32_t v, rng *random)
 {
-    enum { PINS_PER_DRAW = 3, DRAWS = PEERS / PINS_PER_DRAW };
+    enum { PINS_PER_DRAW = 4, DRAWS = PEERS / PINS_PER_DRAW };
     const sketch *known = work->known;
     uint32_t *peers = known->peers + (size_t)v * PEERS, next = known->first_net[v], drawn[DRAWS];
     float step = known->strength[v] / DRAWS, ahead = step * (float)(rng_below(random, 255) + 1) / 256;
@@ -96,6 +132,17 @@ static void draw_peers(const diffusion *work, uint32_t v, rng *random)
     }
 }
 
+static void drop_strangers(const diffusion *work, uint32_t v)
+{
+    const float pays_from = 0.4F;
+    uint32_t *peers = work->known->peers + (size_t)v * PEERS;
+    for (int i = 0; i < PEERS; i++) {
+        blanket own = work->cover[v], other = work->cover[peers[i]];
+        if (own.hash != other.hash && MAX(own.share, other.share) > pays_from * work->known->strength[v])
+            peers[i] = v;
+    }
+}
+
 static bool draw_block(void *context, size_t block, int worker, spk_error *err)
 {
     (void)worker, (void)err;
@@ -108,6 +155,8 @@ static bool draw_block(void *context, size_t block, int worker, spk_error *err)
         else
             for (int i = 0; i < PEERS; i++)
                 known->peers[(size_t)v * PEERS + i] = v;
+        if (work->cover)
+            drop_strangers(work, v);
     }
     return true;
 }
@@ -139,12 +188,10 @@ static bool diffuse(pool *memory, diffusion *work, const spk_job *job, spk_error
     sketch *known = work->known;
     size_t vertex_blocks = divide_up(known->graph.vertex_count, BLOCK);
     size_t net_blocks = divide_up(known->graph.net_count, BLOCK);
-    for (uint32_t net = 0; net < known->graph.net_count; net++)
-        work->share[net] = net_share(&known->graph, net);
     if (!job_for_each(job, "cluster", vertex_blocks, start_vertices, work, err))
         return false;
     double spread = 0;
-    for (int step = 0; step < 3; step++) {
+    for (int step = 0; step < STEPS; step++) {
         if (!job_for_each(job, "cluster", net_blocks, average_pins, work, err) ||
             !job_for_each(job, "cluster", vertex_blocks, average_nets, work, err))
             return false;
@@ -167,7 +214,9 @@ bool sketch_embed(pool *memory, sketch *known, const spk_job *job, spk_error *er
                       .share = POOL_NEW(&scratch, float, known->graph.net_count)};
     known->points = POOL_NEW(memory, point, known->graph.vertex_count);
     known->strength = POOL_NEW(memory, float, known->graph.vertex_count);
-    bool ok = scratch.failed || memory->failed ? fail_memory(err) : diffuse(memory, &work, job, err);
+    bool ok = scratch.failed || memory->failed || !set_shares(&scratch, &work)
+                  ? fail_memory(err)
+                  : diffuse(memory, &work, job, err);
     pool_free(&scratch);
     return ok;
 }

@@ -137,5 +137,7 @@ bool sketch_pair(pool *memory, sketch *known, const spk_job *job, spk_error *err
                     .favourite = POOL_NEW(&scratch, uint32_t, count)};
     bool ok = scratch.failed ? fail_memory(err) : pair_all(memory, known, &work, job, err);
     pool_free(&scratch);
+    pool_release(memory, known->points);
+    known->points = NULL;
     return ok;
 }

@@ -1,16 +1,12 @@
-/* Moves single vertices to lower the true cost.
- *
- * That cost is flat: a net is paid for until its last pin leaves a part. So the first rounds also charge a
- * little for the second pin, the third and so on, which drains the parts that a net barely touches. Each
- * round looks for promising vertices in parallel, and then moves them one by one on fresh figures. */
-#include <math.h>
-#include <string.h>
+/* Moves single vertices to lower the true cost. Each round looks for promising vertices in parallel, and then
+ * moves them one by one on fresh figures. */
 
 #include "base/error.h"
 #include "base/job.h"
 #include "mapper/cluster/sketch.h"
 
-enum { FEW_PINS = 32, SPARE_TOUCHES = 3, SCATTERED = 24, LONGEST_SLEEP = 40 };
+enum { SPARE_TOUCHES = 3, SCATTERED = 24, MOST_TOUCHES = 1000 };
+enum { MOST_ROUNDS = 12, WOKEN_PEERS = 3, NEAR_MISS = 2 };
 
 typedef struct touch {
     uint32_t part, pins;
@@ -19,7 +15,8 @@ typedef struct touch {
 /* The parts that a net touches. A part that finds no room here goes uncounted, which only blurs a gain. */
 typedef struct touch_list {
     size_t first;
-    uint32_t count, room;
+    uint16_t count, room;
+    float weight;
 } touch_list;
 
 typedef struct refinement {
@@ -29,28 +26,31 @@ typedef struct refinement {
     touch_list *lists;
     touch *touches;
     tally *tallies;
-    float discount[FEW_PINS + 1]; /* what a pin saves by joining so many others */
-    float temperature, unit;
     uint32_t round;
-    uint8_t *sleep; /* by place in the order; 0 after the search for a vertex that is promising */
+    bool *on_border, *promising; /* per vertex */
 } refinement;
 
+/* A part pulls with the weight of the nets that have another pin in it. */
 static void add_net_pulls(const partition *state, uint32_t v, tally *pulls)
 {
     const refinement *work = state->objective;
-    const sketch *known = work->known;
-    uint32_t own = state->part[v];
-    for (uint32_t i = known->first_net[v], end = known->first_net[v + 1]; i < end;) {
-        uint32_t net = known->nets[i], repeats = 0;
-        for (; i < end && known->nets[i] == net; i++)
+    const uint32_t *nets = work->known->nets, own = state->part[v], end = work->known->first_net[v + 1];
+    for (uint32_t i = work->known->first_net[v]; i < end; i++)
+        __builtin_prefetch(work->touches + work->lists[nets[i]].first);
+    float alone = 0;
+    for (uint32_t i = work->known->first_net[v]; i < end;) {
+        uint32_t net = nets[i], repeats = 0;
+        for (; i < end && nets[i] == net; i++)
             repeats++;
-        float weight = net_weight(&known->graph, net);
-        const touch *touches = work->touches + work->lists[net].first;
-        for (uint32_t k = 0, count = work->lists[net].count; k < count; k++) {
-            uint32_t others = touches[k].pins - (touches[k].part == own ? repeats : 0);
-            tally_add(pulls, touches[k].part, weight * work->discount[MIN(others, FEW_PINS)]);
+        touch_list list = work->lists[net];
+        const touch *touches = work->touches + list.first;
+        for (uint32_t k = 0; k < list.count; k++) {
+            tally_add(pulls, touches[k].part, list.weight);
+            if ((touches[k].part == own) & (touches[k].pins == repeats))
+                alone += list.weight;
         }
     }
+    pulls->sum[own] -= alone;
 }
 
 static void move_pin(touch_list *list, touch *touches, uint32_t from, uint32_t to)
@@ -90,8 +90,9 @@ static bool count_block(void *context, size_t block, int worker, spk_error *err)
         for (uint32_t i = graph->net_start[net]; i < graph->net_start[net + 1]; i++)
             tally_add(pins, work->state->part[graph->pins[i]], 1);
         /* A net that is all over the place would take most of the time, and guide nothing. */
-        if (pins->count <= SCATTERED * net_weight(graph, net))
+        if ((float)pins->count <= MIN(SCATTERED * net_weight(graph, net), MOST_TOUCHES))
             list->room = MIN(MIN(size, work->state->parts), pins->count + SPARE_TOUCHES);
+        list->weight = net_weight(graph, net);
         for (uint32_t k = 0; work->touches && k < pins->count; k++)
             work->touches[list->first + list->count++] =
                 (touch){pins->keys[k], (uint32_t)pins->sum[pins->keys[k]]};
@@ -115,11 +116,21 @@ static bool count_touches(pool *memory, refinement *work, const spk_job *job, sp
                          : fail_memory(err);
 }
 
-/* The best move of a vertex in this round, if annealing accepts it with `margin` to help. */
-static move propose(const refinement *work, uint32_t v, tally *pulls, float *needed)
+/* The peers are a cheap first look: few of them lie elsewhere if a vertex is deep inside its part. */
+static bool looks_like_border(const refinement *work, uint32_t v)
 {
-    rng random = {hash_mix(work->round, (uint64_t)v << 16)};
-    *needed = -work->temperature * tolerated_loss((uint32_t)rng_next(&random));
+    const uint32_t *peers = work->known->peers + (size_t)v * PEERS, *part = work->state->part;
+    uint32_t inside = 0, outside = 0;
+    for (int i = 0; i < PEERS; i++) {
+        inside += part[peers[i]] == part[v] && peers[i] != v;
+        outside += part[peers[i]] != part[v];
+    }
+    return 5 * outside >= 2 * inside;
+}
+
+static move propose(const refinement *work, uint32_t v, tally *pulls)
+{
+    rng random = {(uint64_t)work->round << 32 | v};
     return partition_best_move(work->state, v, rng_below(&random, work->state->parts), pulls);
 }
 
@@ -128,55 +139,63 @@ static bool search_block(void *context, size_t block, int worker, spk_error *err
     (void)err;
     const refinement *work = context;
     for (uint32_t i = block * BLOCK; i < block_end(block, work->state->count); i++) {
-        if (work->sleep[i] > 1) {
-            work->sleep[i]--;
+        uint32_t v = work->order[i];
+        if (work->round ? !work->on_border[v] : !looks_like_border(work, v))
             continue;
-        }
-        float needed;
-        move best = propose(work, work->order[i], &work->tallies[worker], &needed);
-        float doubt = -best.gain / work->unit;
-        work->sleep[i] =
-            best.gain + 0.3 * work->unit >= needed ? 0 : 1 + (uint8_t)MIN(0.5 * doubt * doubt, LONGEST_SLEEP);
+        float gain = propose(work, v, &work->tallies[worker]).gain;
+        work->promising[v] = gain > 0;
+        work->on_border[v] = gain >= -NEAR_MISS;
     }
     return true;
 }
 
-static void move_promising(const refinement *work)
+/* Returns the gain. The peers of a vertex that moved get another look. */
+static double move_promising(const refinement *work)
 {
+    double gain = 0;
     for (uint32_t i = 0; i < work->state->count; i++) {
-        if (work->sleep[i])
+        uint32_t v = work->order[i];
+        if (!work->promising[v])
             continue;
-        float needed;
-        move best = propose(work, work->order[i], work->tallies, &needed);
-        if (best.gain > needed)
-            partition_move(work->state, work->order[i], best.to);
+        work->promising[v] = false;
+        move best = propose(work, v, work->tallies);
+        if (best.gain <= 0)
+            continue;
+        partition_move(work->state, v, best.to);
+        gain += best.gain;
+        for (int k = 0; k < WOKEN_PEERS; k++)
+            work->on_border[work->known->peers[(size_t)v * PEERS +
+                                               (k * (PEERS / WOKEN_PEERS) + work->round) % PEERS]] = true;
     }
-    partition_update_pressure(work->state);
+    return gain;
 }
 
-static void set_smoothing(refinement *work, float smoothing)
+/* The gain that makes another round worth its time, which grows with the parts that a net touches. */
+static double worthwhile_gain(const refinement *work)
 {
-    for (int others = 1; others < FEW_PINS; others++)
-        work->discount[others] = 1 - smoothing / (float)others;
-    work->discount[FEW_PINS] = 1;
-    for (int others = 1; others < FEW_PINS; others++)
-        work->discount[others] += smoothing / FEW_PINS;
+    double nets = 1, touches = 0;
+    for (uint32_t net = 0; net < work->known->graph.net_count; net++) {
+        nets += work->lists[net].count > 0;
+        touches += work->lists[net].count;
+    }
+    const double least_share = 3e-4;
+    return least_share * touches * touches / nets;
 }
 
 static bool run_rounds(refinement *work, const spk_job *job, spk_error *err)
 {
-    const uint32_t rounds = 16;
     partition *state = work->state;
-    work->unit = 1;
-    for (work->round = 0; work->round < rounds; work->round++) {
-        float left = (float)(rounds - 1 - work->round) / (float)rounds;
-        set_smoothing(work, 0.6 * left);
-        work->temperature = 0.3 * work->unit * left;
-        partition_set_stiffness(state, work->unit * (0.02 + 0.1 * (1 - left) * (1 - left)));
+    double enough = worthwhile_gain(work), gain;
+    const double stiffening = 1.2;
+    double stiffness = 0.02;
+    do {
+        partition_set_stiffness(state, stiffness);
+        stiffness *= stiffening;
         if (!job_for_each(job, "refine", divide_up(state->count, BLOCK), search_block, work, err))
             return false;
-        move_promising(work);
-    }
+        gain = move_promising(work);
+        partition_update_pressure(state);
+    } while (++work->round < MOST_ROUNDS && gain > enough);
     return true;
 }
 
@@ -189,13 +208,14 @@ bool refine_parts(const sketch *known, const uint32_t *order, partition *state, 
                        .order = order,
                        .lists = POOL_NEW(&memory, touch_list, known->graph.net_count),
                        .tallies = tallies_create(&memory, job_threads(job), state->parts),
-                       .sleep = POOL_NEW(&memory, uint8_t, state->count)};
+                       .on_border = POOL_NEW(&memory, bool, state->count),
+                       .promising = POOL_NEW(&memory, bool, state->count)};
     state->objective = &work;
     state->add_pulls = add_net_pulls;
     state->note_move = move_pins;
     bool ok = memory.failed ? fail_memory(err)
                             : count_touches(&memory, &work, job, err) && run_rounds(&work, job, err) &&
-                                  partition_repair(state, job, err);
+                                  partition_repair(state, work.on_border, job, err);
     pool_free(&memory);
     return ok;
 }

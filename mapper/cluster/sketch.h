@@ -21,7 +21,7 @@ typedef struct sketch {
     uint32_t *first_net, *nets;
 
     bool structured; /* false if the wiring is as good as random; then nothing below is set */
-    point *points;
+    point *points;   /* until the pairings are made */
     float *strength; /* per vertex: the sum of its nets' shares */
     uint32_t *peers; /* per vertex: PEERS pins of its nets, drawn by share; itself if it has no net */
 

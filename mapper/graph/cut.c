@@ -6,6 +6,15 @@
 #include "base/job.h"
 
 enum { FEWEST_SWEEPS = 6, MOST_SWEEPS = 400, LONGEST_SLEEP = 12 };
+enum { FEWEST_PER_PART = 6 }; /* nodes, on the level that is cut first */
+enum { ARCS_PER_VISIT = 16 }; /* what a node costs beside its arcs */
+
+typedef struct annealing {
+    partition *state;
+    rng *random;
+    float *scale; /* per node: the unit of its losses */
+    uint8_t *sleep;
+} annealing;
 
 static void add_arc_pulls(const partition *state, uint32_t node, tally *pulls)
 {
@@ -32,45 +41,58 @@ double cut_weight(const weighted_graph *whole, const uint32_t *part)
     return weight / 2;
 }
 
-static double mean_degree(const weighted_graph *level)
+/* Returns the mean weight of a node's arcs. A light node is annealed by its own weight, or the heat would
+ * scatter the quiet regions of the graph. */
+static double set_scales(const weighted_graph *level, float *scale)
 {
-    double weight = 0;
-    for (size_t a = 0; a < level->start[level->count]; a++)
-        weight += level->arcs[a].weight;
-    return weight > 0 ? weight / level->count : 1;
+    double total = 0;
+    for (uint32_t v = 0; v < level->count; v++) {
+        scale[v] = 0;
+        for (size_t a = level->start[v]; a < level->start[v + 1]; a++)
+            scale[v] += level->arcs[a].weight;
+        total += scale[v];
+    }
+    double mean = total > 0 ? total / level->count : 1;
+    for (uint32_t v = 0; v < level->count; v++)
+        scale[v] = (float)(scale[v] > 0 ? MIN(scale[v], mean) : mean);
+    return mean;
 }
 
 /* A node that is far from moving sleeps for some sweeps. */
-static void sweep(partition *state, float temperature, float unit, uint8_t *sleep, rng *random)
+static void sweep(annealing *work, float heat)
 {
+    const float loss_per_sweep_asleep = 1.5F * heat + 0.03F;
+    partition *state = work->state;
     for (uint32_t v = 0; v < state->count; v++) {
-        if (sleep[v]) {
-            sleep[v]--;
+        if (work->sleep[v]) {
+            work->sleep[v]--;
             continue;
         }
-        move best = partition_best_move(state, v, rng_below(random, state->parts), state->pulls);
-        if (best.gain > -temperature * tolerated_loss((uint32_t)rng_next(random)))
+        move best = partition_best_move(state, v, rng_below(work->random, state->parts), state->pulls);
+        float loss = -best.gain / work->scale[v];
+        if (loss < heat * tolerated_loss((uint32_t)rng_next(work->random)))
             partition_move(state, v, best.to);
         else
-            sleep[v] = (uint8_t)MIN(-best.gain / (1.5 * temperature + unit), LONGEST_SLEEP);
+            work->sleep[v] = (uint8_t)MIN(loss / loss_per_sweep_asleep, LONGEST_SLEEP);
     }
     partition_update_pressure(state);
 }
 
-static bool anneal(partition *state, double heat, uint64_t effort, uint8_t *sleep, rng *random,
-                   const spk_job *job, spk_error *err)
+static bool anneal(annealing *work, double heat, uint64_t effort, const spk_job *job, spk_error *err)
 {
-    const weighted_graph *level = state->objective;
-    uint64_t sweeps = effort / (level->start[level->count] + 16 * (uint64_t)level->count);
+    const weighted_graph *level = work->state->objective;
+    uint64_t sweeps = effort / (level->start[level->count] + ARCS_PER_VISIT * (uint64_t)level->count);
     sweeps = MAX(FEWEST_SWEEPS, MIN(sweeps, MOST_SWEEPS));
-    double degree = mean_degree(level), nodes_per_part = (double)level->count / state->parts;
-    memset(sleep, 0, level->count);
+    /* A part that is too full by a given share of itself pushes as hard on every level. */
+    const double push = 0.65;
+    double stiffness = push * set_scales(level, work->scale) * work->state->parts / level->count;
+    memset(work->sleep, 0, level->count);
     for (uint64_t done = 0; done < sweeps; done++) {
         if (!job_report(job, "cut", done, sweeps, err))
             return false;
         double left = (double)(sweeps - 1 - done) / (double)sweeps;
-        partition_set_stiffness(state, degree * 0.4 / nodes_per_part * (2 - left));
-        sweep(state, (float)(degree * heat * left), (float)(degree * 0.03), sleep, random);
+        partition_set_stiffness(work->state, stiffness * (2 - left));
+        sweep(work, (float)(heat * left));
     }
     return true;
 }
@@ -78,17 +100,17 @@ static bool anneal(partition *state, double heat, uint64_t effort, uint8_t *slee
 bool cut_graph(const hierarchy *tree, partition *state, uint32_t *part, uint64_t effort, rng *random,
                const spk_job *job, spk_error *err)
 {
-    uint32_t top = 0;
-    while (top + 1 < tree->depth && tree->levels[top + 1].count >= 6 * (uint64_t)state->parts)
+    const double first_heat = 0.12, later_heat = 0.085;
+    uint32_t top = 0, count = tree->levels[0].count;
+    while (top + 1 < tree->depth && tree->levels[top + 1].count >= FEWEST_PER_PART * (uint64_t)state->parts)
         top++;
     pool memory = {0};
-    uint32_t *coarse_part = POOL_NEW(&memory, uint32_t, tree->levels[0].count);
-    uint8_t *sleep = POOL_NEW(&memory, uint8_t, tree->levels[0].count);
+    uint32_t *coarse_part = POOL_NEW(&memory, uint32_t, count);
+    annealing work = {state, random, POOL_NEW(&memory, float, count), POOL_NEW(&memory, uint8_t, count)};
     bool ok = !memory.failed || fail_memory(err);
     state->add_pulls = add_arc_pulls;
     for (uint32_t depth = top + 1; ok && depth-- > 0;) {
-        const weighted_graph *level = &tree->levels[depth];
-        state->objective = (void *)level;
+        const weighted_graph *level = state->objective = &tree->levels[depth];
         if (depth == top) {
             partition_in_order(state, level->count, level->bulks, tree->order[depth], part);
         } else {
@@ -97,8 +119,7 @@ bool cut_graph(const hierarchy *tree, partition *state, uint32_t *part, uint64_t
                 part[v] = coarse_part[tree->parent[depth][v]];
             partition_assign(state, level->count, level->bulks, part);
         }
-        double heat = depth == top ? 0.15 : 0.1;
-        ok = anneal(state, heat, effort / (top + 1), sleep, random, job, err);
+        ok = anneal(&work, depth == top ? first_heat : later_heat, effort / (top + 1), job, err);
     }
     pool_free(&memory);
     return ok;

@@ -81,7 +81,7 @@ bool graph_undirected(pool *memory, const weighted_graph *directed, weighted_gra
 uint32_t number_pairs(uint32_t count, uint32_t *mate, const uint32_t *favourite, uint32_t *parent);
 
 /* Ever coarser graphs, down to one node. */
-enum { MAX_LEVELS = 64 }; /* a level has at most 2/3 of the nodes of the one before */
+enum { MAX_LEVELS = 96 }; /* a level has at most about 3/4 of the nodes of the one before */
 typedef struct hierarchy {
     uint32_t depth;
     weighted_graph levels[MAX_LEVELS];

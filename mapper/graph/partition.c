@@ -74,7 +74,7 @@ void partition_set_stiffness(partition *state, double cost)
 
 void partition_update_pressure(partition *state)
 {
-    const double rate = 0.3;
+    const double rate = 0.7;
     for (uint32_t p = 0; p < state->parts; p++)
         for (int m = 0; m < MEASURES; m++) {
             double *pressure = &state->pressure[p].of[m];

@@ -19,7 +19,7 @@ typedef struct partition {
     tally *pulls;
 
     /* The objective. A move gains the pull of the new part less that of the node's own. */
-    void *objective;
+    const void *objective;
     void (*add_pulls)(const struct partition *state, uint32_t node, tally *pulls);
     void (*note_move)(const struct partition *state, uint32_t node, uint32_t to); /* may be NULL */
 } partition;
@@ -44,8 +44,9 @@ void partition_update_pressure(partition *state);
 move partition_best_move(const partition *state, uint32_t node, uint32_t also, tally *pulls);
 
 /* Makes the limits hard, at the least cost that it can find: sizes always, or it fails with SPK_NO_FIT, and
- * loads as far as the sizes allow. Sizes are 1 or 2. */
-bool partition_repair(partition *state, const spk_job *job, spk_error *err);
+ * loads as far as the sizes allow. Sizes are 1 or 2. on_border, if given, marks the nodes that are cheap to
+ * move. */
+bool partition_repair(partition *state, const bool *on_border, const spk_job *job, spk_error *err);
 
 static inline double partition_penalty(const partition *state, uint32_t part, const bulk *node, double times)
 {

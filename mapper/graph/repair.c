@@ -13,8 +13,9 @@ typedef struct repair {
     uint32_t *first, *next, *previous; /* each part's nodes, linked */
     move *wish;                        /* per node: its best move when it was last asked, without prices */
     float *cling;                      /* per node: the gain of a move to a part that does not pull it */
-    bool *asked;                       /* per part: its nodes have wishes */
-    float *price;                      /* per part, for a unit of size */
+    uint32_t *evictions;               /* per part */
+    const bool *on_border;
+    float *price; /* per part, for a unit of size */
 } repair;
 
 static double excess(const partition *state, uint32_t part, int measure)
@@ -82,28 +83,53 @@ static float ask(repair *work, uint32_t v, uint32_t refuge)
     return best;
 }
 
-/* Wishes go stale, so the highest bidder is asked again before it is believed. */
+/* Returns how many nodes it asked. */
+static uint32_t canvass(repair *work, uint32_t part, const bool *only, uint32_t refuge)
+{
+    uint32_t asked = 0;
+    for (uint32_t v = work->first[part]; v != NO_NODE; v = work->next[v]) {
+        work->wish[v] = (move){refuge, -INFINITY};
+        if (!only || only[v]) {
+            ask(work, v, refuge);
+            asked++;
+        }
+    }
+    return asked;
+}
+
+static uint32_t highest_bidder(const repair *work, uint32_t part, float *highest)
+{
+    uint32_t bidder = work->first[part];
+    *highest = -INFINITY;
+    for (uint32_t v = bidder; v != NO_NODE; v = work->next[v]) {
+        float value = work->wish[v].gain > -INFINITY ? bid(work, v, work->wish[v]) : -INFINITY;
+        if (value > *highest) {
+            *highest = value;
+            bidder = v;
+        }
+    }
+    return bidder;
+}
+
+/* The first few evictions look only at the border. Later ones eat into the part, so all its nodes are asked
+ * again, ever more rarely. Wishes go stale in between, so the highest bidder is asked again before it is
+ * believed. */
 static void evict(repair *work, uint32_t part, uint32_t refuge, float step)
 {
     enum { SECOND_THOUGHTS = 8 };
-    for (uint32_t v = work->first[part]; !work->asked[part] && v != NO_NODE; v = work->next[v])
-        ask(work, v, refuge);
-    work->asked[part] = true;
+    const float markup = 1.02F; /* for graphs whose weights dwarf the step */
+    uint32_t evictions = work->evictions[part]++, period = work->state->count / work->state->parts / 16 + 8;
+    bool due = evictions % period == 0 && __builtin_popcount(evictions / period) == 1;
+    if (evictions ? due : !canvass(work, part, work->on_border, refuge))
+        canvass(work, part, NULL, refuge);
     for (int attempt = 0;; attempt++) {
-        uint32_t leaver = work->first[part];
-        float highest = -INFINITY;
-        for (uint32_t v = leaver; v != NO_NODE; v = work->next[v]) {
-            float value = bid(work, v, work->wish[v]);
-            if (value > highest) {
-                highest = value;
-                leaver = v;
-            }
-        }
+        float highest;
+        uint32_t leaver = highest_bidder(work, part, &highest);
         float value = ask(work, leaver, refuge);
         if (value + step < highest && attempt < SECOND_THOUGHTS)
             continue;
         move wish = work->wish[leaver];
-        work->price[part] = MAX(work->price[part], -value) + step;
+        work->price[part] = MAX(work->price[part], -value) * markup + step;
         relocate(work, leaver, wish.to);
         work->wish[leaver] = (move){part, -wish.gain};
         return;
@@ -114,9 +140,11 @@ static bool auction(repair *work, const spk_job *job, spk_error *err)
 {
     enum { ROUNDS = 400 };
     const partition *state = work->state;
-    double step = 1 * state->stiffness.of[SIZE];
+    /* Small steps find cheap ways, and growing ones end a price war. */
+    const double first_step = 3, growth = 1.05;
+    double step = first_step * state->stiffness.of[SIZE];
     bool busy = true;
-    for (int round = 0; busy && round < ROUNDS; round++, step *= 1.02) {
+    for (int round = 0; busy && round < ROUNDS; round++, step *= growth) {
         if (!job_report(job, "balance", round, ROUNDS, err))
             return false;
         busy = false;
@@ -283,7 +311,7 @@ static bool run_repair(repair *work, const spk_job *job, spk_error *err)
     return true;
 }
 
-bool partition_repair(partition *state, const spk_job *job, spk_error *err)
+bool partition_repair(partition *state, const bool *on_border, const spk_job *job, spk_error *err)
 {
     pool memory = {0};
     repair work = {.state = state,
@@ -292,7 +320,8 @@ bool partition_repair(partition *state, const spk_job *job, spk_error *err)
                    .previous = POOL_NEW(&memory, uint32_t, state->count),
                    .wish = POOL_NEW(&memory, move, state->count),
                    .cling = POOL_NEW(&memory, float, state->count),
-                   .asked = POOL_NEW(&memory, bool, state->parts),
+                   .on_border = on_border,
+                   .evictions = POOL_NEW(&memory, uint32_t, state->parts),
                    .price = POOL_NEW(&memory, float, state->parts)};
     bool ok = memory.failed ? fail_memory(err) : run_repair(&work, job, err);
     pool_free(&memory);

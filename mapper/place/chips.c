@@ -11,7 +11,7 @@
 #include "base/job.h"
 #include "mapper/graph/cut.h"
 
-enum { TRIES = 4, PRICE_ROUNDS = 8 };
+enum { TRIES = 4, PRICE_ROUNDS = 8, EFFORT_PER_CORE = 10000 };
 
 typedef struct attempt {
     uint32_t *chip;
@@ -64,16 +64,16 @@ static bool try_cut(void *context, size_t index, int worker, spk_error *err)
     (void)worker;
     cutting *work = context;
     attempt *own = &work->tries[index];
-    rng random = {hash_mix(work->round, index << 8)};
+    rng random = {work->round * TRIES + index};
     pool memory = {0};
     hierarchy tree;
     partition state;
-    uint64_t effort = 10000 * (uint64_t)work->cores->core_count;
+    uint64_t effort = EFFORT_PER_CORE * (uint64_t)work->cores->core_count;
     bool ok = (hierarchy_build(&memory, &work->priced, &random, &tree) &&
                partition_create(&memory, &state, work->chips, (bulk){{SPK_CORES_PER_CHIP, 1}})) ||
               fail_memory(err);
     ok = ok && cut_graph(&tree, &state, own->chip, effort, &random, NULL, err) &&
-         partition_repair(&state, NULL, err);
+         partition_repair(&state, NULL, NULL, err);
     pool_free(&memory);
     if (!ok)
         return false;

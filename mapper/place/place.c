@@ -1,15 +1,13 @@
 #include "mapper/place/place.h"
 
-#include <string.h>
-
 #include "base/error.h"
 #include "base/job.h"
 #include "chip/chip.h"
-#include "mapper/graph/cut.h"
 #include "mapper/place/chips.h"
 #include "mapper/place/mesh.h"
 
-enum { RUNS = 2 };
+/* Each chip gets several short runs from different starts, which beat one long run. */
+enum { RUNS = 4, EFFORT_PER_CORE = 16000 };
 
 typedef struct mesh_run {
     double cost;
@@ -31,7 +29,8 @@ static bool run_mesh(void *context, size_t index, int worker, spk_error *err)
     const uint32_t chip = index / RUNS, *members = work->members.items + work->members.start[chip];
     size_t start[SPK_CORES_PER_CHIP + 1] = {0};
     weighted_graph local = {.count = work->members.start[chip + 1] - work->members.start[chip],
-                            .start = start};
+                            .start = start,
+                            .bulks = all->bulks};
     pool memory = {0};
     local.arcs = pool_resize(&memory, NULL, (size_t)local.count * local.count, sizeof(arc));
     if (!local.arcs)
@@ -43,10 +42,15 @@ static bool run_mesh(void *context, size_t index, int worker, spk_error *err)
                 local.arcs[start[i + 1]++] = (arc){work->rank[all->arcs[a].to], all->arcs[a].weight};
     }
     rng random = {index};
-    uint64_t effort = (uint64_t)20 * local.count * SPK_CORES_PER_CHIP;
-    work->runs[index].cost = mesh_place(&local, effort, &random, work->runs[index].cores);
+    hierarchy tree;
+    bool ok = hierarchy_build(&memory, &local, &random, &tree) || fail_memory(err);
+    int64_t effort = (int64_t)EFFORT_PER_CORE * local.count;
+    if (ok && index % RUNS)
+        order_by_axes(&local, &random, tree.order[0]);
+    if (ok)
+        work->runs[index].cost = mesh_place(&local, tree.order[0], effort, &random, work->runs[index].cores);
     pool_free(&memory);
-    return true;
+    return ok;
 }
 
 static bool place_all(pool *memory, const core_graph *cores, uint32_t *sites, const spk_job *job,

@@ -1,0 +1,68 @@
+/* A start for graphs with a geometry, which annealing tends to fold: the smoothest function on the graph
+ * gives the columns, and the smoothest one that sums to 0 in each column gives the rows. */
+#include <math.h>
+
+#include "chip/chip.h"
+#include "mapper/place/mesh.h"
+
+enum { SITES = SPK_CORES_PER_CHIP, COLUMN = MESH_HEIGHT * CORES_PER_TILE };
+
+/* Half way to the mean of the neighbours. */
+static void smooth(const weighted_graph *traffic, float *value)
+{
+    for (uint32_t v = 0; v < traffic->count; v++) {
+        float sum = 0, weight = 0;
+        for (size_t a = traffic->start[v]; a < traffic->start[v + 1]; a++) {
+            sum += traffic->arcs[a].weight * value[traffic->arcs[a].to];
+            weight += traffic->arcs[a].weight;
+        }
+        if (weight > 0)
+            value[v] = (value[v] + sum / weight) / 2;
+    }
+}
+
+static void normalise(float *value, const uint32_t *order, uint32_t count, uint32_t span)
+{
+    float largest = 0;
+    for (uint32_t first = 0; first < count; first += span) {
+        uint32_t end = MIN(first + span, count);
+        float sum = 0;
+        for (uint32_t i = first; i < end; i++)
+            sum += value[order[i]];
+        for (uint32_t i = first; i < end; i++) {
+            value[order[i]] -= sum / (float)(end - first);
+            largest = MAX(largest, fabsf(value[order[i]]));
+        }
+    }
+    for (uint32_t v = 0; largest > 0 && v < count; v++)
+        value[v] /= largest;
+}
+
+/* Sorts each span of the order by the smoothest function, up and down in turn. */
+static void sort_spans(const weighted_graph *traffic, uint32_t span, rng *random, uint32_t *order)
+{
+    enum { MOST_STEPS = 150, ARC_BUDGET = 200000 };
+    float value[SITES];
+    for (uint32_t v = 0; v < traffic->count; v++)
+        value[v] = (float)rng_below(random, 1000);
+    for (size_t steps = MIN(ARC_BUDGET / (traffic->start[traffic->count] + 1), MOST_STEPS); steps > 0;
+         steps--) {
+        smooth(traffic, value);
+        normalise(value, order, traffic->count, span);
+    }
+    for (uint32_t i = 0; i < traffic->count; i++) {
+        uint32_t v = order[i], at = i;
+        float direction = i / span % 2 ? -1 : 1;
+        for (; at % span && direction * value[order[at - 1]] > direction * value[v]; at--)
+            order[at] = order[at - 1];
+        order[at] = v;
+    }
+}
+
+void order_by_axes(const weighted_graph *traffic, rng *random, uint32_t *order)
+{
+    for (uint32_t v = 0; v < traffic->count; v++)
+        order[v] = v;
+    sort_spans(traffic, SITES, random, order);
+    sort_spans(traffic, COLUMN, random, order);
+}

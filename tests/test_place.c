@@ -1,0 +1,219 @@
+#include "base/numbers.h"
+#include "base/pool.h"
+#include "chip/chip.h"
+#include "mapper/place/place.h"
+#include "support/suite.h"
+
+/* The edge from one core to another, in the numbering of the test; no axons means no edge. */
+typedef core_edge wiring(uint32_t from, uint32_t to);
+
+typedef struct board {
+    pool memory;
+    core_graph graph;
+    uint32_t *label, *spare, *sites;
+} board;
+
+/* The cores are shuffled, so that their numbers tell nothing. */
+static board new_board(uint32_t count, wiring *edge_between)
+{
+    board b = {.graph.core_count = count};
+    rng random = {count};
+    uint32_t *start = POOL_NEW(&b.memory, uint32_t, count + 1),
+             *origin = POOL_NEW(&b.memory, uint32_t, count);
+    b.label = POOL_NEW(&b.memory, uint32_t, count);
+    b.sites = POOL_NEW(&b.memory, uint32_t, count);
+    b.graph.spare_slots = b.spare = POOL_NEW(&b.memory, uint32_t, count);
+    for (uint32_t core = 0; core < count; core++) {
+        uint32_t other = rng_below(&random, core + 1);
+        origin[core] = origin[other];
+        origin[other] = core;
+        b.spare[core] = UINT32_MAX;
+    }
+    for (uint32_t core = 0; core < count; core++)
+        b.label[origin[core]] = core;
+    VEC(core_edge) edges = {0};
+    for (uint32_t from = 0; from < count; from++) {
+        for (uint32_t to = 0; to < count; to++) {
+            core_edge edge = edge_between(origin[from], origin[to]);
+            edge.target = to;
+            if (from != to && edge.axons && !VEC_PUSH(&b.memory, &edges, edge))
+                ck_abort();
+        }
+        start[from + 1] = edges.count;
+    }
+    b.graph.edge_start = start;
+    b.graph.edges = edges.items;
+    return b;
+}
+
+typedef struct costs {
+    uint64_t missing_slots, crossing, hops;
+} costs;
+
+/* Also checks that the sites are distinct and on the fewest chips. */
+static costs place(board *b, int threads)
+{
+    spk_job job = {.threads = threads};
+    ck_assert(place_cores(&b->graph, b->sites, &job, NULL));
+    uint32_t site_count = divide_up(b->graph.core_count, SPK_CORES_PER_CHIP) * SPK_CORES_PER_CHIP;
+    bool *taken = POOL_NEW(&b->memory, bool, site_count);
+    costs total = {0};
+    for (uint32_t core = 0; core < b->graph.core_count; core++) {
+        uint32_t from = b->sites[core], extra_slots = 0;
+        ck_assert(from < site_count && !taken[from]);
+        taken[from] = true;
+        for (uint32_t e = b->graph.edge_start[core]; e < b->graph.edge_start[core + 1]; e++) {
+            core_edge edge = b->graph.edges[e];
+            uint32_t to = b->sites[edge.target];
+            if (from / SPK_CORES_PER_CHIP == to / SPK_CORES_PER_CHIP) {
+                total.hops += edge.traffic * mesh_hops(from % SPK_CORES_PER_CHIP, to % SPK_CORES_PER_CHIP);
+            } else {
+                total.crossing += edge.traffic;
+                extra_slots += edge.axons;
+            }
+        }
+        total.missing_slots += extra_slots - MIN(extra_slots, b->spare[core]);
+    }
+    return total;
+}
+
+static core_edge chain(uint32_t from, uint32_t to)
+{
+    return (core_edge){.axons = to == from + 1, .traffic = 1};
+}
+
+static core_edge grid_16_wide(uint32_t from, uint32_t to)
+{
+    return (core_edge){.axons = to == from + 16 || (to == from + 1 && to % 16), .traffic = 1};
+}
+
+static core_edge fours(uint32_t from, uint32_t to)
+{
+    return (core_edge){.axons = from / 4 == to / 4, .traffic = (uint64_t)1 << (from / 4 % 8 * 5)};
+}
+
+static core_edge all_to_all(uint32_t from, uint32_t to)
+{
+    return (core_edge){.axons = 1, .traffic = from / 100 == to / 100 ? 2 : 1};
+}
+
+static core_edge silent(uint32_t from, uint32_t to)
+{
+    return (core_edge){.axons = from % 3 == to % 5};
+}
+
+/* Cheapest to cut in the middle, where the link has many axons. */
+static core_edge chain_with_quiet_link(uint32_t from, uint32_t to)
+{
+    return (core_edge){.axons = to != from + 1 ? 0 : to == 100 ? 50 : 1, .traffic = to == 100 ? 1 : 1000};
+}
+
+START_TEST(every_core_gets_its_own_site_on_the_fewest_chips)
+{
+    static const uint32_t counts[] = {0, 1, 4, 5, 127, 128, 129, 256, 257};
+    board b = new_board(counts[_i], silent);
+    place(&b, 1);
+    pool_free(&b.memory);
+}
+END_TEST
+
+START_TEST(cores_that_talk_only_to_each_other_share_a_tile_at_any_rate)
+{
+    board b = new_board(_i ? 256 : 24, fours);
+    costs found = place(&b, 1);
+    ck_assert_uint_eq(found.crossing, 0);
+    ck_assert_uint_eq(found.hops, 0);
+    pool_free(&b.memory);
+}
+END_TEST
+
+START_TEST(a_chain_is_cut_once_per_chip_and_laid_out_as_a_path)
+{
+    board b = new_board(384, chain);
+    costs found = place(&b, 1);
+    ck_assert_uint_eq(found.crossing, 2);
+    ck_assert_uint_le(found.hops, 3 * 31 * 110 / 100);
+    pool_free(&b.memory);
+}
+END_TEST
+
+START_TEST(a_grid_is_not_folded)
+{
+    board b = new_board(128, grid_16_wide);
+    ck_assert_uint_eq(place(&b, 1).hops, 7 * 8 + 3 * 16);
+    pool_free(&b.memory);
+}
+END_TEST
+
+START_TEST(faint_structure_in_a_complete_graph_decides_the_chips)
+{
+    board b = new_board(300, all_to_all);
+    place(&b, 1);
+    for (uint32_t core = 0; core < 300; core++)
+        ck_assert_uint_eq(b.sites[b.label[core]] / SPK_CORES_PER_CHIP,
+                          b.sites[b.label[core / 100 * 100]] / SPK_CORES_PER_CHIP);
+    pool_free(&b.memory);
+}
+END_TEST
+
+START_TEST(slots_come_before_traffic)
+{
+    board b = new_board(200, chain_with_quiet_link);
+    ck_assert_uint_eq(place(&b, 1).crossing, 1);
+    b.spare[b.label[99]] = 49;
+    costs found = place(&b, 1);
+    ck_assert_uint_eq(found.missing_slots, 0);
+    ck_assert_uint_eq(found.crossing, 1000);
+    pool_free(&b.memory);
+}
+END_TEST
+
+START_TEST(slots_that_must_run_short_still_give_a_placement)
+{
+    board b = new_board(200, chain);
+    for (uint32_t core = 0; core < 200; core++)
+        b.spare[core] = 0;
+    ck_assert_uint_eq(place(&b, 1).missing_slots, 1);
+    pool_free(&b.memory);
+}
+END_TEST
+
+START_TEST(the_thread_count_changes_nothing)
+{
+    board one = new_board(400, grid_16_wide), many = new_board(400, grid_16_wide);
+    place(&one, 1);
+    place(&many, 3);
+    ck_assert_mem_eq(one.sites, many.sites, 400 * sizeof *one.sites);
+    pool_free(&one.memory);
+    pool_free(&many.memory);
+}
+END_TEST
+
+static bool refuse(void *context, const char *stage, uint64_t done, uint64_t total)
+{
+    (void)context, (void)stage, (void)done, (void)total;
+    return false;
+}
+
+START_TEST(placement_can_be_cancelled)
+{
+    board b = new_board(_i ? 200 : 100, chain);
+    spk_error err;
+    ck_assert(!place_cores(&b.graph, b.sites, &(spk_job){.threads = 1, .progress = refuse}, &err));
+    ck_assert_int_eq(err.status, SPK_CANCELLED);
+    pool_free(&b.memory);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, every_core_gets_its_own_site_on_the_fewest_chips, 0, 9);
+    tcase_add_loop_test(tests, cores_that_talk_only_to_each_other_share_a_tile_at_any_rate, 0, 2);
+    tcase_add_test(tests, a_chain_is_cut_once_per_chip_and_laid_out_as_a_path);
+    tcase_add_test(tests, a_grid_is_not_folded);
+    tcase_add_test(tests, faint_structure_in_a_complete_graph_decides_the_chips);
+    tcase_add_test(tests, slots_come_before_traffic);
+    tcase_add_test(tests, slots_that_must_run_short_still_give_a_placement);
+    tcase_add_test(tests, the_thread_count_changes_nothing);
+    tcase_add_loop_test(tests, placement_can_be_cancelled, 0, 2);
+}
