@@ -16,7 +16,8 @@ static bool estimate(const spk_run *run, const spk_job *job, spk_traffic *traffi
         rates[id] = (double)machine_spike_count(&run->chip, id) / run->chip.step;
     for (uint32_t p = 0; p < list->count; p++)
         by_population[p] = rates + list->populations[p].first;
-    return spk_image_traffic(run->image, by_population, job, traffic, err);
+    const spk_job own = machine_job(&run->chip, job);
+    return spk_image_traffic(run->image, by_population, &own, traffic, err);
 }
 
 bool spk_run_activity(const spk_run *run, const spk_job *job, spk_activity *activity, spk_error *err)

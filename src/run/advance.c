@@ -1,7 +1,6 @@
 /* The loop over time steps: input, the shards, then recording. */
 #include "base/error.h"
 #include "base/job.h"
-#include "base/numbers.h"
 #include "run/run.h"
 #include "run/team.h"
 
@@ -112,7 +111,7 @@ bool spk_run_advance(spk_run *run, uint32_t steps, const spk_job *job, spk_error
         return fail_input(err, "%u steps after %u are over a run's limit of %u", steps, chip->step,
                           MAX_STEP + 1);
     stint task = {run, job, err, chip->step, chip->step + steps, PROGRESS_WORK};
-    int threads = MIN(job_threads(job), (int)chip->shard_count);
+    int threads = machine_job(chip, job).threads;
     while (chip->step < task.end) {
         size_t work = next_step_work(chip);
         if (threads > 1 && work >= SHARED_STEP_WORK && task.end - chip->step >= TEAM_WORK / work)

@@ -21,6 +21,7 @@ typedef struct workspace {
 static unsigned count_weights(const uint16_t *sums)
 {
     uint16_t count = 0;
+#pragma GCC unroll 1 /* unrolled, it would not be vectorised */
     for (int i = 0; i < BLOCK_WIDTH; i++)
         count += sums[i] != 0;
     return count;

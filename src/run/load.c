@@ -2,11 +2,28 @@
 
 #include "base/error.h"
 #include "base/job.h"
+#include "base/numbers.h"
 #include "run/bank.h"
 #include "run/kernels.h"
 
 /* 8,192 chips. It keeps the numbers of slots, and a route's target, within 32 bits. */
 enum { MAX_UNITS = (1 << 20) - 1 };
+
+/* Neurons and messages. Fewer never repay the start of a thread. */
+enum { SHARD_SIZE = 8192 };
+
+static uint32_t count_shards(const spk_summary *summary, const spk_job *job)
+{
+    uint64_t useful = MIN(1 + (summary->neurons + summary->messages) / SHARD_SIZE, MAX(summary->cores, 1));
+    return (uint32_t)MIN(useful, (uint64_t)MIN(job_threads(job), MAX_SHARDS));
+}
+
+spk_job machine_job(const machine *chip, const spk_job *job)
+{
+    spk_job own = job ? *job : (spk_job){0};
+    own.threads = MIN(job_threads(job), (int)chip->shard_count);
+    return own;
+}
 
 bool fail_in_unit(const spk_core *core, spk_error *err)
 {
@@ -31,13 +48,15 @@ bool machine_load(machine *chip, const spk_image *image, const spk_job *job, spk
     chip->kernels = kernels_available(0);
     chip->core_count = summary->cores;
     chip->unit_count = summary->cores + summary->host_blocks;
+    chip->shard_count = count_shards(summary, job);
 
-    loader load = {.chip = chip, .image = image, .job = job};
+    const spk_job own = machine_job(chip, job);
+    loader load = {.chip = chip, .image = image, .job = &own};
     load.cores = POOL_NEW(&load.scratch, spk_core *, chip->unit_count);
     if (!load.cores)
         return fail_memory(err);
     bool loaded = roster_of_image(&chip->roster, image, &chip->memory, err) &&
-                  job_for_each(job, "unpack", chip->unit_count, unpack_core, &load, err) &&
+                  job_for_each(&own, "unpack", chip->unit_count, unpack_core, &load, err) &&
                   load_neurons(&load, err) && load_wiring(&load, err);
     for (uint32_t u = 0; u < chip->unit_count; u++)
         spk_core_free(load.cores[u]);

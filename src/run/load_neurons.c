@@ -2,8 +2,6 @@
 #include <zlib.h>
 
 #include "base/error.h"
-#include "base/job.h"
-#include "base/numbers.h"
 #include "run/load.h"
 
 enum {
@@ -70,7 +68,6 @@ static bool fill_shard(loader *load, uint32_t index, spk_error *err)
 static bool make_shards(loader *load, spk_error *err)
 {
     machine *chip = load->chip;
-    chip->shard_count = MAX(1, MIN(MIN((uint32_t)job_threads(load->job), chip->core_count), MAX_SHARDS));
     chip->shards = machine_alloc(chip, chip->shard_count, sizeof *chip->shards);
     if (!chip->shards)
         return fail_memory(err);

@@ -122,6 +122,9 @@ typedef struct machine {
 bool machine_load(machine *chip, const spk_image *image, const spk_job *job, spk_error *err);
 void machine_free(machine *chip);
 
+/* The job, with no more threads than the machine has shards. */
+spk_job machine_job(const machine *chip, const spk_job *job);
+
 /* One shard's part of step chip->step. Different shards may run at once. */
 void machine_run_shard(machine *chip, uint32_t index);
 

@@ -1,7 +1,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "show_options.h"
 
@@ -195,6 +197,19 @@ static bool run_in_parts(session *self, spk_error *err)
     return true;
 }
 
+/* With -o /dev/stdout, the summary must stay out of the CSV. */
+static spk_sink summary_sink(const call *args)
+{
+    struct stat out, file;
+    for (const char *const *option = (const char *[]){"output", "state", "plot", NULL}; *option; option++) {
+        const char *path = argument_text(args, *option);
+        if (path && fstat(STDOUT_FILENO, &out) == 0 && stat(path, &file) == 0 && !S_ISCHR(out.st_mode) &&
+            out.st_dev == file.st_dev && out.st_ino == file.st_ino)
+            return standard_error();
+    }
+    return standard_output();
+}
+
 static bool finish(session *self, spk_error *err)
 {
     if (self->raster && !spk_raster_write(self->raster, spk_file_sink(self->plot_file), err))
@@ -204,7 +219,8 @@ static bool finish(session *self, spk_error *err)
         return false;
     if (argument_given(self->args, "time"))
         fprintf(stderr, "the steps took %.6f s\n", self->run_seconds);
-    return spk_run_show(self->run, show_style(self->args), standard_output(), call_job(self->args), err);
+    return spk_run_show(self->run, show_style(self->args), summary_sink(self->args), call_job(self->args),
+                        err);
 }
 
 static bool run_run(const call *args, spk_error *err)
