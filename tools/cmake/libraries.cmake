@@ -7,7 +7,7 @@ target_link_options(synpack_shared PRIVATE LINKER:--version-script=${CMAKE_CURRE
 # An archive cannot hide names, so the objects become one, in which all other names are local.
 set(merged ${PROJECT_BINARY_DIR}/synpack.o)
 add_custom_command(OUTPUT ${merged}
-  COMMAND ${CMAKE_LINKER} -r --force-group-allocation -o ${merged} $<TARGET_OBJECTS:synpack_objects>
+  COMMAND ${CMAKE_LINKER} -r -d --force-group-allocation -o ${merged} $<TARGET_OBJECTS:synpack_objects>
   COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=spk_* ${merged}
   DEPENDS synpack_objects $<TARGET_OBJECTS:synpack_objects> COMMAND_EXPAND_LISTS VERBATIM)
 add_library(synpack_static STATIC ${merged})
