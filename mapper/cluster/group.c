@@ -5,6 +5,8 @@
 #include "base/job.h"
 #include "mapper/cluster/sketch.h"
 
+enum { MOST_TIES = 80 };
+
 typedef struct tying {
     const sketch *known;
     const uint32_t *group;
@@ -17,6 +19,22 @@ typedef struct tying {
 static size_t first_arc(const tying *work, size_t block)
 {
     return (size_t)work->members.start[block * BLOCK] * (PEERS + 1);
+}
+
+/* Keeps the stronger ties. Stray pins make many weak ones, which no coarsening would merge. */
+static uint32_t thin_out(arc *arcs, uint32_t count)
+{
+    while (count > MOST_TIES) {
+        float total = 0;
+        for (uint32_t i = 0; i < count; i++)
+            total += arcs[i].weight;
+        uint32_t kept = 0, droppable = count - MOST_TIES;
+        for (uint32_t i = 0; i < count; i++)
+            if (i - kept == droppable || arcs[i].weight * (float)count > total)
+                arcs[kept++] = arcs[i];
+        count = kept < count ? kept : MOST_TIES;
+    }
+    return count;
 }
 
 static bool tie_block(void *context, size_t block, int worker, spk_error *err)
@@ -36,7 +54,7 @@ static bool tie_block(void *context, size_t block, int worker, spk_error *err)
             tally_add(sums, work->group[work->target[v]], source_tie);
             bulk_add(&work->ties.bulks[g], &work->known->bulks[v], 1);
         }
-        work->ties.start[g + 1] = tally_to_arcs(sums, g, arcs);
+        work->ties.start[g + 1] = thin_out(arcs, tally_to_arcs(sums, g, arcs));
         arcs += work->ties.start[g + 1];
     }
     return true;
