@@ -163,7 +163,7 @@ END_TEST
 
 START_TEST(the_thread_count_changes_nothing)
 {
-    sample one = plane(75), many = plane(75);
+    sample one = plane(75), many = plane(75); /* enough pins for every pass to split */
     part_limits limits = {23, 250, UINT64_MAX};
     cut(&one, limits, 1);
     cut(&many, limits, 3);
@@ -226,6 +226,40 @@ START_TEST(a_heavy_net_outweighs_many_light_ones)
     cut(&s, (part_limits){4, 300, UINT64_MAX}, 1);
     for (uint32_t v = 0; v < 1200; v++)
         ck_assert_uint_eq(s.part[s.label[v]], s.part[s.label[v / 300 * 300]]);
+    pool_free(&s.memory);
+}
+END_TEST
+
+/* Every `stride`th vertex, as a dense projection from 10,000 sources would reach them. */
+static void add_blanket(sample *s, uint32_t first, uint32_t stride)
+{
+    for (uint32_t v = first; v < s->graph.vertex_count; v += stride)
+        add_pin(s, v);
+    end_net(s, 10000, NO_VERTEX);
+}
+
+START_TEST(a_dense_projection_to_all_does_not_hide_the_plane)
+{
+    sample bare = plane(48), covered = plane(48);
+    add_blanket(&covered, 0, 1);
+    cut(&bare, (part_limits){9, 256, UINT64_MAX}, 1);
+    cut(&covered, (part_limits){9, 256, UINT64_MAX}, 1);
+    ck_assert_uint_le(messages(&covered) - 9 * 10000UL, messages(&bare) * 105 / 100);
+    pool_free(&bare.memory);
+    pool_free(&covered.memory);
+}
+END_TEST
+
+START_TEST(interleaved_targets_of_two_dense_projections_are_kept_apart)
+{
+    sample s = plane(48);
+    add_blanket(&s, 0, 2);
+    add_blanket(&s, 1, 2);
+    cut(&s, (part_limits){8, 300, UINT64_MAX}, 1);
+    uint64_t found = messages(&s);
+    for (uint32_t v = 0; v < 48 * 48; v++)
+        s.part[s.label[v]] = v / 48 / 24 * 4 + v % 48 / 24 * 2 + v % 2;
+    ck_assert_uint_le(found, messages(&s) + 500);
     pool_free(&s.memory);
 }
 END_TEST
@@ -303,6 +337,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, one_part_is_ordered_with_neighbours_close);
     tcase_add_loop_test(tests, loads_hold_where_heavy_vertices_cluster, 0, 2);
     tcase_add_test(tests, a_heavy_net_outweighs_many_light_ones);
+    tcase_add_test(tests, a_dense_projection_to_all_does_not_hide_the_plane);
+    tcase_add_test(tests, interleaved_targets_of_two_dense_projections_are_kept_apart);
     tcase_add_loop_test(tests, sizes_hold_in_tight_and_odd_cases, 0, 4);
     tcase_add_loop_test(tests, what_cannot_fit_is_refused, 0, 2);
     tcase_add_test(tests, cancelling_works_at_any_time);

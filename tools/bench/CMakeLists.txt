@@ -1,0 +1,3 @@
+add_executable(bench_placement placement.c)
+target_link_libraries(bench_placement PRIVATE synpack_static m)
+set_target_properties(bench_placement PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
