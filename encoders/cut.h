@@ -22,6 +22,12 @@ size_t cut_with_palette(palette *formats, strand source, entry *entries);
 /* The same with every format that the chip allows. `costs` has one more place than the strand. */
 size_t cut_freely(strand source, int64_t *costs, entry *entries);
 
+enum { MAX_GROUPED = 8 };
+
+/* The same for a list of 1 to MAX_GROUPED synapses, where an entry may take any of them, not only neighbours.
+ * The entries point into `room`, which is as long as the list. */
+size_t group_freely(synapse_list list, synapse *room, entry *entries);
+
 /* The longest stride at which all of the list has one remainder. */
 unsigned common_stride(synapse_list list);
 

@@ -38,6 +38,13 @@ static inline demand demand_of_weight(int weight)
     return (demand){MIN(weight, 0), MAX(weight, 0), (uint32_t)weight, 0};
 }
 
+static inline demand demand_of_one(const synapse *s)
+{
+    demand needs = demand_of_weight(s->weight);
+    needs.delays_ored = s->delay;
+    return needs;
+}
+
 demand demand_of(const synapse *synapses, size_t count);
 
 static inline bool demand_is_mixed(demand needs)
@@ -92,7 +99,10 @@ static inline unsigned format_stride(const spk_format *format)
 /* Exact for compartments, and much faster than a division in a loop. */
 static inline unsigned stride_quotient(unsigned compartment, unsigned stride)
 {
-    return compartment * (65536 / stride + 1) >> 16;
+    static const uint32_t reciprocals[MAX_STRIDE + 1] = {0,     65536, 32768, 21846, 16384, 13108,
+                                                         10923, 9363,  8192,  7282,  6554,  5958,
+                                                         5462,  5042,  4682,  4370,  4096};
+    return compartment * reciprocals[stride] >> 16;
 }
 
 static inline unsigned stride_remainder(unsigned compartment, unsigned stride)

@@ -11,7 +11,7 @@ enum {
     /* A cut may come in below its estimate by about one part in so many. */
     OPTIMISM = 64,
     /* How many plans a list alone is tried with. */
-    PLANS_ALONE = 6
+    PLANS_ALONE = 8
 };
 
 /* A list under one plan. */
@@ -52,26 +52,32 @@ static uint64_t size_of(const search *s, const attempt *a)
     return s->formats ? list_words(a->bits) : a->bits;
 }
 
+/* Keeps the next attempt, whose entries are written, if it is the best so far. */
+static void judge_attempt(search *s, size_t count)
+{
+    attempt next = {s->next.room, s->next.entries, count, entries_bits(s->next.entries, count), 0};
+    for (size_t i = 0; i < count; i++)
+        next.rows += next.entries[i].rows;
+    uint64_t size = size_of(s, &next), best_size = size_of(s, &s->best);
+    if (count && (size < best_size || (size == best_size && next.rows < s->best.rows))) {
+        s->next = s->best;
+        s->best = next;
+    }
+}
+
 static void try_plan(search *s, synapse_list list, plan how)
 {
     strand strands[MAX_STRANDS];
-    attempt next = {.room = s->next.room, .entries = s->next.entries};
-    for (size_t i = 0, count = plan_deal(how, list, next.room, strands); i < count; i++) {
-        entry *entries = next.entries + next.count;
+    size_t made = 0;
+    for (size_t i = 0, count = plan_deal(how, list, s->next.room, strands); i < count; i++) {
+        entry *entries = s->next.entries + made;
         size_t added = s->formats ? cut_with_palette(s->formats, strands[i], entries)
                                   : cut_freely(strands[i], s->costs, entries);
         if (!added)
             return;
-        next.count += added;
+        made += added;
     }
-    next.bits = entries_bits(next.entries, next.count);
-    for (size_t i = 0; i < next.count; i++)
-        next.rows += next.entries[i].rows;
-    uint64_t size = size_of(s, &next), best_size = size_of(s, &s->best);
-    if (size < best_size || (size == best_size && next.rows < s->best.rows)) {
-        s->next = s->best;
-        s->best = next;
-    }
+    judge_attempt(s, made);
 }
 
 /* Tries the chosen plans by their estimates, while one may still save a word. */
@@ -165,22 +171,40 @@ bool optimal_encode_core(const synapse_list *lists, size_t count, unsigned max_f
     return done;
 }
 
+/* No classic encoder takes fewer bits, since it has one width for all weights of a sign. */
+static uint64_t classic_floor(const census *counts)
+{
+    demand positive = counts->needs, negative = counts->needs;
+    positive.lowest = negative.highest = 0;
+    unsigned width = MIN(demand_weight_bits(positive), demand_weight_bits(negative));
+    return (uint64_t)counts->list.count *
+           (demand_is_mixed(counts->needs) ? width : demand_weight_bits(counts->needs));
+}
+
 static void search_alone(search *s, synapse_list list)
 {
+    if (list.count <= MAX_GROUPED)
+        judge_attempt(s, group_freely(list, s->next.room, s->next.entries));
     census counts;
     census_take(&counts, list);
-    unsigned stride = common_stride(list);
-    /* These two hold every classic encoder's cut. */
-    plan plain = plain_plan(stride), by_sign = plain;
+    plan plain = plain_plan(common_stride(list)), by_sign = plain;
     by_sign.by_sign = true;
-    try_plan(s, list, plain);
-    if (demand_is_mixed(counts.needs))
-        try_plan(s, list, by_sign);
+    bool plain_due = true, by_sign_due = demand_is_mixed(counts.needs);
+
     guess guesses[PLANS_ALONE];
-    for (size_t i = 0, count = guess_plans(&counts, stride, guesses, PLANS_ALONE); i < count; i++)
-        if (!plans_equal(&guesses[i].plan, &plain) && !plans_equal(&guesses[i].plan, &by_sign))
-            try_plan(s, list, guesses[i].plan);
-    if (demand_weight_bits(counts.needs) > MAX_WEIGHT_BITS)
+    for (size_t i = 0, count = guess_plans(&counts, plain.stride, guesses, PLANS_ALONE); i < count; i++) {
+        if (guesses[i].bits > s->best.bits + s->best.bits / OPTIMISM + TYPICAL_HEADER_BITS)
+            break;
+        try_plan(s, list, guesses[i].plan);
+        plain_due &= !plans_equal(&guesses[i].plan, &plain);
+        by_sign_due &= !plans_equal(&guesses[i].plan, &by_sign);
+    }
+    /* These two hold every classic encoder's cut. */
+    if (plain_due && s->best.bits > classic_floor(&counts))
+        try_plan(s, list, plain);
+    if (by_sign_due && s->best.bits > classic_floor(&counts))
+        try_plan(s, list, by_sign);
+    if (demand_weight_bits(counts.needs) > MAX_WEIGHT_BITS + 1 || !s->best.count)
         try_plan(s, list, last_resort_for(counts.needs).plan);
 }
 

@@ -37,8 +37,7 @@ static void add_wish(sketch *out, spk_format format, uint32_t merit)
 /* The format that fits the span best, and one that would also serve its like elsewhere in the core. */
 static void wish_for(sketcher *s, span run, demand strand_needs)
 {
-    lanes bits =
-        span_bits(&run, stride_quotient(run.first, run.stride), stride_quotient(run.last, run.stride));
+    lanes bits = shape_bits(span_rates(&run), run.rows);
     unsigned shape = cheapest_shape(bits);
     add_wish(s->out, span_format(&run, shape), (uint32_t)bits[shape]);
     run.first = run.last = (uint16_t)MAX(s->core->compartments - 1, run.last);
@@ -47,17 +46,6 @@ static void wish_for(sketcher *s, span run, demand strand_needs)
         run.needs = strand_needs;
         add_wish(s->out, span_format(&run, shape), (uint32_t)bits[shape]);
     }
-}
-
-static span start_span(const synapse *first, unsigned stride)
-{
-    span run = {.rows = lanes_of(1),
-                .first = first->compartment,
-                .last = first->compartment,
-                .stride = (uint8_t)stride,
-                .offset = (uint8_t)stride_remainder(first->compartment, stride)};
-    demand_add(&run.needs, first->weight, first->delay);
-    return run;
 }
 
 /* Cuts where a new entry is cheaper than fillers, in the shape that suits the strand as a whole. */
@@ -73,7 +61,7 @@ static bool sketch_strand(sketcher *s, strand source)
     lanes this_shape = lane_numbers() == lanes_of((int)shape);
 
     for (uint32_t i = 0; i < source.count;) {
-        span run = start_span(&source.synapses[i], source.stride);
+        span run = span_of_one(&source.synapses[i], source.stride);
         while (++i < source.count) {
             const synapse *next = &source.synapses[i];
             lanes fillers = gap_fillers(stride_quotient(next->compartment - run.last, source.stride));

@@ -46,20 +46,36 @@ typedef struct span {
     uint8_t stride, offset;
 } span;
 
-/* The bits of the span as one entry of each shape with the narrowest fields; INT16_MAX where it is too long.
- * The weights must fit some format. */
-static inline lanes span_bits(const span *run, unsigned first_index, unsigned last_index)
+static inline span span_of_one(const synapse *s, unsigned stride)
 {
-    const lanes sparse = lane_numbers() == SHAPE_SPARSE, unused = lane_numbers() >= SHAPE_COUNT;
-    int payload = (int)(demand_weight_bits(run->needs) + bit_width(run->needs.delays_ored));
-    lanes per_row =
-        shape_skip_bits() + (sparse & lanes_of((int)index_bits_for(last_index))) + lanes_of(payload);
-    lanes header = COUNT_BITS + FORMAT_ID_BITS + (~sparse & lanes_of((int)index_bits_for(first_index)));
-    lanes too_long = (run->rows > SPK_MAX_ENTRY_SYNAPSES) | unused;
-    return (header + (run->rows & ~too_long) * per_row) | (too_long & INT16_MAX);
+    return (span){lanes_of(1),    demand_of_one(s), s->compartment,
+                  s->compartment, (uint8_t)stride,  (uint8_t)stride_remainder(s->compartment, stride)};
 }
 
-/* The format that span_bits priced. */
+/* The bits of an entry's header and of each of its rows, by shape. */
+typedef struct shape_rates {
+    lanes header, row;
+} shape_rates;
+
+/* With the narrowest fields. The weights must fit some format. */
+static inline shape_rates span_rates(const span *run)
+{
+    const lanes sparse = lane_numbers() == SHAPE_SPARSE;
+    lanes first_bits = lanes_of((int)index_bits_for(stride_quotient(run->first - run->offset, run->stride)));
+    lanes last_bits = lanes_of((int)index_bits_for(stride_quotient(run->last - run->offset, run->stride)));
+    int payload = (int)(demand_weight_bits(run->needs) + bit_width(run->needs.delays_ored));
+    return (shape_rates){COUNT_BITS + FORMAT_ID_BITS + (~sparse & first_bits),
+                         shape_skip_bits() + (sparse & last_bits) + lanes_of(payload)};
+}
+
+/* The bits of one entry of each shape; INT16_MAX where it is too long. */
+static inline lanes shape_bits(shape_rates rates, lanes rows)
+{
+    lanes too_long = (rows > SPK_MAX_ENTRY_SYNAPSES) | (lane_numbers() >= SHAPE_COUNT);
+    return (rates.header + (rows & ~too_long) * rates.row) | (too_long & INT16_MAX);
+}
+
+/* The format that span_rates priced. */
 static inline spk_format span_format(const span *run, unsigned shape)
 {
     spk_format format = {.index_offset = run->offset, .index_mult = (uint8_t)(run->stride - 1)};
