@@ -1,4 +1,5 @@
 /* encode_lists, as the mapper calls it. */
+#include "encoders/optimal.h"
 #include "support/random_lists.h"
 #include "support/suite.h"
 
@@ -41,8 +42,75 @@ START_TEST(classic_is_exact_and_no_shorter)
     pool_free(&owner);
 }
 
+START_TEST(sums_past_a_weights_range_take_several_synapses)
+{
+    const synapse synapses[] = {{32640, 5, 1, 0}, {32640, 5, 1, 0}, {32640, 5, 1, 0}, {-32767, 6, 0, 0},
+                                {-1, 6, 0, 0},    {7, 9, 2, 0},     {-7, 9, 2, 0},    {32767, 1023, 62, 0}};
+    pool owner = {0};
+    encode(&(synapse_list){synapses, COUNT_OF(synapses), 1}, 1, SPK_ENCODER_OPTIMAL, 2, &owner);
+    packed_lists packed;
+    spk_error err;
+    ck_assert(!encode_lists(&(synapse_list){synapses, COUNT_OF(synapses), 1}, 1,
+                            (encoder_choice){SPK_ENCODER_OPTIMAL, 1}, &owner, &packed, &err));
+    ck_assert_int_eq(err.status, SPK_NO_FIT);
+    encode(&(synapse_list){synapses, 1, 1}, 1, SPK_ENCODER_OPTIMAL, 1, &owner);
+    pool_free(&owner);
+}
+
+START_TEST(a_cores_formats_come_close_to_unlimited_ones)
+{
+    enum { COUNT = 200 };
+    rng generator = {_i};
+    pool owner = {0};
+    const synapse_list *lists = random_lists(_i, COUNT, 200, &generator, &owner);
+    uint64_t unlimited = 0;
+    for (size_t i = 0, count; i < COUNT; i++) {
+        const entry *entries = optimal_encode_alone(lists[i], &owner, &count);
+        unlimited += list_words(entries_bits(entries, count));
+    }
+    ck_assert_uint_le(encode(lists, COUNT, SPK_ENCODER_OPTIMAL, 15, &owner).start[COUNT],
+                      unlimited + unlimited / 12);
+    pool_free(&owner);
+}
+
+START_TEST(classic_keeps_exponents_and_repeats_apart)
+{
+    const synapse synapses[] = {{-128, 0, 0, -1}, {1016, 0, 3, 2}, {-3, 0, 0, -1},
+                                {255, 1, 0, 0},   {-255, 1, 9, 0}, {127, 2, 0, -1}};
+    pool owner = {0};
+    encode(&(synapse_list){synapses, COUNT_OF(synapses), 2}, 1, _i, 15, &owner);
+    packed_lists packed;
+    spk_error err;
+    ck_assert(!encode_lists(&(synapse_list){synapses, COUNT_OF(synapses), 2}, 1, (encoder_choice){_i, 3},
+                            &owner, &packed, &err));
+    ck_assert_int_eq(err.status, SPK_NO_FIT);
+    pool_free(&owner);
+}
+
+START_TEST(classic_exponent_holds_every_weight_or_names_one)
+{
+    const struct {
+        int16_t weights[2];
+        int8_t exponent;
+    } cases[] = {{{0, 0}, 0},      {{-256, 254}, 0}, {{-128, 127}, -1},
+                 {{-255, 255}, 0}, {{4, 508}, 1},    {{128, -32640}, 7}};
+    int8_t exponent;
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        ck_assert(classic_exponent(cases[i].weights, 2, &exponent, NULL));
+        ck_assert_int_eq(exponent, cases[i].exponent);
+    }
+    spk_error err;
+    ck_assert(!classic_exponent((const int16_t[]){2, 3, 256, 4}, 4, &exponent, &err));
+    ck_assert_ptr_nonnull(strstr(err.message, "weights[2]"));
+}
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, sums_past_a_weights_range_take_several_synapses);
+    tcase_add_loop_test(tests, a_cores_formats_come_close_to_unlimited_ones, 0, LISTS_WILD);
+    tcase_add_loop_test(tests, classic_keeps_exponents_and_repeats_apart, SPK_ENCODER_SPARSE,
+                        SPK_ENCODER_DENSE2 + 1);
+    tcase_add_test(tests, classic_exponent_holds_every_weight_or_names_one);
     tcase_add_loop_test(tests, optimal_is_exact_under_any_format_limit, 0, LIST_KINDS);
     tcase_add_loop_test(tests, classic_is_exact_and_no_shorter, 0, LISTS_WILD);
 }

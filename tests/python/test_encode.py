@@ -1,0 +1,132 @@
+"""`synpack encode` and `synpack dump --flat`."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+GOLDEN = ROOT.parent / "shared/data/golden/encoders.json"
+EVERY_KEY = {
+    "name": 'mine, "quoted"',
+    "encoder": "dense2",
+    "shared_sign": True,
+    "weight_bits": 8.0,
+    "weight_exp": 1,
+    "index_offset": 1,
+    "index_mult": 2,
+    "soft_reset": True,
+    "max_entry_synapses": 3,
+    "ids": [4, 6, 7],
+    "weights": [3, 1e2, 5],
+    "delays": [1, 9, 0],
+    "kernel_ids": [11, 12, 13],
+    "entries": "stale",
+    "words": -1,
+}
+
+
+def synpack(*words):
+    return subprocess.run([os.environ["SYNPACK"], *map(str, words)], capture_output=True, text=True)
+
+
+def output(*words):
+    result = synpack(*words)
+    assert (result.returncode, result.stderr) == (0, "")
+    return result.stdout
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(content):
+        path = tmp_path / "lists.json"
+        path.write_bytes(content if isinstance(content, bytes) else json.dumps(content).encode())
+        return path
+
+    return save
+
+
+@pytest.mark.skipif(not GOLDEN.exists(), reason="needs NxTF's recorded results")
+def test_classic_encoders_give_what_nxtf_gave(saved):
+    recorded = json.loads(GOLDEN.read_text())
+    bare = [{key: value for key, value in one.items() if key not in ("entries", "words")} for one in recorded]
+    assert json.loads(output("encode", saved(bare), "--json")) == recorded
+
+    optimal = json.loads(output("encode", saved([{**one, "encoder": "optimal"} for one in bare]), "--json"))
+    for ours, theirs in zip(optimal, recorded, strict=True):
+        assert sum(e["bits"] for e in ours["entries"]) <= sum(e["bits"] for e in theirs["entries"])
+
+
+def test_json_keeps_the_users_keys_and_renews_the_rest(saved):
+    [result] = json.loads(output("encode", saved([EVERY_KEY]), "--json"))
+    assert {**result, "entries": "stale", "words": -1} == EVERY_KEY
+    assert result["words"] == 2
+    assert result["entries"][0] == {
+        "format": {
+            "compression": "dense",
+            "sign": "excitatory",
+            "weight_bits": 8,
+            "weight_exp": 1,
+            "delay_bits": 4,
+            "index_bits": 6,
+            "skip_bits": 0,
+            "index_offset": 1,
+            "index_mult": 2,
+            "soft_reset": True,
+        },
+        "prefix": 4,
+        "indices": [0, 1, 2],
+        "weights": [6, 0, 200],
+        "delays": [1, 0, 9],
+        "kernel_ids": [11, 0, 12],
+        "compartments": [13, 16, 19],
+        "bits": 52,
+    }
+
+
+def test_text_shows_entries_and_every_encoders_total(saved):
+    lines = output("encode", saved([{"ids": [0, 1, 2, 4], "weights": [1, 1, 1, 1]}])).splitlines()
+    assert lines[0] == "List 0, optimal: 4 synapses in 21 bits, 1 word"
+    assert lines[3].split() == ["weights", "1", "1", "1", "0", "1"]
+    assert [line.split()[:3] for line in lines[-5:]] == [
+        ["optimal", "21", "1"],
+        ["sparse", "66", "2"],
+        ["runlength", "56", "1"],
+        ["dense1", "64", "2"],
+        ["dense2", "56", "1"],
+    ]
+
+
+def test_a_total_that_leaves_lists_out_is_not_shown(saved):
+    lines = output("encode", saved([{"ids": [0], "weights": [1001]}, EVERY_KEY]), "--brief").splitlines()
+    assert lines[-1].split() == ["dense2", "cannot", "hold", "1", "list"]
+
+
+def test_a_byte_order_mark_and_an_empty_list_are_fine(saved):
+    path = saved(b'\xef\xbb\xbf[\r\n{"ids": [], "weights": [], "delays": null}]')
+    assert json.loads(output("encode", path, "--json"))[0]["entries"] == []
+    assert output("encode", saved([]), "--json") == "[]\n"
+
+
+@pytest.mark.parametrize(
+    ("second", "message"),
+    [
+        (3, "[1]: needs an object"),
+        ({"ids": 1, "weights": [2]}, "[1].ids: needs a list"),
+        ({"ids": [1], "weights": ["2"]}, "[1].weights[0]: needs a number"),
+        ({"ids": [1], "weights": [2.5]}, "[1].weights[0]: 2.5 is not an integer"),
+        (
+            {"ids": [1], "weights": [2], "delay": [3]},
+            '[1].delay: there is no such key; did you mean "delays"',
+        ),
+        ({"ids": [1], "weights": [2], "encoder": "dense3"}, '[1].encoder: "dense3" is unknown'),
+        ({"ids": [1], "weights": [2], "index_mult": -1}, "[1].index_mult: -1"),
+        ({"ids": [1, 1], "weights": [2, 2], "encoder": "sparse"}, "[1].ids[1]: 1 repeats"),
+    ],
+)
+def test_a_bad_list_prints_nothing_but_its_place(saved, second, message):
+    result = synpack("encode", saved([EVERY_KEY, second]), "--json")
+    assert (result.returncode, result.stdout) == (1, "")
+    assert f"lists.json: {message}" in result.stderr
