@@ -1,3 +1,5 @@
-add_executable(bench_placement placement.c)
-target_link_libraries(bench_placement PRIVATE synpack_static m)
-set_target_properties(bench_placement PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+foreach(name placement encoder_speed encoder_sizes)
+  add_executable(bench_${name} ${name}.c)
+  target_link_libraries(bench_${name} PRIVATE synpack_static m)
+  set_target_properties(bench_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endforeach()
