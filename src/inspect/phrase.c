@@ -53,7 +53,7 @@ phrase percent(double part, double whole)
     double share = whole > 0 ? 100 * part / whole : 0;
     if (share > 0 && share < 1)
         return phrase_of("<1%%");
-    return phrase_of("%.0f%%", share < 100 ? MIN(share, 99) : share);
+    return phrase_of("%.0f%%", round(share < 100 ? MIN(share, 99) : share));
 }
 
 static phrase with_unit(double value, const char *const *units, size_t count)

@@ -195,14 +195,14 @@ let selected = 0;
 function partnerList(title, { count, heaviest }, fromHost = 0) {
   if (!count && !fromHost) return [];
   const button = ([index, messages]) => {
-    const element = html("button", {}, coreLabel(cores[index]), quiet(` ${amount(messages)}`));
+    const element = html("button", {}, coreLabel(cores[index]), quiet(` · ${amount(messages)}`));
     element.addEventListener("click", () => select(index));
     return element;
   };
   return [
-    html("h3", {}, `${title}, with messages per step`),
+    html("h3", {}, `${title} · messages per step`),
     html("div", { class: "partners" },
-      fromHost ? html("button", { disabled: "" }, "host", quiet(` ${amount(fromHost)}`)) : [],
+      fromHost ? html("button", { disabled: "" }, "host", quiet(` · ${amount(fromHost)}`)) : [],
       heaviest.map(button),
       count > heaviest.length ? quiet(`and ${amount(count - heaviest.length)} more`) : []),
   ];
@@ -264,6 +264,7 @@ function drawHeader() {
     "Messages per step": amount(traffic.messages),
     "Estimated energy per step": energy(traffic.energy_pj),
     "Estimated time per step": duration(traffic.step_ns),
+    "Rates assumed": { all_one: "all fire, every step", image: "as mapped", measured: "measured" }[traffic.rates],
   };
   replace(byId("figures"), Object.entries(figures).map(([name, value]) => html("div", {}, html("dt", {}, name), html("dd", {}, value))));
 }
