@@ -168,6 +168,19 @@ START_TEST(slots_come_before_traffic)
 }
 END_TEST
 
+/* The spare slots are exactly what a ragged cut along the grid needs, far from the cut of least traffic. */
+START_TEST(a_planted_cut_that_just_fits_the_slots_is_matched)
+{
+    board b = new_board(224, grid_16_wide);
+    for (uint32_t core = 0; core < 224; core++) {
+        uint32_t x = core % 16, y = core / 16, edge = 7 + y % 2, next_edge = 8 - y % 2;
+        b.spare[b.label[core]] = (x + 1 == edge) + (y < 13 && (x < edge) != (x < next_edge));
+    }
+    ck_assert_uint_eq(place(&b, 1).missing_slots, 0);
+    pool_free(&b.memory);
+}
+END_TEST
+
 START_TEST(slots_that_must_run_short_still_give_a_placement)
 {
     board b = new_board(200, chain);
@@ -213,6 +226,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_grid_is_not_folded);
     tcase_add_test(tests, faint_structure_in_a_complete_graph_decides_the_chips);
     tcase_add_test(tests, slots_come_before_traffic);
+    tcase_add_test(tests, a_planted_cut_that_just_fits_the_slots_is_matched);
     tcase_add_test(tests, slots_that_must_run_short_still_give_a_placement);
     tcase_add_test(tests, the_thread_count_changes_nothing);
     tcase_add_loop_test(tests, placement_can_be_cancelled, 0, 2);

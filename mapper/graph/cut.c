@@ -18,18 +18,7 @@ typedef struct annealing {
 
 static void add_arc_pulls(const partition *state, uint32_t node, tally *pulls)
 {
-    const weighted_graph *level = state->objective;
-    /* Most arcs lead to the node's own part, and a sum in a register does not wait for memory. */
-    uint32_t own = state->part[node];
-    float inside = 0;
-    for (size_t a = level->start[node]; a < level->start[node + 1]; a++) {
-        uint32_t part = state->part[level->arcs[a].to];
-        if (part == own)
-            inside += level->arcs[a].weight;
-        else
-            tally_add(pulls, part, level->arcs[a].weight);
-    }
-    tally_add(pulls, own, inside);
+    tally_neighbours(state->objective, node, state->part, pulls);
 }
 
 double cut_weight(const weighted_graph *whole, const uint32_t *part)
@@ -78,15 +67,16 @@ static void sweep(annealing *work, float heat)
     partition_update_pressure(state);
 }
 
-static bool anneal(annealing *work, double heat, uint64_t effort, const spk_job *job, spk_error *err)
+static bool run_sweeps(const weighted_graph *level, annealing *work, double heat, uint64_t effort,
+                       const spk_job *job, spk_error *err)
 {
-    const weighted_graph *level = work->state->objective;
+
     uint64_t sweeps = effort / (level->start[level->count] + ARCS_PER_VISIT * (uint64_t)level->count);
     sweeps = MAX(FEWEST_SWEEPS, MIN(sweeps, MOST_SWEEPS));
     /* A part that is too full by a given share of itself pushes as hard on every level. */
     const double push = 0.65;
     double stiffness = push * set_scales(level, work->scale) * work->state->parts / level->count;
-    memset(work->sleep, 0, level->count);
+
     for (uint64_t done = 0; done < sweeps; done++) {
         if (!job_report(job, "cut", done, sweeps, err))
             return false;
@@ -95,6 +85,17 @@ static bool anneal(annealing *work, double heat, uint64_t effort, const spk_job 
         sweep(work, (float)(heat * left));
     }
     return true;
+}
+
+bool anneal_parts(const weighted_graph *level, partition *state, double heat, uint64_t effort, rng *random,
+                  const spk_job *job, spk_error *err)
+{
+    pool memory = {0};
+    annealing work = {state, random, POOL_NEW(&memory, float, level->count),
+                      POOL_NEW(&memory, uint8_t, level->count)};
+    bool ok = memory.failed ? fail_memory(err) : run_sweeps(level, &work, heat, effort, job, err);
+    pool_free(&memory);
+    return ok;
 }
 
 bool cut_graph(const hierarchy *tree, partition *state, uint32_t *part, uint64_t effort, rng *random,
@@ -106,7 +107,6 @@ bool cut_graph(const hierarchy *tree, partition *state, uint32_t *part, uint64_t
         top++;
     pool memory = {0};
     uint32_t *coarse_part = POOL_NEW(&memory, uint32_t, count);
-    annealing work = {state, random, POOL_NEW(&memory, float, count), POOL_NEW(&memory, uint8_t, count)};
     bool ok = !memory.failed || fail_memory(err);
     state->add_pulls = add_arc_pulls;
     for (uint32_t depth = top + 1; ok && depth-- > 0;) {
@@ -119,7 +119,8 @@ bool cut_graph(const hierarchy *tree, partition *state, uint32_t *part, uint64_t
                 part[v] = coarse_part[tree->parent[depth][v]];
             partition_assign(state, level->count, level->bulks, part);
         }
-        ok = anneal(&work, depth == top ? first_heat : later_heat, effort / (top + 1), job, err);
+        ok = anneal_parts(level, state, depth == top ? first_heat : later_heat, effort / (top + 1), random,
+                          job, err);
     }
     pool_free(&memory);
     return ok;

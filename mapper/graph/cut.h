@@ -9,6 +9,11 @@
 bool cut_graph(const hierarchy *tree, partition *state, uint32_t *part, uint64_t effort, rng *random,
                const spk_job *job, spk_error *err);
 
+/* Anneals the parts as they are, on the state's own objective. Heat is in units of a node's arcs in `level`.
+ */
+bool anneal_parts(const weighted_graph *level, partition *state, double heat, uint64_t effort, rng *random,
+                  const spk_job *job, spk_error *err);
+
 double cut_weight(const weighted_graph *whole, const uint32_t *part);
 
 #endif

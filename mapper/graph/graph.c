@@ -13,6 +13,20 @@ tally *tallies_create(pool *memory, int count, uint32_t keys)
     return memory->failed ? NULL : tallies;
 }
 
+void tally_neighbours(const weighted_graph *graph, uint32_t node, const uint32_t *part, tally *sums)
+{
+    /* Most arcs lead to the node's own part, and a sum in a register does not wait for memory. */
+    uint32_t own = part[node];
+    float inside = 0;
+    for (size_t a = graph->start[node]; a < graph->start[node + 1]; a++) {
+        if (part[graph->arcs[a].to] == own)
+            inside += graph->arcs[a].weight;
+        else
+            tally_add(sums, part[graph->arcs[a].to], graph->arcs[a].weight);
+    }
+    tally_add(sums, own, inside);
+}
+
 uint32_t tally_to_arcs(tally *sums, uint32_t from, arc *arcs)
 {
     uint32_t count = 0;
@@ -48,8 +62,9 @@ bool buckets_create(pool *memory, buckets *sorted, const uint32_t *key, uint32_t
     return true;
 }
 
-static bool reverse(pool *memory, const weighted_graph *forward, weighted_graph *backward)
+bool graph_reverse(pool *memory, const weighted_graph *forward, weighted_graph *backward)
 {
+    backward->count = forward->count;
     size_t arc_count = forward->start[forward->count];
     size_t *start = backward->start = POOL_NEW(memory, size_t, (size_t)forward->count + 1);
     backward->arcs = POOL_NEW(memory, arc, arc_count);
@@ -73,7 +88,7 @@ bool graph_undirected(pool *memory, const weighted_graph *directed, weighted_gra
     result->start = POOL_NEW(memory, size_t, (size_t)directed->count + 1);
     result->arcs = POOL_NEW(memory, arc, 2 * directed->start[directed->count]);
     tally *sums = tallies_create(&scratch, 1, directed->count);
-    bool ok = sums && !memory->failed && reverse(&scratch, directed, &backward);
+    bool ok = sums && !memory->failed && graph_reverse(&scratch, directed, &backward);
     for (uint32_t v = 0; ok && v < directed->count; v++) {
         for (size_t a = directed->start[v]; a < directed->start[v + 1]; a++)
             tally_add(sums, directed->arcs[a].to, directed->arcs[a].weight);

@@ -1,4 +1,4 @@
-/* Weighted undirected graphs, and their coarsening. */
+/* Weighted graphs, and their coarsening. */
 #ifndef MAPPER_GRAPH_H
 #define MAPPER_GRAPH_H
 
@@ -58,6 +58,8 @@ static inline void tally_clear(tally *sums)
     sums->count = 0;
 }
 
+/* Adds the weights of a node's arcs, by the part that they lead to. */
+void tally_neighbours(const weighted_graph *graph, uint32_t node, const uint32_t *part, tally *sums);
 /* Writes the sums as arcs from node `from`, clears them, and returns how many there are. */
 uint32_t tally_to_arcs(tally *sums, uint32_t from, arc *arcs);
 
@@ -72,6 +74,8 @@ void buckets_fill(buckets sorted, const uint32_t *key, uint32_t keys, const uint
 bool buckets_create(pool *memory, buckets *sorted, const uint32_t *key, uint32_t keys,
                     const uint32_t *sequence, uint32_t count);
 
+/* The result has no bulks. */
+bool graph_reverse(pool *memory, const weighted_graph *forward, weighted_graph *backward);
 /* Adds to each arc its reverse. The result shares the bulks. */
 bool graph_undirected(pool *memory, const weighted_graph *directed, weighted_graph *result);
 

@@ -1,0 +1,95 @@
+/* Annealing a cut on its true cost in slots. A core needs to keep a number of its axons on its chip, and
+ * gains nothing from keeping more, which no weight on an arc can express. */
+#include "base/error.h"
+#include "mapper/graph/cut.h"
+#include "mapper/place/chips.h"
+
+typedef struct slot_model {
+    const weighted_graph *traffic;
+    weighted_graph sent, received; /* the weights are axons */
+    float *needed, *kept;          /* per core: axons on its own chip */
+    float *price;                  /* per core: the traffic that a missing slot is worth */
+    tally *axons;                  /* per chip */
+} slot_model;
+
+static float axons_to_chip(const slot_model *model, const uint32_t *chip, uint32_t core, uint32_t to)
+{
+    float axons = 0;
+    for (size_t a = model->sent.start[core]; a < model->sent.start[core + 1]; a++)
+        axons += chip[model->sent.arcs[a].to] == to ? model->sent.arcs[a].weight : 0;
+    return axons;
+}
+
+static void add_slot_pulls(const partition *state, uint32_t core, tally *pulls)
+{
+    const slot_model *model = state->objective;
+    const uint32_t *chip = state->part;
+    tally_neighbours(model->traffic, core, chip, pulls);
+    if (model->needed[core] > 0) {
+        tally_neighbours(&model->sent, core, chip, model->axons);
+        for (uint32_t i = 0; i < model->axons->count; i++) {
+            uint32_t to = model->axons->keys[i];
+            tally_add(pulls, to, model->price[core] * MIN(model->axons->sum[to], model->needed[core]));
+        }
+        tally_clear(model->axons);
+    }
+    for (size_t a = model->received.start[core]; a < model->received.start[core + 1]; a++) {
+        uint32_t sender = model->received.arcs[a].to;
+        float axons = model->received.arcs[a].weight;
+        float lack = model->needed[sender] - model->kept[sender] + (chip[sender] == chip[core] ? axons : 0);
+        if (lack > 0)
+            tally_add(pulls, chip[sender], model->price[sender] * MIN(axons, lack));
+    }
+}
+
+static void note_move(const partition *state, uint32_t core, uint32_t to)
+{
+    const slot_model *model = state->objective;
+    const uint32_t *chip = state->part;
+    model->kept[core] = axons_to_chip(model, chip, core, to);
+    for (size_t a = model->received.start[core]; a < model->received.start[core + 1]; a++) {
+        arc in = model->received.arcs[a];
+        model->kept[in.to] += in.weight * (float)((chip[in.to] == to) - (chip[in.to] == chip[core]));
+    }
+}
+
+static bool build_model(pool *memory, const core_graph *cores, const partition *state, slot_model *model)
+{
+    uint32_t count = cores->core_count;
+    model->needed = POOL_NEW(memory, float, count);
+    model->kept = POOL_NEW(memory, float, count);
+    model->price = POOL_NEW(memory, float, count);
+    model->axons = tallies_create(memory, 1, state->parts);
+    if (!directed_graph(memory, cores, &model->sent))
+        return false;
+    for (uint32_t core = 0; core < count; core++) {
+        model->needed[core] = -(float)cores->spare_slots[core];
+        for (uint32_t e = cores->edge_start[core]; e < cores->edge_start[core + 1]; e++)
+            model->needed[core] += model->sent.arcs[e].weight = (float)cores->edges[e].axons;
+        model->kept[core] = axons_to_chip(model, state->part, core, state->part[core]);
+    }
+    return graph_reverse(memory, &model->sent, &model->received);
+}
+
+bool relieve_slots(const core_graph *cores, const weighted_graph *traffic, partition *state, uint64_t effort,
+                   rng *random, spk_error *err)
+{
+    enum { ROUNDS = 4 };
+    const float heat = 0.2F, price_growth = 2.5F;
+    pool memory = {0};
+    slot_model model = {.traffic = traffic};
+    bool ok = build_model(&memory, cores, state, &model) || fail_memory(err);
+    state->objective = &model;
+    state->add_pulls = add_slot_pulls;
+    state->note_move = note_move;
+    float first_price = 2 * traffic_per_axon(cores);
+    for (int round = 0; ok && round < ROUNDS; round++) {
+        for (uint32_t core = 0; core < cores->core_count; core++)
+            if (!round || model.kept[core] < model.needed[core])
+                model.price[core] = round ? price_growth * model.price[core] : first_price;
+        ok = anneal_parts(traffic, state, heat, effort / ROUNDS, random, NULL, err);
+    }
+    ok = ok && partition_repair(state, NULL, NULL, err);
+    pool_free(&memory);
+    return ok;
+}
