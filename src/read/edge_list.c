@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
 #include "base/error.h"
 #include "base/note.h"
@@ -120,7 +121,29 @@ static bool respell_numbers(neuron_name *names, size_t count, pool *memory, spk_
 static int compare_names(const void *one, const void *other)
 {
     const neuron_name *a = one, *b = other;
-    return a->digits != b->digits ? (a->digits < b->digits ? -1 : 1) : strcmp(a->text, b->text);
+    if (a->digits != b->digits)
+        return a->digits < b->digits ? -1 : 1;
+    int order = strcasecmp(a->text, b->text);
+    return order ? order : strcmp(a->text, b->text);
+}
+
+/* Slips that leave a valid table, of another network than was meant. */
+static void note_likely_slips(const edge_reader *r, const table_layout *layout,
+                              const spk_population_spec *neurons, const spk_read_options *options)
+{
+    const char *const *names = neurons->names;
+    for (size_t i = 1; i < neurons->shape[0]; i++) {
+        if (strcasecmp(names[i - 1], names[i]) == 0) {
+            note(options, "names that differ only in case, such as \"%s\" and \"%s\", are different neurons",
+                 names[i - 1], names[i]);
+            break;
+        }
+    }
+    size_t edge = 0;
+    while (edge < r->pre.count && r->pre.items[edge] == edge)
+        edge++;
+    if (!layout->has_header && layout->width > DELAY && edge == r->pre.count && count_digits(names[0]) == 1)
+        note(options, "the first column counts the rows: if it is an index and not the source, add a header");
 }
 
 /* Numbers the neurons in the order of their names, so that the ids 0 to n - 1 stay what they are. */
@@ -154,11 +177,13 @@ static bool renumber(edge_reader *r, spk_population_spec *spec, spk_error *err)
     return true;
 }
 
-static spk_network *build_network(edge_reader *r, const spk_read_options *options, spk_error *err)
+static spk_network *build_network(edge_reader *r, const table_layout *layout, const spk_read_options *options,
+                                  spk_error *err)
 {
     spk_population_spec neurons = {.name = "neurons", .rank = 1, .soft_reset = options->soft_reset};
     if (!renumber(r, &neurons, err))
         return NULL;
+    note_likely_slips(r, layout, &neurons, options);
     uint64_t edges = r->pre.count;
     spk_projection_spec synapses = {.from = neurons.name,
                                     .to = neurons.name,
@@ -202,7 +227,7 @@ spk_network *read_edge_list(input *in, const spk_read_options *options, const sp
                 table_read_rows(in, &layout, read_edge, &r, job, err) &&
                 (r.pre.count || fail_input(err, "has a header, but no edge")) &&
                 explain_layout(&layout, options, err);
-    spk_network *network = read ? build_network(&r, options, err) : NULL;
+    spk_network *network = read ? build_network(&r, &layout, options, err) : NULL;
     pool_free(&r.memory);
     return network;
 }

@@ -73,13 +73,21 @@ static uint32_t match_header(const table_row *row, table_layout *layout)
     return found;
 }
 
-static bool holds_number(const table_row *row, uint32_t first, uint32_t end)
+static bool holds_number(const table_row *row)
 {
     double value;
-    for (uint32_t place = first; place < MIN(end, row->width); place++)
+    for (uint32_t place = 0; place < row->width; place++)
         if (cell_number(row->cells[place], &value))
             return true;
     return false;
+}
+
+/* Loosely, so that "9,5" or "3 ms" is refused as a value and not passed over as text. */
+static bool starts_as_number(const table_row *row, uint32_t place)
+{
+    const char *text = place < row->width ? row->cells[place].text : "";
+    text += strspn(text, "+-.");
+    return *text >= '0' && *text <= '9';
 }
 
 /* A column that is named twice, or is passed over for a unit in its name, could be misread silently. */
@@ -125,7 +133,7 @@ static bool read_as_header(table_row *row, line at, char separator, table_layout
         at.length--;
     }
     split_line(row, &at, separator);
-    if (match_header(row, layout) < layout->format->required || holds_number(row, 0, row->width))
+    if (match_header(row, layout) < layout->format->required || holds_number(row))
         return false;
     layout->has_header = true;
     layout->separator = separator;
@@ -143,15 +151,15 @@ static bool read_as_data(table_row *row, const input *in, const line *at, char s
     uint32_t numeric = row->width > format->required && format->count > format->required
                            ? format->required
                            : format->required - 1;
-    if (row_is_comment(row, row->width) || !holds_number(row, numeric, numeric + 1))
+    if (row_is_comment(row, row->width) || !starts_as_number(row, numeric))
         return false;
     layout->separator = separator;
-    layout->width = row->count;
+    layout->width = row->width;
     layout->offset = (size_t)(at->text - in->bytes);
     layout->line = at->number;
     for (uint32_t column = 0; column < format->count; column++)
         layout->cell[column] =
-            column < format->required || holds_number(row, column, column + 1) ? (int32_t)column : -1;
+            column < format->required || starts_as_number(row, column) ? (int32_t)column : -1;
     return true;
 }
 
@@ -170,17 +178,30 @@ static const char *likely_separators(const input *in, table_row *row)
     return separators;
 }
 
-/* In a table without a header, a title is a single cell or a comment. Anything else may be a header that we
- * do not know, or a faulty row. */
-static bool check_titles(const input *in, table_row *row, const table_layout *layout, line *suspect)
+/* Finds a line above the table that may be more than a title. Above a header, that is one like a row of data.
+ * Without a header it is any with several cells: a header that we do not know, or a faulty row. */
+static bool find_stray_line(const input *in, table_row *row, const table_layout *layout, line *stray)
 {
-    for (line at = {0}; next_line(in, &at) && at.number < layout->line;) {
-        split_line(row, &at, layout->separator);
-        if (row->width > 1 && !row_is_comment(row, 0) && row->text[0] != '%') {
-            *suspect = at;
-            return false;
-        }
+    for (*stray = (line){0}; next_line(in, stray) && stray->number + layout->has_header < layout->line;) {
+        split_line(row, stray, layout->separator);
+        if (row->width > 1 && !row_is_comment(row, 0) && row->text[0] != '%' &&
+            (!layout->has_header || (row->width == layout->width && holds_number(row))))
+            return true;
     }
+    return false;
+}
+
+static bool accept_header(const input *in, table_row *row, table_layout *layout, spk_error *err)
+{
+    uint64_t header = layout->line - 1;
+    line stray;
+    list_unused(row, layout);
+    if (!check_headings(row, layout, err))
+        return fail_within(err, "line %" PRIu64 ": ", header);
+    if (find_stray_line(in, row, layout, &stray))
+        return fail_input(err,
+                          "line %" PRIu64 ": looks like data, but stands above the header in line %" PRIu64,
+                          stray.number, header);
     return true;
 }
 
@@ -205,10 +226,8 @@ static bool find_layout(const input *in, table_row *row, table_layout *layout, s
     uint32_t most_matched = 0;
     for (line at = {0}; next_line(in, &at);) {
         for (const char *separator = choices; *separator; separator++) {
-            if (read_as_header(row, at, *separator, layout)) {
-                list_unused(row, layout);
-                return check_headings(row, layout, err) || fail_within(err, "line %" PRIu64 ": ", at.number);
-            }
+            if (read_as_header(row, at, *separator, layout))
+                return accept_header(in, row, layout, err);
             uint32_t matched = match_header(row, layout);
             if (matched > most_matched || !suspect.length) {
                 most_matched = matched;
@@ -219,7 +238,7 @@ static bool find_layout(const input *in, table_row *row, table_layout *layout, s
     for (line at = {0}; layout->format->header_optional && next_line(in, &at);)
         for (const char *separator = choices; *separator; separator++)
             if (read_as_data(row, in, &at, *separator, layout))
-                return check_titles(in, row, layout, &suspect) ||
+                return !find_stray_line(in, row, layout, &suspect) ||
                        fail_no_header(layout->format, &suspect, err);
     return fail_no_header(layout->format, &suspect, err);
 }

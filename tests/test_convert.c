@@ -1,0 +1,115 @@
+#include <dirent.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "support/random_network.h"
+#include "support/reading.h"
+#include "support/same_network.h"
+#include "support/scratch.h"
+#include "support/suite.h"
+
+static size_t count_scratch_files(void)
+{
+    size_t count = 0;
+    DIR *folder = opendir(scratch_path(""));
+    while (folder && readdir(folder))
+        count++;
+    ck_assert(folder && closedir(folder) == 0);
+    return count;
+}
+
+static void check_file_holds(const char *path, const spk_network *expected)
+{
+    spk_network *network = must_read(path, NULL);
+    ck_assert(same_network(expected, network));
+    spk_network_free(network);
+}
+
+START_TEST(a_written_network_reads_back_the_same)
+{
+    const char *path = scratch_path("r\xc3\xa9seau \"1\".json");
+    for (uint64_t seed = 0; seed < 120; seed++) {
+        spk_error err = {0};
+        spk_network *network = random_network(seed, 5 + seed);
+        ck_assert_msg(spk_network_write(network, path, NULL, &err), "%s", err.message);
+        check_file_holds(path, network);
+        spk_network_free(network);
+    }
+}
+END_TEST
+
+START_TEST(a_stream_gets_its_arrays_inline)
+{
+    const char *path = scratch_path("stream.json");
+    FILE *stream = fopen(path, "w");
+    ck_assert_ptr_nonnull(stream);
+    char descriptor[32];
+    snprintf(descriptor, sizeof descriptor, "/dev/fd/%d", fileno(stream));
+    spk_network *network = must_read(SOURCE_DIR "/tests/version1/network.json", NULL);
+    ck_assert(spk_network_write(network, descriptor, NULL, NULL));
+    fclose(stream);
+    ck_assert_ptr_null(strstr(file_content(path, NULL), "file"));
+    check_file_holds(path, network);
+    spk_network_free(network);
+}
+END_TEST
+
+START_TEST(no_input_is_replaced)
+{
+    const char *path = scratch_path("net.json");
+    spk_network *original = must_read(SOURCE_DIR "/data/example.json", NULL);
+    ck_assert(spk_network_write(original, path, NULL, NULL));
+    spk_network *network = must_read(path, NULL);
+    spk_network_info info;
+    spk_network_describe(network, &info);
+    ck_assert_uint_eq(info.file_count, 3);
+    ck_assert_int_eq(symlink(path, scratch_path("link.json")), 0);
+    /* The last has the same stem, so its arrays would have the inputs' names. */
+    const char *outputs[] = {info.files[0], info.files[1], path, scratch_path("link.json"),
+                             scratch_path("net.txt")};
+    for (size_t i = 0; i < sizeof outputs / sizeof *outputs; i++) {
+        spk_error err;
+        ck_assert(!spk_network_write(network, outputs[i], NULL, &err));
+        ck_assert_ptr_nonnull(strstr(err.message, "would replace the input"));
+    }
+    check_file_holds(path, original);
+    spk_network_free(original);
+    spk_network_free(network);
+}
+END_TEST
+
+START_TEST(a_full_disk_leaves_the_old_network_and_nothing_else)
+{
+    const char *path = scratch_path("net.json");
+    spk_network *old = must_read(SOURCE_DIR "/tests/version1/network.json", NULL),
+                *next = must_read(SOURCE_DIR "/data/example.json", NULL);
+    ck_assert(spk_network_write(old, path, NULL, NULL));
+    size_t files = count_scratch_files();
+
+    struct rlimit usual;
+    getrlimit(RLIMIT_FSIZE, &usual);
+    signal(SIGXFSZ, SIG_IGN);
+    setrlimit(RLIMIT_FSIZE,
+              &(struct rlimit){500, usual.rlim_max}); /* the first array fits, and the second does not */
+    spk_error err;
+    bool written = spk_network_write(next, path, NULL, &err);
+    setrlimit(RLIMIT_FSIZE, &usual);
+
+    ck_assert(!written && err.status == SPK_IO_ERROR);
+    ck_assert_uint_eq(count_scratch_files(), files);
+    check_file_holds(path, old);
+    spk_network_free(old);
+    spk_network_free(next);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_test(tests, a_written_network_reads_back_the_same);
+    tcase_add_test(tests, a_stream_gets_its_arrays_inline);
+    tcase_add_test(tests, no_input_is_replaced);
+    tcase_add_test(tests, a_full_disk_leaves_the_old_network_and_nothing_else);
+}
