@@ -67,15 +67,18 @@ START_TEST(no_input_is_replaced)
     spk_network_describe(network, &info);
     ck_assert_uint_eq(info.file_count, 3);
     ck_assert_int_eq(symlink(path, scratch_path("link.json")), 0);
-    /* The last has the same stem, so its arrays would have the inputs' names. */
-    const char *outputs[] = {info.files[0], info.files[1], path, scratch_path("link.json"),
-                             scratch_path("net.txt")};
+    const char *outputs[] = {info.files[0], info.files[1], path, scratch_path("link.json")};
     for (size_t i = 0; i < sizeof outputs / sizeof *outputs; i++) {
         spk_error err;
         ck_assert(!spk_network_write(network, outputs[i], NULL, &err));
         ck_assert_ptr_nonnull(strstr(err.message, "would replace the input"));
     }
+    /* With the same stem, its arrays have the inputs' names. */
+    ck_assert(spk_network_write(network, scratch_path("net.txt"), NULL, NULL));
     check_file_holds(path, original);
+    scratch_text(strrchr(info.files[0], '/') + 1, "edited since");
+    ck_assert(!spk_network_write(network, scratch_path("net.txt"), NULL, NULL));
+    ck_assert_str_eq(file_content(info.files[0], NULL), "edited since");
     spk_network_free(original);
     spk_network_free(network);
 }

@@ -57,7 +57,7 @@ START_TEST(files_as_people_save_them_give_the_clean_result)
         "% a graph\n7 30 100 0\n30 200 -3 62\n",
         "\"Delay\", \"WEIGHT\", \"post_id\", \"Pre ID\"\n\"0\" , 100 , 30 , 7\n62,-3,200,\"30\"\n",
         "My \"net\", from source to target; 2024\n\n# note\n" HEADER "\n" ROWS "# the end\n\n,,,\n",
-        "A title\n# 1,2,3,4\n" ROWS,
+        ("A title\n# 1,2,3,4\n" ROWS),
         ",source,target,weight,delay\n0,7,30,100,0\n1,30,200,-3,62\n",
         "Unnamed: 0,source,target,kind,weight,delay,\n0,7,30,,100,0,\n1,30,200,\"gap\njunction\",-3,62,\n",
         "# source,target,weight,delay\n7.000e+00,3.000e+01,1e2,0.0\n30,200.0,-3.0,+62\n",

@@ -12,6 +12,7 @@
 
 #include "base/error.h"
 #include "base/input.h"
+#include "base/numbers.h"
 #include "network/network.h"
 #include "read/npy.h"
 
@@ -75,23 +76,36 @@ static bool find_member(zip_t *archive, const char *key, zip_int64_t *index, spk
     return fail_input(err, "needs a \"key\" to say which array; it has %s", held);
 }
 
-/* Asks for one byte more than was declared: that reaches the checksum, and stops data that expands further.
- */
-static bool inflate_member(zip_t *archive, const zip_stat_t *member, char *bytes, spk_error *err)
+static bool inflate_exactly(zip_file_t *file, char *bytes, size_t size, spk_error *err)
 {
-    zip_file_t *file = zip_fopen_index(archive, member->index, 0);
-    if (!file)
-        return fail_zip(zip_get_error(archive), err);
-    zip_uint64_t size = 0;
-    zip_int64_t part = 1;
-    while (size <= member->size && (part = zip_fread(file, bytes + size, member->size + 1 - size)) > 0)
-        size += (zip_uint64_t)part;
-    bool whole = part < 0 ? fail_zip(zip_file_get_error(file), err)
-                          : size == member->size ||
-                                fail_input(err, "%s does not have the %" PRIu64 " bytes that it declares",
-                                           member->name, member->size);
-    zip_fclose(file);
-    return whole;
+    for (zip_int64_t part; size; bytes += part, size -= (size_t)part)
+        if ((part = zip_fread(file, bytes, size)) <= 0)
+            return part ? fail_zip(zip_file_get_error(file), err)
+                        : fail_input(err, "is shorter than the archive declares");
+    return true;
+}
+
+/* The array's header must agree with the declared size before memory is spent on it. */
+static bool inflate_array(array_store *store, zip_file_t *file, uint64_t size, spk_array *array,
+                          spk_error *err)
+{
+    char head[NPY_HEAD_BYTES];
+    size_t head_size = MIN(size, sizeof head);
+    if (size / DEFLATE_BEST_RATIO > store->archive_size)
+        return fail_input(err, "declares %" PRIu64 " bytes, more than the archive can hold", size);
+    if (!inflate_exactly(file, head, head_size, err) || !npy_check_head(head, size, err))
+        return false;
+    char *bytes = POOL_NEW(&store->memory, char, size);
+    if (!bytes)
+        return fail_memory(err);
+    memcpy(bytes, head, head_size);
+    if (!inflate_exactly(file, bytes + head_size, size - head_size, err))
+        return false;
+    zip_int64_t beyond = zip_fread(file, head, 1); /* libzip compares the checksum at the end */
+    if (beyond)
+        return beyond < 0 ? fail_zip(zip_file_get_error(file), err)
+                          : fail_input(err, "expands past the size that the archive declares");
+    return npy_parse(bytes, size, &store->memory, array, err);
 }
 
 static bool load_member(array_store *store, const char *key, spk_array *array, spk_error *err)
@@ -100,17 +114,15 @@ static bool load_member(array_store *store, const char *key, spk_array *array, s
     zip_stat_t member;
     if (!find_member(store->archive, key, &index, err))
         return false;
-    if (zip_stat_index(store->archive, (zip_uint64_t)index, 0, &member) != 0)
+    zip_file_t *file = zip_stat_index(store->archive, (zip_uint64_t)index, 0, &member) == 0
+                           ? zip_fopen_index(store->archive, member.index, 0)
+                           : NULL;
+    if (!file)
         return fail_zip(zip_get_error(store->archive), err);
-    if (member.size / DEFLATE_BEST_RATIO > store->archive_size)
-        return fail_input(err, "%s declares %" PRIu64 " bytes, more than the file can hold", member.name,
-                          member.size);
-    char *bytes = POOL_NEW(&store->memory, char, member.size + 1);
-    if (!bytes)
-        return fail_memory(err);
-    return inflate_member(store->archive, &member, bytes, err) &&
-           (npy_parse(bytes, member.size, &store->memory, array, err) ||
-            fail_within(err, "%s: ", member.name));
+    bool loaded =
+        inflate_array(store, file, member.size, array, err) || fail_within(err, "%s: ", member.name);
+    zip_fclose(file);
+    return loaded;
 }
 
 static bool map_file(array_store *store, const char *path, file_mapping *mapped, spk_error *err)

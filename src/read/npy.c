@@ -9,11 +9,12 @@
 #include "base/error.h"
 #include "base/numbers.h"
 #include "network/array.h"
+#include "network/network.h"
 
 #define MAGIC "\x93NUMPY"
 #define NATIVE_ORDER (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? '<' : '>')
 
-enum { MAGIC_BYTES = sizeof MAGIC - 1, MAX_HEADER_BYTES = 10000, ALIGNMENT = 64 };
+enum { MAGIC_BYTES = sizeof MAGIC - 1, MAX_HEADER_BYTES = NPY_HEAD_BYTES - MAGIC_BYTES - 6, ALIGNMENT = 64 };
 
 typedef struct element_kind {
     const char *code;
@@ -67,6 +68,19 @@ static bool parse_shape(const char *text, spk_array *array, spk_error *err)
     return (opened && *text == ')') || fail_input(err, "its header has no valid shape");
 }
 
+static bool check_data_size(const spk_array *array, size_t element, size_t size, spk_error *err)
+{
+    uint64_t count = array_count(array);
+    shape_text shape = format_shape(array->rank, array->shape);
+    if (count > MAX_PROJECTION_WEIGHTS)
+        return fail_input(err, "its shape %s is over the limit of %d elements", shape.text,
+                          MAX_PROJECTION_WEIGHTS);
+    if (count * element != size)
+        return fail_input(err, "%s: it has %zu bytes of data, for the shape %s of %zu-byte numbers",
+                          count * element > size ? "is cut short" : "is too long", size, shape.text, element);
+    return true;
+}
+
 static bool parse_header(const unsigned char *bytes, size_t size, spk_array *array, storage *stored,
                          size_t *data_offset, spk_error *err)
 {
@@ -91,7 +105,13 @@ static bool parse_header(const unsigned char *bytes, size_t size, spk_array *arr
     if (!stored->fortran && strncmp(order, "False", 5) != 0)
         return fail_input(err, "its header has no valid fortran_order");
     return parse_type(find_value(header, "descr"), stored, err) &&
-           parse_shape(find_value(header, "shape"), array, err);
+           parse_shape(find_value(header, "shape"), array, err) &&
+           check_data_size(array, stored->kind->size, size - *data_offset, err);
+}
+
+bool npy_check_head(const void *head, size_t file_size, spk_error *err)
+{
+    return parse_header(head, file_size, &(spk_array){0}, &(storage){0}, &(size_t){0}, err);
 }
 
 /* Moves a run of elements, in a loop that the compiler sees the size of. */
@@ -174,12 +194,7 @@ bool npy_parse(const void *bytes, size_t size, pool *memory, spk_array *array, s
     *array = (spk_array){0};
     if (!parse_header(bytes, size, array, &stored, &offset, err))
         return false;
-    size_t element = stored.kind->size, data_size = size - offset;
-    uint64_t count = array_count(array);
-    if (count != data_size / element || data_size % element)
-        return fail_input(err, "%s: it has %zu bytes of data, for the shape %s of %zu-byte numbers",
-                          count > data_size / element ? "is cut short" : "is too long", data_size,
-                          format_shape(array->rank, array->shape).text, element);
+    size_t element = stored.kind->size, count = array_count(array);
     array->type = stored.kind->type;
     array->data = count ? (const char *)bytes + offset : NULL;
     stored.fortran &= array->rank > 1;

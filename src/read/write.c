@@ -56,6 +56,17 @@ static uint64_t hash_bytes(uint64_t hash, const char *bytes, size_t size)
     return hash_mix(hash, word);
 }
 
+static bool holds_array(const char *path, const spk_array *array)
+{
+    array_store store = {0};
+    spk_array held;
+    bool same = array_store_load(&store, path, NULL, &held, NULL) && held.type == array->type &&
+                held.rank == array->rank && array_has_shape(&held, array->rank, array->shape) &&
+                memcmp(held.data, array->data, array_count(array) * type_size(array->type)) == 0;
+    array_store_close(&store);
+    return same;
+}
+
 /* Gives the file's name, without its folder. */
 static bool write_array_file(file_writer *w, const char *key, const spk_array *array, const char **name)
 {
@@ -68,13 +79,15 @@ static bool write_array_file(file_writer *w, const char *key, const spk_array *a
     char *path = pool_string(&w->memory, text);
     if (!path || (access(path, F_OK) != 0 && !VEC_PUSH(&w->memory, &w->created, path)))
         return fail_memory(w->err);
+    *name = path + w->folder_length;
+    if (holds_array(path, array))
+        return true;
     spk_file *file = spares_inputs(w->network, path, w->err) ? spk_file_create(path, w->err) : NULL;
     if (!file)
         return false;
     spk_sink sink = spk_file_sink(file); /* the commit reports a failed write */
     sink.write(sink.context, header.bytes, header.size);
     sink.write(sink.context, array->data, size);
-    *name = path + w->folder_length;
     return spk_file_commit(file, w->err);
 }
 

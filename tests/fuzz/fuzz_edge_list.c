@@ -1,0 +1,14 @@
+/* Edge lists. Seed: data/reflex.csv. */
+#include <synpack/read.h>
+
+#include "support/scratch.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+{
+    spk_error err;
+    spk_read_options options = {.quantise = size % 4 == 0};
+    spk_network_free(spk_network_read(scratch_bytes("edges.csv", bytes, size), &options, NULL, &err));
+    return 0;
+}

@@ -1,0 +1,103 @@
+"""The JSON Schema and the reader agree on every key, type and range."""
+
+import copy
+import json
+import os
+import re
+import subprocess
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import jsonschema
+import pytest
+
+ROOT = Path(__file__).parents[2]
+SCHEMA = json.loads((ROOT / "data/network.schema.json").read_text())
+VALIDATOR = jsonschema.Draft7Validator(SCHEMA)
+ENDS = {"from": "cell", "to": "cell"}
+# Shapes agree whichever one key changes, since only the reader can check them.
+NETWORK = {
+    "synpack": 1,
+    "populations": [{"name": "alone", "size": 1, "neuron": {}}, {"name": "cell", "shape": [1, 1, 1]}],
+    "projections": [
+        {**ENDS, "type": "dense", "weights": 1},
+        {**ENDS, "type": "sparse", "weights": 1, "pre": 0, "post": 0},
+        {**ENDS, "type": "one_to_one", "weights": 1},
+        {**ENDS, "type": "conv", "weights": [[[[1]]]], "kernel": 1, "stride": 3},
+        {**ENDS, "type": "pool", "kernel": 1, "stride": 3},
+    ],
+}
+PLACES = [
+    ((), SCHEMA),
+    (("populations", 0), SCHEMA["definitions"]["population"]),
+    (("populations", 0, "neuron"), SCHEMA["definitions"]["neuron"]),
+    *((("projections", i), SCHEMA["definitions"]["projection"]) for i in range(5)),
+]
+ABSENT = object()
+
+
+def read(document: Any) -> subprocess.CompletedProcess[str]:
+    call = [os.environ["SYNPACK"], "convert", "/dev/stdin", "-o", "/dev/null"]
+    return subprocess.run(call, input=json.dumps(document), capture_output=True, text=True, check=False)
+
+
+def changed(place: tuple[Any, ...], key: str, value: Any) -> Any:
+    document = part = copy.deepcopy(NETWORK)
+    for step in place:
+        part = part[step]
+    part[key] = value
+    if value is ABSENT:
+        del part[key]
+    return document
+
+
+def trial_values(key: str, rule: dict[str, Any], thorough: bool) -> Iterator[Any]:
+    yield from (ABSENT, 1)
+    if not thorough:
+        return
+    yield from (None, True, -1, {"path": "x"})
+    if key not in ("populations", "projections", "weights"):
+        yield [1]
+    if key not in ("from", "to"):
+        yield "a"
+    if key != "type":
+        yield from rule.get("enum", [])
+    for bound, step in (("minimum", -1), ("maximum", 1)):
+        if bound in rule:
+            yield from (rule[bound], rule[bound] + step)
+
+
+@pytest.mark.parametrize(("place", "rules"), PLACES)
+def test_both_accept_and_refuse_the_same(place: tuple[Any, ...], rules: dict[str, Any]) -> None:
+    thorough = place[:1] != ("projections",) or place[1] == 3
+    for key, rule in rules["properties"].items():
+        for value in trial_values(key, rule, thorough):
+            if key in ("pre", "post") and value == 1:
+                value = 0  # the schema cannot know the population's size
+            document = changed(place, key, value)
+            result = read(document)
+            assert result.returncode == (0 if VALIDATOR.is_valid(document) else 1), (
+                key,
+                value,
+                result.stderr,
+            )
+
+
+def test_the_schema_has_every_key_that_the_reader_knows() -> None:
+    for place, rules in PLACES:
+        document = changed(place, "?" * 20, 0)
+        assert not VALIDATOR.is_valid(document)
+        known = re.search("known here: (.*)", read(document).stderr)
+        assert known
+        assert set(known[1].split(", ")) <= set(rules["properties"])
+
+
+def test_examples_and_converted_files_are_valid(tmp_path: Path) -> None:
+    jsonschema.Draft7Validator.check_schema(SCHEMA)
+    for name in ("data/example.json", "data/ring.json", "tests/version1/network.json"):
+        subprocess.run(
+            [os.environ["SYNPACK"], "convert", ROOT / name, "-o", tmp_path / "out.json"], check=True
+        )
+        VALIDATOR.validate(json.loads((ROOT / name).read_bytes()))
+        VALIDATOR.validate(json.loads((tmp_path / "out.json").read_bytes()))
