@@ -11,7 +11,7 @@
 #include "network/network.h"
 #include "quantise/scale.h"
 
-enum { DEFAULT_WEIGHT_BITS = 8, FEWEST_WEIGHT_BITS = 2, MOST_WEIGHT_BITS = 16 };
+enum { DEFAULT_WEIGHT_BITS = 8, FEWEST_WEIGHT_BITS = 2, MOST_WEIGHT_BITS = 16, BIAS_PER_WEIGHT = 64 };
 /* Smaller errors are the noise of floating point, and not worth a note. */
 static const double NEGLIGIBLE = 1e-6;
 
@@ -44,7 +44,8 @@ static bool round_weights(quantiser *q, const scale_group *group, double scale)
         int16_t *weights = replace_elements(q, &input->weights, SPK_INT16);
         if (!weights)
             return fail_memory(q->err);
-        input->weight_exp = 0;
+        if (abs(input->weight_exp) <= MAX_WEIGHT_EXP) /* or else the builder refuses it */
+            input->weight_exp = 0;
         for (size_t i = 0, count = array_count(&real); i < count; i++) {
             double exact = array_real(&real, i) * factor, rounded = rint(exact);
             weights[i] = (int16_t)rounded;
@@ -91,7 +92,7 @@ static bool round_parameter(quantiser *q, const char *owner, const char *name, s
         }
     }
     if (worst_share > NEGLIGIBLE)
-        note(q->options, "\"%s\": %s %.6g became %.0f, %s error of %.2g%%", owner, name, worst, rint(worst),
+        note(q->options, "\"%s\": %s %.6g became %.0f, %s error of %.3g%%", owner, name, worst, rint(worst),
              array_count(&real) > 1 ? "the largest" : "an", 100 * worst_share);
     return true;
 }
@@ -148,8 +149,8 @@ static bool round_biases(quantiser *q, const scale_group *group, double scale)
         worst = MAX(worst, fabs(mantissas[i] * unit - exact));
     }
     if (worst > NEGLIGIBLE)
-        note(q->options, "\"%s\": biases up to %.4g, largest error %.2g", spec->name, group->largest_bias,
-             worst / scale);
+        note(q->options, "\"%s\": biases up to %.4g in the weights' unit, largest error %.2g", spec->name,
+             group->largest_bias / BIAS_PER_WEIGHT, worst / scale / BIAS_PER_WEIGHT);
     return true;
 }
 
