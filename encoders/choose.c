@@ -212,13 +212,18 @@ static void keep_plan(selection *chosen, plan how)
         chosen->plans[chosen->plan_count++] = how;
 }
 
-/* First each list's best plan, then the close ones. */
+/* First each list's best plan, and the plain one at its stride for lists that have nothing to part; then the
+ * close ones. */
 static void choose_plans(const contest *c, selection *chosen)
 {
     const draft *first = c->rough->drafts.items, *end = first + c->rough->drafts.count;
     uint32_t bits;
-    for (const draft *list = first; list < end; list = next_list(list))
-        keep_plan(chosen, best_draft(c, list, NO_FORMAT, &bits)->plan);
+    keep_plan(chosen, plain_plan(1));
+    for (const draft *list = first; list < end; list = next_list(list)) {
+        plan best = best_draft(c, list, NO_FORMAT, &bits)->plan;
+        keep_plan(chosen, best);
+        keep_plan(chosen, plain_plan(best.stride));
+    }
     for (const draft *list = first; list < end;) {
         best_draft(c, list, NO_FORMAT, &bits);
         for (const draft *next = next_list(list); list < next; list++)

@@ -13,7 +13,7 @@ typedef struct survey {
     last_resort resort;
 } survey;
 
-enum { MAX_CHOSEN_PLANS = 12 };
+enum { MAX_CHOSEN_PLANS = 16 };
 
 typedef struct selection {
     spk_format formats[SPK_MAX_FORMATS]; /* they serve the last resort */

@@ -141,8 +141,9 @@ static uint32_t body_bits(census *counts, plan how, uint32_t count, demand needs
 static uint32_t patch_bits(census *counts, plan how, uint32_t count, demand needs)
 {
     unsigned width = demand_weight_bits(needs);
-    /* The tail is taken to fall off as a bell curve's does. */
-    uint32_t twice = counts->large[how.bit], further = counts->large[how.bit + 1];
+    /* Patches of two units or more. The tail is taken to fall off exponentially. */
+    uint32_t further = counts->large[how.bit + 1];
+    uint32_t beyond = (uint32_t)((uint64_t)counts->large[how.bit] * counts->large[how.bit] / count);
     if (how.patch_style == PATCH_WHOLE)
         return width > MAX_WEIGHT_BITS
                    ? HOPELESS
@@ -150,10 +151,10 @@ static uint32_t patch_bits(census *counts, plan how, uint32_t count, demand need
     if (width == 1 || (how.patch_style == PATCH_TWO_BITS && width == 2))
         return HOPELESS;
     if (how.patch_style == PATCH_TWO_BITS)
-        return share_bits(counts, how.patch_stride, count + twice / 6 + further, payload_bits(counts, 2));
+        return share_bits(counts, how.patch_stride, count + beyond / 2 + further, payload_bits(counts, 2));
     if (how.parting == PART_MAGNITUDE)
         return share_bits(counts, how.patch_stride, count + further * 3 / 2, payload_bits(counts, 1));
-    count += twice / 3 + further * 2;
+    count += beyond + further;
     return share_bits(counts, how.patch_stride, count / 2, payload_bits(counts, 1)) +
            share_bits(counts, how.patch_stride, count - count / 2, payload_bits(counts, 1));
 }
@@ -232,12 +233,12 @@ typedef struct shortlist {
 /* Takes the plan with its patches at the better stride: the body's, or 1. */
 static void consider(shortlist *list, plan how)
 {
-    guess best = {how, estimate_plan(list->counts, how)};
+    guess best = {how, estimate_plan(list->counts, how), 0};
     if (how.stride > 1 && how.parting != PART_NOTHING && best.bits < HOPELESS) {
         how.patch_stride = how.stride;
         uint32_t bits = estimate_plan(list->counts, how);
         if (bits < best.bits)
-            best = (guess){how, bits};
+            best = (guess){how, bits, 0};
     }
     list->count = keep_guess(list->guesses, list->count, list->most, best);
 }

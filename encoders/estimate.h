@@ -37,6 +37,7 @@ uint32_t estimate_plan(census *counts, plan how);
 typedef struct guess {
     plan plan;
     uint32_t bits;
+    uint32_t place; /* for the caller's own use */
 } guess;
 
 /* Keeps up to `most` guesses, the cheapest first. Returns their new number. */

@@ -8,10 +8,16 @@
 #include "encoders/estimate.h"
 
 enum {
-    /* A cut may come in below its estimate by about one part in so many. */
-    OPTIMISM = 64,
+    /* A cut may come in below its estimate by one part in so many, and in a core by at most so many bits. */
+    OPTIMISM = 32,
+    MOST_OPTIMISM = 16,
     /* How many plans a list alone is tried with. */
-    PLANS_ALONE = 8
+    PLANS_ALONE = 8,
+    /* A plan's record starts as if it had met its estimates for so many bits. */
+    TRUST_BITS = 1024,
+    /* One list worsens a record by at most one part in so many, and one that sits out mends it a little. */
+    WORST_MISS = 8,
+    IDLE_SHARE = 64
 };
 
 /* A list under one plan. */
@@ -53,7 +59,7 @@ static uint64_t size_of(const search *s, const attempt *a)
 }
 
 /* Keeps the next attempt, whose entries are written, if it is the best so far. */
-static void judge_attempt(search *s, size_t count)
+static uint64_t judge_attempt(search *s, size_t count)
 {
     attempt next = {s->next.room, s->next.entries, count, entries_bits(s->next.entries, count), 0};
     for (size_t i = 0; i < count; i++)
@@ -63,9 +69,11 @@ static void judge_attempt(search *s, size_t count)
         s->next = s->best;
         s->best = next;
     }
+    return next.bits;
 }
 
-static void try_plan(search *s, synapse_list list, plan how)
+/* Returns its bits: UINT32_MAX if the formats cannot hold it. */
+static uint64_t try_plan(search *s, synapse_list list, plan how)
 {
     strand strands[MAX_STRANDS];
     size_t made = 0;
@@ -74,42 +82,59 @@ static void try_plan(search *s, synapse_list list, plan how)
         size_t added = s->formats ? cut_with_palette(s->formats, strands[i], entries)
                                   : cut_freely(strands[i], s->costs, entries);
         if (!added)
-            return;
+            return UINT32_MAX;
         made += added;
     }
-    judge_attempt(s, made);
+    return judge_attempt(s, made);
 }
 
-/* Tries the chosen plans by their estimates, while one may still save a word. */
-static void search_in_core(search *s, synapse_list list, const selection *chosen, plan resort)
+/* What a plan took in this core, beside what it was estimated to take with ideal formats. */
+typedef struct record {
+    uint64_t taken, estimated;
+} record;
+
+typedef struct core_search {
+    search search;
+    selection chosen;
+    plan resort;
+    record records[MAX_CHOSEN_PLANS];
+} core_search;
+
+static void record_outcome(record *r, uint64_t estimated, uint64_t taken)
 {
+    r->taken += MIN(taken, estimated + estimated / WORST_MISS);
+    r->estimated += estimated;
+    /* Older lists fade, since they may be another layer's. */
+    if (r->estimated > 32 * TRUST_BITS)
+        *r = (record){r->taken / 2, r->estimated / 2};
+}
+
+/* Tries plans by their corrected estimates, while one may still save a word. */
+static void search_in_core(core_search *c, synapse_list list)
+{
+    search *s = &c->search;
     census counts;
     census_take(&counts, list);
-    guess guesses[MAX_CHOSEN_PLANS + 1];
-    plan plain = plain_plan(1);
-    size_t count = keep_guess(guesses, 0, COUNT_OF(guesses), (guess){plain, estimate_plan(&counts, plain)});
-    for (size_t i = 0; i < chosen->plan_count; i++) {
-        plan how = chosen->plans[i];
-        if (list.stride % how.stride || plans_equal(&how, &plain))
+    guess guesses[MAX_CHOSEN_PLANS];
+    uint32_t estimates[MAX_CHOSEN_PLANS];
+    size_t count = 0;
+    for (uint32_t i = 0; i < c->chosen.plan_count; i++) {
+        plan how = c->chosen.plans[i];
+        if (list.stride % how.stride || (estimates[i] = estimate_plan(&counts, how)) >= HOPELESS)
             continue;
-        uint32_t bits = estimate_plan(&counts, how);
-        if (bits == HOPELESS && how.stride > 1) {
-            how = plain_plan(how.stride);
-            bits = estimate_plan(&counts, how);
-        }
-        bool known = false;
-        for (size_t k = 0; k < count; k++)
-            known |= plans_equal(&guesses[k].plan, &how);
-        if (!known)
-            count = keep_guess(guesses, count, COUNT_OF(guesses), (guess){how, bits});
+        uint32_t bits = (uint32_t)(estimates[i] * (c->records[i].taken + TRUST_BITS) /
+                                   (c->records[i].estimated + TRUST_BITS));
+        count = keep_guess(guesses, count, MAX_CHOSEN_PLANS, (guess){how, bits, i});
     }
-    for (size_t i = 0; i < count; i++) {
-        if (list_words(guesses[i].bits - guesses[i].bits / OPTIMISM) >= list_words(s->best.bits))
-            break;
-        try_plan(s, list, guesses[i].plan);
+    for (const guess *next = guesses; next < guesses + count; next++) {
+        uint32_t estimate = estimates[next->place];
+        if (list_words(next->bits - MIN(next->bits / OPTIMISM, MOST_OPTIMISM)) < list_words(s->best.bits))
+            record_outcome(&c->records[next->place], estimate, try_plan(s, list, next->plan));
+        else
+            record_outcome(&c->records[next->place], estimate / IDLE_SHARE, estimate / IDLE_SHARE);
     }
     if (!s->best.count)
-        try_plan(s, list, resort);
+        try_plan(s, list, c->resort);
     assert(s->best.count);
 }
 
@@ -138,19 +163,19 @@ static bool survey_lists(const synapse_list *lists, size_t count, pool *scratch,
 
 static bool encode_core(const survey *core, unsigned max_formats, pool *scratch, entry_sink sink)
 {
-    selection chosen;
-    search s = {0};
-    if (!choose_formats(core, max_formats, scratch, &chosen) || !search_start(&s, core->longest, scratch))
+    core_search c = {.resort = core->resort.plan};
+    search *s = &c.search;
+    if (!choose_formats(core, max_formats, scratch, &c.chosen) || !search_start(s, core->longest, scratch))
         return false;
-    s.formats = palette_create(chosen.formats, chosen.format_count, (size_t)core->longest * MAX_REPEATS,
-                               core->compartments, scratch);
-    if (!s.formats)
+    s->formats = palette_create(c.chosen.formats, c.chosen.format_count, (size_t)core->longest * MAX_REPEATS,
+                                core->compartments, scratch);
+    if (!s->formats)
         return false;
     for (size_t i = 0; i < core->count; i++) {
-        forget_best(&s);
+        forget_best(s);
         if (core->lists[i].count)
-            search_in_core(&s, core->lists[i], &chosen, core->resort.plan);
-        if (!sink.take(sink.context, s.best.entries, s.best.count))
+            search_in_core(&c, core->lists[i]);
+        if (!sink.take(sink.context, s->best.entries, s->best.count))
             return false;
     }
     return true;
