@@ -34,16 +34,16 @@ typedef struct search {
     attempt best, next;
 } search;
 
+static bool attempt_start(attempt *a, size_t longest, pool *owner)
+{
+    a->room = pool_resize(owner, NULL, longest, STRAND_ROOM * sizeof *a->room);
+    a->entries = pool_resize(owner, NULL, longest, STRAND_GROWTH * sizeof *a->entries);
+    return a->room && a->entries;
+}
+
 static bool search_start(search *s, size_t longest, pool *owner)
 {
-    attempt *attempts[] = {&s->best, &s->next};
-    for (size_t i = 0; i < COUNT_OF(attempts); i++) {
-        attempts[i]->room = pool_resize(owner, NULL, longest, STRAND_ROOM * sizeof(synapse));
-        attempts[i]->entries = pool_resize(owner, NULL, longest, STRAND_GROWTH * sizeof(entry));
-        if (!attempts[i]->room || !attempts[i]->entries)
-            return false;
-    }
-    return true;
+    return attempt_start(&s->best, longest, owner) && attempt_start(&s->next, longest, owner);
 }
 
 static void forget_best(search *s)

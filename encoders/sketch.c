@@ -118,7 +118,7 @@ sketch *sketch_core(const survey *core, pool *scratch)
 {
     sketcher s = {POOL_NEW(scratch, sketch, 1), core, scratch,
                   pool_resize(scratch, NULL, core->longest, STRAND_ROOM * sizeof(synapse))};
-    if (!s.out || !s.room)
+    if (!s.out || !s.room || !VEC_RESERVE(scratch, &s.out->drafts, MOST_LISTS))
         return NULL;
     size_t filled = 0;
     for (size_t i = 0; i < core->count; i++)

@@ -82,7 +82,7 @@ static inline spk_format span_format(const span *run, unsigned shape)
     format_set_shape(&format, shape);
     format_meet(&format, run->needs);
     unsigned named = shape == SHAPE_SPARSE ? run->last : run->first;
-    format.index_bits = (uint8_t)index_bits_for((named - run->offset) / run->stride);
+    format.index_bits = (uint8_t)index_bits_for(stride_quotient(named - run->offset, run->stride));
     return format;
 }
 

@@ -117,7 +117,7 @@ static int cheapest_grouping(const int *bits_by_set, unsigned left)
 
 static int exhaustive_bits(synapse_list list)
 {
-    int bits_by_set[1 << MAX_GROUPED];
+    int bits_by_set[1 << MAX_GROUPED] = {0};
     for (unsigned set = 1; set < 1U << list.count; set++) {
         synapse members[MAX_GROUPED] = {0};
         size_t count = 0;

@@ -1,4 +1,4 @@
-/* Laying out a caller's partition, and the flat view. The examples are those of docs/layout.md. */
+/* Laying out a caller's partition, and the flat view. */
 #include "support/list_specs.h"
 #include "support/suite.h"
 

@@ -116,7 +116,8 @@ static const char *list_fault(synapse_list list, list_decoder decoder, sum_table
 {
     uint64_t delays = 1;
     int unsettled = 0;
-    for (const synapse *s = list.synapses; s && s < list.synapses + list.count; s++) {
+    for (uint32_t i = 0; i < list.count; i++) {
+        const synapse *s = &list.synapses[i];
         unsettled += settle(&owed[s->compartment][s->delay], s->weight);
         delays |= (uint64_t)1 << s->delay;
     }
@@ -132,9 +133,9 @@ static const char *list_fault(synapse_list list, list_decoder decoder, sum_table
             unsettled += settle(&owed[s->compartment][s->delay], -s->weight);
         }
     }
-    return unsettled                              ? "a weight differs"
-           : decoder.end - decoder.position >= 64 ? "it has a spare word"
-                                                  : NULL;
+    if (unsettled)
+        return "a weight differs";
+    return decoder.end - decoder.position >= 64 ? "it has a spare word" : NULL;
 }
 
 void assert_packed_exactly(const synapse_list *lists, size_t count, const packed_lists *packed)
