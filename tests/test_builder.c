@@ -41,9 +41,10 @@ static bool add_weights(spk_array weights, int32_t exponent)
 
 static void check_last_weights(int a, int b, int c)
 {
-    int16_t expected[] = {(int16_t)a, (int16_t)b, (int16_t)c};
-    ck_assert_mem_eq(network->projections.items[network->projections.count - 1].weights, expected,
-                     sizeof expected);
+    const int16_t *weights = network->projections.items[network->projections.count - 1].weights;
+    ck_assert_int_eq(weights[0], a);
+    ck_assert_int_eq(weights[1], b);
+    ck_assert_int_eq(weights[2], c);
 }
 
 START_TEST(every_numeric_type_gives_the_same_weights)

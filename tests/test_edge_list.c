@@ -48,7 +48,7 @@ START_TEST(files_as_people_save_them_give_the_clean_result)
 {
     static const char *const variants[] = {
         ROWS,
-        "\xef\xbb\xbf" HEADER ROWS,
+        ("\xef\xbb\xbf" HEADER ROWS),
         "source,target,weight,delay\r\n7,30,100,0\r\n30,200,-3,62",
         "source,target,weight,delay\r7,30,100,0\r30,200,-3,62\r",
         "sep=;\nsource;target;weight;delay\n7;30;100;0\n;;;\n30;200;-3;62\n",
@@ -56,11 +56,11 @@ START_TEST(files_as_people_save_them_give_the_clean_result)
         "# source target weight delay\n 7   30 100 0\n30  200  -3 62\n",
         "% a graph\n7 30 100 0\n30 200 -3 62\n",
         "\"Delay\", \"WEIGHT\", \"post_id\", \"Pre ID\"\n\"0\" , 100 , 30 , 7\n62,-3,200,\"30\"\n",
-        "My \"net\", from source to target; 2024\n\n# note\n" HEADER "\n" ROWS "# the end\n\n,,,\n",
+        ("My \"net\", from source to target; 2024\n\n# note\n" HEADER "\n" ROWS "# the end\n\n,,,\n"),
         ("A title\n# 1,2,3,4\n" ROWS),
         ",source,target,weight,delay\n0,7,30,100,0\n1,30,200,-3,62\n",
         "Unnamed: 0,source,target,kind,weight,delay,\n0,7,30,,100,0,\n1,30,200,\"gap\njunction\",-3,62,\n",
-        "# source,target,weight,delay\n7.000e+00,3.000e+01,1e2,0.0\n30,200.0,-3.0,+62\n",
+        ("# source,target,weight,delay\n7.000e+00,3.000e+01,1e2,0.0\n30,200.0,-3.0,+62\n"),
         "30,200,-3,62,x\n7,30,100,0\n",
     };
     spk_network *clean = read_text(HEADER ROWS, NULL);

@@ -151,7 +151,7 @@ bool array_store_load(array_store *store, const char *path, const char *key, spk
 {
     if (store->archive_path && strcmp(store->archive_path, path) == 0)
         return load_member(store, key, array, err);
-    file_mapping file;
+    file_mapping file = {0};
     if (!map_file(store, path, &file, err))
         return false;
     if (file.size >= 2 && memcmp(file.bytes, "PK", 2) == 0)

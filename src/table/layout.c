@@ -59,16 +59,33 @@ static int32_t find_heading(const table_row *row, uint32_t start, const char *na
     return -1;
 }
 
+/* The heading's place among a column's names, or UINT32_MAX. */
+static uint32_t name_rank(const char *const *names, const char *simple)
+{
+    for (uint32_t rank = 0; names[rank]; rank++)
+        if (names[rank][0] == simple[0] && strcmp(names[rank], simple) == 0)
+            return rank;
+    return UINT32_MAX;
+}
+
 /* Returns how many of the required columns the row names. */
 static uint32_t match_header(const table_row *row, table_layout *layout)
 {
     const table_format *format = layout->format;
-    uint32_t found = 0;
-    for (uint32_t column = 0; column < format->count; column++) {
-        layout->cell[column] = -1;
-        for (const char *const *name = format->columns[column]; *name && layout->cell[column] < 0; name++)
-            layout->cell[column] = find_heading(row, 0, *name, true);
-        found += column < format->required && layout->cell[column] >= 0;
+    uint32_t best[TABLE_MAX_COLUMNS], found = 0;
+    memset(best, UINT8_MAX, sizeof best);
+    memset(layout->cell, -1, sizeof layout->cell);
+    for (uint32_t place = 0; place < row->width; place++) {
+        char simple[LONGEST_HEADING + 1];
+        simplify_heading(row->cells[place].text, simple);
+        for (uint32_t column = 0; column < format->count; column++) {
+            uint32_t rank = name_rank(format->columns[column], simple);
+            if (rank < best[column]) {
+                found += column < format->required && layout->cell[column] < 0;
+                best[column] = rank;
+                layout->cell[column] = (int32_t)place;
+            }
+        }
     }
     return found;
 }

@@ -22,8 +22,8 @@ typedef struct table_row {
 table_row *row_create(unsigned char csv_options);
 void row_free(table_row *row);
 void row_set_separator(table_row *row, char separator);
-/* libcsv's callback for a cell. */
-void row_add_cell(void *text, size_t length, void *row);
+/* libcsv's callback for a cell; the context is the row. */
+void row_add_cell(void *text, size_t length, void *context);
 void row_clear(table_row *row);
 /* A name may start with #, so that alone does not make a comment of a row that has the table's width. */
 bool row_is_comment(const table_row *row, uint32_t table_width);

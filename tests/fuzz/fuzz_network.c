@@ -13,7 +13,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 const char *__asan_default_options(void); /* NOLINT(bugprone-reserved-identifier): ASan's hook */
 const char *__asan_default_options(void)  /* NOLINT(bugprone-reserved-identifier) */
 {
-    return "allocator_may_return_null=1:max_allocation_size_mb=16";
+    return "allocator_may_return_null=1:max_allocation_size_mb=32";
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)

@@ -65,7 +65,7 @@ def with_header(header: str, data: bytes = b"") -> bytes:
     return b"\x93NUMPY\x01\x00" + struct.pack("<H", len(header)) + header.encode() + data
 
 
-@pytest.mark.parametrize("code", "? i1 u1 i2 u2 i4 u4 i8 u8 f2 f4 f8 g".split())
+@pytest.mark.parametrize("code", ["?", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f2", "f4", "f8", "g"])
 def test_every_type_and_order_gives_the_same_weights(tmp_path: Path, code: str) -> None:
     values = (KERNEL - (0 if code[0] == "u" else 60)).astype(code)
     for byte_order in "<>":
