@@ -1,5 +1,6 @@
 #include "read/array_store.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -20,7 +21,7 @@ enum { DEFLATE_BEST_RATIO = 1032 };
 
 static bool fail_zip(zip_error_t *cause, spk_error *err)
 {
-    if (zip_error_code_zip(cause) == ZIP_ER_MEMORY)
+    if (zip_error_code_zip(cause) == ZIP_ER_MEMORY || errno == ENOMEM) /* libzip also gives it other codes */
         return fail_memory(err);
     return fail_input(err, "is not a sound .npz file: %s", zip_error_strerror(cause));
 }
@@ -149,6 +150,7 @@ static bool map_file(array_store *store, const char *path, file_mapping *mapped,
 
 bool array_store_load(array_store *store, const char *path, const char *key, spk_array *array, spk_error *err)
 {
+    errno = 0;
     if (store->archive_path && strcmp(store->archive_path, path) == 0)
         return load_member(store, key, array, err);
     file_mapping file = {0};

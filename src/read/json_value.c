@@ -1,5 +1,6 @@
 #include "read/json_value.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -8,7 +9,7 @@
 #include "network/array.h"
 
 /* Jansson needs some 20 times as much memory as the text. */
-enum { MAX_JSON_BYTES = 256 << 20 };
+enum { MAX_JSON_BYTES = 256 << 20, MAX_TOKEN_BYTES = 1 << 16 };
 
 typedef VEC(char) text_buffer;
 
@@ -29,20 +30,44 @@ static bool read_all(input *in, pool *memory, text_buffer *text, const spk_job *
     }
 }
 
+/* Jansson 2.14 overruns its buffer for a token if it cannot enlarge it, so that buffer has to stay small. */
+static bool check_token_lengths(const text_buffer *text, spk_error *err)
+{
+    bool quoted = false;
+    for (size_t at = 0, start = 0, line = 1; at < text->count; at++) {
+        char byte = text->items[at];
+        if (byte == '\n' || (!quoted && (byte == ',' || byte == '[' || byte == ']' || byte <= ' ')))
+            start = at;
+        if (at - start > MAX_TOKEN_BYTES)
+            return fail_input(err, "line %zu: a string or number is over the limit of %d bytes", line,
+                              MAX_TOKEN_BYTES);
+        line += byte == '\n';
+        quoted ^= byte == '"';
+        at += byte == '\\';
+    }
+    return true;
+}
+
+static json_t *parse_text(const text_buffer *text, spk_error *err)
+{
+    json_error_t cause;
+    errno = 0;
+    json_t *root = json_loadb(text->items, text->count, JSON_REJECT_DUPLICATES, &cause);
+    if (!root && (errno == ENOMEM || !cause.text[0])) /* Jansson takes a lack of memory for bad syntax */
+        (void)fail_memory(err);
+    else if (!root)
+        error_set(err, SPK_BAD_INPUT, "line %d, column %d: %s%s", cause.line, cause.column, cause.text,
+                  json_error_code(&cause) == json_error_invalid_utf8 ? "; save the file as UTF-8" : "");
+    return root;
+}
+
 json_t *parse_json(input *in, const spk_job *job, spk_error *err)
 {
     pool memory = {0};
     text_buffer text = {0};
-    json_t *root = NULL;
-    json_error_t cause = {0};
-    if (read_all(in, &memory, &text, job, err) &&
-        !(root = json_loadb(text.items, text.count, JSON_REJECT_DUPLICATES, &cause))) {
-        if (!cause.text[0] || json_error_code(&cause) == json_error_out_of_memory)
-            (void)fail_memory(err);
-        else
-            error_set(err, SPK_BAD_INPUT, "line %d, column %d: %s%s", cause.line, cause.column, cause.text,
-                      json_error_code(&cause) == json_error_invalid_utf8 ? "; save the file as UTF-8" : "");
-    }
+    json_t *root = read_all(in, &memory, &text, job, err) && check_token_lengths(&text, err)
+                       ? parse_text(&text, err)
+                       : NULL;
     pool_free(&memory);
     return root;
 }

@@ -158,6 +158,8 @@ def test_text_past_a_limit_is_refused_in_little_memory(tmp_path: Path) -> None:
     assert "expands over the limit of 250 times" in refusal(path)
     path.write_text("[" * 100_000)
     assert "maximum parsing depth" in refusal(path)
+    path.write_text('{"name": "' + 'a, \\"' * 100_000 + '"}')
+    assert "line 1: a string or number is over the limit of 65536 bytes" in refusal(path)
     os.truncate(path, 1 << 30)
     assert "over the limit of 256 MiB of JSON" in refusal(path)
     path = tmp_path / "edges.csv"
