@@ -20,6 +20,9 @@ typedef struct synapse_list {
     /* 1 to MAX_STRIDE. Above 1, the compartments fall into a few classes modulo stride, and each class is
      * meant to be encoded with index_mult = stride - 1 and its remainder as index_offset. */
     uint32_t stride;
+    /* It will be padded to one length with the list before. Then only the longest of them has to be short,
+     * and the others may spend their padding on fewer synapses. */
+    bool padded_with_previous;
 } synapse_list;
 
 /* List i is words[start[i]] up to words[start[i + 1]], with its closing count. It names no compartment

@@ -29,8 +29,9 @@ typedef struct attempt {
 } attempt;
 
 typedef struct search {
-    palette *formats; /* NULL for any */
-    int64_t *costs;   /* for any */
+    palette *formats;   /* NULL for any */
+    int64_t *costs;     /* for any */
+    uint64_t allowance; /* words that the list takes anyway */
     attempt best, next;
 } search;
 
@@ -53,9 +54,9 @@ static void forget_best(search *s)
 }
 
 /* In a core only whole words count, so spare bits go to fewer synapses. */
-static uint64_t size_of(const search *s, const attempt *a)
+static uint64_t size_of(const search *s, uint64_t bits)
 {
-    return s->formats ? list_words(a->bits) : a->bits;
+    return s->formats ? MAX(list_words(bits), s->allowance) : bits;
 }
 
 /* Keeps the next attempt, whose entries are written, if it is the best so far. */
@@ -64,7 +65,7 @@ static uint64_t judge_attempt(search *s, size_t count)
     attempt next = {s->next.room, s->next.entries, count, entries_bits(s->next.entries, count), 0};
     for (size_t i = 0; i < count; i++)
         next.rows += next.entries[i].rows;
-    uint64_t size = size_of(s, &next), best_size = size_of(s, &s->best);
+    uint64_t size = size_of(s, next.bits), best_size = size_of(s, s->best.bits);
     if (count && (size < best_size || (size == best_size && next.rows < s->best.rows))) {
         s->next = s->best;
         s->best = next;
@@ -109,26 +110,37 @@ static void record_outcome(record *r, uint64_t estimated, uint64_t taken)
         *r = (record){r->taken / 2, r->estimated / 2};
 }
 
-/* Tries plans by their corrected estimates, while one may still save a word. */
-static void search_in_core(core_search *c, synapse_list list)
+/* The chosen plans that suit the list, by their corrected estimates. Where padding leaves room for a plan
+ * without patches, that comes first. */
+static size_t rank_plans(const core_search *c, synapse_list list, uint32_t *estimates, guess *guesses)
 {
-    search *s = &c->search;
     census counts;
     census_take(&counts, list);
-    guess guesses[MAX_CHOSEN_PLANS];
-    uint32_t estimates[MAX_CHOSEN_PLANS];
     size_t count = 0;
     for (uint32_t i = 0; i < c->chosen.plan_count; i++) {
         plan how = c->chosen.plans[i];
         if (list.stride % how.stride || (estimates[i] = estimate_plan(&counts, how)) >= HOPELESS)
             continue;
-        uint32_t bits = (uint32_t)(estimates[i] * (c->records[i].taken + TRUST_BITS) /
-                                   (c->records[i].estimated + TRUST_BITS));
+        const record *r = &c->records[i];
+        uint32_t bits = (uint32_t)(estimates[i] * (r->taken + TRUST_BITS) / (r->estimated + TRUST_BITS));
+        if (how.parting == PART_NOTHING && list_words(bits) <= c->search.allowance)
+            bits = 0;
         count = keep_guess(guesses, count, MAX_CHOSEN_PLANS, (guess){how, bits, i});
     }
+    return count;
+}
+
+/* Tries plans while one may still save a word. A list that would lengthen others is worth a longer search. */
+static void search_in_core(core_search *c, synapse_list list)
+{
+    search *s = &c->search;
+    guess guesses[MAX_CHOSEN_PLANS];
+    uint32_t estimates[MAX_CHOSEN_PLANS];
+    size_t count = rank_plans(c, list, estimates, guesses);
     for (const guess *next = guesses; next < guesses + count; next++) {
         uint32_t estimate = estimates[next->place];
-        if (list_words(next->bits - MIN(next->bits / OPTIMISM, MOST_OPTIMISM)) < list_words(s->best.bits))
+        uint32_t hope = s->allowance ? next->bits / WORST_MISS : MIN(next->bits / OPTIMISM, MOST_OPTIMISM);
+        if (size_of(s, next->bits - hope) < size_of(s, s->best.bits))
             record_outcome(&c->records[next->place], estimate, try_plan(s, list, next->plan));
         else
             record_outcome(&c->records[next->place], estimate / IDLE_SHARE, estimate / IDLE_SHARE);
@@ -172,6 +184,7 @@ static bool encode_core(const survey *core, unsigned max_formats, pool *scratch,
     if (!s->formats)
         return false;
     for (size_t i = 0; i < core->count; i++) {
+        s->allowance = core->lists[i].padded_with_previous ? size_of(s, s->best.count ? s->best.bits : 0) : 0;
         forget_best(s);
         if (core->lists[i].count)
             search_in_core(&c, core->lists[i]);

@@ -71,7 +71,7 @@ static size_t sort_into_strands(sorting by, const synapse *synapses, uint32_t co
                                 strand *strands)
 {
     if (by.stride == 1 && !by.by_sign && !by.by_delay) {
-        strands[0] = (strand){synapses, count, 1};
+        strands[0] = (strand){synapses, count, 1, false};
         return count > 0;
     }
     uint32_t place[4 * MAX_STRIDE] = {0};
@@ -81,7 +81,7 @@ static size_t sort_into_strands(sorting by, const synapse *synapses, uint32_t co
     for (uint32_t key = 0, start = 0; start < count; key++) {
         uint32_t size = place[key];
         if (size)
-            strands[strand_count++] = (strand){room + start, size, by.stride};
+            strands[strand_count++] = (strand){room + start, size, by.stride, false};
         place[key] = start;
         start += size;
     }

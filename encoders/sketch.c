@@ -10,7 +10,7 @@ enum {
     MOST_LISTS = 64,
     DRAFTS_PER_STRIDE = 3,
     /* A plan is drafted if its estimate is within one part in so many of the best one's. */
-    CLOSE_ENOUGH = 12
+    CLOSE_ENOUGH = 8
 };
 
 typedef struct sketcher {
@@ -114,6 +114,29 @@ static bool sketch_list(sketcher *s, synapse_list list)
     return true;
 }
 
+/* Grows with the bits that a list needs. */
+static uint64_t heft(synapse_list list)
+{
+    enum { POSITION_BITS = 3 };
+    uint64_t bits = 0;
+    for (uint32_t i = 0; i < list.count; i++)
+        bits += POSITION_BITS + bit_width((unsigned)abs(list.synapses[i].weight) | 1);
+    return bits;
+}
+
+/* Of lists that are padded to one length, the formats must suit the longest. Looks back as far as `first`. */
+static synapse_list heaviest_near(const survey *core, size_t place, size_t first)
+{
+    synapse_list heaviest = core->lists[place];
+    uint64_t most = heft(heaviest);
+    while (place > first && core->lists[place].padded_with_previous) {
+        uint64_t other = heft(core->lists[--place]);
+        heaviest = other > most ? core->lists[place] : heaviest;
+        most = MAX(most, other);
+    }
+    return heaviest;
+}
+
 sketch *sketch_core(const survey *core, pool *scratch)
 {
     sketcher s = {POOL_NEW(scratch, sketch, 1), core, scratch,
@@ -128,14 +151,15 @@ sketch *sketch_core(const survey *core, pool *scratch)
 
     /* One list at random from each of `wanted` equal parts: a fixed step could fall in with a kernel's. */
     rng generator = {0};
-    size_t place = 0, passed = 0;
+    size_t place = 0, passed = 0, unseen = 0;
     for (size_t part = 0; part < wanted; part++) {
         size_t first = part * filled / wanted, end = (part + 1) * filled / wanted;
         size_t picked = first + rng_below(&generator, (uint32_t)(end - first));
         for (; passed <= picked; place++)
             passed += core->lists[place].count > 0;
-        if (!sketch_list(&s, core->lists[place - 1]))
+        if (!sketch_list(&s, heaviest_near(core, place - 1, unseen)))
             return NULL;
+        unseen = place;
     }
     return s.out;
 }

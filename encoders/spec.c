@@ -213,7 +213,7 @@ bool check_list_spec(const spk_list_spec *spec, spk_encoder encoder, pool *owner
     pool_release(owner, c.values);
     if (!is_classic(&c))
         count = sort_without_zeros(c.synapses, count);
-    checked->list = (synapse_list){c.synapses, (uint32_t)count, spec->index_mult + 1};
+    checked->list = (synapse_list){c.synapses, (uint32_t)count, spec->index_mult + 1, false};
     return true;
 }
 

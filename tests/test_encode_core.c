@@ -22,8 +22,10 @@ START_TEST(optimal_is_exact_under_any_format_limit)
         pool owner = {0};
         size_t count = rng_below(&generator, round % 3 ? 4 : 100);
         unsigned width = 1 + rng_below(&generator, round % 2 ? 1024 : 100);
-        encode(random_lists(_i, count, width, &generator, &owner), count, SPK_ENCODER_OPTIMAL, 2 + round % 14,
-               &owner);
+        synapse_list *lists = random_lists(_i, count, width, &generator, &owner);
+        for (size_t i = 0; i < count; i++)
+            lists[i].padded_with_previous = rng_below(&generator, 1 + round % 5);
+        encode(lists, count, SPK_ENCODER_OPTIMAL, 2 + round % 14, &owner);
         pool_free(&owner);
     }
 }
@@ -47,13 +49,13 @@ START_TEST(sums_past_a_weights_range_take_several_synapses)
     const synapse synapses[] = {{32640, 5, 1, 0}, {32640, 5, 1, 0}, {32640, 5, 1, 0}, {-32767, 6, 0, 0},
                                 {-1, 6, 0, 0},    {7, 9, 2, 0},     {-7, 9, 2, 0},    {32767, 1023, 62, 0}};
     pool owner = {0};
-    encode(&(synapse_list){synapses, COUNT_OF(synapses), 1}, 1, SPK_ENCODER_OPTIMAL, 2, &owner);
+    encode(&(synapse_list){synapses, COUNT_OF(synapses), 1, false}, 1, SPK_ENCODER_OPTIMAL, 2, &owner);
     packed_lists packed;
     spk_error err;
-    ck_assert(!encode_lists(&(synapse_list){synapses, COUNT_OF(synapses), 1}, 1,
+    ck_assert(!encode_lists(&(synapse_list){synapses, COUNT_OF(synapses), 1, false}, 1,
                             (encoder_choice){SPK_ENCODER_OPTIMAL, 1}, &owner, &packed, &err));
     ck_assert_int_eq(err.status, SPK_NO_FIT);
-    encode(&(synapse_list){synapses, 1, 1}, 1, SPK_ENCODER_OPTIMAL, 1, &owner);
+    encode(&(synapse_list){synapses, 1, 1, false}, 1, SPK_ENCODER_OPTIMAL, 1, &owner);
     pool_free(&owner);
 }
 
@@ -62,7 +64,7 @@ START_TEST(a_cores_formats_come_close_to_unlimited_ones)
     enum { COUNT = 200 };
     rng generator = {_i};
     pool owner = {0};
-    const synapse_list *lists = random_lists(_i, COUNT, 200, &generator, &owner);
+    synapse_list *lists = random_lists(_i, COUNT, 200, &generator, &owner);
     uint64_t unlimited = 0;
     for (size_t i = 0, count; i < COUNT; i++) {
         const entry *entries = optimal_encode_alone(lists[i], &owner, &count);
@@ -73,16 +75,33 @@ START_TEST(a_cores_formats_come_close_to_unlimited_ones)
     pool_free(&owner);
 }
 
+START_TEST(padding_is_spent_on_fewer_synapses)
+{
+    rng generator = {0};
+    pool owner = {0};
+    synapse_list lists[] = {*random_lists(LISTS_DENSE_EVEN, 1, 400, &generator, &owner),
+                            *random_lists(LISTS_DENSE_EVEN, 1, 200, &generator, &owner)};
+    uint32_t words[2];
+    for (int padded = 0; padded < 2; padded++) {
+        lists[1].padded_with_previous = padded;
+        packed_lists packed = encode(lists, 2, SPK_ENCODER_OPTIMAL, 15, &owner);
+        words[padded] = packed.start[2] - packed.start[1];
+        ck_assert_uint_le(words[padded], packed.start[1]);
+    }
+    ck_assert_uint_gt(words[1], words[0]);
+    pool_free(&owner);
+}
+
 START_TEST(classic_keeps_exponents_and_repeats_apart)
 {
     const synapse synapses[] = {{-128, 0, 0, -1}, {1016, 0, 3, 2}, {-3, 0, 0, -1},
                                 {255, 1, 0, 0},   {-255, 1, 9, 0}, {127, 2, 0, -1}};
     pool owner = {0};
-    encode(&(synapse_list){synapses, COUNT_OF(synapses), 2}, 1, _i, 15, &owner);
+    encode(&(synapse_list){synapses, COUNT_OF(synapses), 2, false}, 1, _i, 15, &owner);
     packed_lists packed;
     spk_error err;
-    ck_assert(!encode_lists(&(synapse_list){synapses, COUNT_OF(synapses), 2}, 1, (encoder_choice){_i, 3},
-                            &owner, &packed, &err));
+    ck_assert(!encode_lists(&(synapse_list){synapses, COUNT_OF(synapses), 2, false}, 1,
+                            (encoder_choice){_i, 3}, &owner, &packed, &err));
     ck_assert_int_eq(err.status, SPK_NO_FIT);
     pool_free(&owner);
 }
@@ -110,6 +129,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_cores_formats_come_close_to_unlimited_ones, 0, LISTS_WILD);
     tcase_add_loop_test(tests, classic_keeps_exponents_and_repeats_apart, SPK_ENCODER_SPARSE,
                         SPK_ENCODER_DENSE2 + 1);
+    tcase_add_test(tests, padding_is_spent_on_fewer_synapses);
     tcase_add_test(tests, classic_exponent_holds_every_weight_or_names_one);
     tcase_add_loop_test(tests, optimal_is_exact_under_any_format_limit, 0, LIST_KINDS);
     tcase_add_loop_test(tests, classic_is_exact_and_no_shorter, 0, LISTS_WILD);

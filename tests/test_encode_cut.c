@@ -148,7 +148,7 @@ static synapse_list some_list(list_kind kind, unsigned width, uint32_t longest, 
         ck_assert(sum_repeats(&list, owner));
     }
     uint32_t count = MIN(list.count, longest);
-    return (synapse_list){list.synapses + rng_below(generator, list.count - count + 1), count, 1};
+    return (synapse_list){list.synapses + rng_below(generator, list.count - count + 1), count, 1, false};
 }
 
 START_TEST(short_lists_equal_exhaustive_search_unless_a_patch_beats_it)
@@ -230,7 +230,8 @@ START_TEST(a_tie_in_bits_goes_to_fewer_synapses)
     entry entries[3];
     ck_assert_int_eq(entry_bits(&formats[0], 9), entry_bits(&formats[1], 3));
     ck_assert_int_eq(
-        cut_with_palette(palette_create(formats, 2, 3, 9, &owner), (strand){synapses, 3, 1}, entries), 1);
+        cut_with_palette(palette_create(formats, 2, 3, 9, &owner), (strand){synapses, 3, 1, false}, entries),
+        1);
     ck_assert_int_eq(entries[0].rows, 3);
     pool_free(&owner);
 }

@@ -96,7 +96,7 @@ synapse_list *random_lists(list_kind kind, size_t count, unsigned width, rng *ge
     for (size_t i = 0; i < count; i++) {
         list_maker m = {.generator = generator, .owner = owner};
         uint32_t stride = add_list(&m, kind, width);
-        lists[i] = (synapse_list){m.synapses.items, (uint32_t)m.synapses.count, stride};
+        lists[i] = (synapse_list){m.synapses.items, (uint32_t)m.synapses.count, stride, false};
     }
     return lists;
 }
