@@ -5,6 +5,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "import/h5_heap.h"
+
 /* Deflate's best ratio. */
 enum { MAX_EXPANSION = 1032 };
 
@@ -19,6 +21,7 @@ static const item closed_item = {-1, -1, -1, -1, {0}, 0};
 
 static bool fail_damaged(importer *im)
 {
+    im->damaged = true;
     return fail_input(im->err, "cannot be read: the file is damaged");
 }
 
@@ -47,6 +50,15 @@ static hid_t local_links(bool *refused)
     return access;
 }
 
+static hid_t open_local(const importer *im, const char *group, const char *name, bool *refused)
+{
+    hid_t access = local_links(refused);
+    hid_t parent = H5Oopen(im->file, *group ? group : "/", access), object = H5Oopen(parent, name, access);
+    H5Oclose(parent);
+    H5Pclose(access);
+    return object;
+}
+
 bool h5_has(const importer *im, const char *group, const char *name)
 {
     bool refused = false;
@@ -60,29 +72,23 @@ bool h5_has(const importer *im, const char *group, const char *name)
 
 bool h5_root_has_attribute(const importer *im, const char *name)
 {
-    return H5Aexists(im->file, name) > 0;
+    return H5Aexists(im->file, name) != 0;
 }
 
 static bool open_object(importer *im, const char *group, const char *name, H5I_type_t kind, item *it)
 {
-    char *path = import_text(im, "/%s/%s", group, name);
-    if (!path)
-        return false;
     bool refused = false;
-    hid_t access = local_links(&refused);
-    it->object = H5Oopen(im->file, path, access);
-    H5Pclose(access);
-    pool_release(&im->memory, path);
+    it->object = open_local(im, group, name, &refused);
     if (refused)
         return fail_foreign(im);
     if (it->object < 0)
-        return h5_has(im, group, name) && *name ? fail_damaged(im) : fail_input(im->err, "is missing");
+        return h5_has(im, group, name) ? fail_damaged(im) : fail_input(im->err, "is missing");
     return H5Iget_type(it->object) == kind ||
            fail_input(im->err, "is not %s", kind == H5I_GROUP ? "a group" : "an array");
 }
 
 /* Passes the result on, with the name before a failure. */
-static bool close_item(importer *im, const item *it, const char *name, bool done)
+static bool close_item(const importer *im, const item *it, const char *name, bool done)
 {
     if (it->space >= 0)
         H5Sclose(it->space);
@@ -197,23 +203,31 @@ bool h5_optional_numbers(importer *im, const char *group, const char *name, tens
     return !h5_has(im, group, name) || h5_numbers(im, group, name, result);
 }
 
-bool h5_is_text(importer *im, const char *group, const char *name)
+bool h5_is_text(const importer *im, const char *group, const char *name)
 {
     bool refused = false;
-    hid_t access = local_links(&refused);
     item it = closed_item;
-    hid_t parent = H5Oopen(im->file, group, access);
-    it.object = H5Oopen(parent, name, access);
+    it.object = open_local(im, group, name, &refused);
     it.type = H5Dget_type(it.object);
     bool text = H5Tget_class(it.type) == H5T_STRING;
-    H5Oclose(parent);
-    H5Pclose(access);
     return close_item(im, &it, name, true) && text;
+}
+
+/* libhdf5 tells where the references lie only for a contiguous dataset. */
+static bool check_references(importer *im, const item *it)
+{
+    haddr_t offset = it->attribute < 0 && im->heaps ? H5Dget_offset(it->object) : HADDR_UNDEF;
+    hid_t character = H5Tget_super(it->type);
+    bool sound = H5Tget_size(character) == 1;
+    H5Tclose(character);
+    return (!sound || offset == HADDR_UNDEF ||
+            heap_check_strings(im, im->heaps, offset, it->count, &sound)) &&
+           (sound || fail_damaged(im));
 }
 
 static bool read_variable_strings(importer *im, const item *it, char **texts)
 {
-    if (!read_item(im, it, it->type, (void *)texts))
+    if (!check_references(im, it) || !read_item(im, it, it->type, (void *)texts))
         return false;
     bool copied = true;
     for (size_t i = 0; i < it->count; i++) {
@@ -269,11 +283,11 @@ bool h5_string(importer *im, const char *group, const char *name, const char **r
 
 static bool open_attribute(importer *im, const char *group, const char *name, item *it)
 {
-    if (!open_object(im, group, "", H5I_GROUP, it))
+    if (!open_object(im, group, ".", H5I_GROUP, it))
         return false;
     it->attribute = H5Aopen(it->object, name, H5P_DEFAULT);
     if (it->attribute < 0)
-        return fail_input(im->err, "is missing");
+        return H5Aexists(it->object, name) ? fail_damaged(im) : fail_input(im->err, "is missing");
     it->type = H5Aget_type(it->attribute);
     it->space = H5Aget_space(it->attribute);
     return measure(im, it, 1);
@@ -314,16 +328,34 @@ bool h5_members(importer *im, const char *group, const char *name, strings *resu
     return close_item(im, &it, name, done);
 }
 
-static bool open_file(importer *im, const char *path)
+static bool prepare_heaps(hid_t file, heap_checker *heaps)
+{
+    hid_t creation = H5Fget_create_plist(file);
+    size_t address_size = 0, length_size = 0;
+    hsize_t base = 0;
+    int *descriptor = NULL;
+    bool known = H5Pget_sizes(creation, &address_size, &length_size) >= 0 && address_size == 8 &&
+                 length_size == 8 && H5Pget_userblock(creation, &base) >= 0 &&
+                 H5Fget_vfd_handle(file, H5P_DEFAULT, (void **)&descriptor) >= 0;
+    H5Pclose(creation);
+    if (known)
+        *heaps = (heap_checker){.descriptor = *descriptor, .base = base};
+    return known;
+}
+
+static bool open_file(importer *im, const char *path, heap_checker *heaps)
 {
     hid_t access = H5Pcreate(H5P_FILE_ACCESS);
+    H5Pset_fapl_sec2(access);                 /* the driver whose handle is a file descriptor */
     H5Pset_file_locking(access, false, true); /* a lock would fail while the user's Python holds the file */
     im->file = H5Fopen(path, H5F_ACC_RDONLY, access);
     H5Pclose(access);
-    hsize_t size;
-    if (im->file < 0 || H5Fget_filesize(im->file, &size) < 0)
+    hsize_t size = 0;
+    im->damaged = im->file < 0 || H5Fget_filesize(im->file, &size) < 0;
+    if (im->damaged)
         return fail_input(im->err, "cannot be opened as HDF5: the file is cut short or damaged");
     im->file_bytes = size;
+    im->heaps = prepare_heaps(im->file, heaps) ? heaps : NULL;
     return true;
 }
 
@@ -334,10 +366,14 @@ bool h5_with_file(importer *im, const char *path, bool (*use)(importer *im, void
     void *report_context = NULL;
     H5Eget_auto2(H5E_DEFAULT, &report, &report_context);
     H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
-    bool done = open_file(im, path) && use(im, context);
+    heap_checker heaps;
+    bool done = open_file(im, path, &heaps) && use(im, context);
+    im->heaps = NULL;
     if (im->file >= 0)
         H5Fclose(im->file);
     H5Eclear2(H5E_DEFAULT);
-    H5Eset_auto2(H5E_DEFAULT, report, report_context);
+    /* A damaged file makes libhdf5 lose count of its memory, and its default report would say so at exit. */
+    if (!im->damaged || report != (H5E_auto2_t)H5Eprint2)
+        H5Eset_auto2(H5E_DEFAULT, report, report_context);
     return done;
 }

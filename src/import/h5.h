@@ -23,7 +23,7 @@ bool h5_members(importer *im, const char *group, const char *name, strings *resu
 bool h5_numbers(importer *im, const char *group, const char *name, tensor *result);
 /* Gives an absent tensor if there is no such name. */
 bool h5_optional_numbers(importer *im, const char *group, const char *name, tensor *result);
-bool h5_is_text(importer *im, const char *group, const char *name);
+bool h5_is_text(const importer *im, const char *group, const char *name);
 bool h5_strings(importer *im, const char *group, const char *name, strings *result);
 bool h5_string(importer *im, const char *group, const char *name, const char **result);
 bool h5_attribute_strings(importer *im, const char *group, const char *name, strings *result);

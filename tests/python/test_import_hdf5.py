@@ -85,6 +85,37 @@ def test_damage_gets_a_message(tmp_path: Path) -> None:
     assert "cut short" in refusal(path)
 
 
+@pytest.mark.parametrize("user_block", [0, 512])
+@pytest.mark.parametrize(
+    ("place", "offset"),
+    [("heap", 0), ("heap", 15), ("heap", 24), ("heap", 31), ("type", 3), ("type", 5), ("type", 14)],
+)
+def test_a_damaged_string_heap_never_reaches_libhdf5(
+    tmp_path: Path, user_block: int, place: str, offset: int
+) -> None:
+    path = tmp_path / "model.h5"
+    with h5py.File(path, "w", userblock_size=user_block) as file:
+        file["node/type"] = "LIF"
+        reference = file["node/type"].id.get_offset()
+    assert "a lone LIF node" in refusal(path)
+    content = bytearray(path.read_bytes())
+    content[offset + (content.index(b"GCOL") if place == "heap" else reference)] ^= 0x70
+    path.write_bytes(content)
+    assert refusal(path) == "node: type: cannot be read: the file is damaged"
+
+
+def test_a_damaged_header_gets_one_line_also_at_exit(tmp_path: Path) -> None:
+    path = write(tmp_path, {"node": {"type": "LIF"}})
+    with h5py.File(path) as file:
+        header = h5py.h5o.get_info(file["node/type"].id).addr
+    sound = path.read_bytes()
+    for offset in range(header, header + 72):
+        content = bytearray(sound)
+        content[offset] ^= 0x70
+        path.write_bytes(content)
+        refusal(path)
+
+
 def test_a_graph_that_contains_itself_ends(tmp_path: Path) -> None:
     path = write(tmp_path, {"node": {"type": "NIRGraph", "nodes": {}}})
     with h5py.File(path, "a") as file:
