@@ -38,7 +38,8 @@ bool vec_grow(pool *owner, void *items_address, size_t *capacity, size_t needed,
 /* Makes room for `extra` more items; false if there is no memory. */
 #define VEC_RESERVE(owner, vec, extra)                                                                       \
     (((vec)->items && (vec)->count + (extra) <= (vec)->capacity) ||                                          \
-     (vec_grow(owner, &(vec)->items, &(vec)->capacity, (vec)->count + (extra), sizeof *(vec)->items) &&      \
+     (vec_grow(owner, &(vec)->items, &(vec)->capacity, (vec)->count + (extra),                               \
+               sizeof(__typeof__(*(vec)->items))) &&                                                         \
       (vec)->items))
 
 #define VEC_PUSH(owner, vec, ...)                                                                            \

@@ -372,8 +372,9 @@ bool h5_with_file(importer *im, const char *path, bool (*use)(importer *im, void
     if (im->file >= 0)
         H5Fclose(im->file);
     H5Eclear2(H5E_DEFAULT);
-    /* A damaged file makes libhdf5 lose count of its memory, and its default report would say so at exit. */
-    if (!im->damaged || report != (H5E_auto2_t)H5Eprint2)
+    /* A damaged file makes libhdf5 lose count of its memory, and its default report, which has no context,
+     * would say so at exit. */
+    if (!im->damaged || report_context)
         H5Eset_auto2(H5E_DEFAULT, report, report_context);
     return done;
 }

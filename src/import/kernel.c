@@ -54,7 +54,7 @@ static size_t weight_place(const linear *map, size_t y_tap, size_t x_tap, uint32
 bool kernel_create(importer *im, const grid *in, const window *w, uint32_t out_channels, uint32_t groups,
                    const double *weights, linear *result)
 {
-    if (in->channels % groups || out_channels % groups)
+    if (!groups || in->channels % groups || out_channels % groups)
         return fail_input(im->err, "groups: %u must divide both its %u input and its %u output channels",
                           groups, in->channels, out_channels);
     linear map = {.type = SPK_PROJECTION_CONV,

@@ -12,12 +12,18 @@ typedef enum nir_role {
     NIR_GRAPH
 } nir_role;
 
+/* A subgraph's Input and Output nodes: how many, and the last of each. */
+typedef struct nir_ports {
+    uint32_t input, output, input_count, output_count;
+} nir_ports;
+
 typedef struct nir_node {
     const char *name; /* with its subgraphs' before it, joined by dots */
     const char *group, *type;
     nir_role role;
     VEC(uint32_t) sources, targets;
     struct nir_neuron *neuron;
+    nir_ports ports;
     /* Set as the graph is followed. */
     size_t sources_ready;
     bool queued;

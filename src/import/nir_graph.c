@@ -5,16 +5,11 @@
 #include "import/h5.h"
 #include "import/nir.h"
 
-/* A subgraph's Input and Output nodes: how many, and the last of each. */
-struct ports {
-    uint32_t input, output, input_count, output_count;
-};
-
 typedef struct reader {
     importer *im;
     nir_graph *graph;
-    name_table names;        /* numbered as the nodes */
-    VEC(struct ports) ports; /* by node */
+    name_table names; /* numbered as the nodes */
+
 } reader;
 
 static bool find_role(importer *im, nir_node *node, bool nested)
@@ -46,7 +41,7 @@ static bool add_node(reader *r, const char *group, const char *prefix, const cha
         return fail_input(im->err, "two nodes are named \"%s\" once subgraphs are dissolved", node.name);
     if (!h5_string(im, node.group, "type", &node.type) || !find_role(im, &node, *prefix))
         return fail_within(im->err, "node \"%s\": ", node.name);
-    return IMPORT_PUSH(im, &r->graph->nodes, node) && IMPORT_PUSH(im, &r->ports, (struct ports){0}) &&
+    return IMPORT_PUSH(im, &r->graph->nodes, node) &&
            (name_table_add(&im->memory, &r->names, node.name) || fail_memory(im->err));
 }
 
@@ -61,7 +56,7 @@ static bool find_end(reader *r, const char *prefix, const char *member, bool sou
         return fail_input(r->im->err, "the node \"%s\" does not exist", name);
     if (r->graph->nodes.items[*index].role != NIR_GRAPH)
         return true;
-    const struct ports *ports = &r->ports.items[*index];
+    const nir_ports *ports = &r->graph->nodes.items[*index].ports;
     uint32_t count = source ? ports->output_count : ports->input_count;
     *index = source ? ports->output : ports->input;
     return count == 1 || fail_input(r->im->err,
@@ -100,7 +95,7 @@ static bool read_edges(reader *r, const char *group, const char *prefix)
     return true;
 }
 
-static bool read_graph(reader *r, const char *group, const char *prefix, unsigned depth, struct ports *ports)
+static bool read_graph(reader *r, const char *group, const char *prefix, unsigned depth, nir_ports *ports)
 {
     strings members;
     if (depth > MAX_IMPORT_DEPTH)
@@ -119,11 +114,11 @@ static bool read_graph(reader *r, const char *group, const char *prefix, unsigne
             ports->output = index;
             ports->output_count++;
         } else if (node.role == NIR_GRAPH) {
-            struct ports inner = {0};
+            nir_ports inner = {0};
             const char *inner_prefix = import_text(r->im, "%s.", node.name);
             if (!inner_prefix || !read_graph(r, node.group, inner_prefix, depth + 1, &inner))
                 return false;
-            r->ports.items[index] = inner;
+            r->graph->nodes.items[index].ports = inner;
         }
     }
     return read_edges(r, group, prefix);
@@ -137,5 +132,5 @@ bool nir_graph_read(importer *im, nir_graph *graph)
     if (strcmp(type, "NIRGraph") != 0)
         return fail_input(im->err, "holds a lone %s node, but needs a NIRGraph with an Input", type);
     reader r = {.im = im, .graph = graph};
-    return read_graph(&r, "node", "", 0, &(struct ports){0});
+    return read_graph(&r, "node", "", 0, &(nir_ports){0});
 }
