@@ -88,12 +88,16 @@ static int write_json_part(const char *bytes, size_t size, void *out)
     return 0;
 }
 
+void write_json(writer *out, json_t *value, size_t flags)
+{
+    if (!value || json_dump_callback(value, write_json_part, out, flags | JSON_ENCODE_ANY) != 0)
+        out->status = SPK_NO_MEMORY;
+    json_decref(value);
+}
+
 void write_json_string(writer *out, const char *text)
 {
-    json_t *string = json_string(text);
-    if (!string || json_dump_callback(string, write_json_part, out, JSON_ENCODE_ANY) != 0)
-        out->status = SPK_NO_MEMORY;
-    json_decref(string);
+    write_json(out, json_string(text), 0);
 }
 
 void write_markup_text(writer *out, const char *text)

@@ -23,6 +23,9 @@ __attribute__((format(printf, 2, 3))) void write_format(writer *out, const char 
 
 /* For a terminal. */
 void write_printable(writer *out, const char *text);
+/* Takes the value over; NULL counts as a lack of memory. The flags are Jansson's. */
+struct json_t;
+void write_json(writer *out, struct json_t *value, size_t flags);
 /* With its quotes. */
 void write_json_string(writer *out, const char *text);
 /* For HTML and SVG, between tags or in a quoted attribute. */

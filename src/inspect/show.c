@@ -2,19 +2,10 @@
 
 #include "base/numbers.h"
 
-static int write_part(const char *bytes, size_t size, void *out)
-{
-    write_bytes(out, bytes, size);
-    return 0;
-}
-
 static void dump(writer *out, json_t *value, size_t flags)
 {
     enum { DIGITS = 15 }; /* the most that never show a double's rounding */
-    flags |= JSON_ENCODE_ANY | JSON_REAL_PRECISION(DIGITS);
-    if (!value || json_dump_callback(value, write_part, out, flags) != 0)
-        out->status = SPK_NO_MEMORY;
-    json_decref(value);
+    write_json(out, value, flags | JSON_REAL_PRECISION(DIGITS));
 }
 
 void write_json_value(writer *out, json_t *value)

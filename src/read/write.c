@@ -91,28 +91,13 @@ static bool write_array_file(file_writer *w, const char *key, const spk_array *a
     return spk_file_commit(file, w->err);
 }
 
-static int write_json_piece(const char *bytes, size_t size, void *out)
-{
-    write_bytes(out, bytes, size);
-    return 0;
-}
-
-/* Through Jansson, since printf's decimal point depends on the locale. */
-static void write_real(writer *out, double value)
-{
-    json_t *real = json_real(value);
-    if (!real || json_dump_callback(real, write_json_piece, out,
-                                    JSON_ENCODE_ANY | JSON_REAL_PRECISION(FLOAT_DIGITS)) != 0)
-        out->status = SPK_NO_MEMORY;
-    json_decref(real);
-}
-
 static void write_nested(writer *out, const spk_array *array, uint32_t axis, size_t *next)
 {
     if (axis == array->rank) {
         double value = array_real(array, (*next)++);
-        if (array->type == SPK_FLOAT32)
-            write_real(out, value);
+        if (array->type ==
+            SPK_FLOAT32) /* through Jansson, since printf's decimal point depends on the locale */
+            write_json(out, json_real(value), JSON_REAL_PRECISION(FLOAT_DIGITS));
         else
             write_integer(out, (int64_t)value);
         return;
