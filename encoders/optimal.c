@@ -17,7 +17,9 @@ enum {
     TRUST_BITS = 1024,
     /* One list worsens a record by at most one part in so many, and one that sits out mends it a little. */
     WORST_MISS = 8,
-    IDLE_SHARE = 64
+    IDLE_SHARE = 64,
+    /* So many synapses usually fit one word. */
+    ONE_WORD_SYNAPSES = 3
 };
 
 /* A list under one plan. */
@@ -26,6 +28,7 @@ typedef struct attempt {
     entry *entries;
     size_t count;
     uint64_t bits, rows;
+    plan plan;
 } attempt;
 
 typedef struct search {
@@ -62,7 +65,8 @@ static uint64_t size_of(const search *s, uint64_t bits)
 /* Keeps the next attempt, whose entries are written, if it is the best so far. */
 static uint64_t judge_attempt(search *s, size_t count)
 {
-    attempt next = {s->next.room, s->next.entries, count, entries_bits(s->next.entries, count), 0};
+    attempt next = {s->next.room, s->next.entries, count, entries_bits(s->next.entries, count), 0,
+                    s->next.plan};
     for (size_t i = 0; i < count; i++)
         next.rows += next.entries[i].rows;
     uint64_t size = size_of(s, next.bits), best_size = size_of(s, s->best.bits);
@@ -78,6 +82,7 @@ static uint64_t try_plan(search *s, synapse_list list, plan how)
 {
     strand strands[MAX_STRANDS];
     size_t made = 0;
+    s->next.plan = how;
     for (size_t i = 0, count = plan_deal(how, list, s->next.room, strands); i < count; i++) {
         entry *entries = s->next.entries + made;
         size_t added = s->formats ? cut_with_palette(s->formats, strands[i], entries)
@@ -99,6 +104,7 @@ typedef struct core_search {
     selection chosen;
     plan resort;
     record records[MAX_CHOSEN_PLANS];
+    uint64_t plain_words; /* the estimate without patches, for the last list that was estimated */
 } core_search;
 
 static void record_outcome(record *r, uint64_t estimated, uint64_t taken)
@@ -112,28 +118,46 @@ static void record_outcome(record *r, uint64_t estimated, uint64_t taken)
 
 /* The chosen plans that suit the list, by their corrected estimates. Where padding leaves room for a plan
  * without patches, that comes first. */
-static size_t rank_plans(const core_search *c, synapse_list list, uint32_t *estimates, guess *guesses)
+static size_t rank_plans(core_search *c, synapse_list list, uint32_t *estimates, guess *guesses)
 {
     census counts;
     census_take(&counts, list);
     size_t count = 0;
+    c->plain_words = UINT64_MAX;
     for (uint32_t i = 0; i < c->chosen.plan_count; i++) {
         plan how = c->chosen.plans[i];
         if (list.stride % how.stride || (estimates[i] = estimate_plan(&counts, how)) >= HOPELESS)
             continue;
         const record *r = &c->records[i];
         uint32_t bits = (uint32_t)(estimates[i] * (r->taken + TRUST_BITS) / (r->estimated + TRUST_BITS));
-        if (how.parting == PART_NOTHING && list_words(bits) <= c->search.allowance)
-            bits = 0;
+        if (how.parting == PART_NOTHING) {
+            c->plain_words = MIN(c->plain_words, list_words(bits));
+            bits = list_words(bits) <= c->search.allowance ? 0 : bits;
+        }
         count = keep_guess(guesses, count, MAX_CHOSEN_PLANS, (guess){how, bits, i});
     }
     return count;
+}
+
+/* Where no fewer words than the allowance or 1 can be had, the plan of the list before usually reaches that,
+ * and spares the estimates. Patches are not repeated where they may be needless. */
+static bool repeat_last_plan(core_search *c, synapse_list list)
+{
+    search *s = &c->search;
+    plan last = s->best.plan;
+    bool promising = last.parting == PART_NOTHING ? s->allowance || list.count <= ONE_WORD_SYNAPSES
+                                                  : s->allowance && c->plain_words > s->allowance;
+    if (!promising || !last.stride || list.stride % last.stride)
+        return false;
+    return list_words(try_plan(s, list, last)) <= MAX(s->allowance, 1);
 }
 
 /* Tries plans while one may still save a word. A list that would lengthen others is worth a longer search. */
 static void search_in_core(core_search *c, synapse_list list)
 {
     search *s = &c->search;
+    if (repeat_last_plan(c, list))
+        return;
     guess guesses[MAX_CHOSEN_PLANS];
     uint32_t estimates[MAX_CHOSEN_PLANS];
     size_t count = rank_plans(c, list, estimates, guesses);
