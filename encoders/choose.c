@@ -163,7 +163,7 @@ static uint64_t measure_losses(const contest *c, uint64_t *losses)
         for (; used; used &= used - 1) {
             unsigned candidate = (unsigned)__builtin_ctzll(used);
             best_draft(c, list, candidate, &without);
-            losses[candidate] += without - bits;
+            losses[candidate] += (uint64_t)(without - bits) * list->weight;
         }
     }
     return in_use;
@@ -203,32 +203,47 @@ static void drop_some(contest *c, unsigned max_formats)
             rank_formats(c, p);
 }
 
-static void keep_plan(selection *chosen, plan how)
+typedef struct ballot {
+    plan plans[4 * MAX_CHOSEN_PLANS];
+    uint64_t votes[4 * MAX_CHOSEN_PLANS];
+    size_t count;
+} ballot;
+
+static void vote(ballot *b, plan how, uint64_t votes)
 {
-    for (size_t i = 0; i < chosen->plan_count; i++)
-        if (plans_equal(&chosen->plans[i], &how))
-            return;
-    if (chosen->plan_count < MAX_CHOSEN_PLANS)
-        chosen->plans[chosen->plan_count++] = how;
+    size_t i = 0;
+    while (i < b->count && !plans_equal(&b->plans[i], &how))
+        i++;
+    if (i == COUNT_OF(b->plans))
+        return;
+    b->count += i == b->count;
+    b->plans[i] = how;
+    b->votes[i] += votes;
 }
 
-/* First each list's best plan, and the plain one at its stride for lists that have nothing to part; then the
- * close ones. */
+/* A list votes with its bits for its best plan, and with a part of them for the close ones and for the plain
+ * one of that stride, which its like need when they have nothing to part. */
 static void choose_plans(const contest *c, selection *chosen)
 {
-    const draft *first = c->rough->drafts.items, *end = first + c->rough->drafts.count;
-    uint32_t bits;
-    keep_plan(chosen, plain_plan(1));
-    for (const draft *list = first; list < end; list = next_list(list)) {
+    enum { RUNNER_UP_SHARE = 8 };
+    ballot b = {0};
+    vote(&b, plain_plan(1), INT64_MAX);
+    for (const draft *list = c->rough->drafts.items, *end = list + c->rough->drafts.count; list < end;) {
+        uint32_t bits;
         plan best = best_draft(c, list, NO_FORMAT, &bits)->plan;
-        keep_plan(chosen, best);
-        keep_plan(chosen, plain_plan(best.stride));
-    }
-    for (const draft *list = first; list < end;) {
-        best_draft(c, list, NO_FORMAT, &bits);
+        uint64_t votes = (uint64_t)bits * list->weight;
+        vote(&b, best, votes);
+        vote(&b, plain_plan(best.stride), votes / RUNNER_UP_SHARE);
         for (const draft *next = next_list(list); list < next; list++)
             if (draft_bits(c, list, NO_FORMAT) <= bits + bits / CLOSE_ENOUGH)
-                keep_plan(chosen, list->plan);
+                vote(&b, list->plan, votes / RUNNER_UP_SHARE);
+    }
+    while (chosen->plan_count < MIN(b.count, MAX_CHOSEN_PLANS)) {
+        size_t winner = 0;
+        for (size_t i = 1; i < b.count; i++)
+            winner = b.votes[i] > b.votes[winner] ? i : winner;
+        chosen->plans[chosen->plan_count++] = b.plans[winner];
+        b.votes[winner] = 0;
     }
 }
 

@@ -2,18 +2,9 @@
 #ifndef ENCODERS_CHOOSE_H
 #define ENCODERS_CHOOSE_H
 
-#include "encoders/plan.h"
+#include "encoders/sample.h"
 
-/* What one pass over a core's lists shows. */
-typedef struct survey {
-    const synapse_list *lists; /* with their repeats summed */
-    size_t count;
-    uint64_t synapses;
-    uint32_t longest, compartments;
-    last_resort resort;
-} survey;
-
-enum { MAX_CHOSEN_PLANS = 16 };
+enum { MAX_CHOSEN_PLANS = 12 };
 
 typedef struct selection {
     spk_format formats[SPK_MAX_FORMATS]; /* they serve the last resort */

@@ -3,11 +3,6 @@
 #include "encoders/estimate.h"
 
 enum {
-    /* The sample has this many synapses and a share of the rest, within these numbers of lists. */
-    SAMPLE_SYNAPSES = 1000,
-    SAMPLE_SHARE = 32,
-    FEWEST_LISTS = 6,
-    MOST_LISTS = 64,
     DRAFTS_PER_STRIDE = 3,
     /* A plan is drafted if its estimate is within one part in so many of the best one's. */
     CLOSE_ENOUGH = 8
@@ -18,9 +13,10 @@ typedef struct sketcher {
     const survey *core;
     pool *scratch;
     synapse *room;
+    uint32_t weight; /* of the list in hand */
 } sketcher;
 
-static void add_wish(sketch *out, spk_format format, uint32_t merit)
+static void add_wish(sketch *out, spk_format format, uint64_t merit)
 {
     uint64_t head;
     memcpy(&head, &format, sizeof head);
@@ -39,12 +35,13 @@ static void wish_for(sketcher *s, span run, demand strand_needs)
 {
     lanes bits = shape_bits(span_rates(&run), run.rows);
     unsigned shape = cheapest_shape(bits);
-    add_wish(s->out, span_format(&run, shape), (uint32_t)bits[shape]);
+    uint64_t merit = (uint64_t)bits[shape] * s->weight;
+    add_wish(s->out, span_format(&run, shape), merit);
     run.first = run.last = (uint16_t)MAX(s->core->compartments - 1, run.last);
-    add_wish(s->out, span_format(&run, shape), (uint32_t)bits[shape]);
+    add_wish(s->out, span_format(&run, shape), merit);
     if (demand_weight_bits(strand_needs) <= MAX_WEIGHT_BITS) {
         run.needs = strand_needs;
-        add_wish(s->out, span_format(&run, shape), (uint32_t)bits[shape]);
+        add_wish(s->out, span_format(&run, shape), merit);
     }
 }
 
@@ -86,7 +83,7 @@ static bool sketch_strand(sketcher *s, strand source)
 static bool sketch_plan(sketcher *s, synapse_list list, plan how)
 {
     strand strands[MAX_STRANDS];
-    draft next = {.plan = how, .first_span = (uint32_t)s->out->spans.count};
+    draft next = {.plan = how, .weight = s->weight, .first_span = (uint32_t)s->out->spans.count};
     for (size_t i = 0, count = plan_deal(how, list, s->room, strands); i < count; i++)
         if (!sketch_strand(s, strands[i]))
             return false;
@@ -114,52 +111,18 @@ static bool sketch_list(sketcher *s, synapse_list list)
     return true;
 }
 
-/* Grows with the bits that a list needs. */
-static uint64_t heft(synapse_list list)
-{
-    enum { POSITION_BITS = 3 };
-    uint64_t bits = 0;
-    for (uint32_t i = 0; i < list.count; i++)
-        bits += POSITION_BITS + bit_width((unsigned)abs(list.synapses[i].weight) | 1);
-    return bits;
-}
-
-/* Of lists that are padded to one length, the formats must suit the longest. Looks back as far as `first`. */
-static synapse_list heaviest_near(const survey *core, size_t place, size_t first)
-{
-    synapse_list heaviest = core->lists[place];
-    uint64_t most = heft(heaviest);
-    while (place > first && core->lists[place].padded_with_previous) {
-        uint64_t other = heft(core->lists[--place]);
-        heaviest = other > most ? core->lists[place] : heaviest;
-        most = MAX(most, other);
-    }
-    return heaviest;
-}
-
 sketch *sketch_core(const survey *core, pool *scratch)
 {
+    sampled_list sample[MAX_SAMPLE];
+    size_t count = sample_lists(core, sample);
     sketcher s = {POOL_NEW(scratch, sketch, 1), core, scratch,
-                  pool_resize(scratch, NULL, core->longest, STRAND_ROOM * sizeof(synapse))};
-    if (!s.out || !s.room || !VEC_RESERVE(scratch, &s.out->drafts, MOST_LISTS))
+                  pool_resize(scratch, NULL, core->longest, STRAND_ROOM * sizeof(synapse)), 0};
+    if (!s.out || !s.room || !VEC_RESERVE(scratch, &s.out->drafts, count * DRAFTS_PER_STRIDE))
         return NULL;
-    size_t filled = 0;
-    for (size_t i = 0; i < core->count; i++)
-        filled += core->lists[i].count > 0;
-    uint64_t wanted = filled * (SAMPLE_SYNAPSES + core->synapses / SAMPLE_SHARE) / MAX(core->synapses, 1);
-    wanted = MIN(MAX(MIN(wanted, MOST_LISTS), FEWEST_LISTS), filled);
-
-    /* One list at random from each of `wanted` equal parts: a fixed step could fall in with a kernel's. */
-    rng generator = {0};
-    size_t place = 0, passed = 0, unseen = 0;
-    for (size_t part = 0; part < wanted; part++) {
-        size_t first = part * filled / wanted, end = (part + 1) * filled / wanted;
-        size_t picked = first + rng_below(&generator, (uint32_t)(end - first));
-        for (; passed <= picked; place++)
-            passed += core->lists[place].count > 0;
-        if (!sketch_list(&s, heaviest_near(core, place - 1, unseen)))
+    for (size_t i = 0; i < count; i++) {
+        s.weight = sample[i].weight;
+        if (!sketch_list(&s, sample[i].list))
             return NULL;
-        unseen = place;
     }
     return s.out;
 }

@@ -2,20 +2,21 @@
 #ifndef ENCODERS_SKETCH_H
 #define ENCODERS_SKETCH_H
 
-#include "encoders/choose.h"
+#include "encoders/sample.h"
 #include "encoders/span.h"
 
 /* One list under one plan. */
 typedef struct draft {
     plan plan;
     uint32_t first_span, end_span;
+    uint32_t weight; /* the lists that it stands for */
     bool last_of_list;
 } draft;
 
 /* A format that would suit some spans, and their bits in it. */
 typedef struct wish {
     spk_format format;
-    uint32_t merit;
+    uint64_t merit;
 } wish;
 
 enum { WISH_SLOTS = 512 };

@@ -1,0 +1,59 @@
+/* The optimal encoder on one list, with any formats. */
+#include "encoders/estimate.h"
+#include "encoders/optimal.h"
+#include "encoders/search.h"
+
+enum {
+    MOST_PLANS = 8,
+    /* A cut may come in below its estimate by a header, and about one part in so many. */
+    OPTIMISM = 64
+};
+
+/* No classic encoder takes fewer bits, since it has one width for all weights of a sign. */
+static uint64_t classic_floor(const census *counts)
+{
+    demand positive = counts->needs, negative = counts->needs;
+    positive.lowest = negative.highest = 0;
+    unsigned width = MIN(demand_weight_bits(positive), demand_weight_bits(negative));
+    return (uint64_t)counts->list.count *
+           (demand_is_mixed(counts->needs) ? width : demand_weight_bits(counts->needs));
+}
+
+static void search_alone(search *s, synapse_list list)
+{
+    if (list.count <= MAX_GROUPED)
+        search_judge(s, group_freely(list, s->next.room, s->next.entries));
+    census counts;
+    census_take(&counts, list);
+    plan plain = plain_plan(common_stride(list)), by_sign = plain;
+    by_sign.by_sign = true;
+    bool plain_due = true, by_sign_due = demand_is_mixed(counts.needs);
+
+    guess guesses[MOST_PLANS];
+    for (size_t i = 0, count = guess_plans(&counts, plain.stride, guesses, MOST_PLANS); i < count; i++) {
+        if (guesses[i].bits > s->best.bits + s->best.bits / OPTIMISM + TYPICAL_HEADER_BITS)
+            break;
+        search_try(s, list, guesses[i].plan);
+        plain_due &= !plans_equal(&guesses[i].plan, &plain);
+        by_sign_due &= !plans_equal(&guesses[i].plan, &by_sign);
+    }
+    /* These two hold every classic encoder's cut. */
+    if (plain_due && s->best.bits > classic_floor(&counts))
+        search_try(s, list, plain);
+    if (by_sign_due && s->best.bits > classic_floor(&counts))
+        search_try(s, list, by_sign);
+    if (!s->best.count || demand_weight_bits(counts.needs) > MAX_WEIGHT_BITS + 1)
+        search_try(s, list, last_resort_for(counts.needs).plan);
+}
+
+const entry *optimal_encode_alone(synapse_list list, pool *owner, size_t *count)
+{
+    search s;
+    if (!sum_repeats(&list, owner) || !search_start(&s, NULL, list.count, owner))
+        return NULL;
+    search_forget(&s);
+    if (list.count)
+        search_alone(&s, list);
+    *count = s.best.count;
+    return s.best.entries;
+}

@@ -1,0 +1,29 @@
+/* The lists on which a core's formats are chosen. */
+#ifndef ENCODERS_SAMPLE_H
+#define ENCODERS_SAMPLE_H
+
+#include "encoders/plan.h"
+
+/* What one pass over a core's lists shows. */
+typedef struct survey {
+    const synapse_list *lists; /* with their repeats summed */
+    const uint8_t *kinds;      /* lists of one kind are likely to want the same formats */
+    size_t count;
+    uint32_t longest, compartments;
+    last_resort resort;
+} survey;
+
+/* False if memory runs out. */
+bool survey_lists(const synapse_list *lists, size_t count, pool *scratch, survey *core);
+
+typedef struct sampled_list {
+    synapse_list list;
+    uint32_t weight; /* the lists that it stands for */
+} sampled_list;
+
+enum { MAX_SAMPLE = 256 };
+
+/* Returns their number. */
+size_t sample_lists(const survey *core, sampled_list *sample);
+
+#endif
