@@ -101,6 +101,8 @@ static bool activate(const scope *s, const keras_type *type, const json_t *confi
                      output *out)
 {
     const char *activation = keras_text(config, "activation");
+    if (json_is_object(json_object_get(config, "activation")))
+        activation = "activation";
     if (type->role == KERAS_ACTIVATION && !*activation)
         activation = type->name;
     if (!*activation || strcmp(activation, "linear") == 0)
@@ -287,7 +289,7 @@ bool keras_read(importer *im, model *m)
         return !*problem.text || json_error_code(&problem) == json_error_out_of_memory
                    ? fail_memory(im->err)
                    : fail_input(im->err, "model_config: byte %d: %s", problem.position, problem.text);
-    m->real = true;
+
     note(im->options, "a Keras model has no thresholds, so this import is for sizing a design: its neurons "
                       "integrate and fire at an activation of 1, and are not calibrated");
     bool done = read_model(&(scope){.im = im, .model = m, .prefix = ""}, description, NULL);

@@ -13,10 +13,15 @@ bool model_add(importer *im, model *m, const model_population *pop, flow *spikes
            flow_from_spikes(im, (uint32_t)m->populations.count - 1, &pop->shape, spikes);
 }
 
-void model_make_readout(model_population *pop, bool real)
+static bool is_quantised(const importer *im, const model *m)
+{
+    return !m->chip_units || im->options->quantise;
+}
+
+void model_make_readout(const importer *im, const model *m, model_population *pop)
 {
     static const double never[] = {MAX_THRESHOLD, INFINITY}, at_once = FULL_DECAY;
-    pop->threshold = (values){&never[real], 1};
+    pop->threshold = (values){&never[is_quantised(im, m)], 1};
     pop->voltage_decay = (values){&at_once, 1};
 }
 
@@ -194,13 +199,16 @@ static bool add_specs(spk_network *network, const specs *all, spk_error *err)
 spk_network *model_build(importer *im, model *m)
 {
     specs all = {0};
+    bool quantised = is_quantised(im, m);
+    spk_read_options options = *im->options;
+    options.quantise = m->chip_units;
     if (!describe(im, m, &all) ||
-        (m->real && !quantise_specs(all.populations.items, all.populations.count, all.projections.items,
-                                    all.projections.count, im->options, &im->memory, im->err)))
+        (quantised && !quantise_specs(all.populations.items, all.populations.count, all.projections.items,
+                                      all.projections.count, &options, &im->memory, im->err)))
         return NULL;
     spk_network *network = spk_network_create(NULL, im->err);
     if (network && add_specs(network, &all, im->err) &&
-        (!m->real || note_wrapping_sums(network, im->options, im->err)))
+        (!quantised || note_wrapping_sums(network, im->options, im->err)))
         return network;
     spk_network_free(network);
     return NULL;

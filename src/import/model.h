@@ -20,13 +20,13 @@ typedef struct model_population {
 
 typedef struct model {
     VEC(model_population) populations;
-    bool real; /* its numbers need quantising */
+    bool chip_units; /* its numbers are the chip's, and are quantised only on request */
 } model;
 
 /* spikes gets the population's output. The new population is the model's last. */
 bool model_add(importer *im, model *m, const model_population *pop, flow *spikes);
 /* Makes a population one that never spikes, and whose voltage is its input of the step. */
-void model_make_readout(model_population *pop, bool real);
+void model_make_readout(const importer *im, const model *m, model_population *pop);
 spk_network *model_build(importer *im, model *m);
 
 #endif

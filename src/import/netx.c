@@ -14,6 +14,7 @@ typedef struct layer {
     importer *im;
     model *model;
     const char *group, *name, *type;
+    const char *neuron; /* its group, or NULL */
     shape shape;
     flow *flow; /* what enters the layer, and then what leaves it */
     bool last;  /* of those on the chip */
@@ -80,9 +81,9 @@ static bool apply_norm(const layer *l, const char *group, model_population *pop)
 static bool read_neuron(const layer *l, model_population *pop)
 {
     static const double less_one = -1;
-    const char *group = import_text(l->im, "%s/neuron", l->group);
+    const char *group = l->neuron;
     values decay;
-    if (!group || !check_neuron_kind(l, group) || !read_values(l, group, "iDecay", true, &decay))
+    if (!read_values(l, group, "iDecay", true, &decay))
         return false;
     for (size_t i = 0; i < decay.count; i++)
         if (decay.data[i] < 1 || decay.data[i] > FULL_DECAY)
@@ -116,11 +117,11 @@ static bool add_recurrence(const layer *l, flow *input)
 static bool add_population(const layer *l)
 {
     model_population pop = {.name = l->name, .shape = l->shape, .channels_first = true, .input = *l->flow};
-    if (h5_has(l->im, l->group, "neuron")) {
+    if (l->neuron) {
         if (!read_neuron(l, &pop))
             return fail_within(l->im->err, "neuron: ");
     } else if (l->last) {
-        model_make_readout(&pop, l->model->real);
+        model_make_readout(l->im, l->model, &pop);
         note(l->im->options, "\"%s\" has no neuron, so it is a read-out: its voltage is its output", l->name);
     } else {
         return fail_input(l->im->err, "has no neuron, which only the last layer may lack");
@@ -140,7 +141,7 @@ static bool read_input(const layer *l)
     if (h5_has(l->im, l->group, "weight") || h5_has(l->im, l->group, "bias"))
         note(l->im->options, "\"%s\": its weight and bias scale the input, and are left to the host",
              l->name);
-    if (!h5_has(l->im, l->group, "neuron")) {
+    if (!l->neuron) {
         values delays;
         return add_host(l, l->name, &l->shape) && read_values(l, l->group, "delay", false, &delays) &&
                (!delays.data || flow_delay(l->im, l->flow, delays));
@@ -242,11 +243,12 @@ static bool read_layer(layer *l)
     tensor axes, bias;
     if (!h5_numbers(l->im, l->group, "shape", &axes) || !shape_from_tensor(l->im, &axes, "shape", &l->shape))
         return false;
+    /* First, since a resonator's complex weights would otherwise get the blame. */
+    if (l->neuron && !check_neuron_kind(l, l->neuron))
+        return fail_within(l->im->err, "neuron: ");
     if (is_type(l, "input"))
         return read_input(l);
-    /* First, since a resonator's complex weights would otherwise get the blame. */
-    const char *neuron = import_text(l->im, "%s/neuron", l->group);
-    if (!neuron || (h5_has(l->im, l->group, "neuron") && !check_neuron_kind(l, neuron)) || !read_synapses(l))
+    if (!read_synapses(l))
         return false;
     if (shape_size(&l->flow->shape) != shape_size(&l->shape))
         return fail_input(l->im->err, "shape: is %s, but the layer's synapses give %s", SHAPE_TEXT(l->shape),
@@ -268,6 +270,8 @@ static bool list_layers(importer *im, layer *layers, size_t count)
             return fail_input(im->err, "%s is missing: %zu layers must be numbered from 0", l->name, count);
         if (!h5_string(im, l->group, "type", &l->type))
             return fail_within(im->err, "%s: ", l->name);
+        if (h5_has(im, l->group, "neuron") && !(l->neuron = import_text(im, "%s/neuron", l->group)))
+            return false;
         l->last = last;
         last &= is_type(l, "flatten") || is_type(l, "average");
     }
@@ -284,8 +288,8 @@ bool netx_read(importer *im, model *m)
     layer *layers = IMPORT_NEW(im, layer, members.count);
     if (!layers || !list_layers(im, layers, members.count))
         return false;
-    m->real = im->options->quantise;
-    if (im->options->weight_bits && !m->real)
+    m->chip_units = true;
+    if (im->options->weight_bits && !im->options->quantise)
         note(im->options, "netx weights are kept exactly, so --weight-bits has no effect without --quantise");
     flow passing = {0};
     for (layer *l = layers; l < layers + members.count; l++) {

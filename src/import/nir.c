@@ -2,6 +2,8 @@
  * is, and their input is gathered at the end. */
 #include "import/nir.h"
 
+#include <string.h>
+
 #include "import/formats.h"
 #include "import/h5.h"
 
@@ -37,15 +39,30 @@ static bool add_population(walk *w, nir_node *node, model_population pop)
            IMPORT_PUSH(w->im, &w->nodes, node);
 }
 
+/* Some writers take the shape from a batch of sample data. */
+static bool drop_batch(walk *w, const nir_node *node, shape *s)
+{
+    const nir_node *target = node->targets.count ? &w->graph.nodes.items[node->targets.items[0]] : NULL;
+    uint32_t rank = SPK_MAX_RANK, first = 0;
+    if (target && target->role == NIR_STATELESS && !nir_input_rank(w->im, target, s, &rank))
+        return false;
+    while (s->rank - first > rank || (s->rank - first > 3 && s->axes[first] == 1))
+        first++;
+    if (shape_count(first, s->axes) > 1)
+        note(w->im->options, "\"%s\": the first %s of %s is taken for a batch, and left out", node->name,
+             first > 1 ? "part" : "axis", SHAPE_TEXT(*s));
+    s->rank -= first;
+    memmove(s->axes, s->axes + first, s->rank * sizeof *s->axes);
+    return true;
+}
+
 static bool visit_input(walk *w, nir_node *node)
 {
     tensor axes;
-    if (!h5_numbers(w->im, node->group, "shape", &axes))
-        return false;
-    for (; axes.count > 3 && axes.data[0] == 1; axes.count--) /* a batch axis */
-        axes.data++;
     model_population host = {.host = true};
-    return shape_from_tensor(w->im, &axes, "shape", &host.shape) && add_population(w, node, host);
+    return h5_numbers(w->im, node->group, "shape", &axes) &&
+           shape_from_tensor(w->im, &axes, "shape", &host.shape) && drop_batch(w, node, &host.shape) &&
+           add_population(w, node, host);
 }
 
 /* Parameters may be scalars or flat, so a source knows the shape better, unless it has fewer axes. */
@@ -68,7 +85,7 @@ static bool visit_output(walk *w, nir_node *node)
     if (flow_is_spikes(&node->output))
         return true;
     model_population pop = {.shape = node->output.shape, .input = node->output};
-    model_make_readout(&pop, true);
+    model_make_readout(w->im, w->model, &pop);
     note(w->im->options, "\"%s\" follows no neuron, so it is a read-out: its voltage is its value",
          node->name);
     return add_population(w, node, pop);
@@ -165,7 +182,7 @@ static bool connect_population(walk *w, const nir_node *node, model_population *
 bool nir_read(importer *im, model *m)
 {
     walk w = {.im = im, .model = m};
-    m->real = true;
+
     if (!nir_graph_read(im, &w.graph) || !nir_find_dt(im, &w.graph, &w.dt) || !follow_all(&w) ||
         !check_all_reached(&w))
         return false;

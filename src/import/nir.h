@@ -38,6 +38,8 @@ typedef struct nir_graph {
 bool nir_graph_read(importer *im, nir_graph *graph);
 
 bool nir_is_stateless(const char *type);
+/* How many of a shape's last axes a stateless node takes: those before them are a batch. */
+bool nir_input_rank(importer *im, const nir_node *node, const shape *offered, uint32_t *rank);
 bool nir_apply(importer *im, const nir_node *node, double dt, flow *f);
 
 bool nir_is_neuron(const char *type);

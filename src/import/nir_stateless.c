@@ -171,3 +171,18 @@ bool nir_apply(importer *im, const nir_node *node, double dt, flow *f)
 {
     return find_type(node->type)->apply(&(step){im, node, dt, f});
 }
+
+bool nir_input_rank(importer *im, const nir_node *node, const shape *offered, uint32_t *rank)
+{
+    bool (*apply)(const step *s) = find_type(node->type)->apply;
+    *rank = apply == apply_conv1d ? 2 : apply == apply_conv2d || apply == apply_pool ? 3 : SPK_MAX_RANK;
+    uint64_t last = offered->axes[offered->rank - 1];
+    if (apply != apply_affine || last == shape_size(offered))
+        return true;
+    tensor weight;
+    if (!h5_numbers(im, node->group, "weight", &weight))
+        return fail_within(im->err, "feeds \"%s\": ", node->name);
+    if (weight.shape.rank == 2 && weight.shape.axes[1] == last)
+        *rank = 1;
+    return true;
+}

@@ -166,7 +166,7 @@ static bool quantise_group(quantiser *q, scale_group *group)
     if (!array_check(&spec->threshold, "threshold", q->err) || !join_biases(q, group) ||
         !scale_measure(group, q->err))
         return false;
-    double scale = scale_choose(group, q->weight_limit);
+    double scale = scale_choose(group, q->weight_limit, q->options->quantise);
     return round_weights(q, group, scale) &&
            round_parameter(q, spec->name, "threshold", &spec->threshold, scale, 0) &&
            round_biases(q, group, scale) &&

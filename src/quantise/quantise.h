@@ -9,9 +9,10 @@
 
 /* Rewrites specs whose arrays hold real numbers, in the network file's units, into specs that the builder
  * takes. Each population's threshold, bias and incoming weights are scaled together, so that the weights
- * fill options->weight_bits; decays are rounded. An infinite threshold becomes the chip's highest. What
- * changed goes to the options' notes. The new arrays live in memory. Delays, names and shapes are left for
- * the builder to check. */
+ * fill options->weight_bits; decays are rounded. With options->quantise, which marks a network in the chip's
+ * own units, integers that fit are kept. An infinite threshold becomes the chip's highest. What changed goes
+ * to the options' notes. The new arrays live in memory. Delays, names and shapes are left for the builder to
+ * check. */
 bool quantise_specs(spk_population_spec *populations, size_t population_count,
                     spk_projection_spec *projections, size_t projection_count,
                     const spk_read_options *options, pool *memory, spk_error *err);

@@ -90,10 +90,10 @@ static double highest_scale(const scale_group *group, int32_t weight_limit)
     return scale;
 }
 
-double scale_choose(const scale_group *group, int32_t weight_limit)
+double scale_choose(const scale_group *group, int32_t weight_limit, bool keep_integers)
 {
     double highest = highest_scale(group, weight_limit);
-    if (!isfinite(highest) || (group->whole && highest >= 1))
+    if (!isfinite(highest) || (keep_integers && group->whole && highest >= 1))
         return 1;
     /* An error in the threshold is an error in every weight, so the scale makes it an integer. */
     int32_t top = (int32_t)(highest * group->largest_threshold * (1 + 4 * DBL_EPSILON));

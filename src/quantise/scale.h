@@ -19,7 +19,7 @@ typedef struct scale_group {
 
 /* Finds the largest values, and refuses those that are no numbers. */
 bool scale_measure(scale_group *group, spk_error *err);
-double scale_choose(const scale_group *group, int32_t weight_limit);
+double scale_choose(const scale_group *group, int32_t weight_limit, bool keep_integers);
 
 static inline double weight_unit(const spk_projection_spec *input)
 {

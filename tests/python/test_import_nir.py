@@ -100,6 +100,20 @@ def test_conv1d_runs_along_the_last_axis(tmp_path: Path) -> None:
     network.check("in", "cells", convolve(basis(2, 1, 9), weight[:, :, None], (1, 2), (0, 1), (1, 2)))
 
 
+@pytest.mark.parametrize(
+    ("shape", "node", "kept"),
+    [
+        ((8, 5), linear(normal(2, 5)), [5]),
+        ((2, 3), linear(normal(2, 6)), [2, 3]),
+        ((8, 1, 2, 2), pool(2, 2), [1, 2, 2]),
+    ],
+)
+def test_a_batch_axis_is_left_out(tmp_path: Path, shape: Any, node: Tree, kept: list[int]) -> None:
+    network = Imported(chain(tmp_path, shape, node))
+    assert network.shape("in") == kept
+    assert ("batch" in network.notes) == (len(kept) < len(shape))
+
+
 def test_dense_nodes_join_kernels_on_either_side(tmp_path: Path) -> None:
     before, kernel, gains, after = normal(32, 5), normal(2, 2, 2, 2), normal(2, 3, 3), normal(1, 3, 18)
     path = (
@@ -127,7 +141,7 @@ def test_subgraphs_branches_and_loops_keep_their_names(tmp_path: Path) -> None:
     assert list(network.populations) == ["in", "rnn.zelle é", "end"]
     network.check("in", "rnn.zelle é", into.T + np.eye(3))
     network.check("rnn.zelle é", "rnn.zelle é", back.T)
-    assert network.weights("rnn.zelle é", "end").tolist() == np.eye(3).tolist()
+    network.check("rnn.zelle é", "end", np.eye(3))
     assert '"spare" has no edges' in network.notes
 
 
