@@ -79,7 +79,13 @@ START_TEST(padding_is_spent_on_fewer_synapses)
 {
     rng generator = {0};
     pool owner = {0};
-    synapse_list lists[] = {*random_lists(LISTS_DENSE_EVEN, 1, 400, &generator, &owner),
+    /* The first list needs 8 bits for each weight. The second is shorter with patches, but has room without.
+     */
+    synapse wide[300];
+    for (size_t i = 0; i < COUNT_OF(wide); i++)
+        wide[i] =
+            (synapse){(int16_t)((i % 2 ? 2 : -2) * (int)(1 + rng_below(&generator, 127))), (uint16_t)i, 0, 0};
+    synapse_list lists[] = {{wide, COUNT_OF(wide), 1, false},
                             *random_lists(LISTS_DENSE_EVEN, 1, 200, &generator, &owner)};
     uint32_t words[2];
     for (int padded = 0; padded < 2; padded++) {
