@@ -104,7 +104,8 @@ def test_a_damaged_string_heap_never_reaches_libhdf5(
     assert refusal(path) == "node: type: cannot be read: the file is damaged"
 
 
-def test_a_damaged_header_gets_one_line_also_at_exit(tmp_path: Path) -> None:
+def test_a_damaged_header_gets_one_line_also_at_exit(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setenv("LSAN_OPTIONS", "detect_leaks=0")  # libhdf5 loses a header that it cannot parse
     path = write(tmp_path, {"node": {"type": "LIF"}})
     with h5py.File(path) as file:
         header = h5py.h5o.get_info(file["node/type"].id).addr
