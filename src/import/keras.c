@@ -2,6 +2,7 @@
  * needs its spikes: until then, normalisation and additions fold into it. */
 #include "import/keras.h"
 
+#include <errno.h>
 #include <string.h>
 
 #include "base/name_table.h"
@@ -284,9 +285,10 @@ bool keras_read(importer *im, model *m)
     if (!h5_attribute_strings(im, "", "model_config", &text))
         return false;
     json_error_t problem;
+    errno = 0; /* Jansson takes a lack of memory for bad syntax */
     json_t *description = json_loads(text.count ? text.items[0] : "", JSON_DECODE_INT_AS_REAL, &problem);
     if (!description)
-        return !*problem.text || json_error_code(&problem) == json_error_out_of_memory
+        return !*problem.text || errno == ENOMEM
                    ? fail_memory(im->err)
                    : fail_input(im->err, "model_config: byte %d: %s", problem.position, problem.text);
 
