@@ -3,6 +3,7 @@
 
 /* clang-format off */
 #define EACH_COMMAND(X) \
+    X(map) \
     X(verify) \
     X(dump) \
     X(trace) \

@@ -1,0 +1,106 @@
+#include "mapper/build/build.h"
+
+#include "base/error.h"
+#include "mapper/build/traffic.h"
+#include "mapper/plan/blame.h"
+#include "mapper/plan/pack.h"
+#include "mapper/plan/seating.h"
+
+enum { MAX_ROUNDS = 200 };
+/* A core that was over a limit is cut back this much further, and more so in each round, so that rounds end. */
+static const double MARGIN_PER_ROUND = 0.01;
+static const double LEAST_SCALE = 0.05;
+
+/* Scales the estimates of a core's pieces so that they add up to what is really used. */
+static void correct(const plan *of, core_plan *core, spk_resource resource, double used)
+{
+    double estimate = core->cost.use[resource];
+    FOR_EACH_PIECE (part, of, core) {
+        if (estimate <= 0)
+            break;
+        part->cost.use[resource] *= used / estimate;
+        part->scale[resource] = (float)MAX(LEAST_SCALE, part->scale[resource] * used / estimate);
+    }
+    core->cost.use[resource] = used;
+}
+
+static bool is_alone(const plan *of, const core_plan *core)
+{
+    const piece *part = plan_piece(of, core->first_piece);
+    return part->next == NONE && (part->is_run ? part->count : box_neurons(&part->box)) == 1;
+}
+
+/* Sets `fits` to whether all cores do. If not, relieves those that are over a limit. */
+static bool judge(plan *of, int round, bool *fits, spk_error *err)
+{
+    *fits = true;
+    for (core_plan *core = of->cores.items; core && core < of->cores.items + of->cores.count; core++) {
+        if (core_peak_load(core) <= 1)
+            continue;
+        if (is_alone(of, core) || round == MAX_ROUNDS)
+            return blame_neuron(of, core, err);
+        *fits = false;
+        for (int resource = SPK_WORDS; resource < COSTED; resource++)
+            if (core_load(core, resource) > 1)
+                correct(of, core, resource, core->cost.use[resource] * (1 + MARGIN_PER_ROUND * (round + 1)));
+    }
+    if (!*fits)
+        pack_relieve(of);
+    return !of->memory.failed || fail_memory(err);
+}
+
+static bool measure_inputs(mapping *made, spk_error *err)
+{
+    plan *of = made->of;
+    if (!design_cores(of, &made->library, err))
+        return false;
+    for (core_plan *core = of->cores.items; core && core < of->cores.items + of->cores.count; core++) {
+        const core_design *design = &made->library.designs.items[core->design];
+        correct(of, core, SPK_WORDS, (double)design->word_count);
+        correct(of, core, SPK_INPUT_AXONS, (double)design->axons.count);
+        /* Slots are judged once they are counted. */
+        correct(of, core, SPK_OUTPUT_SLOTS, MIN(core->cost.use[SPK_OUTPUT_SLOTS], SPK_MAX_OUTPUT_SLOTS));
+    }
+    return true;
+}
+
+static bool measure_outputs(mapping *made, spk_error *err)
+{
+    plan *of = made->of;
+    pool_free(&made->table.memory);
+    if (!routing_build(&made->table, of, &made->library, err))
+        return false;
+    uint32_t *slots = POOL_NEW(&made->table.memory, uint32_t, of->cores.count);
+    made->sites = POOL_NEW(&made->table.memory, uint32_t, of->cores.count);
+    if (made->table.memory.failed)
+        return fail_memory(err);
+    if (!place_by_traffic(&made->table, made->outs, made->sites, slots, err))
+        return false;
+    for (size_t i = 0; i < of->cores.count; i++)
+        correct(of, &of->cores.items[i], SPK_OUTPUT_SLOTS, slots[i]);
+    return true;
+}
+
+bool mapping_build(mapping *made, spk_error *err)
+{
+    made->outs = POOL_NEW(&made->memory, outputs, (size_t)made->of->shared->space_count);
+    if (!made->outs)
+        return fail_memory(err);
+    bool fits = false;
+    for (int round = 0; !fits; round++) {
+        if (!measure_inputs(made, err) || !judge(made->of, round, &fits, err))
+            return false;
+        if (fits && (!measure_outputs(made, err) || !judge(made->of, round, &fits, err)))
+            return false;
+    }
+    return true;
+}
+
+void mapping_free(mapping *made)
+{
+    for (int i = 0; made->outs && i < made->of->shared->space_count; i++)
+        pool_free(&made->outs[i].memory);
+    pool_free(&made->table.memory);
+    design_library_free(&made->library);
+    pool_free(&made->memory);
+}

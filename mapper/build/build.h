@@ -1,0 +1,22 @@
+/* From a plan to real cores. A core is accepted only at its real size: one that is over a limit gives up some
+ * neurons, and what that changes is built again. */
+#ifndef MAPPER_BUILD_BUILD_H
+#define MAPPER_BUILD_BUILD_H
+
+#include "mapper/build/route.h"
+
+/* Start with zeros but for the plan. */
+typedef struct mapping {
+    pool memory;
+    plan *of;
+    design_library library;
+    routing table;
+    outputs *outs;   /* by worker */
+    uint32_t *sites; /* by core: chip * SPK_CORES_PER_CHIP + core */
+} mapping;
+
+/* The caller frees the mapping, also after a failure. */
+bool mapping_build(mapping *made, spk_error *err);
+void mapping_free(mapping *made);
+
+#endif

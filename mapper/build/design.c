@@ -1,0 +1,138 @@
+#include "mapper/build/design.h"
+
+#include <string.h>
+
+#include "base/error.h"
+#include "base/job.h"
+#include "mapper/build/tables.h"
+#include "mapper/lists/kernels.h"
+#include "mapper/plan/seating.h"
+
+/* A box anywhere clear of the padding meets its kernels in the same way. */
+static uint32_t place_that_matters(const plan *of, const box *part, int axis)
+{
+    for (const feed *kernel = plan_node(of, part->population)->kernels_in; kernel; kernel = kernel->next_in)
+        if (box_window(part, &kernel->synapses, plan_node(of, kernel->synapses.from)->pop, axis).clipped)
+            return part->origin[axis];
+    return NONE;
+}
+
+typedef struct box_key {
+    uint32_t fields[8];
+    box_order order;
+    uint16_t split;
+} box_key;
+
+static box_key key_of(const plan *of, const seated_box *seated)
+{
+    const box *part = &seated->box;
+    return (box_key){{part->population, seated->first_compartment, place_that_matters(of, part, AXIS_Y),
+                      place_that_matters(of, part, AXIS_X), part->origin[AXIS_CHANNEL], part->size[AXIS_Y],
+                      part->size[AXIS_X], part->size[AXIS_CHANNEL]},
+                     part->order,
+                     part->split};
+}
+
+typedef struct designing {
+    plan *of;
+    design_library *library;
+    VEC(uint32_t) models; /* for each new design, the core that it is made for */
+} designing;
+
+static bool same_design(const void *context, uint32_t known, uint32_t item)
+{
+    const designing *work = context;
+    const core_design *a = &work->library->designs.items[known], *b = &work->library->designs.items[item];
+    if (a->boxes.count != b->boxes.count)
+        return false;
+    for (size_t i = 0; i < a->boxes.count; i++) {
+        box_key left = key_of(work->of, &a->boxes.items[i]), right = key_of(work->of, &b->boxes.items[i]);
+        if (memcmp(&left, &right, sizeof left) != 0)
+            return false;
+    }
+    return true;
+}
+
+static bool assign_design(designing *work, uint32_t core_index)
+{
+    design_library *library = work->library;
+    core_plan *core = &work->of->cores.items[core_index];
+    seating *seats = &work->of->shared->spaces->seats;
+    uint32_t fresh = (uint32_t)library->designs.count;
+    if (!VEC_PUSH(&library->memory, &library->designs, (core_design){0}))
+        return false;
+    core_design *design = &library->designs.items[fresh];
+    FOR_EACH_PIECE (part, work->of, core)
+        design->has_rows |= part->is_run || node_has_rows(plan_node(work->of, part->box.population));
+
+    uint64_t hash = 0;
+    seat_boxes(work->of, core, seats);
+    for (uint32_t i = 0; i < seats->box_count; i++) {
+        box_key key = key_of(work->of, &seats->boxes[i]);
+        hash = hash_bytes(hash, &key, sizeof key);
+        if (!VEC_PUSH(&design->memory, &design->boxes, seats->boxes[i]))
+            return false;
+    }
+    core->design = design->has_rows ? fresh : intern(&library->known, &library->memory, hash, fresh, same_design, work);
+    if (core->design == fresh)
+        return VEC_PUSH(&library->memory, &work->models, core_index);
+    pool_free(&design->memory);
+    library->designs.count--;
+    return true;
+}
+
+static bool gather_lists(const plan *of, const core_plan *core, core_design *design, workspace *space)
+{
+    const wiring *wires = of->shared->wires;
+    blocks_clear(&space->blocks);
+    for (uint32_t i = 0; i < design->boxes.count; i++) {
+        const seated_box *seated = &design->boxes.items[i];
+        for (const feed *kernel = wires->nodes[seated->box.population].kernels_in; kernel; kernel = kernel->next_in)
+            if (!gather_kernel(&space->blocks, wires, of->addresses, kernel, &seated->box, seated->first_compartment) ||
+                !VEC_PUSH(&design->memory, &design->spans, (inlet_span){kernel, i, (uint32_t)space->blocks.links.count}))
+                return false;
+    }
+    if (!design->has_rows)
+        return true;
+    seat_core(of, core, &space->seats);
+    return rows_find(&space->rows, wires, of->addresses, space->seats.residents, space->seats.resident_count) &&
+           rows_gather(&space->rows, space->rows.groups.count, &space->blocks);
+}
+
+static bool build_design(void *context, size_t index, int worker, spk_error *err)
+{
+    const designing *work = context;
+    const core_plan *core = &work->of->cores.items[work->models.items[index]];
+    core_design *design = &work->library->designs.items[core->design];
+    workspace *space = &work->of->shared->spaces[worker];
+    if (!gather_lists(work->of, core, design, space))
+        return fail_memory(err);
+    return write_tables(space, work->of->shared->wires->encoder, design, err);
+}
+
+bool design_cores(plan *of, design_library *library, spk_error *err)
+{
+    designing work = {.of = of, .library = library};
+    for (uint32_t i = 0; i < of->cores.count; i++)
+        if (of->cores.items[i].design == NONE && !assign_design(&work, i))
+            return fail_memory(err);
+    return job_for_each(of->shared->job, "encode", work.models.count, build_design, &work, err);
+}
+
+void design_library_free(design_library *library)
+{
+    for (size_t i = 0; i < library->designs.count; i++)
+        pool_free(&library->designs.items[i].memory);
+    pool_free(&library->memory);
+}
+
+/* Unsigned arithmetic wraps, so this also shifts backwards. */
+uint32_t span_shift(const plan *of, const core_design *design, const inlet_span *span, const seated_box *boxes)
+{
+    const projection *conv = &span->kernel->synapses;
+    const population *from = plan_node(of, conv->from)->pop;
+    const uint32_t *own = boxes[span->box].box.origin, *model = design->boxes.items[span->box].box.origin;
+    uint32_t rows = (own[AXIS_Y] - model[AXIS_Y]) * conv->y.stride;
+    uint32_t columns = (own[AXIS_X] - model[AXIS_X]) * conv->x.stride;
+    return (rows * from->width + columns) * from->channels;
+}

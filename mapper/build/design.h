@@ -1,0 +1,48 @@
+/* A core's synapse memory and synapse map, at their real size. Cores with boxes of the same shapes and
+ * channels have one design between them. */
+#ifndef MAPPER_BUILD_DESIGN_H
+#define MAPPER_BUILD_DESIGN_H
+
+#include "mapper/layout.h"
+#include "mapper/plan/plan.h"
+
+/* Some atoms of a group of sources send to an input axon. */
+typedef struct inlet {
+    uint32_t group; /* numbered across populations */
+    uint16_t axon, first_atom, last_atom;
+} inlet;
+
+/* The inlets before `end` that no span before has, all from one kernel into the box seated at `box`. */
+typedef struct inlet_span {
+    const feed *kernel;
+    uint32_t box, end;
+} inlet_span;
+
+/* If it is over a limit, only the counts mean anything. */
+typedef struct core_design {
+    pool memory;
+    bool has_rows; /* then it is one core's own */
+    VEC(seated_box) boxes; /* of the core that it was made for */
+    spk_format formats[SPK_MAX_FORMATS];
+    uint32_t format_count;
+    synapse_memory words;
+    size_t word_count;
+    VEC(spk_input_axon) axons;
+    VEC(inlet) inlets; /* those of the spans, then those of the rows */
+    VEC(inlet_span) spans;
+} core_design;
+
+typedef struct design_library {
+    pool memory;
+    VEC(core_design) designs;
+    intern_table known;
+} design_library;
+
+/* Gives a design to each core that has none. */
+bool design_cores(plan *of, design_library *library, spk_error *err);
+void design_library_free(design_library *library);
+
+/* What to add to the groups of a span, for a core whose boxes are seated as given. */
+uint32_t span_shift(const plan *of, const core_design *design, const inlet_span *span, const seated_box *boxes);
+
+#endif

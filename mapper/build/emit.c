@@ -1,0 +1,152 @@
+#include "mapper/build/emit.h"
+
+#include "base/error.h"
+#include "base/job.h"
+#include "mapper/plan/seating.h"
+
+/* One worker's tables. */
+typedef struct draft {
+    resident hosts[HOST_BLOCK_NEURONS];
+    spk_neuron neurons[HOST_BLOCK_NEURONS];
+    spk_profile profiles[SPK_MAX_PROFILES * SPK_MAX_THRESHOLDS];
+    VEC(spk_output_axon) axons; /* in the pool of the worker's outputs */
+} draft;
+
+typedef struct emitting {
+    const mapping *made;
+    pool scratch;
+    spk_image *image;
+    draft *drafts;
+    VEC(uint32_t) by_site;
+    VEC(neuron_ref) host_blocks; /* the first neuron of each */
+} emitting;
+
+static bool list_cores(emitting *work)
+{
+    const plan *of = work->made->of;
+    size_t sites = divide_up(of->cores.count, SPK_CORES_PER_CHIP) * SPK_CORES_PER_CHIP;
+    uint32_t *core_at = POOL_NEW(&work->scratch, uint32_t, sites); /* plus 1 */
+    if (!core_at)
+        return false;
+    for (uint32_t core = 0; core < of->cores.count; core++)
+        core_at[work->made->sites[core]] = core + 1;
+    for (size_t site = 0; site < sites; site++)
+        if (core_at[site] && !VEC_PUSH(&work->scratch, &work->by_site, core_at[site] - 1))
+            return false;
+    for (uint32_t i = 0; i < of->shared->wires->node_count; i++) {
+        const population *pop = plan_node(of, i)->pop;
+        for (uint32_t first = 0; pop->host && first < pop->size; first += HOST_BLOCK_NEURONS)
+            if (!VEC_PUSH(&work->scratch, &work->host_blocks, (neuron_ref){i, first}))
+                return false;
+    }
+    return true;
+}
+
+/* Fills in the tables that cores and host blocks both have. */
+static bool draft_senders(const emitting *work, int worker, const resident *residents, uint32_t count, spk_core *core)
+{
+    const mapping *made = work->made;
+    draft *tables = &work->drafts[worker];
+    outputs *out = &made->outs[worker];
+    if (!route_neurons(&made->table, residents, count, out) || !VEC_RESERVE(&out->memory, &tables->axons, out->axons.count))
+        return false;
+    for (size_t i = 0; i < out->axons.count; i++) {
+        const planned_axon *axon = &out->axons.items[i];
+        uint32_t site = made->sites[axon->core];
+        tables->axons.items[i] = (spk_output_axon){site / SPK_CORES_PER_CHIP, axon->axon, site % SPK_CORES_PER_CHIP, axon->type};
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        const resident *sender = &residents[i];
+        axon_range range = out->ranges.items[out->senders[i].range];
+        tables->neurons[i] = (spk_neuron){.population = sender->population,
+                                          .neuron = sender->neuron,
+                                          .first_axon = range.first,
+                                          .axon_count = range.count,
+                                          .rate = neuron_rate(plan_node(made->of, sender->population)->pop, sender->neuron),
+                                          .atom = out->senders[i].atom,
+                                          .compartment = (uint16_t)sender->compartment};
+    }
+    core->neurons = tables->neurons;
+    core->neuron_count = count;
+    core->output_axons = tables->axons.items;
+    core->output_axon_count = (uint32_t)out->axons.count;
+    return true;
+}
+
+static uint8_t find_profile(spk_profile *profiles, uint32_t *count, spk_profile wanted)
+{
+    for (uint32_t i = *count; i--;)
+        if (profiles[i].threshold == wanted.threshold && profile_key(profiles[i]) == profile_key(wanted))
+            return (uint8_t)i;
+    profiles[*count] = wanted;
+    return (uint8_t)(*count)++;
+}
+
+static void draft_parameters(const plan *of, draft *tables, spk_core *core)
+{
+    core->profiles = tables->profiles;
+    for (spk_neuron *neuron = tables->neurons; neuron < tables->neurons + core->neuron_count; neuron++) {
+        const population *pop = plan_node(of, neuron->population)->pop;
+        neuron->bias = (int16_t)parameter_at(pop, &pop->bias, neuron->neuron);
+        neuron->bias_exp = (uint8_t)parameter_at(pop, &pop->bias_exp, neuron->neuron);
+        neuron->profile = find_profile(tables->profiles, &core->profile_count, neuron_profile(pop, neuron->neuron));
+    }
+}
+
+static bool draft_core(const emitting *work, uint32_t index, int worker, spk_core *core)
+{
+    const plan *of = work->made->of;
+    const core_plan *planned = &of->cores.items[index];
+    const core_design *design = &work->made->library.designs.items[planned->design];
+    seating *seats = &of->shared->spaces[worker].seats;
+    *core = (spk_core){.chip = work->made->sites[index] / SPK_CORES_PER_CHIP,
+                       .core = work->made->sites[index] % SPK_CORES_PER_CHIP,
+                       .delay_bits = (uint8_t)kinds_delay_bits(&planned->kinds),
+                       .formats = design->formats,
+                       .format_count = design->format_count,
+                       .memory = design->words.items,
+                       .word_count = (uint32_t)design->words.count,
+                       .input_axons = design->axons.items,
+                       .input_axon_count = (uint32_t)design->axons.count};
+    seat_core(of, planned, seats);
+    if (!draft_senders(work, worker, seats->residents, seats->resident_count, core))
+        return false;
+    draft_parameters(of, &work->drafts[worker], core);
+    return true;
+}
+
+static bool draft_host_block(const emitting *work, neuron_ref first, int worker, spk_core *core)
+{
+    resident *hosts = work->drafts[worker].hosts;
+    uint32_t count = MIN(HOST_BLOCK_NEURONS, plan_node(work->made->of, first.population)->pop->size - first.neuron);
+    for (uint32_t i = 0; i < count; i++)
+        hosts[i] = (resident){first.population, first.neuron + i, 0};
+    *core = (spk_core){.host = true};
+    return draft_senders(work, worker, hosts, count, core);
+}
+
+static bool emit_core(void *context, size_t index, int worker, spk_error *err)
+{
+    const emitting *work = context;
+    size_t cores = work->by_site.count;
+    spk_core core;
+    bool drafted = index < cores ? draft_core(work, work->by_site.items[index], worker, &core)
+                                 : draft_host_block(work, work->host_blocks.items[index - cores], worker, &core);
+    return drafted ? image_store_core(work->image, (uint32_t)index, &core, err) : fail_memory(err);
+}
+
+spk_image *emit_image(const mapping *made, const mapping_facts *facts, spk_error *err)
+{
+    const planner *shared = made->of->shared;
+    emitting work = {.made = made};
+    work.drafts = POOL_NEW(&work.scratch, draft, (size_t)shared->space_count);
+    if ((work.drafts && list_cores(&work)) || fail_memory(err))
+        work.image = image_create(shared->wires->network, (uint32_t)work.by_site.count, (uint32_t)work.host_blocks.count, err);
+    size_t blocks = work.by_site.count + work.host_blocks.count;
+    if (work.image && !(job_for_each(shared->job, "store", blocks, emit_core, &work, err) && image_finish(work.image, facts, err))) {
+        spk_image_free(work.image);
+        work.image = NULL;
+    }
+    pool_free(&work.scratch);
+    return work.image;
+}

@@ -1,0 +1,115 @@
+#include "mapper/build/route.h"
+
+#include <string.h>
+
+#include "base/error.h"
+#include "mapper/plan/seating.h"
+
+struct route {
+    uint32_t core;
+    uint16_t axon, first_atom, last_atom;
+};
+
+/* A counting sort: without `routes`, counts the inlets of each group; with it, files them from the end. */
+static void file_inlets(routing *table, const design_library *library, uint32_t core_index)
+{
+    const core_plan *core = &table->of->cores.items[core_index];
+    const core_design *design = &library->designs.items[core->design];
+    seating *seats = &table->of->shared->spaces->seats;
+    if (design->spans.count)
+        seat_boxes(table->of, core, seats);
+    size_t next = 0;
+    for (size_t span = 0; span <= design->spans.count; span++) {
+        bool rows = span == design->spans.count;
+        uint32_t shift = rows ? 0 : span_shift(table->of, design, &design->spans.items[span], seats->boxes);
+        for (size_t end = rows ? design->inlets.count : design->spans.items[span].end; next < end; next++) {
+            const inlet *way = &design->inlets.items[next];
+            uint32_t *start = &table->start[way->group + shift];
+            if (table->routes)
+                table->routes[--*start] = (struct route){core_index, way->axon, way->first_atom, way->last_atom};
+            else
+                ++*start;
+        }
+    }
+}
+
+bool routing_build(routing *made, const plan *of, const design_library *library, spk_error *err)
+{
+    uint32_t neurons = of->shared->wires->network->neuron_count;
+    *made = (routing){.of = of};
+    made->start = POOL_NEW(&made->memory, uint32_t, (size_t)neurons + 1);
+    if (!made->start)
+        return fail_memory(err);
+    for (uint32_t core = 0; core < of->cores.count; core++)
+        file_inlets(made, library, core);
+    uint64_t total = 0;
+    for (uint32_t group = 0; group <= neurons; group++)
+        made->start[group] = (uint32_t)(total += made->start[group]);
+    if (total > UINT32_MAX)
+        return fail_as(err, SPK_NO_FIT, "%llu routes are over the limit of %u", (unsigned long long)total, UINT32_MAX);
+    made->routes = POOL_NEW(&made->memory, struct route, total);
+    if (!made->routes)
+        return fail_memory(err);
+    for (uint32_t core = (uint32_t)of->cores.count; core--;)
+        file_inlets(made, library, core);
+    return true;
+}
+
+static bool same_range(const void *context, uint32_t known, uint32_t item)
+{
+    const outputs *out = context;
+    axon_range a = out->ranges.items[known], b = out->ranges.items[item];
+    return a.count == b.count &&
+           !memcmp(out->axons.items + a.first, out->axons.items + b.first, a.count * sizeof(planned_axon));
+}
+
+/* Finds the range of one atom, and the atoms around it that have the same. */
+static bool find_range(const routing *table, uint32_t group, uint16_t atom, spk_axon_type type, outputs *out,
+                       struct recent_range *found)
+{
+    const struct route *first = table->routes + table->start[group], *end = table->routes + table->start[group + 1];
+    if (!VEC_RESERVE(&out->memory, &out->axons, (size_t)(end - first)) || !VEC_RESERVE(&out->memory, &out->ranges, 1))
+        return false;
+    *found = (struct recent_range){group, (uint32_t)out->ranges.count, 0, UINT16_MAX};
+    planned_axon *axons = out->axons.items + out->axons.count;
+    uint32_t count = 0;
+    for (const struct route *way = first; way < end; way++) {
+        if (way->first_atom > atom) {
+            found->last_atom = MIN(found->last_atom, way->first_atom - 1);
+        } else if (way->last_atom < atom) {
+            found->first_atom = MAX(found->first_atom, way->last_atom + 1);
+        } else {
+            found->first_atom = MAX(found->first_atom, way->first_atom);
+            found->last_atom = MIN(found->last_atom, way->last_atom);
+            axons[count++] = (planned_axon){way->core, way->axon, type};
+        }
+    }
+    out->ranges.items[found->range] = (axon_range){(uint32_t)out->axons.count, count};
+    found->range = intern(&out->known, &out->memory, hash_bytes(0, axons, count * sizeof *axons), found->range,
+                          same_range, out);
+    if (found->range == out->ranges.count) {
+        out->ranges.count++;
+        out->axons.count += count;
+    }
+    return true;
+}
+
+bool route_neurons(const routing *table, const resident *neurons, size_t count, outputs *out)
+{
+    out->axons.count = out->ranges.count = 0;
+    intern_clear(&out->known);
+    memset(out->recent, 0xff, sizeof out->recent);
+    for (size_t i = 0; i < count; i++) {
+        const population *pop = plan_node(table->of, neurons[i].population)->pop;
+        const address *known = &table->of->addresses[neurons[i].population];
+        uint32_t rank = address_rank(known, pop, neurons[i].neuron);
+        uint16_t atom = (uint16_t)address_atom(known, pop, rank);
+        uint32_t group = pop->first + rank - atom;
+        struct recent_range *recent = &out->recent[(group * 0x9e3779b9U >> 16) % COUNT_OF(out->recent)];
+        if ((recent->group != group || atom < recent->first_atom || atom > recent->last_atom) &&
+            !find_range(table, group, atom, address_axon_type(known), out, recent))
+            return false;
+        out->senders[i] = (struct sender){recent->range, atom};
+    }
+    return !out->memory.failed;
+}

@@ -1,0 +1,214 @@
+/* Source pixels that meet the box with the same taps form a class. A class has one block for each window of
+ * offsets that the axon's base can span, and nothing is ever unrolled beyond that. */
+#include "mapper/lists/kernels.h"
+
+#include <stdlib.h>
+
+typedef VEC(reach) reach_list;
+
+typedef struct target {
+    uint32_t weight; /* index for the first input channel of the group */
+    uint16_t compartment;
+} target;
+
+typedef struct gathering {
+    block_set *set;
+    pool scratch;
+    const feed *kernel;
+    const population *from, *to;
+    const address *source;
+    const box *part;
+    uint32_t first_compartment, scale;
+    axis_window windows[2];
+    VEC(target) targets; /* of one source channel */
+} gathering;
+
+/* Some reaches of one class along each axis; position i is y[i / x_count], x[i % x_count]. */
+typedef struct pixel_class {
+    const reach *y, *x;
+    size_t y_count, x_count;
+} pixel_class;
+
+static int by_class(const void *left, const void *right)
+{
+    const reach *a = left, *b = right;
+    if (a->tap != b->tap)
+        return a->tap < b->tap ? -1 : 1;
+    if (a->count != b->count)
+        return a->count < b->count ? -1 : 1;
+    if (a->offset != b->offset)
+        return a->offset < b->offset ? -1 : 1;
+    return (a->source > b->source) - (a->source < b->source);
+}
+
+static bool list_reaches(gathering *work, int axis, reach_list *reaches)
+{
+    const axis_window *window = &work->windows[axis];
+    bool split = box_splits_axis(work->part, axis);
+    for (uint32_t source = window->first_source; source < window->end_source; source++) {
+        reach whole = axis_reach(window, source);
+        for (uint32_t i = 0; i < reach_axons(whole, split); i++)
+            if (!VEC_PUSH(&work->scratch, reaches, reach_of_axon(window, whole, split, work->kernel->uniform, i)))
+                return false;
+    }
+    if (reaches->count)
+        qsort(reaches->items, reaches->count, sizeof(reach), by_class);
+    return true;
+}
+
+static size_t class_size(const reach_list *reaches, size_t first)
+{
+    const reach *items = reaches->items;
+    size_t end = first + 1;
+    while (end < reaches->count && items[end].tap == items[first].tap && items[end].count == items[first].count)
+        end++;
+    return end - first;
+}
+
+/* Appends the targets of rows [row, row + rows) of the class's taps, in channels [first, end) of the box. */
+static void list_block_targets(gathering *work, const pixel_class *pixels, uint32_t row, uint32_t rows,
+                               uint32_t first, uint32_t end)
+{
+    const projection *conv = &work->kernel->synapses;
+    const box_order *order = &work->part->order;
+    uint32_t per_tap = work->from->channels / conv->groups * work->to->channels;
+    uint32_t place = box_channel_place(order, first), channel = work->part->origin[AXIS_CHANNEL] + first;
+    for (uint32_t i = row; i < row + rows; i++) {
+        for (uint32_t j = 0; j < pixels->x->count; j++) {
+            reach y = reach_part(&work->windows[AXIS_Y], *pixels->y, i);
+            reach x = reach_part(&work->windows[AXIS_X], *pixels->x, j);
+            uint32_t weight = (y.tap * conv->x.taps + x.tap) * per_tap + channel;
+            uint32_t pixel = (y.offset - pixels->y->offset) * order->y_step +
+                             (x.offset - pixels->x->offset) * order->x_step;
+            for (uint32_t k = 0; k < end - first; k++)
+                work->targets.items[work->targets.count++] =
+                    (target){weight + k, (uint16_t)((pixel + place + k) * work->scale)};
+        }
+    }
+}
+
+/* Lists what one group of the kernel's channels reaches, by ascending compartment from the class's corner. */
+static bool list_targets(gathering *work, const pixel_class *pixels, uint32_t group)
+{
+    const box *part = work->part;
+    uint32_t outputs = work->to->channels / work->kernel->synapses.groups, origin = part->origin[AXIS_CHANNEL];
+    uint32_t first = MAX(group * outputs, origin) - origin;
+    uint32_t end = MIN((group + 1) * outputs - origin, part->size[AXIS_CHANNEL]);
+    work->targets.count = 0;
+    if (!VEC_RESERVE(&work->scratch, &work->targets, (size_t)pixels->y->count * pixels->x->count * (end - first)))
+        return false;
+    uint32_t rows = part->order.y_step > part->order.block_step ? 1 : pixels->y->count;
+    for (uint32_t row = 0; row < pixels->y->count; row += rows) {
+        for (uint32_t channel = first, next; channel < end; channel = next) {
+            next = MIN(end, (channel / part->order.block + 1) * part->order.block);
+            list_block_targets(work, pixels, row, rows, channel, next);
+        }
+    }
+    return true;
+}
+
+static bool write_lists(gathering *work, const pixel_class *pixels, channel_range atoms, uint32_t corner)
+{
+    const projection *conv = &work->kernel->synapses;
+    uint32_t inputs = work->from->channels / conv->groups;
+    for (uint32_t channel = atoms.first; channel < atoms.first + atoms.count; channel++) {
+        if ((channel == atoms.first || channel % inputs == 0) && !list_targets(work, pixels, channel / inputs))
+            return false;
+        synapse *list = blocks_begin_list(work->set, work->targets.count);
+        if (!list)
+            return false;
+        size_t row = (size_t)(channel % inputs) * work->to->channels, count = 0;
+        for (const target *to = work->targets.items; to < work->targets.items + work->targets.count; to++) {
+            list[count] = (synapse){conv->weights[row + to->weight], (uint16_t)(corner + to->compartment),
+                                    projection_delay(conv, row + to->weight), work->kernel->classic_exp};
+            count += list[count].weight != 0;
+        }
+        blocks_end_list(work->set, count);
+    }
+    return true;
+}
+
+static uint32_t position_offset(const gathering *work, const pixel_class *pixels, size_t position)
+{
+    const box_order *order = &work->part->order;
+    return work->scale * (pixels->y[position / pixels->x_count].offset * order->y_step +
+                          pixels->x[position % pixels->x_count].offset * order->x_step);
+}
+
+/* Positions [first, end) lie within `span` compartments from the offset `lowest`. */
+typedef struct base_window {
+    size_t first, end;
+    uint32_t lowest, span;
+} base_window;
+
+static base_window next_window(const gathering *work, const pixel_class *pixels, size_t first)
+{
+    base_window window = {first, first, position_offset(work, pixels, first), 0};
+    for (; window.end < pixels->y_count * pixels->x_count; window.end++) {
+        uint32_t offset = position_offset(work, pixels, window.end);
+        if (offset < window.lowest || offset - window.lowest > SPK_MAX_BASE)
+            break;
+        window.span = MAX(window.span, offset - window.lowest);
+    }
+    return window;
+}
+
+static bool gather_window(gathering *work, const pixel_class *pixels, base_window window, channel_range atoms)
+{
+    if (!write_lists(work, pixels, atoms, work->first_compartment + window.lowest))
+        return false;
+    block_link shared = {.first_atom = (uint16_t)(atoms.first % work->source->atoms),
+                         .type = address_axon_type(work->source)};
+    if (!blocks_close(work->set, work->part->order.stride * work->scale, SPK_MAX_BASE - window.span, &shared))
+        return true;
+    for (size_t position = window.first; position < window.end; position++) {
+        uint32_t pixel = pixels->y[position / pixels->x_count].source * work->from->width +
+                         pixels->x[position % pixels->x_count].source;
+        block_link link = shared;
+        link.group = work->from->first + pixel * work->from->channels + atoms.first - link.first_atom;
+        link.base += position_offset(work, pixels, position) - window.lowest;
+        if (!VEC_PUSH(work->set->memory, &work->set->links, link))
+            return false;
+    }
+    return true;
+}
+
+static bool gather_class(gathering *work, const pixel_class *pixels)
+{
+    channel_range all = box_source_channels(work->part, &work->kernel->synapses, work->from, work->to);
+    uint32_t period = work->source->atoms, end = all.first + all.count;
+    for (size_t position = 0; position < pixels->y_count * pixels->x_count;) {
+        base_window window = next_window(work, pixels, position);
+        for (uint32_t channel = all.first, next; channel < end; channel = next) {
+            next = MIN(end, (channel / period + 1) * period);
+            if (!gather_window(work, pixels, window, (channel_range){channel, next - channel}))
+                return false;
+        }
+        position = window.end;
+    }
+    return true;
+}
+
+bool gather_kernel(block_set *set, const wiring *wires, const address *addresses, const feed *kernel,
+                   const box *part, uint32_t first_compartment)
+{
+    const projection *conv = &kernel->synapses;
+    const population *from = wires->nodes[conv->from].pop;
+    gathering work = {.set = set,
+                      .kernel = kernel,
+                      .from = from,
+                      .to = wires->nodes[conv->to].pop,
+                      .source = &addresses[conv->from],
+                      .part = part,
+                      .first_compartment = first_compartment,
+                      .scale = node_compartments(&wires->nodes[conv->to]),
+                      .windows = {box_window(part, conv, from, AXIS_Y), box_window(part, conv, from, AXIS_X)}};
+    reach_list rows = {0}, columns = {0};
+    bool done = list_reaches(&work, AXIS_Y, &rows) && list_reaches(&work, AXIS_X, &columns);
+    for (size_t y = 0; done && y < rows.count; y += class_size(&rows, y))
+        for (size_t x = 0; done && x < columns.count; x += class_size(&columns, x))
+            done = gather_class(&work, &(pixel_class){rows.items + y, columns.items + x, class_size(&rows, y),
+                                                      class_size(&columns, x)});
+    pool_free(&work.scratch);
+    return done && !set->memory->failed;
+}

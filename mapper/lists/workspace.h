@@ -1,0 +1,43 @@
+/* What one thread needs to gather and encode the lists of one core after another. */
+#ifndef MAPPER_LISTS_WORKSPACE_H
+#define MAPPER_LISTS_WORKSPACE_H
+
+#include "mapper/lists/rows.h"
+#include "mapper/model/box.h"
+
+typedef struct seated_box {
+    box box;
+    uint32_t first_compartment;
+} seated_box;
+
+/* Soft-reset neurons come first, so that their pairs start on even compartments with no hole. */
+typedef struct seating {
+    resident residents[SPK_MAX_COMPARTMENTS]; /* by ascending compartment */
+    seated_box boxes[SPK_MAX_COMPARTMENTS];   /* in an order that does not depend on how they came */
+    uint32_t resident_count, box_count;
+} seating;
+
+typedef struct workspace {
+    pool memory;
+    seating seats;
+    block_set blocks;
+    row_finder rows;
+    VEC(synapse_list) lists;
+    VEC(uint32_t) first_list; /* by block, in `lists` */
+    intern_table table;       /* for any one caller */
+} workspace;
+
+/* For one of zeros. */
+void workspace_start(workspace *space);
+
+/* A list of more than part_size synapses is cut, and its block becomes several. */
+static inline uint32_t block_parts(const block *whole, uint32_t part_size)
+{
+    return (uint32_t)divide_up(whole->longest, part_size);
+}
+
+/* Encodes every block. Part p of block b has the lists from first_list[b] + p * list_count on. */
+bool workspace_encode(workspace *space, encoder_choice encoder, uint32_t part_size, pool *owner,
+                      packed_lists *packed, spk_error *err);
+
+#endif

@@ -1,0 +1,67 @@
+/* A box of a tiled population, and the order of its neurons on a core. */
+#ifndef MAPPER_MODEL_BOX_H
+#define MAPPER_MODEL_BOX_H
+
+#include "mapper/model/reach.h"
+
+enum { AXIS_Y, AXIS_X, AXIS_CHANNEL, AXES };
+
+/* Moving by a pixel moves every channel by the same step, so sources that meet the box with the same taps
+ * can share their lists and differ in base. */
+typedef struct box_order {
+    uint16_t y_step, x_step;
+    uint16_t block, block_step; /* channels lie side by side in blocks */
+    uint16_t stride;            /* above 1: so many pixels are interleaved, for the index multiplier */
+} box_order;
+
+/* Giving each row of taps, or each tap, an axon of its own takes less memory and more messages. */
+typedef enum tap_split { SPLIT_NONE, SPLIT_ROWS, SPLIT_TAPS, TAP_SPLITS } tap_split;
+
+typedef struct box {
+    uint32_t population;
+    uint32_t origin[AXES], size[AXES];
+    box_order order;
+    uint16_t split; /* tap_split */
+} box;
+
+static inline uint32_t box_pixels(const box *part)
+{
+    return part->size[AXIS_Y] * part->size[AXIS_X];
+}
+
+static inline uint32_t box_neurons(const box *part)
+{
+    return box_pixels(part) * part->size[AXIS_CHANNEL];
+}
+
+static inline uint32_t box_channel_place(const box_order *order, uint32_t channel)
+{
+    return channel / order->block * order->block_step + channel % order->block;
+}
+
+static inline axis_window box_window(const box *part, const projection *conv, const population *from, int axis)
+{
+    return axis_window_of(axis == AXIS_Y ? conv->y : conv->x, axis == AXIS_Y ? from->height : from->width,
+                          part->origin[axis], part->size[axis]);
+}
+
+static inline bool box_splits_axis(const box *part, int axis)
+{
+    return part->split >= (axis == AXIS_Y ? SPLIT_ROWS : SPLIT_TAPS);
+}
+
+typedef struct channel_range {
+    uint32_t first, count;
+} channel_range;
+
+/* The source channels that reach the box. */
+static inline channel_range box_source_channels(const box *part, const projection *conv,
+                                                const population *from, const population *to)
+{
+    uint32_t inputs = from->channels / conv->groups, outputs = to->channels / conv->groups;
+    uint32_t first = part->origin[AXIS_CHANNEL] / outputs;
+    uint32_t last = (part->origin[AXIS_CHANNEL] + part->size[AXIS_CHANNEL] - 1) / outputs;
+    return (channel_range){first * inputs, (last - first + 1) * inputs};
+}
+
+#endif

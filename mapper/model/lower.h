@@ -1,0 +1,22 @@
+/* Rewriting a projection as one of another type with the same synapses. New arrays belong to `owner`. */
+#ifndef MAPPER_MODEL_LOWER_H
+#define MAPPER_MODEL_LOWER_H
+
+#include "network/network.h"
+
+/* Unrolled, without zeros. */
+uint64_t count_synapses(const spk_network *network, const projection *proj);
+
+/* The one-to-one projection through which a soft-reset population subtracts its thresholds. */
+bool reset_projection(const spk_network *network, uint32_t index, pool *owner, projection *reset);
+
+/* Whether a one-to-one projection joins two equal grids, and is the same at every pixel. */
+bool is_pointwise_kernel(const spk_network *network, const projection *proj);
+/* Makes such a projection the depthwise 1 x 1 convolution that it is. */
+void lower_to_kernel(const spk_network *network, projection *proj, pool *owner);
+
+/* `synapses` is count_synapses of it. */
+bool lower_to_sparse(const spk_network *network, projection *proj, uint64_t synapses, pool *owner,
+                     spk_error *err);
+
+#endif

@@ -1,0 +1,248 @@
+#include "mapper/plan/box_cost.h"
+
+#include <math.h>
+
+enum {
+    MAX_CLASSES = 32, /* along one axis; more are folded into these */
+    MAX_ORDERS = 7,
+    MAX_LANES = 3, /* remainders of a stride: each needs formats of its own */
+    WINDOW = SPK_MAX_BASE + 1,
+    LONGEST_SKIP = 31,
+    HEADER_BITS = 18,
+    SPARSE_INDEX_BITS = 9,
+    ROW_SYNAPSE_BITS = 16
+};
+
+/* A block is padded to its longest list, which is longer than the mean by about this many weights for each
+ * root of its length, and by the header of an entry that patches outliers. */
+static const double PADDING_SPREAD = 0.45, PATCH_BITS = 14;
+static const double LANE_BITS_PER_WEIGHT = 0.5;
+
+typedef struct tap_class {
+    uint32_t tap, count;
+    uint32_t positions, lowest, highest; /* its distinct offsets */
+    uint32_t folded;                     /* other classes that it stands for */
+} tap_class;
+
+typedef struct axis_profile {
+    tap_class classes[MAX_CLASSES];
+    uint32_t class_count, widest;
+    double messages, axons;
+    bool adjacent; /* the outputs of one source are neighbours */
+} axis_profile;
+
+static void note_reach(axis_profile *profile, reach part)
+{
+    profile->messages++;
+    profile->widest = MAX(profile->widest, part.count);
+    for (tap_class *known = profile->classes + profile->class_count; known-- > profile->classes;) {
+        if (known->tap != part.tap || known->count != part.count)
+            continue;
+        bool moved = part.offset > known->highest || part.offset < known->lowest;
+        known->positions += moved;
+        known->lowest = MIN(known->lowest, part.offset);
+        known->highest = MAX(known->highest, part.offset);
+        profile->axons += moved;
+        return;
+    }
+    profile->axons++;
+    if (profile->class_count < MAX_CLASSES)
+        profile->classes[profile->class_count++] = (tap_class){part.tap, part.count, 1, part.offset, part.offset, 0};
+    else
+        profile->classes[MAX_CLASSES - 1 - part.source % 2].folded++;
+}
+
+static void profile_axis(const wiring *wires, const feed *kernel, const box *part, int axis,
+                         axis_profile *profile)
+{
+    axis_window window = box_window(part, &kernel->synapses, wires->nodes[kernel->synapses.from].pop, axis);
+    bool split = box_splits_axis(part, axis);
+    profile->class_count = profile->widest = 0;
+    profile->messages = profile->axons = 0;
+    profile->adjacent = window.output_step == 1;
+    for (uint32_t source = window.first_source; source < window.end_source; source++) {
+        reach whole = axis_reach(&window, source);
+        for (uint32_t i = 0; i < reach_axons(whole, split); i++)
+            note_reach(profile, reach_of_axon(&window, whole, split, kernel->uniform, i));
+    }
+}
+
+/* One kernel, as it meets one box. */
+typedef struct meeting {
+    const feed *kernel;
+    const box *part;
+    axis_profile y, x;
+    uint32_t scale;   /* compartments per neuron */
+    uint32_t sources; /* channels */
+    uint32_t outputs; /* channels that one source channel reaches */
+} meeting;
+
+static double entries_for(double synapses)
+{
+    return ceil(synapses / SPK_MAX_ENTRY_SYNAPSES);
+}
+
+/* Headers and indices of a list without a stride: as DENSE runs, or with skips between them. */
+static double run_bits(const meeting *at, const box_order *order, uint32_t rows, uint32_t columns)
+{
+    const uint32_t *size = at->part->size;
+    double synapses = (double)rows * columns * at->outputs;
+    uint32_t run = MIN(at->outputs, order->block), skip = order->block - run + 1;
+    if (run == order->block && at->x.adjacent) {
+        run *= columns;
+        skip = (size[AXIS_X] - columns) * order->block + 1;
+        if (columns == size[AXIS_X] && at->y.adjacent)
+            run = rows == size[AXIS_Y] ? (uint32_t)synapses : run * rows;
+    } else if (!at->x.adjacent) {
+        skip = size[AXIS_X] * order->block;
+    }
+    double dense = synapses / run * entries_for(run) * HEADER_BITS;
+    if (skip > LONGEST_SKIP)
+        return dense;
+    double blocks = ceil((double)at->outputs / order->block);
+    return MIN(dense, synapses * MAX(2, bit_width(skip)) + MAX(blocks, entries_for(synapses)) * HEADER_BITS);
+}
+
+static double list_words(const meeting *at, const box_order *order, uint32_t rows, uint32_t columns, bool lanes)
+{
+    double synapses = (double)rows * columns * at->outputs;
+    double index_bits = order->stride > 1 ? rows * columns * entries_for(at->outputs) * HEADER_BITS
+                                          : run_bits(at, order, rows, columns);
+    double sparse_bits = synapses * SPARSE_INDEX_BITS + entries_for(synapses) * (COUNT_BITS + FORMAT_ID_BITS);
+    double weights = synapses + (at->sources > 1) * PADDING_SPREAD * sqrt(synapses);
+    double bits = weights * (at->kernel->weight_bits + lanes * LANE_BITS_PER_WEIGHT) + MIN(index_bits, sparse_bits);
+    return ceil((bits + PATCH_BITS + COUNT_BITS) / 64);
+}
+
+static double class_copies(const meeting *at, const box_order *order, const tap_class *y, const tap_class *x)
+{
+    uint32_t across = (x->highest - x->lowest) * order->x_step * at->scale + 1;
+    uint32_t down = (y->highest - y->lowest) * order->y_step * at->scale;
+    uint64_t windows = MIN(divide_up(down + across, WINDOW), y->positions * divide_up(across, WINDOW));
+    return (double)MIN(windows, (uint64_t)y->positions * x->positions) * (1 + y->folded) * (1 + x->folded);
+}
+
+static double kernel_words(const meeting *at, const box_order *order)
+{
+    uint32_t lanes = order->stride == 1 ? 1 : at->x.widest * (order->y_step < order->stride ? at->y.widest : 1);
+    if (lanes > MAX_LANES)
+        return INFINITY;
+    double words = 0;
+    for (const tap_class *y = at->y.classes; y < at->y.classes + at->y.class_count; y++)
+        for (const tap_class *x = at->x.classes; x < at->x.classes + at->x.class_count; x++)
+            words += class_copies(at, order, y, x) * list_words(at, order, y->count, x->count, lanes > 1);
+    return words * at->sources;
+}
+
+static size_t list_orders(const box *part, uint32_t scale, box_order *orders)
+{
+    uint32_t width = part->size[AXIS_X], pixels = box_pixels(part), channels = part->size[AXIS_CHANNEL];
+    size_t count = 0;
+    /* Blocks of all channels, of as many as fit two windows of the base and one, and of one channel. */
+    uint32_t widest[] = {channels, 2 * WINDOW / (pixels * scale), WINDOW / (pixels * scale), 1};
+    for (size_t i = 0; i < COUNT_OF(widest); i++) {
+        uint32_t side = MAX(1, MIN(widest[i], channels));
+        while (channels % side)
+            side--;
+        if (!count || orders[count - 1].block != side)
+            orders[count++] = (box_order){width * side, side, side, pixels * side, 1};
+    }
+    if (channels > 1 && pixels > 1 && pixels * scale <= MAX_STRIDE)
+        orders[count++] = (box_order){width, 1, 1, pixels, pixels};
+    if (channels > 1 && width > 1 && width < pixels && width * scale <= MAX_STRIDE)
+        orders[count++] = (box_order){width * channels, 1, 1, width, width};
+    return count;
+}
+
+static channel_range meet(const wiring *wires, const feed *kernel, const box *part, meeting *at)
+{
+    const projection *conv = &kernel->synapses;
+    const node *target = &wires->nodes[conv->to];
+    channel_range sources = box_source_channels(part, conv, wires->nodes[conv->from].pop, target->pop);
+    at->kernel = kernel;
+    at->part = part;
+    at->scale = node_compartments(target);
+    at->sources = sources.count;
+    at->outputs = MIN(part->size[AXIS_CHANNEL], target->pop->channels / conv->groups);
+    profile_axis(wires, kernel, part, AXIS_Y, &at->y);
+    profile_axis(wires, kernel, part, AXIS_X, &at->x);
+    return sources;
+}
+
+double box_kernel_messages(const wiring *wires, const feed *kernel, const box *part)
+{
+    meeting at;
+    meet(wires, kernel, part, &at);
+    return at.y.messages * at.x.messages * at.sources;
+}
+
+static void add_row_cost(const wiring *wires, const box *part, cost *total)
+{
+    const node *at = &wires->nodes[part->population];
+    double share = (double)box_neurons(part) / at->pop->size, sources = 0;
+    for (const feed *matrix = at->dense_in; matrix; matrix = matrix->next_in)
+        sources += wires->nodes[matrix->synapses.from].pop->size;
+    for (const feed *graph = at->sparse_in; graph; graph = graph->next_in)
+        sources += MIN(wires->nodes[graph->synapses.from].pop->size, share * (double)graph->synapse_count);
+    total->use[SPK_WORDS] +=
+        sources + share * (double)(at->dense_synapses + at->sparse_synapses) * ROW_SYNAPSE_BITS / 64;
+    total->use[SPK_INPUT_AXONS] += sources;
+    total->messages += sources;
+}
+
+cost box_inflow_cost(const wiring *wires, const address *addresses, box *part)
+{
+    const node *target = &wires->nodes[part->population];
+    box_order orders[MAX_ORDERS];
+    double words[MAX_ORDERS] = {0};
+    size_t order_count = list_orders(part, node_compartments(target), orders), best = 0;
+    cost total = {.use[SPK_COMPARTMENTS] = box_neurons(part) * node_compartments(target)};
+    double front = 0; /* a block that starts at a later atom must lie so far into the memory */
+
+    for (const feed *kernel = target->kernels_in; kernel; kernel = kernel->next_in) {
+        meeting at;
+        channel_range sources = meet(wires, kernel, part, &at);
+        uint32_t atoms = addresses ? addresses[kernel->synapses.from].atoms : MIN(sources.count, POP32_ATOMS);
+        uint32_t first_atom = addresses ? sources.first % atoms : 0;
+        total.use[SPK_INPUT_AXONS] += at.y.axons * at.x.axons * (double)divide_up(first_atom + sources.count, atoms);
+        total.messages += at.y.messages * at.x.messages * sources.count;
+        for (size_t i = 0; i < order_count; i++)
+            words[i] += kernel_words(&at, &orders[i]);
+        if (first_atom && at.y.widest && at.x.widest)
+            front = MAX(front, first_atom * list_words(&at, orders, at.y.widest, at.x.widest, false));
+    }
+    for (size_t i = 1; i < order_count; i++)
+        if (words[i] < words[best])
+            best = i;
+    part->order = orders[best];
+    total.use[SPK_WORDS] = MAX(words[best], front + words[best] / 4);
+    add_row_cost(wires, part, &total);
+    return total;
+}
+
+/* Neurons share their output axons if they are of one group, and no consumer cuts between them. */
+double box_slots(const plan *of, const box *part)
+{
+    const population *pop = plan_node(of, part->population)->pop;
+    const address *known = &of->addresses[part->population];
+    const outflow *sent = &of->outflows[part->population];
+    double rows = part->size[AXIS_Y], channels = part->size[AXIS_CHANNEL], atoms = known->atoms;
+    double ranges;
+    if (known->by_pixel) {
+        uint32_t first = part->origin[AXIS_CHANNEL] % sent->finest_cut;
+        ranges = (double)box_pixels(part) * (double)divide_up(first + part->size[AXIS_CHANNEL], sent->finest_cut);
+    } else {
+        double by_pixel = box_pixels(part) * (1 + (channels - 1) / atoms);
+        double by_row = rows * (1 + (part->size[AXIS_X] * (double)pop->channels - 1) / atoms);
+        ranges = MIN(MIN(by_pixel, by_row), 1 + (rows * pop->width * pop->channels - 1) / atoms);
+    }
+    return ranges * (sent->to_boxes + sent->to_runs) * plan_axon_slots(of, part->population);
+}
+
+void price_box(const plan *of, piece *part)
+{
+    part->cost = box_inflow_cost(of->shared->wires, of->addresses, &part->box);
+    part->cost.use[SPK_OUTPUT_SLOTS] = box_slots(of, &part->box);
+    for (int resource = 0; resource < COSTED; resource++)
+        part->cost.use[resource] *= part->scale[resource];
+}

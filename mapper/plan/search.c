@@ -1,0 +1,296 @@
+/* Three choices trade messages for cores. Each is tried in rising steps, and only while cores can be saved:
+ *   - the price of memory, which decides the shapes of boxes;
+ *   - the size of the groups in which sources share axons;
+ *   - the share of a core's memory that heavy pieces leave to the light ones that fill its compartments. */
+#include "mapper/plan/search.h"
+
+#include <math.h>
+
+#include "base/error.h"
+#include "base/job.h"
+#include "mapper/plan/blame.h"
+#include "mapper/plan/pack.h"
+#include "mapper/plan/slabs.h"
+#include "mapper/plan/tile.h"
+
+/* In messages for each core's worth. */
+static const double MEMORY_PRICES[] = {100, 1000, 2500, 6000, 15000, 40000, 200000};
+static const double SHARES[] = {0.86, 0.68, 0.48};
+/* A resource presses on a core when this much of it is used. */
+static const double PRESSING_LOAD = 0.8;
+enum { GUESSED_SYNAPSE_BITS = 12, MAX_DISSOLVES = 4 };
+
+typedef struct search {
+    planner *shared;
+    slab_cutter cutter;
+    tile_menu *menus;
+    uint32_t enough_cores;
+    plan *best;
+    bool found;
+    plan best_groups; /* without cores: the addresses that `best` was cut with */
+    size_t best_slabs;
+    spk_error stuck; /* why one neuron did not fit, if one did not */
+} search;
+
+static double guess_row_cores(const wiring *wires)
+{
+    double synapses = 0;
+    for (const node *at = wires->nodes; at < wires->nodes + wires->node_count; at++)
+        synapses += (double)(at->dense_synapses + at->sparse_synapses);
+    return synapses * GUESSED_SYNAPSE_BITS / 64 / SPK_MAX_WORDS;
+}
+
+bool planner_start(planner *shared, const wiring *wires, uint32_t least_cores, const spk_job *job, spk_error *err)
+{
+    double cores = MAX(MAX(1, least_cores), guess_row_cores(wires));
+    *shared = (planner){.wires = wires, .job = job, .chips = ceil(cores / SPK_CORES_PER_CHIP)};
+    shared->space_count = job_threads(job);
+    shared->spaces = POOL_NEW(&shared->memory, workspace, (size_t)shared->space_count);
+    if (!shared->spaces)
+        return fail_memory(err);
+    for (int i = 0; i < shared->space_count; i++)
+        workspace_start(&shared->spaces[i]);
+    return true;
+}
+
+void planner_free(planner *shared)
+{
+    for (int i = 0; shared->spaces && i < shared->space_count; i++)
+        pool_free(&shared->spaces[i].memory);
+    pool_free(&shared->memory);
+}
+
+static size_t counted_cores(const search *work, const plan *of)
+{
+    return MAX(of->cores.count, work->enough_cores);
+}
+
+/* No packing of these pieces takes fewer cores. Input axons are left out, since runs can share them. */
+static uint32_t floor_of(const search *work, const plan *of)
+{
+    cost total = plan_total(of);
+    double cores = MAX(total.use[SPK_WORDS] / SPK_MAX_WORDS, total.use[SPK_OUTPUT_SLOTS] / SPK_MAX_OUTPUT_SLOTS);
+    return MAX(work->enough_cores, (uint32_t)ceil(cores));
+}
+
+static bool improves(const search *work, const plan *tried)
+{
+    if (!work->found || counted_cores(work, tried) != counted_cores(work, work->best))
+        return !work->found || counted_cores(work, tried) < counted_cores(work, work->best);
+    return plan_total(tried).messages < plan_total(work->best).messages;
+}
+
+/* Keeps or frees the plan. */
+static bool submit(search *work, plan *tried, spk_error *err)
+{
+    bool sound = !tried->memory.failed;
+    if (sound && improves(work, tried)) {
+        pool_free(&work->best->memory);
+        *work->best = *tried;
+        work->found = true;
+    } else {
+        pool_free(&tried->memory);
+    }
+    return sound ? job_report(work->shared->job, "pack", 0, 1, err) : fail_memory(err);
+}
+
+/* Aims for the floor. If that is missed, an aim near what was reached cuts fewer pieces, and may do better. */
+static bool try_dissolving(search *work, const plan *whole, spk_error *err)
+{
+    size_t target = floor_of(work, whole);
+    for (int i = 0; i < MAX_DISSOLVES && target < whole->cores.count; i++) {
+        if (work->found && target > counted_cores(work, work->best))
+            break;
+        plan tried;
+        if (plan_copy(&tried, whole))
+            pack_dissolve(&tried, (uint32_t)target);
+        size_t reached = tried.cores.count;
+        if (!submit(work, &tried, err))
+            return false;
+        if (reached <= target)
+            break;
+        target = (target + MIN(reached, whole->cores.count) + 1) / 2;
+    }
+    return true;
+}
+
+static bool try_prices(search *work, const plan *slabs, spk_error *err)
+{
+    uint64_t last_choice = 0;
+    for (size_t i = 0; i < COUNT_OF(MEMORY_PRICES); i++) {
+        plan whole;
+        piece_list boxes = {0};
+        uint64_t choice = plan_copy(&whole, slabs) ? tile_choose(&whole, work->menus, MEMORY_PRICES[i]) : 0;
+        if (i && choice == last_choice && !whole.memory.failed) {
+            pool_free(&whole.memory);
+            continue;
+        }
+        last_choice = choice;
+        if (!whole.memory.failed)
+            tile_cut(&whole, work->menus, &boxes);
+        pack_whole(&whole, &boxes);
+        if (!whole.memory.failed && !try_dissolving(work, &whole, err)) {
+            pool_free(&whole.memory);
+            return false;
+        }
+        if (!submit(work, &whole, err))
+            return false;
+        if (counted_cores(work, work->best) <= floor_of(work, slabs))
+            break;
+    }
+    return true;
+}
+
+static void widen_groups(const plan *from, plan *to, uint32_t index, uint32_t least_atoms, bool *widened)
+{
+    uint32_t atoms = from->addresses[index].atoms;
+    if (from->addresses[index].by_pixel || atoms >= MIN(POP32_ATOMS, plan_node(from, index)->pop->size))
+        return;
+    uint32_t wider = MIN(POP32_ATOMS, MAX(least_atoms, atoms * (atoms < 8 ? 2 : 4)));
+    to->addresses[index].atoms = MAX(to->addresses[index].atoms, wider);
+    *widened = true;
+}
+
+/* A population axon takes two slots, so only groups of four or more save any. */
+static void ease_population(const plan *from, plan *to, uint32_t index, spk_resource pressing, bool *widened)
+{
+    const node *at = plan_node(from, index);
+    if (pressing == SPK_OUTPUT_SLOTS && node_feeds_rows(at))
+        widen_groups(from, to, index, at->tiled && !at->sparse_out ? 16 : 4, widened);
+    for (const feed *matrix = at->dense_in; matrix && pressing == SPK_INPUT_AXONS; matrix = matrix->next_in)
+        widen_groups(from, to, matrix->synapses.from, 2, widened);
+    for (const feed *graph = at->sparse_in; graph && pressing == SPK_INPUT_AXONS; graph = graph->next_in)
+        widen_groups(from, to, graph->synapses.from, 2, widened);
+}
+
+/* Widens in `groups` those that press on the slabs' axons or slots. Returns whether there were any. */
+static bool ease_pressure(const plan *slabs, plan *groups)
+{
+    bool widened = false;
+    for (const core_plan *core = slabs->cores.items; core && core < slabs->cores.items + slabs->cores.count; core++) {
+        spk_resource pressing = core_tightest(core);
+        uint32_t last = NONE;
+        FOR_EACH_PIECE (run, slabs, core) {
+            for (uint32_t i = 0; core_load(core, pressing) > PRESSING_LOAD && i < run->count; i++) {
+                uint32_t index = slabs->sequence[run->first + i].population;
+                if (index != last)
+                    ease_population(slabs, groups, last = index, pressing, &widened);
+            }
+        }
+    }
+    for (uint32_t i = 0; i < slabs->shared->wires->node_count; i++) {
+        const node *at = plan_node(slabs, i);
+        double ranges = (double)SPK_MAX_COMPARTMENTS / slabs->addresses[i].atoms;
+        double slots = ranges * slabs->outflows[i].to_runs * plan_axon_slots(slabs, i);
+        if (at->tiled && slots > PRESSING_LOAD * SPK_MAX_OUTPUT_SLOTS)
+            ease_population(slabs, groups, i, SPK_OUTPUT_SLOTS, &widened);
+    }
+    return widened;
+}
+
+typedef struct trial {
+    slab_outcome outcome;
+    bool improved, settled; /* settled: no other grouping could save a core */
+} trial;
+
+/* Cuts the slabs with these groups, and packs boxes around them. The caller frees the slabs. */
+static bool try_groups(search *work, const plan *groups, size_t patience, plan *slabs, trial *result, spk_error *err)
+{
+    if (!plan_copy(slabs, groups))
+        return fail_memory(err);
+    tile_choose(slabs, work->menus, MEMORY_PRICES[0]);
+    *result = (trial){0};
+    if (!cut_slabs(&work->cutter, slabs, patience, &result->outcome, err))
+        return false;
+    if (result->outcome == SLABS_STUCK)
+        blame_neuron(slabs, &slabs->cores.items[slabs->cores.count - 1], &work->stuck);
+    if (result->outcome != SLABS_DONE)
+        return true;
+
+    double share = slabs->share;
+    pack_relieve(slabs);
+    slabs->share = share;
+    if (slabs->memory.failed)
+        return fail_memory(err);
+    if (!try_prices(work, slabs, err))
+        return false;
+    double memory_cores = ceil(plan_total(slabs).use[SPK_WORDS] / SPK_MAX_WORDS);
+    result->improved = work->best->sequence == slabs->sequence;
+    result->settled = (double)work->best->cores.count <= MAX(work->enough_cores, memory_cores);
+    if (!result->improved)
+        return true;
+    work->best_slabs = slabs->cores.count;
+    for (uint32_t i = 0; i < work->shared->wires->node_count; i++)
+        work->best_groups.addresses[i].atoms = groups->addresses[i].atoms;
+    return true;
+}
+
+/* Tries wider and wider groups. Sets `impatient` if a trial was given up for its many cores. */
+static bool climb_groups(search *work, size_t patience, bool *impatient, spk_error *err)
+{
+    plan groups;
+    bool sound = plan_start(&groups, work->shared) || fail_memory(err);
+    for (bool more = sound; more;) {
+        plan slabs;
+        trial result;
+        bool had_plan = work->found;
+        sound = try_groups(work, &groups, had_plan ? MIN(patience, work->best_slabs) : patience, &slabs, &result, err);
+        *impatient |= sound && result.outcome == SLABS_TOO_MANY;
+        bool worse = sound && had_plan && result.outcome == SLABS_DONE && !result.improved;
+        more = sound && !result.settled && !worse && ease_pressure(&slabs, &groups);
+        pool_free(&slabs.memory);
+    }
+    pool_free(&groups.memory);
+    return sound;
+}
+
+static bool try_shares(search *work, spk_error *err)
+{
+    for (size_t i = 0; i < COUNT_OF(SHARES) && work->shared->wires->has_kernels; i++) {
+        if (work->best->cores.count <= work->enough_cores)
+            break;
+        plan slabs;
+        trial result;
+        size_t before = work->best->cores.count;
+        work->best_groups.share = SHARES[i];
+        bool sound = try_groups(work, &work->best_groups, SIZE_MAX, &slabs, &result, err);
+        pool_free(&slabs.memory);
+        if (!sound)
+            return false;
+        if (i && work->best->cores.count == before)
+            break;
+    }
+    return true;
+}
+
+static bool run_search(search *work, spk_error *err)
+{
+    const wiring *wires = work->shared->wires;
+    work->menus = POOL_NEW(&work->shared->memory, tile_menu, wires->node_count);
+    if (!work->menus || !plan_start(&work->best_groups, work->shared))
+        return fail_memory(err);
+    if (!tile_menus(work->shared, work->menus, err) || !slab_cutter_start(&work->cutter, work->shared, err))
+        return false;
+    size_t patience = 8 + (size_t)(2 * MAX(work->enough_cores, guess_row_cores(wires)));
+    for (bool impatient = true; impatient; patience *= 4) {
+        impatient = false;
+        if (!climb_groups(work, patience, &impatient, err))
+            return false;
+        impatient &= !work->found || work->best_slabs > patience;
+    }
+    if (!work->found)
+        return fail_as(err, SPK_NO_FIT, "%s", work->stuck.message);
+    return try_shares(work, err);
+}
+
+bool search_plan(planner *shared, uint32_t enough_cores, plan *best, spk_error *err)
+{
+    *best = (plan){0};
+    search work = {.shared = shared, .enough_cores = enough_cores, .best = best};
+    bool found = run_search(&work, err);
+    slab_cutter_free(&work.cutter);
+    pool_free(&work.best_groups.memory);
+    for (uint32_t i = 0; work.menus && i < shared->wires->node_count; i++)
+        pool_free(&work.menus[i].memory);
+    return found;
+}

@@ -1,0 +1,190 @@
+#include "mapper/plan/sequence.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Neurons with the same delay bits and, if one core cannot hold all kinds, the same kind. */
+typedef struct neuron_class {
+    uint32_t id; /* in order of appearance */
+    uint32_t neurons, compartments;
+    spk_profile profile;
+    unsigned delay_bits;
+    bool irregular;
+    uint32_t family_size; /* compartments of all classes that differ from it in profile alone */
+} neuron_class;
+
+typedef struct sorting {
+    const wiring *wires;
+    pool scratch;
+    bool by_kind;
+    VEC(neuron_class) classes;
+    intern_table known;
+    VEC(uint32_t) class_of; /* by neuron, from the last population to the first */
+} sorting;
+
+static bool in_sequence(const node *at)
+{
+    return !at->tiled && !at->pop->host;
+}
+
+static bool kinds_all_fit(const wiring *wires)
+{
+    kinds all = {0};
+    for (const node *at = wires->nodes; at < wires->nodes + wires->node_count; at++)
+        if (in_sequence(at) && !(at->kinds_fit && kinds_merge(&all, &at->kinds)))
+            return false;
+    return true;
+}
+
+static bool classify(sorting *work, const node *at)
+{
+    if (!VEC_RESERVE(&work->scratch, &work->class_of, at->pop->size))
+        return false;
+    for (uint32_t neuron = 0; neuron < at->pop->size; neuron++) {
+        neuron_class own = {.id = (uint32_t)work->classes.count,
+                            .profile = work->by_kind ? neuron_profile(at->pop, neuron) : (spk_profile){0},
+                            .delay_bits = node_delay_bits(at, neuron),
+                            .irregular = at->irregular};
+        uint64_t key = (uint64_t)profile_key(own.profile) << 32 | own.profile.threshold << 4 |
+                       own.delay_bits << 1 | own.irregular;
+        uint32_t id = intern(&work->known, &work->scratch, key, own.id, NULL, NULL);
+        if (id == own.id && !VEC_PUSH(&work->scratch, &work->classes, own))
+            return false;
+        work->classes.items[id].neurons++;
+        work->classes.items[id].compartments += node_compartments(at);
+        work->class_of.items[work->class_of.count++] = id;
+    }
+    return true;
+}
+
+/* A class that is smaller than a core is not worth clustering among kinds that it cannot all meet. */
+static bool is_clustered(const sorting *work, const neuron_class *of)
+{
+    return of->irregular && (!work->by_kind || 4 * of->compartments >= compartment_limit(of->delay_bits));
+}
+
+static int compare(uint32_t a, uint32_t b)
+{
+    return (a > b) - (a < b);
+}
+
+static int by_family(const void *left, const void *right)
+{
+    const neuron_class *a = left, *b = right;
+    int orders[] = {compare(b->delay_bits, a->delay_bits), compare(b->irregular, a->irregular),
+                    compare(a->family_size, b->family_size), compare(a->profile.threshold, b->profile.threshold)};
+    for (size_t i = 0; i < COUNT_OF(orders); i++)
+        if (orders[i])
+            return orders[i];
+    return compare(a->id, b->id);
+}
+
+static bool same_segment(const neuron_class *a, const neuron_class *b)
+{
+    return a->delay_bits == b->delay_bits && a->irregular == b->irregular;
+}
+
+static bool same_family(const neuron_class *a, const neuron_class *b)
+{
+    return same_segment(a, b) && a->profile.threshold == b->profile.threshold;
+}
+
+static void sort_families(neuron_class *classes, size_t count)
+{
+    qsort(classes, count, sizeof *classes, by_family);
+    for (size_t first = 0, end; first < count; first = end) {
+        uint32_t size = 0;
+        for (end = first; end < count && same_family(&classes[first], &classes[end]); end++)
+            size += classes[end].compartments;
+        for (size_t i = first; i < end; i++)
+            classes[i].family_size = size;
+    }
+    qsort(classes, count, sizeof *classes, by_family);
+}
+
+/* Takes families, which come by rising size, from either end, so that each core runs out of compartments and
+ * thresholds at about the same time. */
+static void interleave(const neuron_class *classes, size_t count, neuron_class *mixed)
+{
+    uint64_t limit = compartment_limit(classes->delay_bits), filled = 0, thresholds = 0;
+    for (size_t low = 0, high = count; low < high;) {
+        uint64_t left = SPK_MAX_THRESHOLDS - thresholds;
+        bool small = left > 1 ? filled + classes[low].family_size + (left - 1) * classes[high - 1].family_size >= limit
+                              : filled + classes[low].family_size >= limit;
+        const neuron_class *head = &classes[small ? low : high - 1];
+        while (low < high && same_family(head, &classes[small ? low : high - 1]))
+            *mixed++ = classes[small ? low++ : --high];
+        filled += head->family_size;
+        if (filled >= limit) {
+            filled %= limit;
+            thresholds = filled > 0;
+        } else if (++thresholds == SPK_MAX_THRESHOLDS) {
+            filled = thresholds = 0;
+        }
+    }
+}
+
+static const neuron_class *order_classes(sorting *work)
+{
+    neuron_class *classes = work->classes.items;
+    size_t count = work->classes.count;
+    neuron_class *mixed = POOL_NEW(&work->scratch, neuron_class, count);
+    if (!mixed || !count)
+        return mixed;
+    for (size_t i = 0; i < count; i++)
+        classes[i].irregular = is_clustered(work, &classes[i]);
+    sort_families(classes, count);
+    for (size_t first = 0, end; first < count; first = end) {
+        for (end = first; end < count && same_segment(&classes[first], &classes[end]);)
+            end++;
+        interleave(classes + first, end - first, mixed + first);
+    }
+    return mixed;
+}
+
+/* Sets next[id] to the place of each class's first neuron. */
+static bool list_segments(const sorting *work, const neuron_class *classes, pool *owner, sequence *made,
+                          uint32_t *next)
+{
+    kinds together = {0};
+    for (size_t i = 0; i < work->classes.count; i++) {
+        const neuron_class *at = &classes[i];
+        if (!i || !same_segment(at - 1, at) || (at->irregular && !kinds_add(&together, at->profile, 0))) {
+            together = (kinds){0};
+            kinds_add(&together, at->profile, 0);
+            if (!VEC_PUSH(owner, &made->segments, (segment){made->count, 0, at->delay_bits, at->irregular}))
+                return false;
+        }
+        next[at->id] = made->count;
+        made->count += at->neurons;
+        made->segments.items[made->segments.count - 1].count += at->neurons;
+    }
+    return true;
+}
+
+static bool arrange(sorting *work, pool *owner, sequence *made)
+{
+    const wiring *wires = work->wires;
+    for (uint32_t index = wires->node_count; index--;)
+        if (in_sequence(&wires->nodes[index]) && !classify(work, &wires->nodes[index]))
+            return false;
+    const neuron_class *classes = order_classes(work);
+    uint32_t *next = POOL_NEW(&work->scratch, uint32_t, work->classes.count);
+    made->neurons = POOL_NEW(owner, neuron_ref, work->class_of.count);
+    if (work->scratch.failed || !made->neurons || !list_segments(work, classes, owner, made, next))
+        return false;
+    size_t serial = 0;
+    for (uint32_t index = wires->node_count; index-- && serial < work->class_of.count;)
+        for (uint32_t neuron = 0; in_sequence(&wires->nodes[index]) && neuron < wires->nodes[index].pop->size; neuron++)
+            made->neurons[next[work->class_of.items[serial++]]++] = (neuron_ref){index, neuron};
+    return true;
+}
+
+bool sequence_build(const wiring *wires, pool *owner, sequence *made)
+{
+    sorting work = {.wires = wires, .by_kind = !kinds_all_fit(wires)};
+    *made = (sequence){0};
+    bool built = arrange(&work, owner, made);
+    pool_free(&work.scratch);
+    return built;
+}

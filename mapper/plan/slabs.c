@@ -1,0 +1,332 @@
+/* The slots of a core depend on how its targets are cut, and the number of parts on what a part costs, so the
+ * cut is made in rounds, each with what the one before has shown. */
+#include "mapper/plan/slabs.h"
+
+#include <math.h>
+
+#include "base/error.h"
+#include "base/job.h"
+#include "mapper/plan/pack.h"
+#include "mapper/plan/run_cost.h"
+
+enum {
+    MAX_ROUNDS = 16,
+    MAX_SLOT_ROUNDS = 3,
+    SMALLEST_PART = 8, /* neurons; below that, clustering has nothing to give */
+    /* Guesses from below and from the middle, before any part is priced. */
+    LEAST_SYNAPSE_BITS = 6,
+    USUAL_SYNAPSE_BITS = 12,
+    CORE_BITS = 64 * SPK_MAX_WORDS
+};
+/* How uneven parts may be when memory binds, and how full they are meant to be. */
+static const double LOAD_SLACK = 1.015, AIMED_LOAD = 0.99;
+
+typedef struct segment_state {
+    part_limits wanted; /* with 0 parts, it is cut like a regular segment */
+    uint32_t first_core, end_core;
+} segment_state;
+
+typedef struct cutting {
+    slab_cutter *cutter;
+    plan *into;
+    neuron_ref *neurons;
+    segment_state *states;
+    uint32_t **fans; /* by population and group: the cores that it reaches, as counted in this round */
+    size_t patience;
+    slab_outcome outcome;
+} cutting;
+
+bool slab_cutter_start(slab_cutter *cutter, planner *shared, spk_error *err)
+{
+    *cutter = (slab_cutter){.shared = shared};
+    if (!sequence_build(shared->wires, &shared->memory, &cutter->all))
+        return fail_memory(err);
+    cutter->parts = POOL_NEW(&shared->memory, segment_parts, cutter->all.segments.count);
+    if (!cutter->parts)
+        return fail_memory(err);
+    for (size_t i = 0; i < cutter->all.segments.count; i++) {
+        const segment *stretch = &cutter->all.segments.items[i];
+        if (stretch->irregular && !parts_prepare(shared, &cutter->all, stretch, &cutter->parts[i], err))
+            return false;
+    }
+    return true;
+}
+
+void slab_cutter_free(slab_cutter *cutter)
+{
+    for (size_t i = 0; cutter->parts && i < cutter->all.segments.count; i++)
+        parts_free(&cutter->parts[i]);
+}
+
+static part_limits limits_for(const segment *stretch, const segment_parts *parts, double count, double capacity)
+{
+    uint32_t size = compartment_limit(stretch->delay_bits);
+    uint64_t wanted = MAX((uint64_t)ceil(count), divide_up(parts->compartments, size));
+    if (wanted > 1 && wanted * SMALLEST_PART > stretch->count)
+        return (part_limits){0};
+    double even = (double)parts->synapses / (double)wanted;
+    return (part_limits){(uint32_t)wanted, size, (uint64_t)MAX(even * LOAD_SLACK, capacity)};
+}
+
+static bool start_cutting(cutting *work)
+{
+    const sequence *all = &work->cutter->all;
+    planner *shared = work->cutter->shared;
+    plan *into = work->into;
+    into->sequence = work->neurons = POOL_NEW(&shared->memory, neuron_ref, all->count);
+    work->states = POOL_NEW(&into->memory, segment_state, all->segments.count);
+    work->fans = POOL_NEW(&into->memory, uint32_t *, shared->wires->node_count);
+    for (uint32_t i = 0; i < shared->wires->node_count; i++) {
+        const node *at = plan_node(into, i);
+        if (at->tiled || at->pop->host || into->addresses[i].by_pixel || into->addresses[i].atoms == 1)
+            continue;
+        into->addresses[i].rank = POOL_NEW(&shared->memory, uint32_t, at->pop->size);
+        into->addresses[i].neuron = POOL_NEW(&shared->memory, uint32_t, at->pop->size);
+    }
+    if (shared->memory.failed || into->memory.failed)
+        return false;
+    for (size_t i = 0; i < all->segments.count; i++) {
+        const segment_parts *parts = &work->cutter->parts[i];
+        if (all->segments.items[i].irregular)
+            work->states[i].wanted =
+                limits_for(&all->segments.items[i], parts, (double)parts->synapses * LEAST_SYNAPSE_BITS / CORE_BITS,
+                           (double)CORE_BITS / USUAL_SYNAPSE_BITS);
+    }
+    return true;
+}
+
+/* Groups follow the sequence, so that their members share a core and have like targets. */
+static bool rank_neurons(cutting *work)
+{
+    uint32_t *ranked = POOL_NEW(&work->into->memory, uint32_t, work->cutter->shared->wires->node_count);
+    for (uint32_t i = 0; ranked && i < work->cutter->all.count; i++) {
+        neuron_ref ref = work->neurons[i];
+        const address *known = &work->into->addresses[ref.population];
+        if (known->rank) {
+            known->rank[ref.neuron] = ranked[ref.population];
+            known->neuron[ranked[ref.population]++] = ref.neuron;
+        }
+    }
+    return ranked;
+}
+
+static bool order_neurons(cutting *work, spk_error *err)
+{
+    const sequence *all = &work->cutter->all;
+    for (size_t i = 0; i < all->segments.count; i++) {
+        const segment *stretch = &all->segments.items[i];
+        segment_parts *parts = &work->cutter->parts[i];
+        if (work->states[i].wanted.parts && !parts_cut(work->cutter->shared, parts, work->states[i].wanted, err))
+            return false;
+        for (uint32_t j = 0; j < stretch->count; j++)
+            work->neurons[stretch->first + j] = all->neurons[stretch->first + (parts->part_start ? parts->order[j] : j)];
+    }
+    return rank_neurons(work) || fail_memory(err);
+}
+
+/* Until there are counts from a round before, those of this round serve as they grow. */
+static bool reset_fans(cutting *work)
+{
+    planner *shared = work->cutter->shared;
+    for (uint32_t i = 0; i < shared->wires->node_count; i++) {
+        const node *at = &shared->wires->nodes[i];
+        if (!node_feeds_rows(at) || at->pop->host)
+            continue;
+        bool first = !work->fans[i];
+        work->fans[i] = POOL_NEW(&shared->memory, uint32_t, at->pop->size);
+        if (first)
+            work->into->outflows[i].group_to_runs = work->fans[i];
+    }
+    return !shared->memory.failed;
+}
+
+static void count_fans(const cutting *work, const row_finder *rows)
+{
+    for (size_t i = 0; i < rows->groups.count; i++) {
+        const row_group *source = &rows->groups.items[i];
+        if (work->fans[source->population])
+            __atomic_fetch_add(&work->fans[source->population][source->group], 1, __ATOMIC_RELAXED);
+    }
+}
+
+static bool price_part(void *context, size_t index, int worker, spk_error *err)
+{
+    const cutting *work = context;
+    const plan *into = work->into;
+    core_plan *core = &into->cores.items[index];
+    workspace *space = &into->shared->spaces[worker];
+    if (!price_runs(into, core, NULL, space, &plan_piece(into, core->first_piece)->cost))
+        return fail_memory(err);
+    count_fans(work, &space->rows);
+    return true;
+}
+
+static void tally_runs(plan *of)
+{
+    for (core_plan *core = of->cores.items; core && core < of->cores.items + of->cores.count; core++) {
+        FOR_EACH_PIECE (run, of, core) {
+            run_tally tally = run_tally_start(of, of->shared->spaces);
+            for (uint32_t i = 0; i < run->count; i++)
+                run_tally_add(&tally, of->sequence[run->first + i]);
+            run->cost.use[SPK_COMPARTMENTS] = tally.cost.use[SPK_COMPARTMENTS];
+            run->cost.use[SPK_OUTPUT_SLOTS] = tally.cost.use[SPK_OUTPUT_SLOTS];
+        }
+        plan_sum_costs(of, core);
+    }
+}
+
+static bool seat_parts(cutting *work, spk_error *err)
+{
+    plan *into = work->into;
+    const sequence *all = &work->cutter->all;
+    for (size_t i = 0; i < all->segments.count; i++) {
+        segment_state *state = &work->states[i];
+        const uint32_t *start = work->cutter->parts[i].part_start;
+        state->first_core = (uint32_t)into->cores.count;
+        for (uint32_t part = 0; state->wanted.parts > 1 && part < state->wanted.parts; part++) {
+            piece run = new_run(all->segments.items[i].first + start[part], start[part + 1] - start[part]);
+            if (run.count && plan_add_core(into) != NONE)
+                plan_add_piece(into, (uint32_t)into->cores.count - 1, run);
+        }
+        state->end_core = (uint32_t)into->cores.count;
+    }
+    if (into->memory.failed)
+        return fail_memory(err);
+    return job_for_each(into->shared->job, "pack", into->cores.count, price_part, work, err);
+}
+
+static bool short_of_axons(const core_plan *core)
+{
+    spk_resource tightest = core_tightest(core);
+    return tightest == SPK_INPUT_AXONS || tightest == SPK_OUTPUT_SLOTS;
+}
+
+static void close_core(cutting *work, size_t index)
+{
+    plan *into = work->into;
+    const core_plan *core = &into->cores.items[index];
+    into->memory.failed |= !find_run_sources(into, core, NULL, into->shared->spaces);
+    count_fans(work, &into->shared->spaces->rows);
+    if (index >= work->patience && short_of_axons(core))
+        work->outcome = SLABS_TOO_MANY;
+}
+
+static bool seat_other_segments(cutting *work, spk_error *err)
+{
+    plan *into = work->into;
+    const sequence *all = &work->cutter->all;
+    size_t open = into->cores.count;
+    for (size_t i = 0; i < all->segments.count; i++) {
+        const segment *stretch = &all->segments.items[i];
+        piece run = new_run(stretch->first, work->states[i].wanted.parts > 1 ? 0 : stretch->count);
+        for (bool closed = open == into->cores.count; run.count && work->outcome == SLABS_DONE; closed = true) {
+            if (closed && open < into->cores.count)
+                close_core(work, open++);
+            pack_run_start(into, &run, closed);
+            if (into->memory.failed)
+                return fail_memory(err);
+            if (open + 1 < into->cores.count)
+                close_core(work, open++);
+            const core_plan *last = &into->cores.items[open];
+            if (MAX(core_load(last, SPK_WORDS), core_load(last, SPK_INPUT_AXONS)) > 1)
+                work->outcome = SLABS_STUCK;
+            if (!job_report(into->shared->job, "pack", stretch->first + stretch->count - run.count, all->count, err))
+                return false;
+        }
+    }
+    if (open < into->cores.count && work->outcome == SLABS_DONE)
+        close_core(work, open);
+    return true;
+}
+
+static void adopt_fans(const cutting *work)
+{
+    plan *into = work->into;
+    for (uint32_t i = 0; i < into->shared->wires->node_count; i++) {
+        const population *pop = plan_node(into, i)->pop;
+        outflow *sent = &into->outflows[i];
+        if (!work->fans[i])
+            continue;
+        sent->group_to_runs = work->fans[i];
+        sent->to_runs = 0;
+        for (uint32_t group = 0, members; group < pop->size; group += members) {
+            members = address_group_size(&into->addresses[i], pop, group);
+            sent->to_runs += (double)work->fans[i][group] * members / pop->size;
+        }
+    }
+    tally_runs(into);
+}
+
+/* In cores: what is over the limits, and what is left where nothing is. */
+typedef struct balance {
+    double excess, spare, load, words, axon_bound;
+} balance;
+
+static balance weigh_cores(const plan *of, size_t first, size_t end)
+{
+    balance sum = {0};
+    for (size_t i = first; i < end; i++) {
+        const core_plan *core = &of->cores.items[i];
+        double load = core_peak_load(core);
+        sum.excess += MAX(0, load - 1);
+        sum.spare += MAX(0, 1 - load);
+        sum.load += load;
+        sum.words += core_load(core, SPK_WORDS);
+        sum.axon_bound += short_of_axons(core) ? MAX(0, load - 1) : 0;
+    }
+    return sum;
+}
+
+/* A little excess is cheaper to move than to cut anew: it costs a core at most, of many. */
+static bool excess_is_small(double excess, size_t cores)
+{
+    return excess <= 0.004 * (double)cores;
+}
+
+/* Returns whether the segment must be cut again. */
+static bool review_parts(cutting *work, size_t index, int round)
+{
+    segment_state *state = &work->states[index];
+    const segment_parts *parts = &work->cutter->parts[index];
+    balance sum = weigh_cores(work->into, state->first_core, state->end_core);
+    if (excess_is_small(sum.excess, state->end_core - state->first_core))
+        return false;
+    bool axons = sum.axon_bound > sum.excess / 2;
+    double count = axons ? sum.load : sum.words / AIMED_LOAD;
+    if (round > 0 || axons)
+        count = MAX(count, state->wanted.parts * (axons ? 1 + 0.05 * round * round : 1) + 1);
+    double capacity = axons ? 0 : (double)parts->synapses / sum.words / LOAD_SLACK / LOAD_SLACK;
+    state->wanted = limits_for(&work->cutter->all.segments.items[index], parts, count, capacity);
+    if (axons && count > (double)work->patience)
+        work->outcome = SLABS_TOO_MANY;
+    return true;
+}
+
+static bool review(cutting *work, int round)
+{
+    size_t segments = work->cutter->all.segments.count, cores = work->into->cores.count;
+    size_t first_other = segments ? work->states[segments - 1].end_core : 0;
+    bool again = round < MAX_SLOT_ROUNDS && weigh_cores(work->into, first_other, cores).excess > 0.25;
+    for (size_t i = 0; i < segments; i++)
+        again |= review_parts(work, i, round);
+    return again;
+}
+
+bool cut_slabs(slab_cutter *cutter, plan *into, size_t patience, slab_outcome *outcome, spk_error *err)
+{
+    cutting work = {.cutter = cutter, .into = into, .patience = patience, .outcome = SLABS_DONE};
+    if (!start_cutting(&work))
+        return fail_memory(err);
+    for (int round = 0; round < MAX_ROUNDS && work.outcome == SLABS_DONE; round++) {
+        into->cores.count = into->pieces.count = 0;
+        if (!reset_fans(&work))
+            return fail_memory(err);
+        if (!order_neurons(&work, err) || !seat_parts(&work, err) || !seat_other_segments(&work, err))
+            return false;
+        adopt_fans(&work);
+        if (work.outcome == SLABS_DONE && !review(&work, round))
+            break;
+    }
+    *outcome = work.outcome;
+    return !into->memory.failed || fail_memory(err);
+}
