@@ -5,6 +5,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <synpack/map.h>
+
 #include "support/random_network.h"
 #include "support/reading.h"
 #include "support/same_network.h"
@@ -38,6 +40,31 @@ START_TEST(a_written_network_reads_back_the_same)
         check_file_holds(path, network);
         spk_network_free(network);
     }
+}
+END_TEST
+
+static const char *image_bytes(const spk_network *network, size_t *size)
+{
+    spk_error err = {0};
+    spk_image *image = spk_network_map(network, NULL, &(spk_job){.threads = 1}, &err);
+    ck_assert_msg(image && spk_image_write(image, scratch_path("net.spk"), &err), "%s", err.message);
+    spk_image_free(image);
+    return file_content(scratch_path("net.spk"), size);
+}
+
+START_TEST(a_converted_file_maps_to_the_same_image)
+{
+    const char *sources[] = {SOURCE_DIR "/tests/version1/network.json", SOURCE_DIR "/data/reflex.csv",
+                             SOURCE_DIR "/data/example.json"};
+    spk_network *original = must_read(sources[_i], NULL);
+    ck_assert(spk_network_write(original, scratch_path("plain.json"), NULL, NULL));
+    spk_network *converted = must_read(scratch_path("plain.json"), NULL);
+    size_t size, converted_size;
+    const char *bytes = image_bytes(original, &size),
+               *converted_bytes = image_bytes(converted, &converted_size);
+    ck_assert(size == converted_size && memcmp(bytes, converted_bytes, size) == 0);
+    spk_network_free(original);
+    spk_network_free(converted);
 }
 END_TEST
 
@@ -112,6 +139,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_written_network_reads_back_the_same);
+    tcase_add_loop_test(tests, a_converted_file_maps_to_the_same_image, 0, 3);
     tcase_add_test(tests, a_stream_gets_its_arrays_inline);
     tcase_add_test(tests, no_input_is_replaced);
     tcase_add_test(tests, a_full_disk_leaves_the_old_network_and_nothing_else);
