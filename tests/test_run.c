@@ -60,7 +60,7 @@ static void expect_spikes(const spk_spike *right, size_t right_count)
     size_t count;
     const spk_spike *spikes = spk_run_spikes(run, &count);
     ck_assert_uint_eq(count, right_count);
-    ck_assert_mem_eq(spikes, right, count * sizeof *spikes);
+    ck_assert(memcmp(spikes, right, right_count * sizeof *spikes) == 0);
 }
 
 START_TEST(a_soft_reset_keeps_the_excess_and_a_delay_is_kept)
