@@ -8,6 +8,11 @@ static bool run_map(const call *args, spk_error *err)
     spk_network *network = read_network(args, err);
     if (!network)
         return false;
+    const char *rates = argument_text(args, "rates");
+    if (rates && !spk_network_read_rates(network, rates, err)) {
+        spk_network_free(network);
+        return false;
+    }
     spk_map_options options = {
         .encoder = (spk_encoder)argument_integer(args, "encoder", SPK_ENCODER_OPTIMAL),
         .max_formats = (uint32_t)argument_integer(args, "max-formats", 0),
@@ -39,6 +44,8 @@ static const parameter parameters[] = {
      .help = "how lists are packed (default: optimal); the others are NxTF's"},
     {.name = "max-formats", .kind = INTEGER, .value = "N", .min = 1, .max = SPK_MAX_FORMATS,
      .help = "synapse formats per core (default: 15)"},
+    {.name = "rates", .kind = INPUT_FILE, .value = "SPIKES.csv",
+     .help = "place by the activity in a spike file, as `synpack run` writes it"},
     NETWORK_OPTIONS,
     THREADS_PARAMETER,
     JSON_PARAMETER,
