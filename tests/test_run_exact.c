@@ -1,0 +1,191 @@
+/* A mapped network must spike exactly as a plain simulation of the unmapped one. */
+#include <string.h>
+
+#include <synpack/synpack.h>
+
+#include "base/numbers.h"
+#include "network/network.h"
+#include "run/kernels.h"
+#include "run/run.h"
+#include "support/plain_simulation.h"
+#include "support/random_network.h"
+#include "support/small_image.h"
+#include "support/suite.h"
+
+typedef struct trial {
+    uint64_t seed;
+    uint32_t steps;
+    int threads;
+    unsigned kernel_rank;
+} trial;
+
+/* What the trials came across. */
+typedef struct reached {
+    uint64_t spikes, wraps, clamps;
+} reached;
+
+static spk_error err;
+
+/* Check's own assertions write to a pipe even when they hold, which is too slow for every spike. */
+#define REQUIRE(condition, ...) ((condition) ? (void)0 : ck_abort_msg(__VA_ARGS__))
+
+static void inject_into_both(spk_run *run, plain_simulation *plain, rng *random, uint32_t step)
+{
+    for (uint32_t p = 0; p < plain->network->populations.count; p++) {
+        const population *pop = &plain->network->populations.items[p];
+        for (uint32_t left = pop->host ? 1 + pop->size / 4 : rng_below(random, 2); left; left--) {
+            spk_spike spike = {step, p, rng_below(random, pop->size)};
+            REQUIRE(spk_run_inject(run, &spike, 1, &err), "%s", err.message);
+            plain->neurons[pop->first + spike.neuron].injected = true;
+        }
+    }
+}
+
+static void compare_state(const spk_run *run, plain_simulation *plain, uint64_t seed)
+{
+    for (uint32_t p = 0; p < plain->network->populations.count; p++) {
+        const population *pop = &plain->network->populations.items[p];
+        int32_t *currents = POOL_NEW(&plain->memory, int32_t, 2 * (size_t)pop->size),
+                *voltages = currents + pop->size;
+        REQUIRE(spk_run_read_state(run, p, currents, voltages, NULL, &err), "%s", err.message);
+        for (uint32_t n = 0; n < pop->size; n++) {
+            const plain_neuron *right = &plain->neurons[pop->first + n];
+            REQUIRE(currents[n] == right->current && voltages[n] == right->voltage,
+                    "seed %d, before step %u: the state of %s[%u] differs", (int)seed, plain->step, pop->name,
+                    n);
+        }
+        pool_release(&plain->memory, currents);
+    }
+}
+
+typedef VEC(spk_spike) spike_list;
+
+static void list_spikes(plain_simulation *plain, spike_list *list)
+{
+    for (uint32_t p = 0; p < plain->network->populations.count; p++) {
+        const population *pop = &plain->network->populations.items[p];
+        for (uint32_t n = 0; n < pop->size; n++)
+            if (plain->neurons[pop->first + n].spiked)
+                REQUIRE(VEC_PUSH(&plain->memory, list, (spk_spike){plain->step - 1, p, n}), "no memory");
+    }
+}
+
+/* The run advances by random numbers of steps, short ones and ones long enough for threads. */
+static void compare(const spk_network *network, const spk_image *image, trial how, reached *total)
+{
+    spk_job job = {.threads = how.threads};
+    spk_run *run = spk_run_create(image, &job, &err);
+    REQUIRE(run, "seed %d: %s", (int)how.seed, err.message);
+    if (kernels_available(how.kernel_rank))
+        run->chip.kernels = kernels_available(how.kernel_rank);
+    plain_simulation plain = plain_start(network);
+    spike_list right = {0};
+    rng random = {how.seed};
+    while (plain.step < how.steps) {
+        uint32_t steps = rng_below(&random, 8) ? rng_below(&random, 4) : how.steps - plain.step;
+        for (uint32_t i = 0; i < steps; i++) {
+            inject_into_both(run, &plain, &random, plain.step);
+            plain_step(&plain);
+            list_spikes(&plain, &right);
+        }
+        REQUIRE(spk_run_advance(run, steps, &job, &err), "%s", err.message);
+        compare_state(run, &plain, how.seed);
+    }
+    size_t count;
+    const spk_spike *spikes = spk_run_spikes(run, &count);
+    REQUIRE(count == right.count && (!count || memcmp(spikes, right.items, count * sizeof *spikes) == 0),
+            "seed %d: %zu spikes, which are not the right %zu", (int)how.seed, count, right.count);
+    *total = (reached){total->spikes + count, total->wraps + plain.wraps, total->clamps + plain.clamps};
+    pool_free(&plain.memory);
+    spk_run_free(run);
+}
+
+static spk_image *map_or_fail(const spk_network *network, uint64_t seed)
+{
+    spk_image *image = spk_network_map(network, NULL, &(spk_job){.threads = 1}, &err);
+    REQUIRE(image, "seed %d: %s", (int)seed, err.message);
+    return image;
+}
+
+static reached compare_random_networks(uint64_t first_seed, uint32_t count, uint32_t scale, uint32_t steps)
+{
+    reached total = {0};
+    for (uint64_t seed = first_seed; seed < first_seed + count; seed++) {
+        spk_network *network = random_network(seed, scale);
+        spk_image *image = map_or_fail(network, seed);
+        compare(network, image, (trial){seed, steps, 1 + (int)(seed % 4), seed % 3}, &total);
+        spk_image_free(image);
+        spk_network_free(network);
+    }
+    return total;
+}
+
+START_TEST(small_random_networks_match_on_every_instruction_set)
+{
+    reached total = compare_random_networks(0, 100, 60, 100);
+    ck_assert_uint_gt(total.spikes, 30000);
+    ck_assert_uint_gt(total.wraps, 100);
+    ck_assert_uint_gt(total.clamps, 100);
+}
+END_TEST
+
+START_TEST(networks_of_many_cores_match_on_any_number_of_threads)
+{
+    ck_assert_uint_gt(compare_random_networks(1000, 4, 3000, 100).spikes, 30000);
+}
+END_TEST
+
+/* It has what the mapper never writes: pop16 axons, a split weight and a synapse to an empty compartment. */
+START_TEST(a_hand_written_image_on_two_chips_matches)
+{
+    small_mapping *mapping = small_mapping_create();
+    spk_image *image = small_mapping_image(mapping, &err);
+    reached total = {0};
+    for (unsigned rank = 0; kernels_available(rank); rank++)
+        compare(mapping->network, image, (trial){rank, 2000, 2, rank}, &total);
+    ck_assert_uint_gt(total.spikes, 2000);
+    spk_image_free(image);
+    small_mapping_free(mapping);
+}
+END_TEST
+
+/* A long delay leaves a core 128 compartments, so these neurons need a second chip. */
+START_TEST(spikes_cross_between_chips)
+{
+    enum { SIZE = 129 * 128 };
+    static int32_t pre[SIZE], post[SIZE], delays[SIZE];
+    rng random = {7};
+    for (int32_t i = 0; i < SIZE; i++) {
+        post[i] = i;
+        pre[i] = (int32_t)rng_below(&random, SIZE);
+        delays[i] = 31 + (int32_t)rng_below(&random, 32);
+    }
+    const spk_population_spec cells = {
+        .name = "cells", .rank = 1, .shape = {SIZE}, .bias = {&(int32_t){1000}, SPK_INT32}};
+    const spk_projection_spec edges = {.from = "cells",
+                                       .to = "cells",
+                                       .type = SPK_PROJECTION_SPARSE,
+                                       .weights = {&(int32_t){300}, SPK_INT32},
+                                       .delays = {delays, SPK_INT32, 1, {SIZE}},
+                                       .pre = {pre, SPK_INT32, 1, {SIZE}},
+                                       .post = {post, SPK_INT32, 1, {SIZE}}};
+    spk_network *network = spk_network_create(NULL, &err);
+    ck_assert(spk_network_add_population(network, &cells, &err) &&
+              spk_network_add_projection(network, &edges, &err));
+    spk_image *image = map_or_fail(network, 0);
+    ck_assert_uint_gt(spk_image_summary(image)->off_chip_messages, 0);
+    reached total = {0};
+    compare(network, image, (trial){1, 200, 7, 0}, &total);
+    ck_assert_uint_gt(total.spikes, 5 * SIZE);
+    spk_image_free(image);
+    spk_network_free(network);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_test(tests, small_random_networks_match_on_every_instruction_set);
+    tcase_add_test(tests, networks_of_many_cores_match_on_any_number_of_threads);
+    tcase_add_test(tests, a_hand_written_image_on_two_chips_matches);
+    tcase_add_test(tests, spikes_cross_between_chips);
+}
