@@ -1,5 +1,6 @@
 /* Laying out a caller's partition, and the flat view. */
 #include "support/list_specs.h"
+#include "support/small_image.h"
 #include "support/suite.h"
 
 static const spk_synapse counting[] = {
@@ -174,6 +175,21 @@ START_TEST(an_axon_across_other_axons_lists_gets_rows_in_its_own_order)
     spk_layout_free(layout);
 }
 
+START_TEST(an_images_core_is_flattened_with_its_senders_atoms)
+{
+    small_mapping *mapping = small_mapping_create();
+    spk_image *image = small_mapping_image(mapping, NULL);
+    spk_error err;
+    spk_flat *flat = spk_image_flatten_core(image, HIDDEN_CORE, NULL, &err);
+    ck_assert_msg(flat, "%s", err.message);
+    ck_assert_int_eq(flat->axons[0].list_count, 3);
+    assert_refusal(spk_image_flatten_core(image, HOST_BLOCK, NULL, &err), &err, SPK_BAD_INPUT,
+                   "no core has the index 2");
+    spk_flat_free(flat);
+    spk_image_free(image);
+    small_mapping_free(mapping);
+}
+
 START_TEST(soft_reset_formats_keep_ids_of_their_own)
 {
     example e;
@@ -278,6 +294,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, flat_lists_have_no_padding);
     tcase_add_loop_test(tests, flat_ids_alternate_and_indices_are_before_the_multiplier, 0, 2);
     tcase_add_test(tests, an_axon_across_other_axons_lists_gets_rows_in_its_own_order);
+    tcase_add_test(tests, an_images_core_is_flattened_with_its_senders_atoms);
     tcase_add_test(tests, soft_reset_formats_keep_ids_of_their_own);
     tcase_add_test(tests, a_bad_partition_is_refused_by_its_element);
     tcase_add_test(tests, a_partition_past_a_cores_limits_does_not_fit);

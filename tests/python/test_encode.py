@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import subprocess
 from pathlib import Path
 
@@ -130,3 +131,67 @@ def test_a_bad_list_prints_nothing_but_its_place(saved, second, message):
     result = synpack("encode", saved([EVERY_KEY, second]), "--json")
     assert (result.returncode, result.stdout) == (1, "")
     assert f"lists.json: {message}" in result.stderr
+
+
+def mapped(folder, weights, *options):
+    network = {
+        "synpack": 1,
+        "populations": [
+            {"name": "in", "size": len(weights), "host": True},
+            {"name": "out", "size": len(weights[0]), "neuron": {"threshold": 10}},
+        ],
+        "projections": [{"from": "in", "to": "out", "type": "dense", "weights": weights, "delays": 2}],
+    }
+    (folder / "net.json").write_text(json.dumps(network))
+    output("map", folder / "net.json", "-o", folder / "net.spk", *options)
+    return folder / "net.spk"
+
+
+def bell_shaped(sources, targets):
+    generator = random.Random(1)
+    return [[round(generator.gauss(0, 1 + i % 60)) for _ in range(targets)] for i in range(sources)]
+
+
+def test_flat_rows_deliver_the_networks_weights(tmp_path):
+    weights = bell_shaped(30, 1500)
+    image = mapped(tmp_path, weights, "--max-formats", 7)
+    flat = json.loads(output("dump", image, "--flat", "--json"))
+    dump = json.loads(output("dump", image, "--json"))
+    assert flat["columns"] == ["index", "weight", "delay", "format_id", "mantissa"]
+    cores = {(core["chip"], core["core"]): core for core in flat["cores"]}
+    neurons = {
+        (c["chip"], c["core"], n["compartment"]): n["neuron"] for c in dump["cores"] for n in c["neurons"]
+    }
+    delivered = [[0] * len(row) for row in weights]
+    for source in dump["host_inputs"]:
+        for link in source["axons"]:
+            core = cores[link["chip"], link["core"]]
+            axon = core["input_axons"][link["axon"]]
+            first = axon["pointer"] + sum(axon["lengths"][: source["atom"]])
+            for index, weight, delay, format_id, mantissa in core["rows"][first:][
+                : axon["lengths"][source["atom"]]
+            ]:
+                form = core["formats"][format_id - 1]
+                assert (form["id"], mantissa * 2.0 ** form["weight_exp"]) == (format_id, weight)
+                assert delay == 2 or weight == 0
+                compartment = axon["base"] + form["index_offset"] + index * (form["index_mult"] + 1)
+                delivered[source["neuron"]][neurons[link["chip"], link["core"], compartment]] += weight
+    assert delivered == weights
+
+    last = flat["cores"][-1]
+    text = output("dump", image, "--flat", "--core", f"{last['chip']}:{last['core']}").splitlines()
+    index, weight, delay, format_id, mantissa = last["rows"][-1]
+    assert [int(cell) for cell in text[-1].split()] == [
+        len(last["rows"]) - 1,
+        index,
+        weight,
+        mantissa,
+        delay,
+        format_id,
+    ]
+
+
+def test_flat_view_names_the_option_that_it_needs(tmp_path):
+    result = synpack("dump", mapped(tmp_path, bell_shaped(200, 300)), "--flat")
+    assert (result.returncode, result.stdout) == (1, "")
+    assert "map with --max-formats 7" in result.stderr
