@@ -3,16 +3,6 @@
 #include "encoders/cut.h"
 #include "encoders/span.h"
 
-static unsigned common_divisor(unsigned a, unsigned b)
-{
-    while (b) {
-        unsigned rest = a % b;
-        a = b;
-        b = rest;
-    }
-    return a;
-}
-
 /* The longest stride that meets all gaps: it needs the fewest fillers and the smallest indices. */
 static unsigned longest_stride(unsigned gap_divisor)
 {

@@ -2,16 +2,6 @@
 
 #include "base/numbers.h"
 
-static uint32_t common_divisor(uint32_t a, uint32_t b)
-{
-    while (b) {
-        uint32_t rest = a % b;
-        a = b;
-        b = rest;
-    }
-    return a;
-}
-
 axis_window axis_window_of(conv_axis axis, uint32_t sources, uint32_t first_output, uint32_t outputs)
 {
     int64_t first = (int64_t)first_output * axis.stride - axis.pad_before;

@@ -12,6 +12,17 @@ static inline uint64_t divide_up(uint64_t value, uint64_t divisor)
     return (value + divisor - 1) / divisor;
 }
 
+/* The greatest; the other number if one is 0. */
+static inline uint32_t common_divisor(uint32_t a, uint32_t b)
+{
+    while (b) {
+        uint32_t rest = a % b;
+        a = b;
+        b = rest;
+    }
+    return a;
+}
+
 /* The bits that hold value; 0 for 0. */
 static inline unsigned bit_width(uint64_t value)
 {

@@ -2,9 +2,9 @@
  * needs its spikes: until then, normalisation and additions fold into it. */
 #include "import/keras.h"
 
-#include <errno.h>
 #include <string.h>
 
+#include "base/json_text.h"
 #include "base/name_table.h"
 #include "import/formats.h"
 
@@ -284,14 +284,10 @@ bool keras_read(importer *im, model *m)
     strings text;
     if (!h5_attribute_strings(im, "", "model_config", &text))
         return false;
-    json_error_t problem;
-    errno = 0; /* Jansson takes a lack of memory for bad syntax */
-    json_t *description = json_loads(text.count ? text.items[0] : "", JSON_DECODE_INT_AS_REAL, &problem);
+    const char *json = text.count ? text.items[0] : "";
+    json_t *description = parse_json_text(json, strlen(json), JSON_DECODE_INT_AS_REAL, im->err);
     if (!description)
-        return !*problem.text || errno == ENOMEM
-                   ? fail_memory(im->err)
-                   : fail_input(im->err, "model_config: byte %d: %s", problem.position, problem.text);
-
+        return fail_within(im->err, "model_config: ");
     note(im->options, "a Keras model has no thresholds, so this import is for sizing a design: its neurons "
                       "integrate and fire at an activation of 1, and are not calibrated");
     bool done = read_model(&(scope){.im = im, .model = m, .prefix = ""}, description, NULL);

@@ -120,16 +120,6 @@ bool kernels_merge(const linear *first, const linear *second)
            axes_merge(&first->x, &second->x, first->in.width, first->out.width, second->out.width);
 }
 
-static uint32_t common_divisor(uint32_t a, uint32_t b)
-{
-    while (b) {
-        uint32_t rest = a % b;
-        a = b;
-        b = rest;
-    }
-    return a;
-}
-
 /* steps gets the merged taps from one tap to the next, of the first kernel and of the second. */
 static conv_axis merge_axes(const conv_axis *first, const conv_axis *second, size_t steps[2])
 {

@@ -1,10 +1,10 @@
 #include "read/json_value.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "base/error.h"
+#include "base/json_text.h"
 #include "base/suggest.h"
 #include "network/array.h"
 
@@ -48,25 +48,12 @@ static bool check_token_lengths(const text_buffer *text, spk_error *err)
     return true;
 }
 
-static json_t *parse_text(const text_buffer *text, spk_error *err)
-{
-    json_error_t cause;
-    errno = 0;
-    json_t *root = json_loadb(text->items, text->count, JSON_REJECT_DUPLICATES, &cause);
-    if (!root && (errno == ENOMEM || !cause.text[0])) /* Jansson takes a lack of memory for bad syntax */
-        (void)fail_memory(err);
-    else if (!root)
-        error_set(err, SPK_BAD_INPUT, "line %d, column %d: %s%s", cause.line, cause.column, cause.text,
-                  json_error_code(&cause) == json_error_invalid_utf8 ? "; save the file as UTF-8" : "");
-    return root;
-}
-
 json_t *parse_json(input *in, const spk_job *job, spk_error *err)
 {
     pool memory = {0};
     text_buffer text = {0};
     json_t *root = read_all(in, &memory, &text, job, err) && check_token_lengths(&text, err)
-                       ? parse_text(&text, err)
+                       ? parse_json_text(text.items, text.count, JSON_REJECT_DUPLICATES, err)
                        : NULL;
     pool_free(&memory);
     return root;

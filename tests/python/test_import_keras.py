@@ -195,7 +195,7 @@ def test_a_layer_that_cannot_be_imported_is_named(tmp_path: Path, fields: Tree, 
 
 
 @pytest.mark.parametrize(
-    ("text", "words"), [("{", "model_config: byte 1"), ("[]", "Sequential or functional")]
+    ("text", "words"), [("{", "model_config: line 1"), ("[]", "Sequential or functional")]
 )
 def test_a_broken_description_is_refused(tmp_path: Path, text: str, words: str) -> None:
     assert words in refusal(write(tmp_path, {"@model_config": text}))
