@@ -82,7 +82,7 @@ bool survey_kernel(const wiring *wires, feed *kernel, spk_error *err)
     synapse samples[SAMPLE_LISTS][SAMPLE_LENGTH];
     synapse_list lists[SAMPLE_LISTS];
     for (size_t list = 0; list < SAMPLE_LISTS; list++) {
-        lists[list] = (synapse_list){samples[list], 0, 1};
+        lists[list] = (synapse_list){samples[list], 0, 1, false};
         for (uint32_t i = 0; i < SAMPLE_LENGTH; i++) {
             size_t index = (list * conv->weight_count / SAMPLE_LISTS + i) % conv->weight_count;
             if (conv->weights[index])
