@@ -30,6 +30,7 @@ include(tools/cmake/libraries.cmake)
 add_subdirectory(tools/cli)
 
 if(PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(tools/python)
   include(tools/cmake/install.cmake)
   if(BUILD_TESTING)
     enable_testing()

@@ -1,0 +1,59 @@
+"""The encoders and the layout alone."""
+
+import json
+import os
+import subprocess
+
+import pytest
+
+import synpack
+from synpack import AxonGroup, Layout, SynapseList
+
+LISTS = [([0, 1, 2, 3], [6, -4, 8, 2]), ([4, 90, 700], [100, 2, -64])]
+
+
+def delivered(encoded):
+    rows = [row for entry in encoded.entries for row in entry.synapses[["compartment", "weight"]].tolist()]
+    return sorted(row for row in rows if row[1])
+
+
+@pytest.mark.parametrize("encoder", ["optimal", "sparse", "runlength", "dense1", "dense2"])
+def test_lists_deliver_their_synapses_at_the_command_lines_price(encoder, tmp_path):
+    file = tmp_path / "lists.json"
+    file.write_text(
+        json.dumps([{"encoder": encoder, "ids": ids, "weights": weights} for ids, weights in LISTS])
+    )
+    printed = subprocess.run(
+        [os.environ["SYNPACK"], "encode", file, "--json"], capture_output=True, check=True
+    )
+    for (ids, weights), expected in zip(LISTS, json.loads(printed.stdout), strict=True):
+        encoded = synpack.encode(SynapseList(ids, weights), encoder)
+        assert delivered(encoded) == list(zip(ids, weights, strict=True))
+        assert [entry.bits for entry in encoded.entries] == [entry["bits"] for entry in expected["entries"]]
+        assert encoded.words == expected["words"]
+
+
+@pytest.mark.parametrize("options", [{"index_offset": 2**32}, {"index_mult": -(2**32)}, {"delays": 256}])
+def test_options_do_not_wrap(options):
+    with pytest.raises(synpack.InputError):
+        synpack.encode(SynapseList([0], 1, **options))
+
+
+def test_layout_holds_the_lists_for_each_axon_group():
+    lists = synpack.encode_together([SynapseList(*item) for item in LISTS], max_formats=2)
+    layout = Layout([lists], [AxonGroup(0, [10, 11]), AxonGroup(0, [20, 21], base=8)], chip=1, core=9)
+    assert len(layout.core.formats) <= 2
+    assert layout.core.input_axons[["ptr", "base"]].tolist() == [(0, 0), (0, 8)]
+    assert layout.tables[1][["source_id", "atom"]].tolist() == [(20, 0), (21, 1)]
+    assert layout.tables[1]["axon"][["chip", "core", "axon"]].tolist() == [(1, 9, 1)] * 2
+    flat = layout.flat()
+    first_list = flat.rows[flat.pointers[0] :][: flat.lengths[0][0]]
+    assert sorted(first_list["weight"]) == sorted(LISTS[0][1])
+
+
+def test_lists_of_an_image_decode():
+    parts = [synpack.Population("a", 1, host=True), synpack.Population("b", 4)]
+    image = synpack.Network([*parts, synpack.Dense("a", "b", [LISTS[0][1]])]).map(max_formats=7)
+    place = image.cores[["chip", "core"]].tolist()[0]
+    assert sorted(weight for _, weight in delivered(image.decode_list(*place, 0))) == sorted(LISTS[0][1])
+    assert sorted(image.flat(*place).rows["weight"]) == sorted(LISTS[0][1])

@@ -1,0 +1,61 @@
+"""Compresses a spiking network's synapses and maps it onto Loihi-style cores.
+
+A thin layer over the C library. Its calls release the interpreter lock, and Ctrl-C stops the long ones.
+"""
+
+from ._calls import call as _call
+from ._encode import AxonGroup, EncodedList, Entry, FlatView, Layout, SynapseList, encode, encode_together
+from ._errors import (
+    CancelledError,
+    Error,
+    FileError,
+    ImportNote,
+    InputError,
+    MismatchError,
+    NoFitError,
+    OutOfMemoryError,
+)
+from ._image import Image, load_image
+from ._network import Network, load
+from ._results import Activity, Answer, Core, PopulationInfo, ProjectionInfo, State, Summary
+from ._run import Run
+from ._specs import Conv, Dense, OneToOne, Population, Projection, Sparse
+
+__version__: str = _call("spk_version").decode()
+
+__all__ = [
+    "Activity",
+    "Answer",
+    "AxonGroup",
+    "CancelledError",
+    "Conv",
+    "Core",
+    "Dense",
+    "EncodedList",
+    "Entry",
+    "Error",
+    "FileError",
+    "FlatView",
+    "Image",
+    "ImportNote",
+    "InputError",
+    "Layout",
+    "MismatchError",
+    "Network",
+    "NoFitError",
+    "OneToOne",
+    "OutOfMemoryError",
+    "Population",
+    "PopulationInfo",
+    "Projection",
+    "ProjectionInfo",
+    "Run",
+    "Sparse",
+    "State",
+    "Summary",
+    "SynapseList",
+    "encode",
+    "encode_together",
+    "load",
+    "load_image",
+]

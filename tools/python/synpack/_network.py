@@ -1,0 +1,175 @@
+"""Networks: built from arrays or read from a file, and mapped."""
+
+import os
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from . import _c, _results, _values
+from ._calls import Callbacks, Handle, Progress, call, job
+from ._encode import Encoder
+from ._errors import ImportNote, InputError
+from ._image import Image
+from ._results import PopulationInfo, ProjectionInfo
+from ._specs import Population, Projection, Reset, Sparse, is_soft
+from ._values import FilePath
+
+
+class Network:
+    """Populations and projections. The library checks and copies what it is given."""
+
+    def __init__(
+        self,
+        parts: Iterable[Population | Projection] = (),
+        *,
+        name: str = "",
+        quantise: bool = False,
+        weight_bits: int | None = None,
+    ) -> None:
+        """With `quantise` the arrays may hold any real numbers. What that changed is an ImportNote."""
+        parts = list(parts)
+        projections = [part for part in parts if isinstance(part, Projection)]
+        nodes = _values.structs(
+            _c.population_spec, [p._spec() for p in parts if not isinstance(p, Projection)]
+        )
+        edges = _values.structs(_c.projection_spec, [part._spec() for part in projections])
+        with _noting(weight_bits, quantise=quantise) as (options, _):
+            self._own(
+                call("spk_network_build", _values.text(name), nodes, len(nodes), edges, len(edges), options)
+            )
+        self._check_matrices(projections)
+
+    def _own(self, address: int) -> "Network":
+        self._handle = Handle(address, "spk_network_free")
+        return self
+
+    def add(self, part: Population | Projection) -> None:
+        """After an error the network is as it was."""
+        if isinstance(part, Population):
+            call("spk_network_add_population", self._handle, part._spec())
+        else:
+            self._check_matrices([part])
+            call("spk_network_add_projection", self._handle, part._spec())
+
+    def _check_matrices(self, projections: list[Projection]) -> None:
+        """The library sees only a matrix's edges, so it could miss that the matrix is transposed."""
+        matrices = [part for part in projections if isinstance(part, Sparse) and part._is_matrix()]
+        sizes = {info.name.decode(): info.size for info in self._populations()} if matrices else {}
+        for part in matrices:
+            shape, wanted = part.weights.shape, (sizes.get(part.source), sizes.get(part.target))
+            if None not in wanted and shape != wanted:
+                raise InputError(f"weights: {part.source!r} to {part.target!r} needs {wanted}, not {shape}")
+
+    def _describe(self) -> Any:
+        info = _c.network_info()
+        call("spk_network_describe", self._handle, info)
+        return info
+
+    def _each(self, function: str, struct: Any, count: int) -> Iterator[Any]:
+        with self._handle.claimed():
+            for index in range(count):
+                info = struct()
+                call(function, self._handle, index, info)
+                yield info
+
+    def _populations(self) -> Iterator[Any]:
+        return self._each("spk_network_population", _c.population_info, self._describe().populations)
+
+    @property
+    def name(self) -> str:
+        return str(self._describe().name.decode())
+
+    @property
+    def populations(self) -> list[PopulationInfo]:
+        return [_results.population_info(info) for info in self._populations()]
+
+    @property
+    def projections(self) -> list[ProjectionInfo]:
+        names = [info.name.decode() for info in self._populations()]
+        return [
+            ProjectionInfo(
+                names[getattr(info, "from")],
+                names[info.to],
+                _c.PROJECTIONS[info.type],
+                info.weights,
+                info.max_delay,
+            )
+            for info in self._each("spk_network_projection", _c.projection_info, self._describe().projections)
+        ]
+
+    def set_rates(self, spikes: ArrayLike | FilePath, steps: int | None = None) -> None:
+        """Makes mapping place by measured activity: a run's spikes over `steps`, or a spike file."""
+        if not isinstance(spikes, str | os.PathLike):
+            rows, steps = (
+                _values.records("spikes", spikes, _c.spike),
+                _values.count_or_default("steps", steps),
+            )
+            call("spk_network_set_rates", self._handle, rows.ctypes, len(rows), steps)
+        elif steps is None:
+            call("spk_network_read_rates", self._handle, _values.path(spikes))
+        else:
+            raise InputError("steps: in a spike file, the last spike marks the last step")
+
+    def map(
+        self,
+        *,
+        cores: int | None = None,
+        chips: int | None = None,
+        encoder: Encoder = "optimal",
+        max_formats: int | None = None,
+        threads: int | None = None,
+        progress: Progress | None = None,
+    ) -> Image:
+        """Uses the fewest cores that it can or, given a budget, spends spare ones to save messages."""
+        options = _c.map_options(
+            _values.choice("encoder", encoder, _c.ENCODERS),
+            _values.count_or_default("max_formats", max_formats),
+            _values.count_or_default("cores", cores),
+            _values.count_or_default("chips", chips),
+        )
+        with job(threads, progress) as work:
+            return Image(call("spk_network_map", self._handle, options, work))
+
+    def save(self, path: FilePath, *, threads: int | None = None) -> None:
+        """Writes a plain network file, with its larger arrays beside it."""
+        with job(threads) as work:
+            call("spk_network_write", self._handle, _values.path(path), work)
+
+    def __repr__(self) -> str:
+        info = self._describe()
+        return (
+            f"<synpack.Network {self.name!r}: {info.populations} populations, {info.projections} projections>"
+        )
+
+
+@contextmanager
+def _noting(weight_bits: int | None, **options: Any) -> Iterator[tuple[Any, Callbacks]]:
+    """Gives spk_read_options, and turns its notes into one warning."""
+    notes: list[str] = []
+    with Callbacks() as callbacks:
+        bits, note = _values.count_or_default("weight_bits", weight_bits), callbacks.note(notes.append)
+        yield _c.read_options(weight_bits=bits, note=note, **options), callbacks
+    if notes:
+        warnings.warn("\n".join(notes), ImportNote, stacklevel=4)
+
+
+def load(
+    path: FilePath,
+    *,
+    quantise: bool = False,
+    weight_bits: int | None = None,
+    dt: float | None = None,
+    reset: Reset = "hard",
+    threads: int | None = None,
+    progress: Progress | None = None,
+) -> Network:
+    """Reads a network file, NIR, netx, Keras or an edge list. What that changed is an ImportNote."""
+    with _noting(weight_bits, quantise=quantise, dt=dt or 0, soft_reset=is_soft(reset)) as (
+        options,
+        callbacks,
+    ):
+        work = callbacks.job(threads, progress)
+        return Network.__new__(Network)._own(call("spk_network_read", _values.path(path), options, work))
