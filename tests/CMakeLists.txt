@@ -17,6 +17,7 @@ foreach(source ${test_sources})
   target_link_libraries(${name} PRIVATE test_support)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
+target_link_options(test_allocation_failure PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup)
 
 if(SYNPACK_FUZZ)
   file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/fuzz_*.c)

@@ -1,0 +1,185 @@
+"""What all commands share: exit statuses, help, outputs, pipes, terminals and signals."""
+
+import json
+import os
+import pty
+import re
+import resource
+import shlex
+import shutil
+import signal
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+SYNPACK = os.environ["SYNPACK"]
+COMMANDS = ["map", "verify", "dump", "trace", "report", "run", "convert", "encode"]
+MAP = "map net.json -o net.spk"
+ENDLESS_RUN = "run net.spk --steps 4000000000 -o old"
+
+
+def synpack(line, **options):
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, **options}
+    return subprocess.run([SYNPACK, *shlex.split(line)], **options)
+
+
+def files():
+    return {path.name: path.read_bytes() for path in Path().iterdir() if path.is_file()}
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    np.save("weights.npy", np.arange(1, 2001) % 100)
+    network = {
+        "synpack": 1,
+        "populations": [{"name": "a", "size": 2000, "host": True}, {"name": "b", "size": 2000}],
+        "projections": [{"from": "a", "to": "b", "type": "one_to_one", "weights": {"file": "weights.npy"}}],
+    }
+    Path("net.json").write_text(json.dumps(network))
+    Path("old").write_text("precious")
+    done = synpack(MAP)
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+def assert_fails(line, status, cause, **options):
+    """With one line that names the cause, and no file changed."""
+    before = files()
+    done = synpack(line, **options)
+    assert done.returncode == status
+    assert cause in done.stderr and done.stderr.count("\n") == 1
+    assert not done.stdout and files() == before
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("", "command is missing"),
+        ("mop", '"mop" is not a command'),
+        ("'m\033[2Jp'", '"m?[2Jp"'),
+        ("map -o x", "NETWORK is missing"),
+        ("map net.json", "--output IMAGE is missing"),
+        ("map net.json -o ''", "--output is empty"),
+        (f"{MAP} more", 'unexpected argument "more"'),
+        (f"{MAP} -o other", "given twice"),
+        (f"{MAP} --encoder best", "optimal|sparse"),
+        (f"{MAP} --max-formats 16", "from 1 to 15"),
+        (f"{MAP} --cores 4294967297", "from 1 to 4294967295"),
+        *((f"{MAP} --threads '{n}'", "whole number") for n in ["0", "-1", "2x", "1.5", "", "9" * 30]),
+        *((f"{MAP} --dt {dt}", "--dt") for dt in ["0", "-1", "nan", "inf", "1ms"]),
+    ],
+)
+def test_wrong_call_exits_with_2(line, cause):
+    assert_fails(line, 2, cause)
+
+
+@pytest.mark.parametrize("option", ["--colour", "--cores", "--json=1"])
+def test_malformed_option_exits_with_2(option):
+    done = synpack(f"{MAP} {option}")
+    assert done.returncode == 2 and option.split("=")[0] in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("map missing.json -o old", "missing.json"),
+        ("map old -o net.spk", "old"),
+        ("map net.json -o old --cores 1", "net.json: "),
+        ("map net.json -o missing/net.spk", "missing/net.spk"),
+        ("map net.json -o /dev/full", "No space left"),
+        ("map net.json -o ./net.json", "would replace the input"),
+        ("map net.json -o weights.npy", "would replace the input"),
+        ("report net.spk -o net.spk", "would replace the input"),
+        ("run net.spk --steps 1 -o x --plot x", "the same file"),
+        ("dump old", "old"),
+    ],
+)
+def test_failure_exits_with_1_and_leaves_files_alone(line, cause):
+    assert_fails(line, 1, cause)
+
+
+@pytest.mark.parametrize("link", [os.link, os.symlink])
+def test_output_linked_to_an_input_is_refused(link):
+    link("net.json", "alias")
+    assert_fails("map net.json -o alias", 1, "would replace the input")
+
+
+@pytest.mark.parametrize("line", ["map net.json", "report net.spk", "run net.spk --steps 1"])
+def test_disk_that_fills_leaves_the_old_file_whole(line):
+    def limit_size():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (10, 10))
+
+    # A build for coverage would complain of the limit too.
+    environment = {**os.environ, "GCOV_ERROR_FILE": os.devnull, "GCOV_PREFIX": os.devnull}
+    assert_fails(f"{line} -o old", 1, "File too large", preexec_fn=limit_size, env=environment)
+
+
+@pytest.mark.parametrize("line", ["--help", "map --help", MAP, "dump net.spk --json"])
+def test_full_disk_on_standard_output_is_an_error(line):
+    with open("/dev/full", "w") as full:
+        assert_fails(line, 1, "standard output: No space left", stdout=full)
+
+
+def test_closed_pipe_ends_quietly_even_if_the_parent_ignores_the_signal():
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = synpack("dump net.spk --json", stdout=writer, restore_signals=False)
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (-signal.SIGPIPE, "")
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_terminal_shows_progress_and_a_signal_leaves_the_old_file_whole(stop):
+    before = files()
+    screen, terminal = pty.openpty()
+    with subprocess.Popen(
+        [SYNPACK, *ENDLESS_RUN.split()],
+        stderr=terminal,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        os.close(terminal)
+        assert os.read(screen, 1) == b"\r"
+        process.send_signal(stop)
+    os.close(screen)
+    assert process.returncode == -stop
+    assert files() == before
+
+
+def test_long_work_is_silent_in_a_pipe():
+    with pytest.raises(subprocess.TimeoutExpired) as stopped:
+        synpack(ENDLESS_RUN, timeout=0.5)
+    assert not stopped.value.stderr
+
+
+def test_version_and_list_of_commands():
+    assert re.fullmatch(r"synpack \d+\.\d+\.\d+\n", synpack("--version").stdout)
+    assert re.findall(r"^  (\w+)  ", synpack("--help").stdout, re.M) == COMMANDS
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_help_has_examples_that_are_right_calls(command):
+    text = synpack(f"{command} --help").stdout
+    assert text == synpack(f"help {command}").stdout
+    examples = re.findall(rf"^  synpack ({command} [^|>\n]*)", text.split("Example:")[1], re.M)
+    assert examples
+    for example in examples:
+        assert synpack(example).returncode in (0, 1)
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [
+        ("r", "report run"),
+        ("map --c", "--cores --chips"),
+        ("map --encoder d", "dense1 dense2"),
+        ("map -o ", ""),
+    ],
+)
+def test_completion(typed, offered):
+    shutil.copy(Path(SYNPACK).with_name("synpack.bash"), ".")
+    words = ["synpack", *typed.split(" ")]
+    script = f"""source synpack.bash; COMP_WORDS=({shlex.join(words)})
+                 _synpack synpack {shlex.join([words[-1], words[-2]])}; echo "${{COMPREPLY[@]}}" """
+    assert subprocess.run(["bash", "-c", script], capture_output=True, text=True).stdout.strip() == offered

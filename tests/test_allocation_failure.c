@@ -1,0 +1,210 @@
+/* Fails each allocation of a call in turn. The call must report it, and leave its arguments usable. Leaks are
+ * found when this runs under ASan. The linker sends the library's allocations here; see CMakeLists.txt. */
+#include <errno.h>
+#include <jansson.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <synpack/synpack.h>
+
+#include "base/numbers.h"
+#include "support/checksum.h"
+#include "support/random_network.h"
+#include "support/scratch.h"
+#include "support/small_hdf5.h"
+#include "support/suite.h"
+
+/* Allocations left until the one that fails. Negative once it has, and while none should. */
+static atomic_long countdown = -1;
+
+/* NOLINTBEGIN(bugprone-reserved-identifier,bugprone-macro-parentheses): the linker's names */
+#define WRAP(name, parameters, arguments)                                                                    \
+    void *__real_##name parameters;                                                                          \
+    void *__wrap_##name parameters;                                                                          \
+    void *__wrap_##name parameters                                                                           \
+    {                                                                                                        \
+        return countdown-- == 0 ? (errno = ENOMEM, NULL) : __real_##name arguments;                          \
+    }
+
+WRAP(malloc, (size_t size), (size))
+WRAP(calloc, (size_t count, size_t size), (count, size))
+WRAP(realloc, (void *block, size_t size), (block, size))
+WRAP(strdup, (const char *text), (text))
+/* NOLINTEND(bugprone-reserved-identifier,bugprone-macro-parentheses) */
+
+/* When its token buffer cannot grow, Jansson 2.14 drops a byte and goes on, and no caller can tell. So for
+ * Jansson memory that has run out stays out, which it does report. */
+static bool jansson_is_out;
+
+static void *malloc_for_jansson(size_t size)
+{
+    void *block = jansson_is_out ? (errno = ENOMEM, NULL) : malloc(size);
+    jansson_is_out = !block;
+    return block;
+}
+
+static const spk_job ONE_THREAD = {.threads = 1};
+
+typedef struct subject {
+    spk_network *network;
+    spk_image *image;
+    const char *input, *output;
+    uint32_t checksum; /* of what the call produced */
+} subject;
+
+typedef bool operation(subject *on, spk_error *err);
+
+static spk_sink sink_of(subject *on)
+{
+    return checksum_sink(&on->checksum);
+}
+
+/* A call may do without an allocation, but then its result must not change. */
+static void fail_each_allocation(operation *call, subject *on)
+{
+    spk_error err;
+    on->checksum = 0;
+    ck_assert_msg(call(on, &err), "%s", err.message);
+    uint32_t right = on->checksum;
+    for (long index = 0, struck = true; struck; index++) {
+        err = (spk_error){0};
+        on->checksum = 0;
+        countdown = index;
+        bool done = call(on, &err);
+        struck = atomic_exchange(&countdown, -1) < 0;
+        jansson_is_out = false;
+        if (done ? on->checksum != right : !struck || err.status != SPK_NO_MEMORY)
+            ck_abort_msg("allocation %ld: %s", index, done ? "a wrong result" : err.message);
+    }
+}
+
+static bool read_network(subject *on, spk_error *err)
+{
+    spk_read_options options = {.quantise = strstr(on->input, "float")};
+    spk_network *network = spk_network_read(on->input, &options, &ONE_THREAD, err);
+    if (!network)
+        return false;
+    long left = atomic_exchange(&countdown, -1);
+    spk_image *image = spk_network_map(network, NULL, &ONE_THREAD, err);
+    ck_assert(image && spk_image_write_bytes(image, sink_of(on), err));
+    spk_image_free(image);
+    spk_network_free(network);
+    countdown = left;
+    return true;
+}
+
+static bool write_network(subject *on, spk_error *err)
+{
+    return spk_network_write(on->network, on->output, &ONE_THREAD, err);
+}
+
+static bool map(subject *on, spk_error *err)
+{
+    spk_image *image = spk_network_map(on->network, NULL, &ONE_THREAD, err);
+    bool done = image && spk_image_write_bytes(image, sink_of(on), err);
+    spk_image_free(image);
+    return done;
+}
+
+static bool write_and_read_image(subject *on, spk_error *err)
+{
+    spk_image *image = spk_image_write(on->image, on->output, err) ? spk_image_read(on->output, err) : NULL;
+    bool done = image && spk_image_check(image, &ONE_THREAD, err);
+    spk_image_free(image);
+    return done;
+}
+
+static bool verify(subject *on, spk_error *err)
+{
+    return spk_image_verify(on->image, on->network, &ONE_THREAD, err);
+}
+
+static bool dump(subject *on, spk_error *err)
+{
+    return spk_image_write_json(on->image, sink_of(on), &ONE_THREAD, err) &&
+           spk_image_show(on->image, false, sink_of(on), &ONE_THREAD, err);
+}
+
+static bool trace(subject *on, spk_error *err)
+{
+    uint32_t last = spk_image_summary(on->image)->populations - 1;
+    return spk_image_show_targets(on->image, 0, 0, SPK_SHOW_TEXT, sink_of(on), err) &&
+           spk_image_show_sources(on->image, last, 0, SPK_SHOW_JSON, sink_of(on), &ONE_THREAD, err);
+}
+
+static bool report(subject *on, spk_error *err)
+{
+    return spk_image_write_report(on->image, NULL, sink_of(on), &ONE_THREAD, err);
+}
+
+static bool write_results(subject *on, const spk_run *run, spk_error *err)
+{
+    size_t count;
+    const spk_spike *spikes = spk_run_spikes(run, &count);
+    spk_activity activity;
+    spk_raster *raster = spk_raster_create(on->image, spk_run_steps(run), err);
+    bool done = raster && spk_raster_add(raster, spikes, count, err) &&
+                spk_raster_write(raster, sink_of(on), err) &&
+                spk_spikes_write(on->image, spikes, count, true, sink_of(on), err) &&
+                spk_run_activity(run, &ONE_THREAD, &activity, err);
+    spk_raster_free(raster);
+    return done;
+}
+
+static bool run_image(subject *on, spk_error *err)
+{
+    size_t count;
+    spk_spike *spikes = spk_spikes_read(on->image, on->input, &count, err);
+    spk_run *run = spikes ? spk_run_create(on->image, &ONE_THREAD, err) : NULL;
+    bool done = run && spk_run_inject(run, spikes, count, err) && spk_run_set_poisson(run, 0, 0.2, 1, err) &&
+                spk_run_advance(run, 20, &ONE_THREAD, err) && write_results(on, run, err);
+    spk_run_free(run);
+    spk_spikes_free(spikes);
+    return done;
+}
+
+static operation *const OPERATIONS[] = {write_network, map,      write_and_read_image, verify, dump, trace,
+                                        report,        run_image};
+
+static void try_operation(operation *call, spk_network *network)
+{
+    subject on = {.network = network, .output = scratch_path("output.json")};
+    on.image = spk_network_map(network, NULL, NULL, NULL);
+    ck_assert(on.image);
+    char spikes[256];
+    const char *name = spk_image_population(on.image, 0)->name;
+    snprintf(spikes, sizeof spikes, "step,population,neuron\n3,%s,0\n1,%s,0\n", name, name);
+    on.input = scratch_text("spikes.csv", spikes);
+    fail_each_allocation(call, &on);
+    spk_image_free(on.image);
+    spk_network_free(network);
+}
+
+START_TEST(every_call_survives_each_failed_allocation)
+{
+    try_operation(OPERATIONS[_i], spk_network_read(SOURCE_DIR "/data/example.json", NULL, NULL, NULL));
+    for (uint64_t seed = 0; seed < 2; seed++)
+        try_operation(OPERATIONS[_i], random_network(seed, 30));
+}
+
+START_TEST(reading_survives_each_failed_allocation)
+{
+    json_set_alloc_funcs(malloc_for_jansson, free);
+    const char *paths[] = {
+        SOURCE_DIR "/data/example.json",
+        scratch_text("edges.csv", "pre,post,weight,delay\na,b,3,0\nb,c,-4,2\n"),
+        scratch_text("float.csv", "pre,post,weight\n0,1,0.3\n1,2,-0.75\n"),
+        small_hdf5("nir.h5", small_hdf5_texts[SMALL_NIR]),
+        small_hdf5("netx.h5", small_hdf5_texts[SMALL_NETX]),
+        small_hdf5("keras.h5", small_hdf5_texts[SMALL_KERAS]),
+    };
+    for (size_t i = 0; i < COUNT_OF(paths); i++)
+        fail_each_allocation(read_network, &(subject){.input = paths[i]});
+}
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, every_call_survives_each_failed_allocation, 0, COUNT_OF(OPERATIONS));
+    tcase_add_test(tests, reading_survives_each_failed_allocation);
+}
