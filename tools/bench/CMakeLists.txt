@@ -1,4 +1,4 @@
-foreach(name placement encoder_speed encoder_sizes)
+foreach(name driver placement encoder_speed encoder_sizes)
   add_executable(bench_${name} ${name}.c)
   target_link_libraries(bench_${name} PRIVATE synpack_static m)
   set_target_properties(bench_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
