@@ -5,6 +5,7 @@
 #include "chip/decode.h"
 #include "support/small_image.h"
 #include "support/suite.h"
+#include "verify/list_cache.h"
 
 enum { WORDS = 32 };
 
@@ -125,9 +126,36 @@ START_TEST(a_list_needs_room_for_its_closing_count)
 }
 END_TEST
 
+START_TEST(the_cache_never_gives_a_list_that_was_overwritten)
+{
+    enum { LISTS = 6000, BITS = 40 }; /* more of both than it holds */
+    static uint64_t words[2][LISTS / 2];
+    static list_cache cache;
+    format = (spk_format){SPK_DENSE, SPK_EXCITATORY, 1, -7, .index_bits = 6};
+    rng random = {5};
+    for (uint32_t i = 0; i < LISTS; i++)
+        words[i % 2][i / 2] =
+            pack_fields((const int[]){BITS, 6, 1, 4, 0, 6, 0, 0}) | rng_next(&random) >> (64 - BITS) << 16;
+    bool same = true;
+    for (int round = 0; same && round < 5 * LISTS; round++) {
+        uint32_t index = rng_below(&random, 2), word = rng_below(&random, LISTS / 2);
+        spk_core own = core;
+        own.memory = words[index];
+        own.word_count = LISTS / 2;
+        const cached_list *got = cache_decode(&cache, index, &own, word, 1, &err);
+        same = got && got->count == BITS;
+        for (uint32_t i = 0; same && i < BITS; i++)
+            same = cached_synapses(&cache, got)[i].weight == (int)(words[index][word] >> (16 + i) & 1);
+    }
+    ck_assert(same);
+    ck_assert_uint_gt(cache.written, 2 * CACHED_SYNAPSES);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, every_format_decodes_across_word_borders);
     tcase_add_test(tests, a_bad_entry_is_named_by_word_and_bit);
     tcase_add_test(tests, a_list_needs_room_for_its_closing_count);
+    tcase_add_test(tests, the_cache_never_gives_a_list_that_was_overwritten);
 }

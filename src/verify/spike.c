@@ -32,14 +32,14 @@ void resident_free(resident *core)
     free(core);
 }
 
-static bool deliver_list(follower *own, const resident *target, const account *opened, uint32_t base,
-                         spk_error *err)
+static bool deliver_list(follower *own, const resident *target, const account *opened,
+                         const cached_list *list, uint32_t base, spk_error *err)
 {
     const account core = *opened; /* a copy, which the cells cannot alias */
-    const decoded_synapse *end = own->list.synapses + own->list.count;
+    const decoded_synapse *first = cached_synapses(&own->lists, list), *end = first + list->count;
     int64_t change = 0;
     uint32_t misled = 0;
-    for (const decoded_synapse *synapse = own->list.synapses; synapse < end; synapse++) {
+    for (const decoded_synapse *synapse = first; synapse < end; synapse++) {
         uint32_t compartment = base + synapse->compartment;
         if (target->roles[compartment] == RECEIVING)
             change += add_to_cell(&core.cells[cell_of(&core, compartment, synapse->delay)], synapse->weight);
@@ -76,10 +76,11 @@ static bool follow_axon(follower *own, const spk_output_axon *axon, spk_axon_typ
     const account *opened = ledger_open(&own->books, index, tables->delay_bits);
     if (!opened)
         return fail_memory(err);
-    if (check_route(axon, input, type, atom, err) &&
-        decode_list(tables, list_word(input, atom), input->length, &own->list, err) &&
-        check_list_reach(tables, own->list.reach, input->base, err) &&
-        deliver_list(own, target, opened, input->base, err))
+    const cached_list *list = NULL;
+    if (check_route(axon, input, type, atom, err))
+        list = cache_decode(&own->lists, index, tables, list_word(input, atom), input->length, err);
+    if (list && check_list_reach(tables, list->reach, input->base, err) &&
+        deliver_list(own, target, opened, list, input->base, err))
         return true;
     if (err)
         err->status = SPK_MISMATCH;

@@ -2,8 +2,8 @@
 #ifndef VERIFY_SPIKE_H
 #define VERIFY_SPIKE_H
 
-#include "chip/decode.h"
 #include "verify/ledger.h"
+#include "verify/list_cache.h"
 
 /* An unpacked core, ready to receive. */
 typedef struct resident {
@@ -16,7 +16,7 @@ typedef struct follower {
     const verifier *check;
     resident *const *residents; /* by core */
     ledger books;
-    decoded_list list;
+    list_cache lists;
 } follower;
 
 resident *resident_load(const spk_image *image, uint32_t index, spk_error *err);
