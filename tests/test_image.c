@@ -141,7 +141,7 @@ START_TEST(lookups_give_an_index_or_the_valid_range)
     ck_assert(spk_image_find_neuron(image, OUT, 0, &index, &place, &err) && index == OUT_CORE && place == 2);
     ck_assert(spk_image_find_neuron(image, IN, 1, &index, &place, &err) && index == HOST_BLOCK && place == 1);
     assert_fails(spk_image_find_core(image, 1, 128, &index, &err),
-                 "there is no core 1:128; chip 1 has cores 5 to 5");
+                 "there is no core 1:128; chip 1 has the cores 5");
     assert_fails(spk_image_find_core(image, UINT32_MAX, 0, &index, &err), "the image has chips 0 to 1");
     assert_fails(spk_image_find_population(image, "Out", &index, &err),
                  "there is no population \"Out\"; the image has \"in\", \"hidden\", \"out\"");

@@ -85,24 +85,35 @@ bool spk_image_find_population(const spk_image *image, const char *name, uint32_
     return true;
 }
 
+/* Placement leaves gaps, so a chip's cores are several ranges. Prefixes build the list from its end. */
+static void list_cores(const spk_image *image, uint32_t chip, spk_error *err)
+{
+    const char *separator = "";
+    error_set(err, SPK_BAD_INPUT, "%s", "");
+    for (uint32_t end = SPK_CORES_PER_CHIP; end > 0; end--) {
+        uint32_t first = end;
+        while (first > 0 && image_core_at(image, chip, first - 1) != NO_CORE)
+            first--;
+        if (first == end)
+            continue;
+        if (first + 1 == end)
+            error_prefix(err, "%u%s", first, separator);
+        else
+            error_prefix(err, "%u to %u%s", first, end - 1, separator);
+        separator = ", ";
+        end = first + 1;
+    }
+    error_prefix(err, "chip %u has %s", chip, *separator ? "the cores " : "no cores");
+}
+
 static bool fail_no_core(const spk_image *image, uint32_t chip, uint32_t core, spk_error *err)
 {
-    uint32_t count = 0, lowest = 0, highest = 0;
-    for (uint32_t i = 0; i < SPK_CORES_PER_CHIP; i++) {
-        if (image_core_at(image, chip, i) == NO_CORE)
-            continue;
-        lowest = count++ ? lowest : i;
-        highest = i;
-    }
     if (image->summary.cores == 0)
         error_set(err, SPK_BAD_INPUT, "the image has no cores");
     else if (chip >= image->summary.chips)
         error_set(err, SPK_BAD_INPUT, "the image has chips 0 to %u", image->summary.chips - 1);
-    else if (count == highest - lowest + 1)
-        error_set(err, SPK_BAD_INPUT, "chip %u has cores %u to %u", chip, lowest, highest);
     else
-        error_set(err, SPK_BAD_INPUT, "chip %u uses %u of the cores from %u to %u", chip, count, lowest,
-                  highest);
+        list_cores(image, chip, err);
     return fail_within(err, "there is no core %u:%u; ", chip, core);
 }
 
