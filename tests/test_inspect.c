@@ -24,16 +24,19 @@ static const spk_format formats[] = {
 #define SPARSE(place, index, weight) (((index) | (uint64_t)(uint8_t)(weight) << 6) << (10 + 14 * (place)))
 #define DENSE(place, weight, delay) ((uint64_t)((weight) | (delay) << 3) << (16 + 5 * (place)))
 
+static void add(spk_network *network, const spk_population_spec *spec)
+{
+    ck_assert(spk_network_add_population(network, spec, NULL));
+}
+
 static spk_network *populations(void)
 {
     static const char *const names[] = {"left", "7", ODD_NAME};
-    const spk_population_spec specs[] = {{.name = "in", .rank = 1, .shape = {2}, .host = true},
-                                         {.name = "a", .rank = 1, .shape = {3}, .names = names},
-                                         {.name = "b", .rank = 2, .shape = {1, 2}},
-                                         {.name = ODD_NAME, .rank = 1, .shape = {1}}};
     spk_network *network = spk_network_create("tiny", NULL);
-    for (size_t i = 0; i < COUNT_OF(specs); i++)
-        ck_assert(spk_network_add_population(network, &specs[i], NULL));
+    add(network, &(spk_population_spec){.name = "in", .rank = 1, .shape = {2}, .host = true});
+    add(network, &(spk_population_spec){.name = "a", .rank = 1, .shape = {3}, .names = names});
+    add(network, &(spk_population_spec){.name = "b", .rank = 2, .shape = {1, 2}});
+    add(network, &(spk_population_spec){.name = ODD_NAME, .rank = 1, .shape = {1}});
     return network;
 }
 
@@ -133,7 +136,7 @@ START_TEST(the_summary_says_whether_it_fits_and_why)
     ck_assert_str_eq(output.bytes.items,
                      "tiny fits on 3 cores of 2 chips.\n"
                      "The lower bound is 1 core, set by compartments; this mapping is limited by "
-                     "input axons; b is on the most cores, 2.\n");
+                     "input axons; b takes the most, 1.5 cores.\n");
     ck_assert(spk_image_show_summary(image, SPK_SHOW_TEXT, fresh_sink(), NULL));
     assert_shows("6 neurons, 10 synapses, 32 bits per synapse\n");
     assert_shows("6 messages when every neuron fires once, 17% of them between chips\n");
@@ -282,9 +285,11 @@ START_TEST(a_shared_list_feeds_a_neuron_only_from_the_right_base)
 }
 END_TEST
 
-START_TEST(a_missing_neuron_gets_the_valid_range)
+START_TEST(a_missing_core_or_neuron_gets_the_valid_range)
 {
-    uint32_t neuron;
+    uint32_t neuron, index;
+    ck_assert(!spk_image_find_core(image, 0, 5, &index, &err));
+    ck_assert_str_eq(err.message, "there is no core 0:5; chip 0 has the cores 0, 37");
     ck_assert(spk_image_find_named_neuron(image, A, "7", &neuron, NULL));
     ck_assert_uint_eq(neuron, 1);
     ck_assert(!spk_image_find_named_neuron(image, B, "left", &neuron, &err));
@@ -338,7 +343,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, memory_is_little_endian_in_binary_and_a_word_a_line_in_hex);
     tcase_add_test(tests, a_spike_is_traced_to_every_target);
     tcase_add_loop_test(tests, a_shared_list_feeds_a_neuron_only_from_the_right_base, 0, 3);
-    tcase_add_test(tests, a_missing_neuron_gets_the_valid_range);
+    tcase_add_test(tests, a_missing_core_or_neuron_gets_the_valid_range);
     tcase_add_loop_test(tests, names_stay_text_on_a_terminal_and_in_the_report, 0, 2);
     tcase_add_test(tests, words_that_are_no_list_are_flagged_and_never_priced);
 }

@@ -8,17 +8,25 @@ static double bits_per_synapse(const spk_summary *summary)
     return summary->synapses ? 64.0 * (double)summary->used[SPK_WORDS] / (double)summary->synapses : 0;
 }
 
-/* The cores that hold a part of each population. */
-static uint32_t *count_cores(const spk_image *image, pool *memory)
+typedef struct footprint {
+    uint32_t cores; /* that hold a part of the population */
+    double share;   /* the same, with each core divided among its neurons */
+} footprint;
+
+/* By population. */
+static footprint *count_cores(const spk_image *image, pool *memory)
 {
     const spk_summary *summary = spk_image_summary(image);
-    uint32_t *cores = POOL_NEW(memory, uint32_t, summary->populations);
-    for (uint32_t i = 0; cores && i < summary->cores; i++) {
+    footprint *taken = POOL_NEW(memory, footprint, summary->populations);
+    for (uint32_t i = 0; taken && i < summary->cores; i++) {
         const spk_core_info *info = spk_image_core_info(image, i);
-        for (uint32_t span = 0; span < info->span_count; span++)
-            cores[info->spans[span].population]++;
+        for (uint32_t span = 0; span < info->span_count; span++) {
+            footprint *own = &taken[info->spans[span].population];
+            own->cores++;
+            own->share += (double)info->spans[span].count / info->neuron_count;
+        }
     }
-    return cores;
+    return taken;
 }
 
 static phrase fit_answer(const spk_summary *summary)
@@ -27,7 +35,7 @@ static phrase fit_answer(const spk_summary *summary)
                      counted(summary->cores, "core").text, counted(summary->chips, "chip").text);
 }
 
-static phrase why_answer(const spk_image *image, const uint32_t *cores)
+static phrase why_answer(const spk_image *image, const footprint *taken)
 {
     const spk_summary *summary = spk_image_summary(image);
     phrase why = phrase_of("The lower bound is %s, set by %s", counted(summary->lower_bound, "core").text,
@@ -36,10 +44,10 @@ static phrase why_answer(const spk_image *image, const uint32_t *cores)
         phrase_add(&why, "; this mapping is limited by %s", spk_resource_name(summary->binding));
     uint32_t widest = 0;
     for (uint32_t i = 1; i < summary->populations; i++)
-        widest = cores[i] > cores[widest] ? i : widest;
+        widest = taken[i].share > taken[widest].share ? i : widest;
     if (summary->cores > 1 && summary->populations > 1)
-        phrase_add(&why, "; %s is on the most cores, %s", population_label(image, widest).text,
-                   grouped(cores[widest]).text);
+        phrase_add(&why, "; %s takes the most, %s core%s", population_label(image, widest).text,
+                   amount(taken[widest].share).text, taken[widest].share == 1 ? "" : "s");
     phrase_add(&why, ".");
     return why;
 }
@@ -61,19 +69,19 @@ static void write_figures(writer *out, const spk_summary *summary)
 void write_summary(writer *out, const spk_image *image, unsigned style)
 {
     pool memory = {0};
-    const uint32_t *cores = count_cores(image, &memory);
-    if (!cores) {
+    const footprint *taken = count_cores(image, &memory);
+    if (!taken) {
         out->status = SPK_NO_MEMORY;
         return;
     }
     write_line(out, fit_answer(spk_image_summary(image)));
-    write_line(out, why_answer(image, cores));
+    write_line(out, why_answer(image, taken));
     if (!(style & SPK_SHOW_BRIEF))
         write_figures(out, spk_image_summary(image));
     pool_free(&memory);
 }
 
-static json_t *populations_json(const spk_image *image, const uint32_t *cores)
+static json_t *populations_json(const spk_image *image, const footprint *taken)
 {
     json_t *populations = json_array();
     for (uint32_t i = 0; i < spk_image_summary(image)->populations; i++) {
@@ -83,7 +91,7 @@ static json_t *populations_json(const spk_image *image, const uint32_t *cores)
             shape = json_append(shape, json_integer(info->shape[axis]));
         populations = json_append(populations, json_pack("{ss sI so sb sI}", "name", info->name, "size",
                                                          (json_int_t)info->size, "shape", shape, "host",
-                                                         info->host, "cores", (json_int_t)cores[i]));
+                                                         info->host, "cores", (json_int_t)taken[i].cores));
     }
     return populations;
 }
@@ -92,11 +100,11 @@ json_t *summary_json(const spk_image *image)
 {
     const spk_summary *summary = spk_image_summary(image);
     pool memory = {0};
-    const uint32_t *cores = count_cores(image, &memory);
-    if (!cores)
+    const footprint *taken = count_cores(image, &memory);
+    if (!taken)
         return NULL;
     json_t *object = json_pack("{ss ss ss}", "answer", fit_answer(summary).text, "why",
-                               why_answer(image, cores).text, "name", summary->name);
+                               why_answer(image, taken).text, "name", summary->name);
     object = json_put(object, "cores", json_integer(summary->cores));
     object = json_put(object, "chips", json_integer(summary->chips));
     object = json_put(object, "lower_bound", json_integer(summary->lower_bound));
@@ -108,7 +116,7 @@ json_t *summary_json(const spk_image *image)
     object = json_put(object, "messages", json_integer((json_int_t)summary->messages));
     object = json_put(object, "off_chip_messages", json_integer((json_int_t)summary->off_chip_messages));
     object = json_put(object, "resources", resources_json(summary->used, summary->available));
-    object = json_put(object, "populations", populations_json(image, cores));
+    object = json_put(object, "populations", populations_json(image, taken));
     pool_free(&memory);
     return object;
 }

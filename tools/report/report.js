@@ -153,7 +153,10 @@ const byPopulation = {
   legend: () => [...populationColours.keys()].map(populationLegendKey),
   bands(core) {
     const neurons = sum(core.shares.map((share) => share.neurons));
-    return core.shares.map((share) => [share.neurons / neurons, populationColours.get(share.population)]);
+    // A few neurons among a thousand still get a band that can be seen.
+    const heights = core.shares.map((share) => Math.max(share.neurons / neurons, 0.08));
+    const total = sum(heights);
+    return core.shares.map((share, i) => [heights[i] / total, populationColours.get(share.population)]);
   },
 };
 
@@ -262,8 +265,8 @@ function drawHeader() {
     Synapses: amount(summary.synapses),
     "Bits per synapse": amount(summary.bits_per_synapse),
     "Messages per step": amount(traffic.messages),
-    "Estimated energy per step": energy(traffic.energy_pj),
-    "Estimated time per step": duration(traffic.step_ns),
+    "Energy per step, est.": energy(traffic.energy_pj),
+    "Time per step, est.": duration(traffic.step_ns),
     "Rates assumed": { all_one: "all fire, every step", image: "as mapped", measured: "measured" }[traffic.rates],
   };
   replace(byId("figures"), Object.entries(figures).map(([name, value]) => html("div", {}, html("dt", {}, name), html("dd", {}, value))));
