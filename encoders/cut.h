@@ -11,7 +11,8 @@ enum { COST_PER_BIT = 128 };
 /* A core's formats, arranged for the search, and the search's scratch memory. */
 typedef struct palette palette;
 
-/* For strands of up to `longest` synapses, below `compartments`. NULL if memory runs out. */
+/* For strands of up to `longest` synapses, below `compartments`. Each format's offset is below its stride.
+ * NULL if memory runs out. */
 palette *palette_create(const spk_format *formats, size_t count, size_t longest, unsigned compartments,
                         pool *owner);
 

@@ -22,6 +22,7 @@ typedef struct path_lanes {
 typedef struct format_lanes {
     lanes lowest, highest, weights_lacking, longest_delay;
     lanes last_compartment, sparse;
+    lanes stride, per_stride, offset; /* a lane without a format has stride 0, and names nothing */
     lanes start_cost;
 } format_lanes;
 
@@ -45,15 +46,17 @@ static void set_limits(format_lanes *limits, size_t lane, const spk_format *form
     limits->longest_delay[lane] = (int16_t)capacity.delays_ored;
     limits->last_compartment[lane] = (int16_t)format_last_compartment(format);
     limits->sparse[lane] = (int16_t)(format->compression == SPK_SPARSE ? -1 : 0);
+    limits->stride[lane] = (int16_t)format_stride(format);
+    limits->per_stride[lane] = RECIPROCAL(format_stride(format));
+    limits->offset[lane] = format->index_offset;
     limits->start_cost[lane] = (int16_t)(entry_bits(format, 1) * COST_PER_BIT);
 }
 
 static void set_extensions(palette *p, size_t half, unsigned compartments)
 {
-    lanes per_stride = {0}, per_reach = {0}, bits = {0}, dense = {0};
+    lanes per_stride = p->limits[half].per_stride, per_reach = {0}, bits = {0}, dense = {0};
     for (size_t lane = 0; lane < LANE_COUNT && half * LANE_COUNT + lane < p->count; lane++) {
         const spk_format *format = &p->formats[half * LANE_COUNT + lane];
-        per_stride[lane] = RECIPROCAL(format_stride(format));
         per_reach[lane] = (int16_t)(format->compression == SPK_SPARSE ? 0 : RECIPROCAL(format_reach(format)));
         bits[lane] = (int16_t)synapse_bits(format);
         dense[lane] = (int16_t)(format->compression == SPK_DENSE ? NEVER : 0);
@@ -91,16 +94,17 @@ palette *palette_create(const spk_format *formats, size_t count, size_t longest,
     return p;
 }
 
-/* What it costs to start an entry on this strand: NEVER in formats that cannot name all its compartments. */
-static void start_costs(const palette *p, strand source, lanes *costs)
+static inline lanes remainders(unsigned value, const format_lanes *limits)
 {
-    unsigned remainder = stride_remainder(source.synapses->compartment, source.stride);
-    costs[0] = costs[1] = lanes_of(NEVER);
-    for (size_t i = 0; i < p->count; i++) {
-        unsigned stride = format_stride(&p->formats[i]), offset = p->formats[i].index_offset;
-        if (stride == 1 ? !offset : source.stride % stride == 0 && remainder % stride == offset)
-            LANE(costs, i) = p->limits[i / LANE_COUNT].start_cost[i % LANE_COUNT];
-    }
+    return lanes_of((int)value) - lanes_divide(lanes_of((int)value), limits->per_stride) * limits->stride;
+}
+
+/* What it costs to start an entry on this strand: NEVER in formats that cannot name all its compartments. */
+static inline lanes start_costs(const format_lanes *limits, strand source)
+{
+    lanes named = (remainders(source.stride, limits) == 0) &
+                  (remainders(source.synapses->compartment, limits) == limits->offset);
+    return limits->start_cost | (~named & NEVER);
 }
 
 /* Finds the lane's cheapest entry that ends with synapse `last` and is not too long. */
@@ -140,8 +144,8 @@ static inline void take_synapse(const format_lanes *limits, lanes start_cost, co
 
 static bool find_paths(palette *p, strand source)
 {
-    lanes start[HALVES], cost[HALVES] = {lanes_of(NEVER), lanes_of(NEVER)}, size[HALVES] = {0};
-    start_costs(p, source, start);
+    lanes start[HALVES] = {start_costs(&p->limits[0], source), start_costs(&p->limits[1], source)};
+    lanes cost[HALVES] = {lanes_of(NEVER), lanes_of(NEVER)}, size[HALVES] = {0};
     int64_t best = 0;
     unsigned previous = source.synapses->compartment;
     for (size_t i = 0; i < source.count; i++) {
