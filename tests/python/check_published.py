@@ -79,8 +79,7 @@ def test_oxford_replays_its_spike_counts(tmp_path: Path) -> None:
     def events(name: str) -> Array:
         return np.asarray(np.rint(np.load(DATA / f"recordings/oxford_{name}.npy")[:, [2, 0]]), int)
 
-    synapses = 2  # each adds a step that the trainer does not have
-    spikes = replay(tmp_path, "netx/oxford.net", "input", events("input"), 2000, "layer1") - [synapses, 0]
+    spikes = replay(tmp_path, "netx/oxford.net", "input", events("input"), 2000, "layer1")
     assert len(spikes) == 9632
     assert len(set(map(tuple, spikes)) & set(map(tuple, events("ground_truth")))) == 8398
 
@@ -133,17 +132,35 @@ def simulate_chain(path: Path, x: Array, soft: bool) -> Array:
     return np.asarray(x.sum(0))
 
 
+def count_both_ways(folder: Path, path: Path, seed: int, reset: str) -> tuple[Array, Array]:
+    """The spikes of cnn_sinabs's outputs on random input: in floats, and on the chip."""
+    steps, synapses = 300, 5
+    x = np.random.default_rng(seed).random((steps, 2, 34, 34)) < 0.05
+    spikes = replay(
+        folder, str(path), "input", np.argwhere(rows(x)), steps + synapses, "12", "--reset", reset
+    )
+    return simulate_chain(path, x.astype(float), reset == "soft"), np.bincount(spikes[:, 1], minlength=10)
+
+
 @pytest.mark.parametrize("reset", ["hard", "soft"])
 @pytest.mark.parametrize("seed", range(3))
 def test_cnn_sinabs_ranks_its_outputs_as_floats_do(tmp_path: Path, seed: int, reset: str) -> None:
-    steps, synapses = 300, 5
-    x = np.random.default_rng(seed).random((steps, 2, 34, 34)) < 0.05
-    expected = simulate_chain(DATA / "nir/cnn_sinabs.nir", x.astype(float), reset == "soft")
-    name, given = "nir/cnn_sinabs.nir", np.argwhere(rows(x))
-    spikes = replay(tmp_path, name, "input", given, steps + synapses, "12", "--reset", reset)
-    counts = np.bincount(spikes[:, 1], minlength=10)
-    print(expected, counts)
-    assert counts.argmax() == expected.argmax()
-    ahead = expected[:, None] - expected > 0.05 * expected.max()  # closer ones may swap
+    """The network is chaotic: moving its float weights by 1e-4 already moves each count by about its square
+    root. So only counts that lie further apart than that have an order."""
+    expected, counts = count_both_ways(tmp_path, DATA / "nir/cnn_sinabs.nir", seed, reset)
+    ahead = expected[:, None] - expected > 2 * np.sqrt(expected[:, None] + expected)
     assert ahead.sum() >= 9
     assert (counts[:, None] > counts)[ahead].all()
+
+
+@pytest.mark.parametrize("reset", ["hard", "soft"])
+def test_cnn_sinabs_equals_floats_once_its_weights_need_no_rounding(tmp_path: Path, reset: str) -> None:
+    path = tmp_path / "rounded.nir"
+    path.write_bytes((DATA / "nir/cnn_sinabs.nir").read_bytes())
+    with h5py.File(path, "a") as file:
+        for node in file["node/nodes"].values():
+            if "weight" in node:
+                node["weight"][...] = np.rint(node["weight"][()] * 64) / 64
+    expected, counts = count_both_ways(tmp_path, path, 0, reset)
+    assert expected.sum() > 50
+    np.testing.assert_array_equal(counts, expected)
