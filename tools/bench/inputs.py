@@ -139,11 +139,10 @@ def write_metis_graph(network: Network, path: Path) -> Path:
     return path
 
 
-def write_hdf5(path: Path, datasets: dict[str, Any], **attributes: str) -> Path:
+def write_hdf5(path: Path, datasets: dict[str, Any]) -> Path:
     path.parent.mkdir()
     with h5py.File(path, "w") as file:
         file.update(datasets)
-        file.attrs.update(attributes)
     return path
 
 
@@ -181,7 +180,11 @@ def write_keras(network: Network, path: Path) -> Path:
         layers.append({"class_name": "Dense", "config": config})
         datasets["model_weights/{0}/{0}/kernel:0".format(part["to"])] = part["weights"] / np.float32(300)
     model = {"class_name": "Sequential", "config": {"name": "chain", "layers": layers}}
-    return write_hdf5(path, datasets, model_config=json.dumps(model))
+    with h5py.File(write_hdf5(path, datasets), "a") as file:
+        file.attrs["model_config"] = json.dumps(model)
+        for name, group in file["model_weights"].items():
+            group.attrs["weight_names"] = [f"{name}/kernel:0"]
+    return path
 
 
 def write_lists(rng: Generator, count: int, path: Path) -> Path:
