@@ -153,6 +153,12 @@ def test_long_work_is_silent_in_a_pipe():
     assert not stopped.value.stderr
 
 
+def test_idle_threads_do_not_spin_for_long():
+    if re.search("libg?omp", subprocess.run(["ldd", SYNPACK], capture_output=True, text=True).stdout):
+        pytest.skip("only a libgomp that is linked in takes the program's setting")
+    assert "GOMP_SPINCOUNT = '2000'" in synpack("--version", env={"OMP_DISPLAY_ENV": "verbose"}).stderr
+
+
 def test_version_and_list_of_commands():
     assert re.fullmatch(r"synpack \d+\.\d+\.\d+\n", synpack("--version").stdout)
     assert re.findall(r"^  (\w+)  ", synpack("--help").stdout, re.M) == COMMANDS

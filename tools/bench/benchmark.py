@@ -243,6 +243,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     build = options.build.resolve()
+    os.environ.setdefault("GOMP_SPINCOUNT", "2000")  # for C, as docs/library.md advises
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         bench = Bench(build, options.runs, options.scale, options.seed)

@@ -7,6 +7,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* By default libgomp's idle threads spin for milliseconds, which on a busy machine keeps the working ones
+ * from their processors. The priority puts this before libgomp's own constructor. */
+__attribute__((constructor(101))) static void shorten_spinning(void)
+{
+    if (!getenv("OMP_WAIT_POLICY"))
+        setenv("GOMP_SPINCOUNT", "2000", false);
+}
+
 static const command *command_named(const char *name)
 {
     for (const command *const *next = commands; *next; next++)

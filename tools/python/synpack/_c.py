@@ -20,7 +20,20 @@ from ctypes import c_void_p as address
 from pathlib import Path
 from typing import Any
 
-library = ctypes.CDLL(str(Path(__file__).with_name("libsynpack.abi3.so")))
+
+def _load() -> ctypes.CDLL:
+    """Like the program, keeps libgomp from spinning for long. It reads the environment as it is loaded."""
+    is_ours = "OMP_WAIT_POLICY" not in os.environ and "GOMP_SPINCOUNT" not in os.environ
+    if is_ours:
+        os.environ["GOMP_SPINCOUNT"] = "2000"
+    try:
+        return ctypes.CDLL(str(Path(__file__).with_name("libsynpack.abi3.so")))
+    finally:
+        if is_ours:
+            del os.environ["GOMP_SPINCOUNT"]
+
+
+library = _load()
 
 # OpenMP's idle threads do not survive a fork, and a child would wait for them for ever.
 os.register_at_fork(before=lambda: library.omp_pause_resource_all(1))
