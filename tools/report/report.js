@@ -134,7 +134,7 @@ function drawChips() {
   replace(byId("chips"), onChip.map(figure));
 
   const scale = heaviestLink ? ` Arrows are links: the widest carries ${counted(heaviestLink, "message")} per step, and the red one takes longest.` : "";
-  byId("link-note").textContent = `Each square is a core; four make a tile.${scale} Dashes mark where the selected core sends.`;
+  byId("link-note").textContent = `Each square is a core; four make a tile.${scale} Dashes mark where the selected core sends most.`;
 }
 
 // ---- Colourings: each has a name, a legend, and a core's bands as [height, colour]
