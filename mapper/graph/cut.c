@@ -98,10 +98,18 @@ bool anneal_parts(const weighted_graph *level, partition *state, double heat, ui
     return ok;
 }
 
+void cut_in_order(const hierarchy *tree, partition *state, uint32_t *part)
+{
+    state->objective = tree->levels;
+    state->add_pulls = add_arc_pulls;
+    partition_in_order(state, tree->levels->count, tree->levels->bulks, tree->order[0], part);
+    partition_set_stiffness(state, 1);
+}
+
 bool cut_graph(const hierarchy *tree, partition *state, uint32_t *part, uint64_t effort, rng *random,
                const spk_job *job, spk_error *err)
 {
-    const double first_heat = 0.12, later_heat = 0.085;
+    const double first_heat = 0.15, later_heat = 0.085;
     uint32_t top = 0, count = tree->levels[0].count;
     while (top + 1 < tree->depth && tree->levels[top + 1].count >= FEWEST_PER_PART * (uint64_t)state->parts)
         top++;

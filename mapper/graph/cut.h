@@ -9,6 +9,9 @@
 bool cut_graph(const hierarchy *tree, partition *state, uint32_t *part, uint64_t effort, rng *random,
                const spk_job *job, spk_error *err);
 
+/* The same, by cutting the finest level's order into even pieces. Nothing beats that on a chain. */
+void cut_in_order(const hierarchy *tree, partition *state, uint32_t *part);
+
 /* Anneals the parts as they are, on the state's own objective. Heat is in units of a node's arcs in `level`.
  */
 bool anneal_parts(const weighted_graph *level, partition *state, double heat, uint64_t effort, rng *random,

@@ -1,5 +1,5 @@
-/* Several independent cuts, of which the best is kept. A cut that leaves cores short of slots is mended.
- * Since that costs traffic, the axons of those cores also get dearer, and the cuts are made again. */
+/* Several independent cuts, of which the best is kept. A cut that leaves cores short of slots is mended. If
+ * that fails or costs much traffic, the axons of those cores get dearer, and the cuts are made again. */
 #include "mapper/place/chips.h"
 
 #include <string.h>
@@ -10,14 +10,14 @@
 #include "base/job.h"
 #include "mapper/graph/cut.h"
 
-enum { TRIES = 4, PRICE_ROUNDS = 3, EFFORT_PER_CORE = 10000 };
+enum { TRIES = 4, PRICE_ROUNDS = 3, EFFORT_PER_CORE = 6000 };
 
 typedef struct attempt {
     uint32_t *chip;
     bool *was_short; /* per core, before mending */
-    bool mended;
+
     uint64_t missing_slots;
-    double crossing;
+    double crossing, unmended_crossing;
 } attempt;
 
 typedef struct cutting {
@@ -88,15 +88,19 @@ static bool make_cut(pool *memory, const cutting *work, attempt *own, rng *rando
     if (!hierarchy_build(memory, &work->priced, random, &tree) ||
         !partition_create(memory, &state, work->chips, (bulk){{SPK_CORES_PER_CHIP, 1}}))
         return fail_memory(err);
-    if (!cut_graph(&tree, &state, own->chip, effort, random, NULL, err) ||
+    bool plain = own == work->tries && !work->round;
+    if (plain)
+        cut_in_order(&tree, &state, own->chip);
+    if ((!plain && !cut_graph(&tree, &state, own->chip, effort, random, NULL, err)) ||
         !partition_repair(&state, NULL, NULL, err))
         return false;
-    own->mended = false;
+    own->unmended_crossing = cut_weight(work->traffic, own->chip);
+    bool any_short = false;
     for (uint32_t core = 0; core < cores->core_count; core++) {
         own->was_short[core] = missing_slots(cores, own->chip, core) > 0;
-        own->mended |= own->was_short[core];
+        any_short |= own->was_short[core];
     }
-    return !own->mended || relieve_slots(cores, work->traffic, &state, effort, random, err);
+    return !any_short || plain || relieve_slots(cores, work->traffic, &state, effort, random, err);
 }
 
 static bool try_cut(void *context, size_t index, int worker, spk_error *err)
@@ -140,6 +144,7 @@ static const attempt *run_round(cutting *work, const float *axon_price, const sp
 
 static bool run_rounds(cutting *work, float *axon_price, uint32_t *chip, const spk_job *job, spk_error *err)
 {
+    const double cheap_mending = 1.03;
     attempt best = {.missing_slots = UINT64_MAX};
     for (; work->round < PRICE_ROUNDS; work->round++) {
         const attempt *winner = run_round(work, axon_price, job, err);
@@ -149,7 +154,7 @@ static bool run_rounds(cutting *work, float *axon_price, uint32_t *chip, const s
             best = *winner;
             memcpy(chip, winner->chip, work->cores->core_count * sizeof *chip);
         }
-        if (!winner->mended)
+        if (!best.missing_slots && best.crossing <= cheap_mending * best.unmended_crossing)
             break;
         float step = 2 * traffic_per_axon(work->cores);
         for (uint32_t core = 0; core < work->cores->core_count; core++)

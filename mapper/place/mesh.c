@@ -99,10 +99,10 @@ static void anneal(mesh *chip, int64_t effort, double heat, rng *random)
 {
     recount(chip);
     layout best = chip->now;
-    const double cooling = 0.85;
-    double temperature = heat * chip->mean_degree;
-    for (int stage = 0; stage < STAGES && best.cost > 0; stage++, temperature *= cooling) {
-        try_swaps(chip, effort / STAGES, stage + 1 < STAGES ? (float)temperature : 0, random);
+
+    for (int stage = 0; stage < STAGES && best.cost > 0; stage++) {
+        double left = (double)(STAGES - 1 - stage) / (STAGES - 1);
+        try_swaps(chip, effort / STAGES, (float)(heat * chip->mean_degree * left), random);
         recount(chip);
         if (chip->now.cost < best.cost)
             best = chip->now;
@@ -163,7 +163,7 @@ static void lay_snake(layout *tiles)
 double mesh_place(const weighted_graph *traffic, const uint32_t *order, int64_t effort, rng *random,
                   uint8_t *cores)
 {
-    const double tile_heat = 0.4, core_heat = 0.15;
+    const double tile_heat = 0.3, core_heat = 0.15;
     mesh chip;
     uint8_t rank[SITES];
     for (uint32_t i = 0; i < traffic->count; i++)
@@ -171,11 +171,11 @@ double mesh_place(const weighted_graph *traffic, const uint32_t *order, int64_t 
     start_mesh(&chip);
     load_traffic(&chip, traffic, rank, 0);
     lay_snake(&chip.now);
-    anneal(&chip, effort / 5, tile_heat, random);
+    anneal(&chip, effort / 3, tile_heat, random);
     for (unsigned v = SITES; v-- > 0;)
         chip.now.site[v] = chip.now.site[v / CORES_PER_TILE] * CORES_PER_TILE + v % CORES_PER_TILE;
     load_traffic(&chip, traffic, rank, bit_width(CORES_PER_TILE - 1));
-    anneal(&chip, effort - effort / 5, core_heat, random);
+    anneal(&chip, effort - effort / 3, core_heat, random);
     for (uint32_t core = 0; core < traffic->count; core++)
         cores[core] = chip.now.site[rank[core]];
     return chip.now.cost;

@@ -7,7 +7,7 @@
 #include "mapper/place/mesh.h"
 
 /* Each chip gets several short runs from different starts, which beat one long run. */
-enum { RUNS = 4, EFFORT_PER_CORE = 16000 };
+enum { FEWEST_RUNS = 3, RUNS_IN_ALL = 8, EFFORT_PER_CORE = 12000 };
 
 typedef struct mesh_run {
     double cost;
@@ -18,7 +18,8 @@ typedef struct placing {
     weighted_graph traffic;
     uint32_t *chip, *rank; /* per core: its chip, and its place among that chip's members */
     buckets members;
-    mesh_run *runs; /* RUNS per chip */
+    mesh_run *runs;
+    uint32_t runs_per_chip;
 } placing;
 
 static bool run_mesh(void *context, size_t index, int worker, spk_error *err)
@@ -26,7 +27,8 @@ static bool run_mesh(void *context, size_t index, int worker, spk_error *err)
     (void)worker;
     const placing *work = context;
     const weighted_graph *all = &work->traffic;
-    const uint32_t chip = index / RUNS, *members = work->members.items + work->members.start[chip];
+    const uint32_t chip = index / work->runs_per_chip,
+                   *members = work->members.items + work->members.start[chip];
     size_t start[SPK_CORES_PER_CHIP + 1] = {0};
     weighted_graph local = {.count = work->members.start[chip + 1] - work->members.start[chip],
                             .start = start,
@@ -45,7 +47,8 @@ static bool run_mesh(void *context, size_t index, int worker, spk_error *err)
     hierarchy tree;
     bool ok = hierarchy_build(&memory, &local, &random, &tree) || fail_memory(err);
     int64_t effort = (int64_t)EFFORT_PER_CORE * local.count;
-    if (ok && index % RUNS)
+    /* Every other run keeps the order of the hierarchy, which suits chains and modules. */
+    if (ok && index % work->runs_per_chip % 2 == 0)
         order_by_axes(&local, &random, tree.order[0]);
     if (ok)
         work->runs[index].cost = mesh_place(&local, tree.order[0], effort, &random, work->runs[index].cores);
@@ -57,9 +60,11 @@ static bool place_all(pool *memory, const core_graph *cores, uint32_t *sites, co
                       spk_error *err)
 {
     uint32_t count = cores->core_count, chips = (uint32_t)divide_up(count, SPK_CORES_PER_CHIP);
-    placing work = {.chip = POOL_NEW(memory, uint32_t, count),
+    uint32_t each = MAX(FEWEST_RUNS, RUNS_IN_ALL / chips);
+    placing work = {.runs_per_chip = each,
+                    .chip = POOL_NEW(memory, uint32_t, count),
                     .rank = POOL_NEW(memory, uint32_t, count),
-                    .runs = POOL_NEW(memory, mesh_run, (size_t)chips * RUNS)};
+                    .runs = POOL_NEW(memory, mesh_run, (size_t)chips * each)};
     if (!traffic_graph(memory, cores, NULL, &work.traffic))
         return fail_memory(err);
     if (chips > 1 && !cut_into_chips(cores, &work.traffic, chips, work.chip, job, err))
@@ -68,11 +73,11 @@ static bool place_all(pool *memory, const core_graph *cores, uint32_t *sites, co
         return fail_memory(err);
     for (uint32_t i = 0; i < count; i++)
         work.rank[work.members.items[i]] = i - work.members.start[work.chip[work.members.items[i]]];
-    if (!job_for_each(job, "place", (size_t)chips * RUNS, run_mesh, &work, err))
+    if (!job_for_each(job, "place", (size_t)chips * each, run_mesh, &work, err))
         return false;
     for (uint32_t core = 0; core < count; core++) {
-        const mesh_run *runs = &work.runs[(size_t)work.chip[core] * RUNS], *best = runs;
-        for (int run = 1; run < RUNS; run++)
+        const mesh_run *runs = &work.runs[(size_t)work.chip[core] * each], *best = runs;
+        for (uint32_t run = 1; run < each; run++)
             best = runs[run].cost < best->cost ? &runs[run] : best;
         sites[core] = work.chip[core] * SPK_CORES_PER_CHIP + best->cores[work.rank[core]];
     }
