@@ -164,6 +164,44 @@ static bool run_image(subject *on, spk_error *err)
     return done;
 }
 
+static bool flatten_image(subject *on, spk_error *err)
+{
+    spk_image *image = spk_network_map(
+        on->network, &(spk_map_options){SPK_ENCODER_DENSE2, SPK_MAX_FLAT_FORMATS, 0, 0}, &ONE_THREAD, err);
+    bool done = image && spk_image_show_flat(image, 0, 1, SPK_SHOW_JSON, sink_of(on), &ONE_THREAD, err);
+    spk_image_free(image);
+    return done;
+}
+
+static bool show_lists(subject *on, spk_error *err)
+{
+    return spk_lists_show_file(on->input, SPK_SHOW_TEXT, sink_of(on), &ONE_THREAD, err) &&
+           spk_lists_show_file(on->input, SPK_SHOW_JSON, sink_of(on), &ONE_THREAD, err);
+}
+
+static bool lay_out_with(spk_encoder encoder, subject *on, spk_error *err)
+{
+    spk_array evens = {(const int16_t[]){2, 4, 90}, SPK_INT16, 1, {3}};
+    spk_list *lists = spk_lists_encode(&(spk_list_spec){.ids = evens, .weights = evens, .kernel_ids = evens},
+                                       1, encoder, 2, err);
+    spk_partition partition = {
+        0, 0, 0, 1, 1, &(spk_synapse_group){1, lists}, &(spk_axon_group){.source_count = 1}};
+    spk_layout *layout = lists ? spk_partition_lay_out(&partition, err) : NULL;
+    spk_list *decoded = layout ? spk_core_decode_list(&layout->core, 0, err) : NULL;
+    spk_format format = decoded ? decoded->entries->format : (spk_format){0};
+    bool done = decoded && spk_formats_merge(&format, NULL, 1, 1, err);
+    on->checksum += done ? decoded->bits : 0;
+    spk_list_free(decoded);
+    spk_layout_free(layout);
+    spk_list_free(lists);
+    return done;
+}
+
+static bool lay_out(subject *on, spk_error *err)
+{
+    return lay_out_with(SPK_ENCODER_OPTIMAL, on, err) && lay_out_with(SPK_ENCODER_RUNLENGTH, on, err);
+}
+
 static operation *const OPERATIONS[] = {write_network, map,      write_and_read_image, verify, dump, trace,
                                         report,        run_image};
 
@@ -203,8 +241,19 @@ START_TEST(reading_survives_each_failed_allocation)
         fail_each_allocation(read_network, &(subject){.input = paths[i]});
 }
 
+START_TEST(encoding_survives_each_failed_allocation)
+{
+    subject on = {.network = spk_network_read(SOURCE_DIR "/data/example.json", NULL, NULL, NULL),
+                  .input = SOURCE_DIR "/data/lists.json"};
+    fail_each_allocation(flatten_image, &on);
+    fail_each_allocation(show_lists, &on);
+    fail_each_allocation(lay_out, &on);
+    spk_network_free(on.network);
+}
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, encoding_survives_each_failed_allocation);
     tcase_add_loop_test(tests, every_call_survives_each_failed_allocation, 0, COUNT_OF(OPERATIONS));
     tcase_add_test(tests, reading_survives_each_failed_allocation);
 }
