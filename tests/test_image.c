@@ -283,6 +283,7 @@ START_TEST(a_directory_cannot_misreport_a_core)
 #define INFO image->blocks[OUT_CORE].info
     REFUSED(INFO.usage.used[SPK_INPUT_AXONS]++,
             "core 1:5: damaged: its resources are not those in the directory");
+    REFUSED(image->blocks[OUT_CORE].data.size = 1 << 21, "it makes no sense");
     REFUSED(INFO.messages++, "its messages are not");
     REFUSED(*(uint32_t *)INFO.targets = HIDDEN_CORE, "its targets are not");
     REFUSED(*(uint32_t *)INFO.targets = HOST_BLOCK, "the directory: damaged: it makes no sense near byte");

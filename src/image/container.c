@@ -80,13 +80,13 @@ static bool read_header(const file_header *header, uint64_t size, stream *direct
            fail_input(err, "the header is damaged");
 }
 
-static bool read_directory(spk_image *image, const stream *directory, spk_error *err)
+static bool read_directory(spk_image *image, const stream *directory, uint64_t room, spk_error *err)
 {
     pool scratch = {0};
     byte_reader in;
     const uint8_t *packed = image_fetch(image, directory, &scratch, err);
     bool done = packed && stream_unpack(directory, packed, &image->memory, &in, err) &&
-                directory_unpack(&in, image, err);
+                directory_unpack(&in, room, image, err);
     pool_free(&scratch);
     return done || fail_within(err, "the directory: ");
 }
@@ -118,9 +118,10 @@ static bool read_image(spk_image *image, const uint8_t *bytes, uint64_t size, sp
     if (!read_header(&header, size, &directory, err))
         return false;
     directory.packed = bytes ? bytes + directory.offset : NULL;
-    return read_directory(image, &directory, err) &&
-           locate_blocks(image, directory.offset + directory.packed_size, bytes, size, err) &&
-           directory_index_cores(image, err) && directory_complete(image, err);
+    uint64_t blocks_at = directory.offset + directory.packed_size;
+    return read_directory(image, &directory, size - blocks_at, err) &&
+           locate_blocks(image, blocks_at, bytes, size, err) && directory_index_cores(image, err) &&
+           directory_complete(image, err);
 }
 
 static bool read_file(spk_image *image, spk_error *err)

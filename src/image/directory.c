@@ -1,12 +1,16 @@
 /* The directory as bytes. Each put_ function has its get_ twin. */
 #include "image/directory.h"
 
+#include <inttypes.h>
+
 #include "base/error.h"
 #include "network/network.h"
 
 enum { CHANNELS_FIRST = 1, HOST = 2, NAMED = 4, ALL_FLAGS = 7 };
 /* The fewest bytes of each record: no count may promise more records than the directory can hold. */
-enum { POPULATION_BYTES = 3, SPAN_BYTES = 4, BLOCK_BYTES = 7 };
+enum { POPULATION_BYTES = 3, SPAN_BYTES = 4, BLOCK_BYTES = 7, SMALLEST_STREAM = 8 };
+/* More than full tables take, even with every number at its longest. */
+enum { MAX_CORE_BYTES = 1 << 20 };
 
 static void put_population(byte_writer *out, const spk_population_info *pop)
 {
@@ -116,6 +120,7 @@ static void get_block(byte_reader *in, spk_image *image, uint32_t index)
     in->broken |= !stream_is_plausible(&block->data);
     info->host = index >= image->summary.cores;
     if (!info->host) {
+        in->broken |= block->data.size > MAX_CORE_BYTES;
         info->chip = get_up_to(in, UINT32_MAX);
         info->core = (uint8_t)get_up_to(in, UINT8_MAX);
         info->delay_bits = (uint8_t)get_up_to(in, UINT8_MAX);
@@ -167,12 +172,15 @@ bool directory_pack(const spk_image *image, stream *result, pool *owner, spk_err
     return stream_pack(result, out.bytes.items, out.bytes.count, out.bytes.count, owner, err);
 }
 
-bool directory_unpack(byte_reader *in, spk_image *image, spk_error *err)
+bool directory_unpack(byte_reader *in, uint64_t room, spk_image *image, spk_error *err)
 {
     const uint8_t *start = in->at;
     spk_summary *summary = &image->summary;
     pool *owner = &image->memory;
     get_summary(in, summary);
+    if (!in->broken && summary->cores + summary->host_blocks > room / SMALLEST_STREAM)
+        return fail_input(err, "the file is cut short or damaged: %" PRIu64 " bytes cannot hold %u blocks",
+                          room, summary->cores + summary->host_blocks);
     if (!in->broken) {
         image->populations = POOL_NEW(owner, spk_population_info, summary->populations);
         image->blocks = POOL_NEW(owner, image_block, summary->cores + summary->host_blocks);
