@@ -9,6 +9,7 @@
 
 /* Unrolling takes about 16 bytes a synapse, so it is a last resort only for networks up to this size. */
 enum { MAX_UNROLLED_SYNAPSES = 1 << 26 };
+enum { MAX_PLANS = 4 };
 
 typedef struct attempt {
     const spk_network *network;
@@ -35,26 +36,35 @@ static spk_image *finish(attempt *run, const mapping *made, core_bound bound, sp
     return emit_image(made, &facts, err);
 }
 
+static spk_image *plan_and_build(attempt *run, planner *shared, core_bound bound, spk_error *err)
+{
+    spk_image *image = NULL;
+    uint32_t enough_cores = run->spend_budget ? core_budget(&run->options) : 0;
+    bool again = true;
+    for (int plans = 1; again; plans++) {
+        plan best;
+        mapping made = {.of = &best, .may_replan = plans < MAX_PLANS};
+        bool built = search_plan(shared, bound.cores, enough_cores, &best, err) && mapping_build(&made, err);
+        again = built && made.replan;
+        if (built && !again)
+            image = finish(run, &made, bound, err);
+        mapping_free(&made);
+        pool_free(&best.memory);
+    }
+    return image;
+}
+
 static spk_image *map_once(attempt *run, spk_error *err)
 {
     wiring wires;
     core_bound bound;
     planner shared = {0};
-    plan best = {0};
-    mapping made = {.of = &best};
     spk_image *image = NULL;
     encoder_choice encoder = {run->options.encoder, run->options.max_formats};
-
     if (wiring_build(&wires, run->network, encoder, run->unroll, run->job, err) &&
-        lower_bound(&wires, &bound, err) && planner_start(&shared, &wires, bound.cores, run->job, err) &&
-        search_plan(&shared, MAX(bound.cores, run->spend_budget ? core_budget(&run->options) : 0), &best,
-                    err) &&
-        mapping_build(&made, err))
-        image = finish(run, &made, bound, err);
-
+        lower_bound(&wires, &bound, err) && planner_start(&shared, &wires, run->job, err))
+        image = plan_and_build(run, &shared, bound, err);
     run->can_unroll = wires.has_kernels && wires.synapse_count <= MAX_UNROLLED_SYNAPSES;
-    mapping_free(&made);
-    pool_free(&best.memory);
     planner_free(&shared);
     pool_free(&wires.memory);
     return image;

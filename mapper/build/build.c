@@ -7,6 +7,8 @@
 #include "mapper/plan/seating.h"
 
 enum { MAX_ROUNDS = 200 };
+/* One more core in so many is not worth planning and building again. */
+enum { TOLERATED_GROWTH = 2000 };
 /* A core that was over a limit is cut back this much further, and more so in each round, so that rounds end. */
 static const double MARGIN_PER_ROUND = 0.01;
 static const double LEAST_SCALE = 0.05;
@@ -19,7 +21,7 @@ static void correct(const plan *of, core_plan *core, spk_resource resource, doub
         if (estimate <= 0)
             break;
         part->cost.use[resource] *= used / estimate;
-        part->scale[resource] = (float)MAX(LEAST_SCALE, part->scale[resource] * used / estimate);
+        part->scale.of[resource] = (float)MAX(LEAST_SCALE, part->scale.of[resource] * used / estimate);
     }
     core->cost.use[resource] = used;
 }
@@ -30,22 +32,44 @@ static bool is_alone(const plan *of, const core_plan *core)
     return part->next == NONE && (part->is_run ? part->count : box_neurons(&part->box)) == 1;
 }
 
-/* Sets `fits` to whether all cores do. If not, relieves those that are over a limit. */
-static bool judge(plan *of, int round, bool *fits, spk_error *err)
+/* Returns whether the core has boxes to learn about. */
+static bool teach_planner(const plan *of, const core_plan *core, spk_resource resource)
 {
+    bool taught = false;
+    FOR_EACH_PIECE (part, of, core) {
+        if (part->is_run || part->cost.use[resource] < core->cost.use[resource] / 4)
+            continue;
+        float *known = &of->shared->box_scales[part->box.population].of[resource];
+        *known = MAX(*known, part->scale.of[resource]);
+        taught = true;
+    }
+    return taught;
+}
+
+/* Sets `fits` to whether all cores do. If not, relieves those that are over a limit. */
+static bool judge(mapping *made, int round, bool *fits, spk_error *err)
+{
+    plan *of = made->of;
+    size_t before = of->cores.count;
+    bool taught = false;
     *fits = true;
-    for (core_plan *core = of->cores.items; core && core < of->cores.items + of->cores.count; core++) {
+    for (size_t i = 0; i < before; i++) {
+        core_plan *core = &of->cores.items[i];
         if (core_peak_load(core) <= 1)
             continue;
         if (is_alone(of, core) || round == MAX_ROUNDS)
             return blame_neuron(of, core, err);
         *fits = false;
-        for (int resource = SPK_WORDS; resource < COSTED; resource++)
-            if (core_load(core, resource) > 1)
-                correct(of, core, resource, core->cost.use[resource] * (1 + MARGIN_PER_ROUND * (round + 1)));
+        for (int resource = SPK_WORDS; resource < COSTED; resource++) {
+            if (core_load(core, resource) <= 1)
+                continue;
+            correct(of, core, resource, core->cost.use[resource] * (1 + MARGIN_PER_ROUND * (round + 1)));
+            taught |= teach_planner(of, core, resource);
+        }
     }
     if (!*fits)
         pack_relieve(of);
+    made->replan = made->may_replan && taught && of->cores.count > before + before / TOLERATED_GROWTH;
     return !of->memory.failed || fail_memory(err);
 }
 
@@ -87,10 +111,10 @@ bool mapping_build(mapping *made, spk_error *err)
     if (!made->outs)
         return fail_memory(err);
     bool fits = false;
-    for (int round = 0; !fits; round++) {
-        if (!measure_inputs(made, err) || !judge(made->of, round, &fits, err))
+    for (int round = 0; !fits && !made->replan; round++) {
+        if (!measure_inputs(made, err) || !judge(made, round, &fits, err))
             return false;
-        if (fits && (!measure_outputs(made, err) || !judge(made->of, round, &fits, err)))
+        if (fits && (!measure_outputs(made, err) || !judge(made, round, &fits, err)))
             return false;
     }
     return true;

@@ -5,10 +5,12 @@
 
 #include "mapper/build/route.h"
 
-/* Start with zeros but for the plan. */
+/* Start with zeros but for the plan and may_replan. */
 typedef struct mapping {
     pool memory;
     plan *of;
+    /* If relief would take more cores and the planner can learn from it, building stops and sets `replan`. */
+    bool may_replan, replan;
     design_library library;
     routing table;
     outputs *outs;   /* by worker */

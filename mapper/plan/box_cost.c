@@ -17,6 +17,8 @@ enum {
  * root of its length, and by the header of an entry that patches outliers. */
 static const double PADDING_SPREAD = 0.45, PATCH_BITS = 14;
 static const double LANE_BITS_PER_WEIGHT = 0.5;
+/* A box that turns out too large is dear to cut, so estimates lean high. */
+static const double WORDS_MARGIN = 1.04;
 
 typedef struct tap_class {
     uint32_t tap, count;
@@ -215,7 +217,7 @@ cost box_inflow_cost(const wiring *wires, const address *addresses, box *part)
         if (words[i] < words[best])
             best = i;
     part->order = orders[best];
-    total.use[SPK_WORDS] = MAX(words[best], front + words[best] / 4);
+    total.use[SPK_WORDS] = WORDS_MARGIN * MAX(words[best], front + words[best] / 4);
     add_row_cost(wires, part, &total);
     return total;
 }
@@ -244,5 +246,5 @@ void price_box(const plan *of, piece *part)
     part->cost = box_inflow_cost(of->shared->wires, of->addresses, &part->box);
     part->cost.use[SPK_OUTPUT_SLOTS] = box_slots(of, &part->box);
     for (int resource = 0; resource < COSTED; resource++)
-        part->cost.use[resource] *= part->scale[resource];
+        part->cost.use[resource] *= part->scale.of[resource];
 }

@@ -9,6 +9,7 @@
 enum { TRIES_PER_GAP_SIZE = 8, TRIES_PER_PIECE = 64, PILES_PER_GAP = 8, PILES_SCANNED = 256 };
 /* Each try at a run encodes a sample, so after so many failures in a row a pile waits for the next pass. */
 enum { RUN_FAILURES = 4 };
+enum { WORDS_WORTH_A_COMPARTMENT = 2 * SPK_MAX_WORDS / SPK_MAX_COMPARTMENTS, SMALL_CUT = 16 };
 
 typedef struct ranked {
     double key;
@@ -40,6 +41,7 @@ void pack_run_start(plan *into, piece *run, bool closed)
             return;
     }
     plan_add_piece(into, core, cut.taken);
+    into->cores.items[core].stopped_by = cut.stopped_by;
     if (cut.rest_count)
         *run = cut.rest[0];
     else
@@ -168,17 +170,27 @@ static bool pile_up(pouring *work, piece_list *pieces)
     return true;
 }
 
+/* A sliver costs messages, and a later pass can still take it. But no pass takes one whose lists, which
+ * the rest needs too, would fill more of a core than its neurons do. */
+static bool is_worthwhile(const pouring *work, const core_plan *core, const piece *whole, const portion *cut)
+{
+    double taken = cut->taken.cost.use[SPK_COMPARTMENTS];
+    double added_words = cut->taken.cost.use[SPK_WORDS] - whole->cost.use[SPK_WORDS];
+    for (uint32_t i = 0; i < cut->rest_count; i++)
+        added_words += cut->rest[i].cost.use[SPK_WORDS];
+    return !cut->rest_count || (taken >= MIN(work->least_gap, core_gap(core) / 2.0) &&
+                                added_words <= WORDS_WORTH_A_COMPARTMENT * (taken + SMALL_CUT));
+}
+
 static bool pour_from(pouring *work, size_t place, uint32_t core)
 {
     plan *into = work->into;
     pile *from = &work->piles[work->order[place].index];
     const piece *top = &from->pieces.items[from->pieces.count - 1];
     portion cut;
-    /* A sliver would cost messages and memory, and a later pass can still take it. */
-    double worthwhile = MIN(work->least_gap, core_gap(&into->cores.items[core]) / 2.0);
-    if (!find_portion(into, &into->cores.items[core], top, &cut) ||
-        (cut.rest_count && cut.taken.cost.use[SPK_COMPARTMENTS] < worthwhile)) {
-        from->failures += top->is_run;
+    const core_plan *home = &into->cores.items[core];
+    if (!find_portion(into, home, top, &cut) || !is_worthwhile(work, home, top, &cut)) {
+from->failures += top->is_run;
         return false;
     }
     from->failures = 0;

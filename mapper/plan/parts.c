@@ -8,6 +8,7 @@ typedef struct drawing {
     bool *present;       /* by population */
     uint32_t *net_start, *pins, *net_weight, *net_source;
     size_t nets, pin_count;
+    uint64_t sources;
     bool weighted;
 } drawing;
 
@@ -32,6 +33,7 @@ static void count_room(drawing *work, const node *source)
 static void close_net(drawing *work, uint32_t weight, uint32_t source)
 {
     work->weighted |= weight > 1;
+    work->sources += work->pin_count > work->net_start[work->nets] ? weight : 0;
     work->net_weight[work->nets] = weight;
     work->net_source[work->nets] = source;
     work->net_start[++work->nets] = (uint32_t)work->pin_count;
@@ -98,6 +100,7 @@ static bool draw_graph(drawing *work, const neuron_ref *neurons, uint32_t count,
     work->nets = work->pin_count = 0;
     for (uint32_t i = 0; i < wires->node_count; i++)
         add_nets(work, &wires->nodes[i]);
+    parts->sources = work->sources;
     parts->graph = (hypergraph){count, (uint32_t)work->nets, work->net_start, work->pins,
                                 work->weighted ? work->net_weight : NULL, work->net_source, sizes, loads};
     return true;

@@ -10,7 +10,7 @@ typedef struct segment_parts {
     pool memory;
     hypergraph graph;
     clustering *clusters;
-    uint64_t compartments, synapses;
+    uint64_t compartments, synapses, sources;
     part_limits limits;
     uint32_t *order; /* places in the segment */
     uint32_t *part_start;

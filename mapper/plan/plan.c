@@ -1,14 +1,15 @@
 #include "mapper/plan/plan.h"
 
+#include <math.h>
 #include <string.h>
 
 /* Placement keeps a neuron's few targets on its chip, but cannot do so with many. */
 static const double LEAST_OFF_CHIP_SHARE = 0.2, FAN_THAT_SPREADS = 32;
 
-bool plan_start(plan *made, planner *shared)
+bool plan_start(plan *made, planner *shared, double cores_guessed)
 {
     const wiring *wires = shared->wires;
-    *made = (plan){.shared = shared, .share = 1};
+    *made = (plan){.shared = shared, .share = 1, .chips = MAX(1, ceil(cores_guessed / SPK_CORES_PER_CHIP))};
     made->addresses = POOL_NEW(&made->memory, address, wires->node_count);
     made->outflows = POOL_NEW(&made->memory, outflow, wires->node_count);
     if (made->memory.failed)
@@ -24,7 +25,7 @@ bool plan_start(plan *made, planner *shared)
 
 bool plan_copy(plan *made, const plan *model)
 {
-    if (!plan_start(made, model->shared) || !VEC_RESERVE(&made->memory, &made->pieces, model->pieces.count) ||
+    if (!plan_start(made, model->shared, model->chips * SPK_CORES_PER_CHIP) || !VEC_RESERVE(&made->memory, &made->pieces, model->pieces.count) ||
         !VEC_RESERVE(&made->memory, &made->cores, model->cores.count))
         return false;
     uint32_t populations = model->shared->wires->node_count;
@@ -145,10 +146,18 @@ spk_resource core_tightest(const core_plan *core)
     return tightest;
 }
 
+spk_resource core_pressure(const core_plan *core)
+{
+    spk_resource tightest = core_tightest(core);
+    if (core_load(core, tightest) <= 1 && core->stopped_by != SPK_COMPARTMENTS)
+        return core->stopped_by;
+    return core_load(core, tightest) > PRESSING_LOAD ? tightest : SPK_COMPARTMENTS;
+}
+
 double plan_axon_slots(const plan *of, uint32_t population_index)
 {
     const outflow *sent = &of->outflows[population_index];
     double spread = MIN(1, MAX(LEAST_OFF_CHIP_SHARE, (sent->to_boxes + sent->to_runs) / FAN_THAT_SPREADS));
     return axon_slots(address_axon_type(&of->addresses[population_index]), false) +
-           spread * (1 - 1 / of->shared->chips);
+           spread * (1 - 1 / of->chips);
 }

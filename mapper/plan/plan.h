@@ -13,6 +13,13 @@ enum { COSTED = SPK_FORMATS };
 /* Lists that need too many formats count as too long: the cure is the same, fewer neurons on the core. */
 enum { WORDS_WITHOUT_FORMATS = 3 * SPK_MAX_WORDS / 2 };
 
+/* Real cost over estimate. */
+typedef struct correction {
+    float of[COSTED];
+} correction;
+
+#define NO_CORRECTION ((correction){{1, 1, 1, 1}})
+
 typedef struct cost {
     double use[COSTED];
     double messages; /* received when every source fires once */
@@ -30,7 +37,7 @@ typedef struct piece {
     uint32_t guess;        /* how much of the run an empty core takes; 0 if unknown */
     box box;
     cost cost;
-    float scale[COSTED]; /* what building has shown: real cost over estimate */
+    correction scale; /* what building has shown */
     uint32_t next;       /* on the same core */
 } piece;
 
@@ -39,6 +46,7 @@ typedef struct core_plan {
     uint32_t design; /* NONE until it is built, and again once it changes */
     cost cost;
     kinds kinds;
+    spk_resource stopped_by; /* what kept its last run from being longer, if not the compartments */
 } core_plan;
 
 /* What a population sends, in axons per neuron. */
@@ -55,7 +63,7 @@ typedef struct planner {
     const spk_job *job;
     workspace *spaces; /* by worker */
     int space_count;
-    double chips;      /* a guess */
+    correction *box_scales; /* by population: what building an earlier plan has shown */
 } planner;
 
 /* After a failed allocation, memory.failed is set and the plan is incomplete. */
@@ -70,6 +78,7 @@ typedef struct plan {
     /* The part of its memory, axons and slots that a core may use while its compartments are empty. The rest
      * is kept for the neurons that will fill them. */
     double share;
+    double chips; /* a guess, for the slots of axons between them */
 } plan;
 
 typedef VEC(piece) piece_list;
@@ -88,18 +97,18 @@ static inline const node *plan_node(const plan *of, uint32_t population_index)
     return &of->shared->wires->nodes[population_index];
 }
 
-static inline piece new_box(box part)
+static inline piece new_box(const planner *shared, box part)
 {
-    return (piece){.box = part, .scale = {1, 1, 1, 1}};
+    return (piece){.box = part, .scale = shared->box_scales[part.population]};
 }
 
 static inline piece new_run(uint32_t first, uint32_t count)
 {
-    return (piece){.is_run = true, .first = first, .count = count, .scale = {1, 1, 1, 1}};
+    return (piece){.is_run = true, .first = first, .count = count, .scale = NO_CORRECTION};
 }
 
 /* Without cores, and with each neuron a group of its own unless a kernel reads it. */
-bool plan_start(plan *made, planner *shared);
+bool plan_start(plan *made, planner *shared, double cores_guessed);
 /* The arrays that addresses and outflows point to belong to the planner, and are shared. */
 bool plan_copy(plan *made, const plan *model);
 
@@ -122,6 +131,12 @@ uint32_t piece_population(const plan *of, const piece *part);
 double core_load(const core_plan *core, spk_resource resource);
 /* Of those that add up. */
 spk_resource core_tightest(const core_plan *core);
+
+/* A resource presses on a core when this much of it is used. */
+#define PRESSING_LOAD 0.8
+
+/* What keeps a core from taking more; the compartments if nothing else does. */
+spk_resource core_pressure(const core_plan *core);
 
 static inline double core_peak_load(const core_plan *core)
 {

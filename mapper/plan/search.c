@@ -16,8 +16,6 @@
 /* In messages for each core's worth. */
 static const double MEMORY_PRICES[] = {100, 1000, 2500, 6000, 15000, 40000, 200000};
 static const double SHARES[] = {0.86, 0.68, 0.48};
-/* A resource presses on a core when this much of it is used. */
-static const double PRESSING_LOAD = 0.8;
 enum { GUESSED_SYNAPSE_BITS = 12, MAX_DISSOLVES = 4 };
 
 typedef struct search {
@@ -25,6 +23,7 @@ typedef struct search {
     slab_cutter cutter;
     tile_menu *menus;
     uint32_t enough_cores;
+    double cores_guessed;
     plan *best;
     bool found;
     plan best_groups; /* without cores: the addresses that `best` was cut with */
@@ -40,16 +39,17 @@ static double guess_row_cores(const wiring *wires)
     return synapses * GUESSED_SYNAPSE_BITS / 64 / SPK_MAX_WORDS;
 }
 
-bool planner_start(planner *shared, const wiring *wires, uint32_t least_cores, const spk_job *job, spk_error *err)
+bool planner_start(planner *shared, const wiring *wires, const spk_job *job, spk_error *err)
 {
-    double cores = MAX(MAX(1, least_cores), guess_row_cores(wires));
-    *shared = (planner){.wires = wires, .job = job, .chips = ceil(cores / SPK_CORES_PER_CHIP)};
-    shared->space_count = job_threads(job);
+    *shared = (planner){.wires = wires, .job = job, .space_count = job_threads(job)};
     shared->spaces = POOL_NEW(&shared->memory, workspace, (size_t)shared->space_count);
-    if (!shared->spaces)
+    shared->box_scales = POOL_NEW(&shared->memory, correction, wires->node_count);
+    if (shared->memory.failed)
         return fail_memory(err);
     for (int i = 0; i < shared->space_count; i++)
         workspace_start(&shared->spaces[i]);
+    for (uint32_t i = 0; i < wires->node_count; i++)
+        shared->box_scales[i] = NO_CORRECTION;
     return true;
 }
 
@@ -168,10 +168,10 @@ static bool ease_pressure(const plan *slabs, plan *groups)
 {
     bool widened = false;
     for (const core_plan *core = slabs->cores.items; core && core < slabs->cores.items + slabs->cores.count; core++) {
-        spk_resource pressing = core_tightest(core);
+        spk_resource pressing = core_pressure(core);
         uint32_t last = NONE;
         FOR_EACH_PIECE (run, slabs, core) {
-            for (uint32_t i = 0; core_load(core, pressing) > PRESSING_LOAD && i < run->count; i++) {
+            for (uint32_t i = 0; pressing > SPK_WORDS && i < run->count; i++) {
                 uint32_t index = slabs->sequence[run->first + i].population;
                 if (index != last)
                     ease_population(slabs, groups, last = index, pressing, &widened);
@@ -229,7 +229,7 @@ static bool try_groups(search *work, const plan *groups, size_t patience, plan *
 static bool climb_groups(search *work, size_t patience, bool *impatient, spk_error *err)
 {
     plan groups;
-    bool sound = plan_start(&groups, work->shared) || fail_memory(err);
+    bool sound = plan_start(&groups, work->shared, work->cores_guessed) || fail_memory(err);
     for (bool more = sound; more;) {
         plan slabs;
         trial result;
@@ -267,11 +267,11 @@ static bool run_search(search *work, spk_error *err)
 {
     const wiring *wires = work->shared->wires;
     work->menus = POOL_NEW(&work->shared->memory, tile_menu, wires->node_count);
-    if (!work->menus || !plan_start(&work->best_groups, work->shared))
+    if (!work->menus || !plan_start(&work->best_groups, work->shared, work->cores_guessed))
         return fail_memory(err);
     if (!tile_menus(work->shared, work->menus, err) || !slab_cutter_start(&work->cutter, work->shared, err))
         return false;
-    size_t patience = 8 + (size_t)(2 * MAX(work->enough_cores, guess_row_cores(wires)));
+    size_t patience = 8 + (size_t)(2 * work->cores_guessed);
     for (bool impatient = true; impatient; patience *= 4) {
         impatient = false;
         if (!climb_groups(work, patience, &impatient, err))
@@ -283,10 +283,10 @@ static bool run_search(search *work, spk_error *err)
     return try_shares(work, err);
 }
 
-bool search_plan(planner *shared, uint32_t enough_cores, plan *best, spk_error *err)
+bool search_plan(planner *shared, uint32_t least_cores, uint32_t enough_cores, plan *best, spk_error *err)
 {
     *best = (plan){0};
-    search work = {.shared = shared, .enough_cores = enough_cores, .best = best};
+    search work = {.shared = shared, .enough_cores = MAX(least_cores, enough_cores), .cores_guessed = MAX(least_cores, guess_row_cores(shared->wires)), .best = best};
     bool found = run_search(&work, err);
     slab_cutter_free(&work.cutter);
     pool_free(&work.best_groups.memory);

@@ -4,11 +4,11 @@
 
 #include "mapper/plan/plan.h"
 
-/* The caller frees the planner, also after a failure. `least_cores` is the lower bound. */
-bool planner_start(planner *shared, const wiring *wires, uint32_t least_cores, const spk_job *job, spk_error *err);
+/* The caller frees the planner, also after a failure. */
+bool planner_start(planner *shared, const wiring *wires, const spk_job *job, spk_error *err);
 void planner_free(planner *shared);
 
-/* Plans with up to `enough_cores` count as equals. The caller frees the plan's pool, also after a failure. */
-bool search_plan(planner *shared, uint32_t enough_cores, plan *best, spk_error *err);
+/* `least_cores` is the lower bound. Plans with up to `enough_cores` count as equals. The caller frees the plan's pool, also after a failure. */
+bool search_plan(planner *shared, uint32_t least_cores, uint32_t enough_cores, plan *best, spk_error *err);
 
 #endif

@@ -10,8 +10,8 @@
 #include "mapper/plan/run_cost.h"
 
 enum {
-    MAX_ROUNDS = 16,
-    MAX_SLOT_ROUNDS = 3,
+    MAX_ROUNDS = 8,
+    MAX_RECUTS = 2, /* of an irregular segment, before it is cut like any other */
     SMALLEST_PART = 8, /* neurons; below that, clustering has nothing to give */
     /* Guesses from below and from the middle, before any part is priced. */
     LEAST_SYNAPSE_BITS = 6,
@@ -20,9 +20,16 @@ enum {
 };
 /* How uneven parts may be when memory binds, and how full they are meant to be. */
 static const double LOAD_SLACK = 1.015, AIMED_LOAD = 0.99;
+/* A little excess, in cores per core, is cheaper to move than to cut anew; more so with each round. */
+static const double SMALL_EXCESS = 0.004, SMALL_EXCESS_PER_ROUND = 0.008;
+/* If each part hears this share of all sources, clustering has found no structure. */
+static const double NO_STRUCTURE = 0.45;
+/* More cores mean more slots, so each round leaves more room for them. */
+static const float SLOT_MARGIN_PER_ROUND = 0.02F;
 
 typedef struct segment_state {
     part_limits wanted; /* with 0 parts, it is cut like a regular segment */
+    bool unstructured;  /* then its neurons keep their order, too */
     uint32_t first_core, end_core;
 } segment_state;
 
@@ -33,6 +40,7 @@ typedef struct cutting {
     segment_state *states;
     uint32_t **fans; /* by population and group: the cores that it reaches, as counted in this round */
     size_t patience;
+    int round;
     slab_outcome outcome;
 } cutting;
 
@@ -119,7 +127,7 @@ static bool order_neurons(cutting *work, spk_error *err)
         if (work->states[i].wanted.parts && !parts_cut(work->cutter->shared, parts, work->states[i].wanted, err))
             return false;
         for (uint32_t j = 0; j < stretch->count; j++)
-            work->neurons[stretch->first + j] = all->neurons[stretch->first + (parts->part_start ? parts->order[j] : j)];
+            work->neurons[stretch->first + j] = all->neurons[stretch->first + (parts->part_start && !work->states[i].unstructured ? parts->order[j] : j)];
     }
     return rank_neurons(work) || fail_memory(err);
 }
@@ -170,6 +178,7 @@ static void tally_runs(plan *of)
                 run_tally_add(&tally, of->sequence[run->first + i]);
             run->cost.use[SPK_COMPARTMENTS] = tally.cost.use[SPK_COMPARTMENTS];
             run->cost.use[SPK_OUTPUT_SLOTS] = tally.cost.use[SPK_OUTPUT_SLOTS];
+ run->scale = NO_CORRECTION;
         }
         plan_sum_costs(of, core);
     }
@@ -197,8 +206,7 @@ static bool seat_parts(cutting *work, spk_error *err)
 
 static bool short_of_axons(const core_plan *core)
 {
-    spk_resource tightest = core_tightest(core);
-    return tightest == SPK_INPUT_AXONS || tightest == SPK_OUTPUT_SLOTS;
+    return core_pressure(core) > SPK_WORDS;
 }
 
 static void close_core(cutting *work, size_t index)
@@ -219,6 +227,7 @@ static bool seat_other_segments(cutting *work, spk_error *err)
     for (size_t i = 0; i < all->segments.count; i++) {
         const segment *stretch = &all->segments.items[i];
         piece run = new_run(stretch->first, work->states[i].wanted.parts > 1 ? 0 : stretch->count);
+        run.scale.of[SPK_OUTPUT_SLOTS] += SLOT_MARGIN_PER_ROUND * (float)work->round;
         for (bool closed = open == into->cores.count; run.count && work->outcome == SLABS_DONE; closed = true) {
             if (closed && open < into->cores.count)
                 close_core(work, open++);
@@ -254,61 +263,64 @@ static void adopt_fans(const cutting *work)
             sent->to_runs += (double)work->fans[i][group] * members / pop->size;
         }
     }
+    into->chips = MAX(into->chips, (double)divide_up(into->cores.count, SPK_CORES_PER_CHIP));
     tally_runs(into);
 }
 
-/* In cores: what is over the limits, and what is left where nothing is. */
 typedef struct balance {
-    double excess, spare, load, words, axon_bound;
+    double cores, load, words; /* in cores */
+    double excess, axon_excess; /* the load over 1, and that of it which axons or slots cause */
+    double messages;
 } balance;
 
 static balance weigh_cores(const plan *of, size_t first, size_t end)
 {
-    balance sum = {0};
+    balance sum = {.cores = (double)(end - first)};
     for (size_t i = first; i < end; i++) {
         const core_plan *core = &of->cores.items[i];
         double load = core_peak_load(core);
-        sum.excess += MAX(0, load - 1);
-        sum.spare += MAX(0, 1 - load);
         sum.load += load;
         sum.words += core_load(core, SPK_WORDS);
-        sum.axon_bound += short_of_axons(core) ? MAX(0, load - 1) : 0;
+        sum.excess += MAX(0, load - 1);
+        sum.axon_excess += short_of_axons(core) ? MAX(0, load - 1) : 0;
+        sum.messages += core->cost.messages;
     }
     return sum;
 }
 
-/* A little excess is cheaper to move than to cut anew: it costs a core at most, of many. */
-static bool excess_is_small(double excess, size_t cores)
+/* Returns whether the cores must be cut again. */
+static bool review_excess(cutting *work, const balance *sum)
 {
-    return excess <= 0.004 * (double)cores;
+    if (sum->axon_excess > sum->excess / 2 && sum->cores + sum->excess > (double)work->patience)
+        work->outcome = SLABS_TOO_MANY;
+    return sum->excess > (SMALL_EXCESS + SMALL_EXCESS_PER_ROUND * work->round) * sum->cores;
 }
 
-/* Returns whether the segment must be cut again. */
-static bool review_parts(cutting *work, size_t index, int round)
+static bool review_parts(cutting *work, size_t index)
 {
     segment_state *state = &work->states[index];
     const segment_parts *parts = &work->cutter->parts[index];
     balance sum = weigh_cores(work->into, state->first_core, state->end_core);
-    if (excess_is_small(sum.excess, state->end_core - state->first_core))
+    if (!review_excess(work, &sum))
         return false;
-    bool axons = sum.axon_bound > sum.excess / 2;
-    double count = axons ? sum.load : sum.words / AIMED_LOAD;
-    if (round > 0 || axons)
-        count = MAX(count, state->wanted.parts * (axons ? 1 + 0.05 * round * round : 1) + 1);
+    bool axons = sum.axon_excess > sum.excess / 2;
+    double count = MAX(axons ? sum.load : sum.words / AIMED_LOAD, state->wanted.parts + (work->round || axons));
     double capacity = axons ? 0 : (double)parts->synapses / sum.words / LOAD_SLACK / LOAD_SLACK;
-    state->wanted = limits_for(&work->cutter->all.segments.items[index], parts, count, capacity);
-    if (axons && count > (double)work->patience)
-        work->outcome = SLABS_TOO_MANY;
+    state->unstructured = sum.cores >= SMALLEST_PART && sum.messages > NO_STRUCTURE * sum.cores * (double)parts->sources;
+    if (state->unstructured || work->round >= MAX_RECUTS)
+        state->wanted = (part_limits){0};
+    else
+        state->wanted = limits_for(&work->cutter->all.segments.items[index], parts, count, capacity);
     return true;
 }
 
-static bool review(cutting *work, int round)
+static bool review(cutting *work)
 {
-    size_t segments = work->cutter->all.segments.count, cores = work->into->cores.count;
-    size_t first_other = segments ? work->states[segments - 1].end_core : 0;
-    bool again = round < MAX_SLOT_ROUNDS && weigh_cores(work->into, first_other, cores).excess > 0.25;
+    size_t segments = work->cutter->all.segments.count;
+    balance others = weigh_cores(work->into, segments ? work->states[segments - 1].end_core : 0, work->into->cores.count);
+    bool again = review_excess(work, &others);
     for (size_t i = 0; i < segments; i++)
-        again |= review_parts(work, i, round);
+        again |= review_parts(work, i);
     return again;
 }
 
@@ -317,14 +329,14 @@ bool cut_slabs(slab_cutter *cutter, plan *into, size_t patience, slab_outcome *o
     cutting work = {.cutter = cutter, .into = into, .patience = patience, .outcome = SLABS_DONE};
     if (!start_cutting(&work))
         return fail_memory(err);
-    for (int round = 0; round < MAX_ROUNDS && work.outcome == SLABS_DONE; round++) {
+    for (; work.round < MAX_ROUNDS && work.outcome == SLABS_DONE; work.round++) {
         into->cores.count = into->pieces.count = 0;
         if (!reset_fans(&work))
             return fail_memory(err);
         if (!order_neurons(&work, err) || !seat_parts(&work, err) || !seat_other_segments(&work, err))
             return false;
         adopt_fans(&work);
-        if (work.outcome == SLABS_DONE && !review(&work, round))
+        if (work.outcome == SLABS_DONE && !review(&work))
             break;
     }
     *outcome = work.outcome;

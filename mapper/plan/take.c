@@ -6,7 +6,7 @@
 #include "mapper/plan/run_cost.h"
 
 /* A cut is judged by the neurons that it takes, less these for what it adds to the two halves. */
-static const double NEURONS_PER_MESSAGE = 0.25, NEURONS_PER_WORD = 0.03;
+static const double NEURONS_PER_MESSAGE = 0.05, NEURONS_PER_WORD = 0.05;
 /* Only for the first guess at the length of a run. */
 static const double TYPICAL_SYNAPSE_BITS = 10;
 /* The search for a run's length ends when it is known to one part in so many. */
@@ -19,23 +19,28 @@ static double room(const plan *of, const core_plan *core, spk_resource resource,
     return resource_limit(resource, MIN_DELAY_BITS) * (of->share + (1 - of->share) * fill) - core->cost.use[resource];
 }
 
-/* Above 1 if the cost does not fit. */
-static double room_needed(const plan *of, const core_plan *core, const cost *more, uint32_t limit)
+typedef struct need {
+    double ratio; /* to the room; above 1 if the cost does not fit */
+    spk_resource resource;
+} need;
+
+static need room_needed(const plan *of, const core_plan *core, const cost *more, uint32_t limit)
 {
-    double needed = 0;
+    need greatest = {0, SPK_COMPARTMENTS};
     for (int resource = SPK_WORDS; resource < COSTED; resource++) {
         double left = room(of, core, resource, more->use[SPK_COMPARTMENTS], limit);
-        if (more->use[resource] > 0)
-            needed = MAX(needed, left > 0 ? more->use[resource] / left : INFINITY);
+        double ratio = left > 0 ? more->use[resource] / left : INFINITY;
+        if (more->use[resource] > 0 && ratio > greatest.ratio)
+            greatest = (need){ratio, resource};
     }
-    return needed;
+    return greatest;
 }
 
 static bool cost_fits(const plan *of, const core_plan *core, const cost *more, const kinds *together)
 {
     uint32_t limit = kinds_compartment_limit(together);
     return core->cost.use[SPK_COMPARTMENTS] + more->use[SPK_COMPARTMENTS] <= limit &&
-           room_needed(of, core, more, limit) <= 1;
+           room_needed(of, core, more, limit).ratio <= 1;
 }
 
 bool box_fits(const plan *of, const core_plan *core, const piece *part)
@@ -121,6 +126,7 @@ static bool find_box_portion(const plan *of, const core_plan *core, const piece 
 /* The longest start of a run that kinds, compartments and slots allow. tallies[n - 1] is the cost of n. */
 typedef struct run_start {
     uint32_t longest, guess, limit;
+    bool short_of_slots;
     cost tallies[SPK_MAX_COMPARTMENTS];
 } run_start;
 
@@ -130,16 +136,21 @@ static void scan_run(const plan *of, const core_plan *core, const piece *whole, 
     kinds together = core->kinds;
     double synapses = 0, words_left = SPK_MAX_WORDS * of->share - core->cost.use[SPK_WORDS];
     start->longest = start->guess = start->limit = 0;
+    start->short_of_slots = false;
     while (start->longest < MIN(whole->count, SPK_MAX_COMPARTMENTS)) {
         neuron_ref next = of->sequence[whole->first + start->longest];
         const node *at = plan_node(of, next.population);
         run_tally_add(&tally, next);
         cost *sum = &start->tallies[start->longest];
         *sum = tally.cost;
-        sum->use[SPK_OUTPUT_SLOTS] *= whole->scale[SPK_OUTPUT_SLOTS];
+        sum->use[SPK_OUTPUT_SLOTS] *= whole->scale.of[SPK_OUTPUT_SLOTS];
         bool forced = !start->longest && core->first_piece == NONE;
-        if (!node_add_kind(at, next.neuron, &together) || (!cost_fits(of, core, sum, &together) && !forced))
+        if (!node_add_kind(at, next.neuron, &together))
             break;
+        if (!cost_fits(of, core, sum, &together) && !forced) {
+            start->short_of_slots = room_needed(of, core, sum, kinds_compartment_limit(&together)).ratio > 1;
+            break;
+        }
         start->limit = kinds_compartment_limit(&together);
         synapses += (double)node_fan_in(at, next.neuron);
         start->guess += !start->longest++ || synapses * TYPICAL_SYNAPSE_BITS <= 64 * words_left;
@@ -157,8 +168,8 @@ static piece price_run_start(plan *of, const core_plan *core, const piece *whole
     for (int resource = SPK_WORDS; resource <= SPK_INPUT_AXONS; resource++) {
         double added = run.cost.use[resource];
         FOR_EACH_PIECE (other, of, core)
-            added -= other->is_run ? other->cost.use[resource] / other->scale[resource] : 0;
-        run.cost.use[resource] = MAX(added, 0) * run.scale[resource];
+            added -= other->is_run ? other->cost.use[resource] / other->scale.of[resource] : 0;
+        run.cost.use[resource] = MAX(added, 0) * run.scale.of[resource];
     }
     FOR_EACH_PIECE (other, of, core)
         run.cost.messages -= other->is_run ? other->cost.messages : 0;
@@ -179,19 +190,22 @@ static bool find_run_portion(plan *of, const core_plan *core, const piece *whole
 {
     run_start start;
     scan_run(of, core, whole, &start);
+    found->stopped_by = start.short_of_slots ? SPK_OUTPUT_SLOTS : SPK_COMPARTMENTS;
     uint32_t fits = 0, most = start.longest, step = 0;
     uint32_t length = core->first_piece == NONE && whole->guess ? MIN(whole->guess, most) : start.guess;
     while (most > fits + fits / RUN_PRECISION || (most == whole->count && fits < most)) {
         piece run = price_run_start(of, core, whole, &start, length);
-        double needed = room_needed(of, core, &run.cost, start.limit);
-        if (needed <= 1 || (length == 1 && core->first_piece == NONE)) {
+        need needed = room_needed(of, core, &run.cost, start.limit);
+        if (needed.ratio <= 1 || (length == 1 && core->first_piece == NONE)) {
             found->taken = run;
             fits = length;
         }
-        if (needed > 1)
-            most = MAX(fits, length - 1);
+        if (needed.ratio > 1) {
+ most = MAX(fits, length - 1);
+ found->stopped_by = needed.resource;
+}
         step = step ? 2 * step : 1 + length / RUN_PRECISION;
-        length = next_length(length, needed, fits, most, step);
+        length = next_length(length, needed.ratio, fits, most, step);
     }
     if (fits && fits < whole->count) {
         piece *rest = &found->rest[found->rest_count++];

@@ -8,6 +8,7 @@ typedef struct portion {
     piece taken;
     piece rest[AXES];
     uint32_t rest_count;
+    spk_resource stopped_by; /* for a run, as in core_plan */
 } portion;
 
 /* Whether the core has room for the whole of a priced box. */

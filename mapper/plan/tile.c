@@ -28,15 +28,17 @@ static uint32_t core_neurons(const node *at)
     return compartment_limit(at->delay_bits) / node_compartments(at);
 }
 
-static struct tile_option price_shape(const wiring *wires, box shape)
+static struct tile_option price_shape(const planner *shared, box shape)
 {
-    const population *pop = wires->nodes[shape.population].pop;
+    const population *pop = shared->wires->nodes[shape.population].pop;
     shape.origin[AXIS_Y] = (pop->height / shape.size[AXIS_Y] - 1) / 2 * shape.size[AXIS_Y];
     shape.origin[AXIS_X] = (pop->width / shape.size[AXIS_X] - 1) / 2 * shape.size[AXIS_X];
     /* Of two whole boxes and a ragged one, the second lies in the middle. */
     shape.origin[AXIS_Y] += pop->height / shape.size[AXIS_Y] == 2 ? shape.size[AXIS_Y] : 0;
     shape.origin[AXIS_X] += pop->width / shape.size[AXIS_X] == 2 ? shape.size[AXIS_X] : 0;
-    cost inflow = box_inflow_cost(wires, NULL, &shape);
+    cost inflow = box_inflow_cost(shared->wires, NULL, &shape);
+    for (int resource = 0; resource < COSTED; resource++)
+        inflow.use[resource] *= shared->box_scales[shape.population].of[resource];
     return (struct tile_option){shape, inflow};
 }
 
@@ -51,36 +53,36 @@ static void offer(tile_menu *menu, struct tile_option option)
         menu->options.items[menu->options.count++] = option;
 }
 
-static void offer_with_even_channels(const wiring *wires, tile_menu *menu, struct tile_option option)
+static void offer_with_even_channels(const planner *shared, tile_menu *menu, struct tile_option option)
 {
-    uint32_t channels = wires->nodes[option.model.population].pop->channels;
+    uint32_t channels = shared->wires->nodes[option.model.population].pop->channels;
     box even = option.model;
     even.size[AXIS_CHANNEL] = (uint32_t)divide_up(channels, divide_up(channels, even.size[AXIS_CHANNEL]));
     offer(menu, option);
     if (even.size[AXIS_CHANNEL] != option.model.size[AXIS_CHANNEL])
-        offer(menu, price_shape(wires, even));
+        offer(menu, price_shape(shared, even));
 }
 
 /* Offers this footprint with as many channels as fit. Returns whether its memory outweighs its neurons. */
-static bool offer_footprint(const wiring *wires, tile_menu *menu, box shape)
+static bool offer_footprint(const planner *shared, tile_menu *menu, box shape)
 {
-    const node *at = &wires->nodes[shape.population];
+    const node *at = &shared->wires->nodes[shape.population];
     shape.size[AXIS_CHANNEL] = MIN(at->pop->channels, core_neurons(at) / box_pixels(&shape));
     if (!at->kinds_fit)
         shape.size[AXIS_CHANNEL] = MIN(shape.size[AXIS_CHANNEL], SPK_MAX_THRESHOLDS);
-    struct tile_option option = price_shape(wires, shape);
+    struct tile_option option = price_shape(shared, shape);
     double fill = (double)box_neurons(&shape) / core_neurons(at);
     bool heavy = option.cost.use[SPK_WORDS] > fill * SPK_MAX_WORDS / 2;
-    offer_with_even_channels(wires, menu, option);
+    offer_with_even_channels(shared, menu, option);
     for (size_t level = 0; level < COUNT_OF(MEMORY_LEVELS); level++) {
         uint32_t before = shape.size[AXIS_CHANNEL];
         while (heaviness(&option.cost) > MEMORY_LEVELS[level] && shape.size[AXIS_CHANNEL] > 1) {
             double fewer = shape.size[AXIS_CHANNEL] * MEMORY_LEVELS[level] / heaviness(&option.cost);
             shape.size[AXIS_CHANNEL] = MAX(1, (uint32_t)fewer);
-            option = price_shape(wires, shape);
+            option = price_shape(shared, shape);
         }
         if (shape.size[AXIS_CHANNEL] != before)
-            offer_with_even_channels(wires, menu, option);
+            offer_with_even_channels(shared, menu, option);
     }
     return heavy;
 }
@@ -103,16 +105,16 @@ static bool can_split(const node *at, tap_split split)
 }
 
 typedef struct menu_work {
-    const wiring *wires;
+    const planner *shared;
     tile_menu *menus;
 } menu_work;
 
 static bool write_menu(void *context, size_t index, int worker, spk_error *err)
 {
     (void)worker;
-    const wiring *wires = ((menu_work *)context)->wires;
+    const planner *shared = ((menu_work *)context)->shared;
     tile_menu *menu = &((menu_work *)context)->menus[index];
-    const node *at = &wires->nodes[index];
+    const node *at = &shared->wires->nodes[index];
     if (!at->tiled)
         return true;
     const population *pop = at->pop;
@@ -120,22 +122,22 @@ static bool write_menu(void *context, size_t index, int worker, spk_error *err)
         uint32_t widest = MIN(pop->width, core_neurons(at) / rows);
         for (uint32_t columns = 1; columns <= widest; columns = next_size(pop->width, columns)) {
             box shape = {.population = (uint32_t)index, .size = {rows, columns, 1}};
-            bool heavy = offer_footprint(wires, menu, shape);
+            bool heavy = offer_footprint(shared, menu, shape);
             for (shape.split = SPLIT_ROWS; heavy && shape.split < TAP_SPLITS; shape.split++)
                 if (can_split(at, shape.split))
-                    offer_footprint(wires, menu, shape);
+                    offer_footprint(shared, menu, shape);
         }
     }
     /* If not even one neuron seems to fit, building will tell. */
     box single = {.population = (uint32_t)index, .size = {1, 1, 1}};
-    if (!menu->options.count && !VEC_PUSH(&menu->memory, &menu->options, price_shape(wires, single)))
+    if (!menu->options.count && !VEC_PUSH(&menu->memory, &menu->options, price_shape(shared, single)))
         return fail_memory(err);
     return !menu->memory.failed || fail_memory(err);
 }
 
 bool tile_menus(const planner *shared, tile_menu *menus, spk_error *err)
 {
-    menu_work work = {shared->wires, menus};
+    menu_work work = {shared, menus};
     return job_for_each(shared->job, "tile", shared->wires->node_count, write_menu, &work, err);
 }
 
@@ -175,7 +177,8 @@ static double option_price(const plan *of, const struct tile_option *option, dou
 {
     const box *shape = &option->model;
     const node *at = plan_node(of, shape->population);
-    double boxes = box_count(at->pop, shape), slots = box_slots(of, shape);
+    double boxes = box_count(at->pop, shape);
+ double slots = box_slots(of, shape) * of->shared->box_scales[shape->population].of[SPK_OUTPUT_SLOTS];
     double fill = (double)box_neurons(shape) / core_neurons(at), gap = fmod(1 + 1e-9, fill);
     double messages = boxes * option->cost.messages;
     double load = option->cost.use[SPK_WORDS] / SPK_MAX_WORDS + SLOT_PRICE * slots / SPK_MAX_OUTPUT_SLOTS +
@@ -259,7 +262,7 @@ static void cut_population(plan *of, const box *shape, piece_list *boxes)
 {
     const population *pop = plan_node(of, shape->population)->pop;
     const uint32_t whole[AXES] = {pop->height, pop->width, pop->channels};
-    piece part = new_box((box){.population = shape->population, .split = shape->split});
+    piece part = new_box(of->shared, (box){.population = shape->population, .split = shape->split});
     for (int axis = AXIS_CHANNEL; axis >= 0;) {
         for (int i = 0; i < AXES; i++)
             part.box.size[i] = MIN(shape->size[i], whole[i] - part.box.origin[i]);
