@@ -7,7 +7,7 @@
 
 enum { SITES = SPK_CORES_PER_CHIP, COLUMN = MESH_HEIGHT * CORES_PER_TILE };
 
-/* Half way to the mean of the neighbours. */
+/* In place, so that the values of a layered graph do not swing back and forth. */
 static void smooth(const weighted_graph *traffic, float *value)
 {
     for (uint32_t v = 0; v < traffic->count; v++) {
@@ -17,7 +17,7 @@ static void smooth(const weighted_graph *traffic, float *value)
             weight += traffic->arcs[a].weight;
         }
         if (weight > 0)
-            value[v] = (value[v] + sum / weight) / 2;
+            value[v] = sum / weight;
     }
 }
 

@@ -7,7 +7,7 @@
 #include "mapper/place/mesh.h"
 
 /* Each chip gets several short runs from different starts, which beat one long run. */
-enum { FEWEST_RUNS = 3, RUNS_IN_ALL = 8, EFFORT_PER_CORE = 12000 };
+enum { FEWEST_RUNS = 3, MOST_RUNS = 8, CORE_RUNS = 1024, EFFORT_PER_CORE = 12000 };
 
 typedef struct mesh_run {
     double cost;
@@ -60,7 +60,7 @@ static bool place_all(pool *memory, const core_graph *cores, uint32_t *sites, co
                       spk_error *err)
 {
     uint32_t count = cores->core_count, chips = (uint32_t)divide_up(count, SPK_CORES_PER_CHIP);
-    uint32_t each = MAX(FEWEST_RUNS, RUNS_IN_ALL / chips);
+    uint32_t each = MAX(FEWEST_RUNS, MIN(CORE_RUNS / count, MOST_RUNS));
     placing work = {.runs_per_chip = each,
                     .chip = POOL_NEW(memory, uint32_t, count),
                     .rank = POOL_NEW(memory, uint32_t, count),
