@@ -103,6 +103,22 @@ START_TEST(an_injected_spike_does_not_reset_and_comes_once)
 }
 END_TEST
 
+START_TEST(spikes_injected_in_any_order_come_in_their_steps)
+{
+    enum { STEPS = 1009 }; /* a prime, so that multiples reach every step */
+    static spk_spike right[STEPS];
+    for (uint32_t i = 0; i < STEPS; i++) {
+        uint32_t step = i * 400 % STEPS;
+        right[step] = (spk_spike){step, IN, i % 3};
+        ck_assert(spk_run_inject(run, &right[step], 1, &err));
+    }
+    ck_assert(spk_run_set_recording(run, HIDDEN, false, &err) &&
+              spk_run_set_recording(run, OUT, false, &err));
+    advance(STEPS);
+    expect_spikes(right, STEPS);
+}
+END_TEST
+
 START_TEST(wrong_calls_are_refused_and_change_nothing)
 {
     advance(5);
@@ -251,6 +267,7 @@ void add_tests(TCase *tests)
     tcase_add_checked_fixture(tests, set_up, tear_down);
     tcase_add_test(tests, a_soft_reset_keeps_the_excess_and_a_delay_is_kept);
     tcase_add_test(tests, an_injected_spike_does_not_reset_and_comes_once);
+    tcase_add_test(tests, spikes_injected_in_any_order_come_in_their_steps);
     tcase_add_test(tests, wrong_calls_are_refused_and_change_nothing);
     tcase_add_test(tests, poisson_input_has_its_rate_in_every_neuron);
     tcase_add_test(tests, poisson_input_depends_on_its_seed_and_not_on_the_calls);

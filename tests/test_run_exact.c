@@ -122,8 +122,8 @@ static reached compare_random_networks(uint64_t first_seed, uint32_t count, uint
 
 START_TEST(small_random_networks_match_on_every_instruction_set)
 {
-    reached total = compare_random_networks(0, 100, 60, 100);
-    ck_assert_uint_gt(total.spikes, 30000);
+    reached total = compare_random_networks(0, 300, 60, 100);
+    ck_assert_uint_gt(total.spikes, 100000);
     ck_assert_uint_gt(total.wraps, 100);
     ck_assert_uint_gt(total.clamps, 100);
 }
@@ -131,7 +131,8 @@ END_TEST
 
 START_TEST(networks_of_many_cores_match_on_any_number_of_threads)
 {
-    ck_assert_uint_gt(compare_random_networks(1000, 4, 3000, 100).spikes, 30000);
+    ck_assert_uint_gt(compare_random_networks(1000, 12, 3000, 100).spikes, 100000);
+    ck_assert_uint_gt(compare_random_networks(2001, 3, 20000, 100).spikes, 100000);
 }
 END_TEST
 
@@ -149,34 +150,59 @@ START_TEST(a_hand_written_image_on_two_chips_matches)
 }
 END_TEST
 
+/* Neurons that fire by their bias, each with `fan_in` random sources and delays from `delay` to twice that.
+ */
+static spk_network *busy_network(uint32_t size, uint32_t fan_in, uint32_t delay)
+{
+    pool memory = {0};
+    size_t edges = (size_t)size * fan_in;
+    int32_t *pre = POOL_NEW(&memory, int32_t, 4 * edges), *post = pre + edges;
+    int32_t *weights = post + edges, *delays = weights + edges;
+    rng random = {7};
+    for (size_t i = 0; i < edges; i++) {
+        pre[i] = (int32_t)rng_below(&random, size);
+        post[i] = (int32_t)(i % size);
+        weights[i] = (int32_t)rng_below(&random, 200) - 100;
+        delays[i] = (int32_t)(delay + rng_below(&random, delay + 1));
+    }
+    const spk_population_spec cells = {
+        .name = "cells", .rank = 1, .shape = {size}, .bias = {&(int32_t){4000}, SPK_INT32}};
+    const spk_projection_spec loops = {.from = "cells",
+                                       .to = "cells",
+                                       .type = SPK_PROJECTION_SPARSE,
+                                       .weights = {weights, SPK_INT32, 1, {edges}},
+                                       .delays = {delays, SPK_INT32, 1, {edges}},
+                                       .pre = {pre, SPK_INT32, 1, {edges}},
+                                       .post = {post, SPK_INT32, 1, {edges}}};
+    spk_network *network = spk_network_create(NULL, &err);
+    ck_assert(spk_network_add_population(network, &cells, &err) &&
+              spk_network_add_projection(network, &loops, &err));
+    pool_free(&memory);
+    return network;
+}
+
 /* A long delay leaves a core 128 compartments, so these neurons need a second chip. */
 START_TEST(spikes_cross_between_chips)
 {
-    enum { SIZE = 129 * 128 };
-    static int32_t pre[SIZE], post[SIZE], delays[SIZE];
-    rng random = {7};
-    for (int32_t i = 0; i < SIZE; i++) {
-        post[i] = i;
-        pre[i] = (int32_t)rng_below(&random, SIZE);
-        delays[i] = 31 + (int32_t)rng_below(&random, 32);
-    }
-    const spk_population_spec cells = {
-        .name = "cells", .rank = 1, .shape = {SIZE}, .bias = {&(int32_t){1000}, SPK_INT32}};
-    const spk_projection_spec edges = {.from = "cells",
-                                       .to = "cells",
-                                       .type = SPK_PROJECTION_SPARSE,
-                                       .weights = {&(int32_t){300}, SPK_INT32},
-                                       .delays = {delays, SPK_INT32, 1, {SIZE}},
-                                       .pre = {pre, SPK_INT32, 1, {SIZE}},
-                                       .post = {post, SPK_INT32, 1, {SIZE}}};
-    spk_network *network = spk_network_create(NULL, &err);
-    ck_assert(spk_network_add_population(network, &cells, &err) &&
-              spk_network_add_projection(network, &edges, &err));
+    spk_network *network = busy_network(129 * 128, 1, 31);
     spk_image *image = map_or_fail(network, 0);
     ck_assert_uint_gt(spk_image_summary(image)->off_chip_messages, 0);
     reached total = {0};
     compare(network, image, (trial){1, 200, 7, 0}, &total);
-    ck_assert_uint_gt(total.spikes, 5 * SIZE);
+    ck_assert_uint_gt(total.spikes, 300000);
+    spk_image_free(image);
+    spk_network_free(network);
+}
+END_TEST
+
+START_TEST(steps_that_threads_share_match)
+{
+    spk_network *network = busy_network(8000, 20, 3);
+    spk_image *image = map_or_fail(network, 0);
+    reached total = {0};
+    for (int threads = 2; threads <= 8; threads += 3)
+        compare(network, image, (trial){threads, 150, threads, 0}, &total);
+    ck_assert_uint_gt(total.spikes, 300000);
     spk_image_free(image);
     spk_network_free(network);
 }
@@ -188,4 +214,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, networks_of_many_cores_match_on_any_number_of_threads);
     tcase_add_test(tests, a_hand_written_image_on_two_chips_matches);
     tcase_add_test(tests, spikes_cross_between_chips);
+    tcase_add_test(tests, steps_that_threads_share_match);
 }

@@ -132,7 +132,7 @@ START_TEST(keys_are_sorted_over_all_their_bits)
         sum += key;
         ck_assert(VEC_PUSH(&output.memory, &train, key) && VEC_PUSH(&output.memory, &train, key));
     }
-    ck_assert(train_sort(&train, 0, &output.memory, &err));
+    ck_assert(train_sort(&train, &output.memory, &err));
     ck_assert_uint_eq(train.count, 1000);
     for (size_t i = 0; i < train.count; sum -= train.items[i++])
         ck_assert(i == 0 || train.items[i - 1] < train.items[i]);

@@ -30,10 +30,7 @@ static size_t next_step_work(const machine *chip)
 
 static void feed_input(spk_run *run)
 {
-    const uint64_t *keys = run->input.items;
-    for (; run->input_played < run->input.count && key_step(keys[run->input_played]) == run->chip.step;
-         run->input_played++)
-        machine_inject(&run->chip, key_id(keys[run->input_played]));
+    agenda_play(&run->input, &run->chip);
     for (size_t i = 0; i < run->sources.count; i++)
         poisson_inject(&run->sources.items[i], &run->chip);
 }

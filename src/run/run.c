@@ -2,7 +2,6 @@
 #include "run/run.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/error.h"
 #include "base/numbers.h"
@@ -40,17 +39,6 @@ void spk_run_free(spk_run *run)
     free(run);
 }
 
-/* Only once half is played, so that injecting step by step takes constant time and memory. */
-static void drop_played_input(spk_run *run)
-{
-    if (run->input_played * 2 <= run->input.count)
-        return;
-    run->input.count -= run->input_played;
-    memmove(run->input.items, run->input.items + run->input_played,
-            run->input.count * sizeof *run->input.items);
-    run->input_played = 0;
-}
-
 bool spk_run_inject(spk_run *run, const spk_spike *spikes, size_t count, spk_error *err)
 {
     if (!roster_check_spikes(&run->chip.roster, spikes, count, MAX_STEP + 1, err))
@@ -59,8 +47,7 @@ bool spk_run_inject(spk_run *run, const spk_spike *spikes, size_t count, spk_err
         if (spikes[i].step < run->chip.step)
             return fail_input(err, "spikes[%zu]: step %u is over: the next one is %u", i, spikes[i].step,
                               run->chip.step);
-    drop_played_input(run);
-    return train_add(&run->input, &run->chip.roster, spikes, count, &run->memory, err);
+    return agenda_add(&run->input, &run->chip.roster, spikes, count, &run->memory, err);
 }
 
 bool spk_run_set_poisson(spk_run *run, uint32_t population, double rate, uint64_t seed, spk_error *err)

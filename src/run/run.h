@@ -2,16 +2,15 @@
 #ifndef RUN_RUN_H
 #define RUN_RUN_H
 
+#include "run/agenda.h"
 #include "run/poisson.h"
-#include "spikes/train.h"
 
 struct spk_run {
     machine chip;
     const spk_image *image;
     pool memory;
 
-    spike_train input;
-    size_t input_played;
+    agenda input;
     VEC(poisson) sources;
 
     bool *recorded; /* by population */

@@ -43,6 +43,16 @@ static bool set_rates(spk_network *network, const spike_train *train, uint32_t s
     return true;
 }
 
+static bool make_train(spike_train *train, const roster *list, const spk_spike *spikes, size_t count,
+                       pool *memory, spk_error *err)
+{
+    if (!VEC_RESERVE(memory, train, count))
+        return fail_memory(err);
+    for (size_t i = 0; i < count; i++)
+        train->items[train->count++] = key_of(list, spikes[i]);
+    return train_sort(train, memory, err);
+}
+
 bool spk_network_set_rates(spk_network *network, const spk_spike *spikes, size_t count, uint32_t steps,
                            spk_error *err)
 {
@@ -51,7 +61,7 @@ bool spk_network_set_rates(spk_network *network, const spk_spike *spikes, size_t
     spike_train train = {0};
     bool done = roster_of_network(&list, network, &scratch, err) &&
                 roster_check_spikes(&list, spikes, count, steps ? steps : MAX_STEP + 1, err) &&
-                train_add(&train, &list, spikes, count, &scratch, err) &&
+                make_train(&train, &list, spikes, count, &scratch, err) &&
                 set_rates(network, &train, steps, &scratch, err);
     pool_free(&scratch);
     return done;

@@ -59,7 +59,7 @@ static bool read_spike(void *context, const table_cell *cells, spk_error *err)
         !roster_check_neuron(reader->list, population, neuron, err))
         return false;
     return VEC_PUSH(reader->memory, reader->train,
-                    spike_key(step, roster_id(reader->list, population, neuron))) ||
+                    key_of(reader->list, (spk_spike){step, population, neuron})) ||
            fail_memory(err);
 }
 
@@ -74,7 +74,7 @@ bool train_read(spike_train *train, const roster *list, const char *path, pool *
     bool read = input_open(&in, path, err) && table_find_layout(&in, &spike_format, &layout, err) &&
                 table_read_rows(&in, &layout, read_spike, &reader, NULL, err);
     input_close(&in);
-    return read ? train_sort(train, 0, memory, err) : fail_within(err, "%s: ", path);
+    return read ? train_sort(train, memory, err) : fail_within(err, "%s: ", path);
 }
 
 static spk_spike *unpack_train(const spike_train *train, const roster *list, spk_error *err)

@@ -4,9 +4,9 @@
 
 enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS };
 
-static bool ascends_after(const spike_train *train, size_t sorted)
+static bool ascends(const spike_train *train)
 {
-    for (size_t i = sorted ? sorted : 1; i < train->count; i++)
+    for (size_t i = 1; i < train->count; i++)
         if (train->items[i - 1] >= train->items[i])
             return false;
     return true;
@@ -40,9 +40,9 @@ static const uint64_t *sort_keys(uint64_t *keys, uint64_t *spare, size_t count)
     return keys;
 }
 
-bool train_sort(spike_train *train, size_t sorted, pool *memory, spk_error *err)
+bool train_sort(spike_train *train, pool *memory, spk_error *err)
 {
-    if (ascends_after(train, sorted))
+    if (ascends(train))
         return true;
     uint64_t *spare = POOL_NEW(memory, uint64_t, train->count);
     if (!spare)
@@ -55,19 +55,4 @@ bool train_sort(spike_train *train, size_t sorted, pool *memory, spk_error *err)
     train->count = kept;
     pool_release(memory, spare);
     return true;
-}
-
-bool train_add(spike_train *train, const roster *list, const spk_spike *spikes, size_t count, pool *memory,
-               spk_error *err)
-{
-    if (!VEC_RESERVE(memory, train, count))
-        return fail_memory(err);
-    size_t before = train->count;
-    for (size_t i = 0; i < count; i++)
-        train->items[train->count++] =
-            spike_key(spikes[i].step, roster_id(list, spikes[i].population, spikes[i].neuron));
-    if (train_sort(train, before, memory, err))
-        return true;
-    train->count = before;
-    return false;
 }
