@@ -38,19 +38,28 @@ static spk_image *finish(attempt *run, const mapping *made, core_bound bound, sp
 
 static spk_image *plan_and_build(attempt *run, planner *shared, core_bound bound, spk_error *err)
 {
-    spk_image *image = NULL;
     uint32_t enough_cores = run->spend_budget ? core_budget(&run->options) : 0;
-    bool again = true;
-    for (int plans = 1; again; plans++) {
-        plan best;
-        mapping made = {.of = &best, .may_replan = plans < MAX_PLANS};
-        bool built = search_plan(shared, bound.cores, enough_cores, &best, err) && mapping_build(&made, err);
-        again = built && made.replan;
-        if (built && !again)
-            image = finish(run, &made, bound, err);
-        mapping_free(&made);
-        pool_free(&best.memory);
+    plan best;
+    mapping made = {.of = &best, .may_replan = true};
+    bool sound = search_plan(shared, bound.cores, enough_cores, &best, err) && mapping_build(&made, err);
+    for (int plans = 2; sound && made.replan; plans++) {
+        plan rival;
+        bool found = search_plan(shared, bound.cores, enough_cores, &rival, err);
+        bool wins = found && rival.cores.count < best.cores.count;
+        if (wins) {
+            mapping_free(&made);
+            pool_free(&best.memory);
+            best = rival;
+            made = (mapping){.of = &best};
+        } else {
+            pool_free(&rival.memory);
+        }
+        made.may_replan = wins && plans < MAX_PLANS;
+        sound = (found || err->status == SPK_NO_FIT) && mapping_build(&made, err);
     }
+    spk_image *image = sound ? finish(run, &made, bound, err) : NULL;
+    mapping_free(&made);
+    pool_free(&best.memory);
     return image;
 }
 

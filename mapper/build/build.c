@@ -12,6 +12,8 @@ enum { TOLERATED_GROWTH = 2000 };
 /* A core that was over a limit is cut back this much further, and more so in each round, so that rounds end. */
 static const double MARGIN_PER_ROUND = 0.01;
 static const double LEAST_SCALE = 0.05;
+/* A box is blamed for a core that is over a limit only if this much of the use is its own. */
+static const double LEADING_SHARE = 0.85;
 
 /* Scales the estimates of a core's pieces so that they add up to what is really used. */
 static void correct(const plan *of, core_plan *core, spk_resource resource, double used)
@@ -37,7 +39,7 @@ static bool teach_planner(const plan *of, const core_plan *core, spk_resource re
 {
     bool taught = false;
     FOR_EACH_PIECE (part, of, core) {
-        if (part->is_run || part->cost.use[resource] < core->cost.use[resource] / 4)
+        if (part->is_run || part->cost.use[resource] < LEADING_SHARE * core->cost.use[resource])
             continue;
         float *known = &of->shared->box_scales[part->box.population].of[resource];
         *known = MAX(*known, part->scale.of[resource]);
@@ -107,7 +109,9 @@ static bool measure_outputs(mapping *made, spk_error *err)
 
 bool mapping_build(mapping *made, spk_error *err)
 {
-    made->outs = POOL_NEW(&made->memory, outputs, (size_t)made->of->shared->space_count);
+    made->replan = false;
+ if (!made->outs)
+ made->outs = POOL_NEW(&made->memory, outputs, (size_t)made->of->shared->space_count);
     if (!made->outs)
         return fail_memory(err);
     bool fits = false;

@@ -62,6 +62,7 @@ void plan_add_piece(plan *to, uint32_t core, piece added)
         return;
     home->first_piece = (uint32_t)to->pieces.count - 1;
     home->design = NONE;
+    home->strides |= piece_strides(to, &added);
     add_cost(&home->cost, &added.cost);
     piece_kinds(to, &added, &home->kinds);
 }
@@ -126,6 +127,12 @@ bool piece_kinds(const plan *of, const piece *part, kinds *set)
 uint32_t piece_population(const plan *of, const piece *part)
 {
     return part->is_run ? of->sequence[part->first].population : part->box.population;
+}
+
+uint32_t piece_strides(const plan *of, const piece *part)
+{
+    uint32_t stride = node_compartments(plan_node(of, piece_population(of, part)));
+    return part->cost.use[SPK_WORDS] > 0 ? 1U << stride * (part->is_run ? 1 : part->box.order.stride) : 0;
 }
 
 double core_load(const core_plan *core, spk_resource resource)

@@ -46,6 +46,7 @@ typedef struct core_plan {
     uint32_t design; /* NONE until it is built, and again once it changes */
     cost cost;
     kinds kinds;
+    uint32_t strides; /* a bit for each that its lists have */
     spk_resource stopped_by; /* what kept its last run from being longer, if not the compartments */
 } core_plan;
 
@@ -126,6 +127,8 @@ cost plan_total(const plan *of);
 /* Adds the piece's kinds to the set; false if a core could not hold them. */
 bool piece_kinds(const plan *of, const piece *part, kinds *set);
 uint32_t piece_population(const plan *of, const piece *part);
+/* As in core_plan. */
+uint32_t piece_strides(const plan *of, const piece *part);
 
 /* The used part of a core's resource. */
 double core_load(const core_plan *core, spk_resource resource);

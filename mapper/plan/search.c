@@ -107,8 +107,8 @@ static bool try_dissolving(search *work, const plan *whole, spk_error *err)
         size_t reached = tried.cores.count;
         if (!submit(work, &tried, err))
             return false;
-        if (reached <= target)
-            break;
+        if (reached <= target || (i && reached >= whole->cores.count))
+ break;
         target = (target + MIN(reached, whole->cores.count) + 1) / 2;
     }
     return true;
@@ -173,7 +173,9 @@ static bool ease_pressure(const plan *slabs, plan *groups)
         FOR_EACH_PIECE (run, slabs, core) {
             for (uint32_t i = 0; pressing > SPK_WORDS && i < run->count; i++) {
                 uint32_t index = slabs->sequence[run->first + i].population;
-                if (index != last)
+                /* Groups save slots only within a core. */
+                bool futile = pressing == SPK_OUTPUT_SLOTS && slabs->addresses[index].atoms >= core->cost.use[SPK_COMPARTMENTS];
+                if (index != last && !futile)
                     ease_population(slabs, groups, last = index, pressing, &widened);
             }
         }
@@ -276,7 +278,7 @@ static bool run_search(search *work, spk_error *err)
         impatient = false;
         if (!climb_groups(work, patience, &impatient, err))
             return false;
-        impatient &= !work->found || work->best_slabs > patience;
+        impatient &= !work->found || work->best_slabs > patience + patience / 4;
     }
     if (!work->found)
         return fail_as(err, SPK_NO_FIT, "%s", work->stuck.message);

@@ -7,6 +7,8 @@
 
 /* A cut is judged by the neurons that it takes, less these for what it adds to the two halves. */
 static const double NEURONS_PER_MESSAGE = 0.05, NEURONS_PER_WORD = 0.05;
+/* Each stride needs formats of its own, which makes all lists of a core longer by about this share. */
+static const double STRIDE_CROWDING = 0.08;
 /* Only for the first guess at the length of a run. */
 static const double TYPICAL_SYNAPSE_BITS = 10;
 /* The search for a run's length ends when it is known to one part in so many. */
@@ -46,7 +48,11 @@ static bool cost_fits(const plan *of, const core_plan *core, const cost *more, c
 bool box_fits(const plan *of, const core_plan *core, const piece *part)
 {
     kinds together = core->kinds;
-    return piece_kinds(of, part, &together) && cost_fits(of, core, &part->cost, &together);
+    cost more = part->cost;
+    int strides = __builtin_popcount(core->strides | piece_strides(of, part));
+    if (strides > 1 && more.use[SPK_WORDS] > 0)
+        more.use[SPK_WORDS] += STRIDE_CROWDING * (strides - 1) * (core->cost.use[SPK_WORDS] + more.use[SPK_WORDS]);
+    return piece_kinds(of, part, &together) && cost_fits(of, core, &more, &together);
 }
 
 static piece box_slice(const plan *of, const piece *whole, int axis, uint32_t from, uint32_t thickness)
