@@ -32,7 +32,8 @@ void clustering_free(clustering *clusters);
 
 /* Minimises the sum over nets of weight * parts touched. Part p is order[part_start[p]] up to
  * order[part_start[p + 1]], with vertices that share nets close together. Neighbouring parts get
- * neighbouring numbers where that is easy. */
+ * neighbouring numbers where that is easy. A part may be empty. Fails with SPK_NO_FIT if the sizes
+ * cannot fit. */
 bool clustering_cut(clustering *clusters, part_limits limits, uint32_t *order, uint32_t *part_start,
                     const spk_job *job, spk_error *err);
 
