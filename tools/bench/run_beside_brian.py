@@ -3,7 +3,8 @@
 
 Both simulate the same networks with the same threads, and count spikes without writing them. Only the steps
 are timed: not building, compiling or loading. The neurons have no leak and are driven by their biases, so
-both tools do exact arithmetic and must count the same spikes. Needs Debian's python3-brian.
+both tools do exact arithmetic and must count the same spikes. Needs Debian's python3-brian, and an
+otherwise idle machine.
 """
 
 import argparse
@@ -23,6 +24,7 @@ from numpy.typing import NDArray
 Integers = NDArray[np.int64]
 THRESHOLD = 512
 BIAS_EXP = 6  # puts a bias in the units of the weights
+WALL_CLOCK = "[] { timespec t; clock_gettime(CLOCK_MONOTONIC, &t); return t.tv_sec + t.tv_nsec * 1e-9; }()"
 
 
 @dataclass
@@ -175,6 +177,9 @@ def run_brian(network: Network, folder: Path, threads: int, repeats: int) -> Res
     simulation = brian.Network(neurons, monitor, [brian_synapses(brian, neurons, e) for e in network.edges])
     # As on the chip, a reset does not swallow what arrives for the next step.
     simulation.schedule = ["start", "groups", "thresholds", "resets", "synapses", "end"]
+    # Without OpenMP, Brian2 would report processor time.
+    brian.device.insert_code("before_network_run", f"double began = {WALL_CLOCK};")
+    brian.device.insert_code("after_network_run", f"Network::_last_run_time = {WALL_CLOCK} - began;")
     simulation.run(network.steps * brian.defaultclock.dt, namespace={})
     brian.device.build(directory=str(folder), run=False)
     seconds = []
