@@ -166,7 +166,7 @@ static spk_network *busy_network(uint32_t size, uint32_t fan_in, uint32_t delay)
         delays[i] = (int32_t)(delay + rng_below(&random, delay + 1));
     }
     const spk_population_spec cells = {
-        .name = "cells", .rank = 1, .shape = {size}, .bias = {&(int32_t){4000}, SPK_INT32}};
+        .name = "cells", .rank = 1, .shape = {size}, .bias = {.data = &(int32_t){4000}, .type = SPK_INT32}};
     const spk_projection_spec loops = {.from = "cells",
                                        .to = "cells",
                                        .type = SPK_PROJECTION_SPARSE,

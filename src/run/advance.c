@@ -111,7 +111,8 @@ bool spk_run_advance(spk_run *run, uint32_t steps, const spk_job *job, spk_error
     int threads = machine_job(chip, job).threads;
     while (chip->step < task.end) {
         size_t work = next_step_work(chip);
-        if (threads > 1 && work >= SHARED_STEP_WORK && task.end - chip->step >= TEAM_WORK / work)
+        if (threads > 1 && work >= SHARED_STEP_WORK && task.end - chip->step >= TEAM_WORK / work &&
+            !team_is_stalled(chip))
             return team_work(chip, threads, do_remaining_steps, &task);
         if (!do_step(&task, NULL))
             return false;

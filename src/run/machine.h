@@ -116,6 +116,7 @@ typedef struct machine {
     uint32_t *slots;    /* by id */
     struct bank *banks;
     uint32_t bank_count;
+    double alone_until; /* the team's, kept from one call to the next */
 } machine;
 
 /* The machine starts as zeros, and needs machine_free also after a failure. */
