@@ -45,10 +45,11 @@ static void wake_sleepers(counter *number)
 
 static void wait_for(counter *number, uint64_t least)
 {
-    for (double start = omp_get_wtime(), now = start; now < start + AWAKE_SECONDS; now = omp_get_wtime()) {
+    double start = omp_get_wtime();
+    while (omp_get_wtime() < start + AWAKE_SECONDS) {
         if (number->value >= least)
             return;
-        if (now > start + SPIN_SECONDS)
+        if (omp_get_wtime() > start + SPIN_SECONDS)
             sched_yield();
     }
     pthread_mutex_lock(&number->lock);
