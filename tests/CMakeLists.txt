@@ -20,6 +20,9 @@ foreach(source ${test_sources})
 endforeach()
 target_link_options(test_allocation_failure PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup)
 
+add_executable(soak soak.c)
+target_link_libraries(soak PRIVATE test_support)
+
 if(SYNPACK_FUZZ)
   file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/fuzz_*.c)
   foreach(source ${fuzz_sources})

@@ -9,7 +9,8 @@
 enum { MAX_ROUNDS = 200 };
 /* One more core in so many is not worth planning and building again. */
 enum { TOLERATED_GROWTH = 2000 };
-/* A core that was over a limit is cut back this much further, and more so in each round, so that rounds end. */
+/* A core that was over a limit is cut back this much further, and more so in each round, so that rounds end.
+ */
 static const double MARGIN_PER_ROUND = 0.01;
 static const double LEAST_SCALE = 0.05;
 /* A box is blamed for a core that is over a limit only if this much of the use is its own. */
@@ -110,8 +111,8 @@ static bool measure_outputs(mapping *made, spk_error *err)
 bool mapping_build(mapping *made, spk_error *err)
 {
     made->replan = false;
- if (!made->outs)
- made->outs = POOL_NEW(&made->memory, outputs, (size_t)made->of->shared->space_count);
+    if (!made->outs)
+        made->outs = POOL_NEW(&made->memory, outputs, (size_t)made->of->shared->space_count);
     if (!made->outs)
         return fail_memory(err);
     bool fits = false;

@@ -10,7 +10,7 @@ typedef struct mapping {
     pool memory;
     plan *of;
     /* If relief would take more cores and the planner can learn from it, building stops and sets `replan`.
- * It can be resumed. */
+     * It can be resumed. */
     bool may_replan, replan;
     design_library library;
     routing table;

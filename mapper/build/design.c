@@ -73,7 +73,8 @@ static bool assign_design(designing *work, uint32_t core_index)
         if (!VEC_PUSH(&design->memory, &design->boxes, seats->boxes[i]))
             return false;
     }
-    core->design = design->has_rows ? fresh : intern(&library->known, &library->memory, hash, fresh, same_design, work);
+    core->design =
+        design->has_rows ? fresh : intern(&library->known, &library->memory, hash, fresh, same_design, work);
     if (core->design == fresh)
         return VEC_PUSH(&library->memory, &work->models, core_index);
     pool_free(&design->memory);
@@ -87,15 +88,19 @@ static bool gather_lists(const plan *of, const core_plan *core, core_design *des
     blocks_clear(&space->blocks);
     for (uint32_t i = 0; i < design->boxes.count; i++) {
         const seated_box *seated = &design->boxes.items[i];
-        for (const feed *kernel = wires->nodes[seated->box.population].kernels_in; kernel; kernel = kernel->next_in)
-            if (!gather_kernel(&space->blocks, wires, of->addresses, kernel, &seated->box, seated->first_compartment) ||
-                !VEC_PUSH(&design->memory, &design->spans, (inlet_span){kernel, i, (uint32_t)space->blocks.links.count}))
+        for (const feed *kernel = wires->nodes[seated->box.population].kernels_in; kernel;
+             kernel = kernel->next_in)
+            if (!gather_kernel(&space->blocks, wires, of->addresses, kernel, &seated->box,
+                               seated->first_compartment) ||
+                !VEC_PUSH(&design->memory, &design->spans,
+                          (inlet_span){kernel, i, (uint32_t)space->blocks.links.count}))
                 return false;
     }
     if (!design->has_rows)
         return true;
     seat_core(of, core, &space->seats);
-    return rows_find(&space->rows, wires, of->addresses, space->seats.residents, space->seats.resident_count) &&
+    return rows_find(&space->rows, wires, of->addresses, space->seats.residents,
+                     space->seats.resident_count) &&
            rows_gather(&space->rows, space->rows.groups.count, &space->blocks);
 }
 
@@ -127,7 +132,8 @@ void design_library_free(design_library *library)
 }
 
 /* Unsigned arithmetic wraps, so this also shifts backwards. */
-uint32_t span_shift(const plan *of, const core_design *design, const inlet_span *span, const seated_box *boxes)
+uint32_t span_shift(const plan *of, const core_design *design, const inlet_span *span,
+                    const seated_box *boxes)
 {
     const projection *conv = &span->kernel->synapses;
     const population *from = plan_node(of, conv->from)->pop;

@@ -21,7 +21,7 @@ typedef struct inlet_span {
 /* If it is over a limit, only the counts mean anything. */
 typedef struct core_design {
     pool memory;
-    bool has_rows; /* then it is one core's own */
+    bool has_rows;         /* then it is one core's own */
     VEC(seated_box) boxes; /* of the core that it was made for */
     spk_format formats[SPK_MAX_FORMATS];
     uint32_t format_count;
@@ -43,6 +43,7 @@ bool design_cores(plan *of, design_library *library, spk_error *err);
 void design_library_free(design_library *library);
 
 /* What to add to the groups of a span, for a core whose boxes are seated as given. */
-uint32_t span_shift(const plan *of, const core_design *design, const inlet_span *span, const seated_box *boxes);
+uint32_t span_shift(const plan *of, const core_design *design, const inlet_span *span,
+                    const seated_box *boxes);
 
 #endif

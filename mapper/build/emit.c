@@ -43,28 +43,32 @@ static bool list_cores(emitting *work)
 }
 
 /* Fills in the tables that cores and host blocks both have. */
-static bool draft_senders(const emitting *work, int worker, const resident *residents, uint32_t count, spk_core *core)
+static bool draft_senders(const emitting *work, int worker, const resident *residents, uint32_t count,
+                          spk_core *core)
 {
     const mapping *made = work->made;
     draft *tables = &work->drafts[worker];
     outputs *out = &made->outs[worker];
-    if (!route_neurons(&made->table, residents, count, out) || !VEC_RESERVE(&out->memory, &tables->axons, out->axons.count))
+    if (!route_neurons(&made->table, residents, count, out) ||
+        !VEC_RESERVE(&out->memory, &tables->axons, out->axons.count))
         return false;
     for (size_t i = 0; i < out->axons.count; i++) {
         const planned_axon *axon = &out->axons.items[i];
         uint32_t site = made->sites[axon->core];
-        tables->axons.items[i] = (spk_output_axon){site / SPK_CORES_PER_CHIP, axon->axon, site % SPK_CORES_PER_CHIP, axon->type};
+        tables->axons.items[i] =
+            (spk_output_axon){site / SPK_CORES_PER_CHIP, axon->axon, site % SPK_CORES_PER_CHIP, axon->type};
     }
     for (uint32_t i = 0; i < count; i++) {
         const resident *sender = &residents[i];
         axon_range range = out->ranges.items[out->senders[i].range];
-        tables->neurons[i] = (spk_neuron){.population = sender->population,
-                                          .neuron = sender->neuron,
-                                          .first_axon = range.first,
-                                          .axon_count = range.count,
-                                          .rate = neuron_rate(plan_node(made->of, sender->population)->pop, sender->neuron),
-                                          .atom = out->senders[i].atom,
-                                          .compartment = (uint16_t)sender->compartment};
+        tables->neurons[i] =
+            (spk_neuron){.population = sender->population,
+                         .neuron = sender->neuron,
+                         .first_axon = range.first,
+                         .axon_count = range.count,
+                         .rate = neuron_rate(plan_node(made->of, sender->population)->pop, sender->neuron),
+                         .atom = out->senders[i].atom,
+                         .compartment = (uint16_t)sender->compartment};
     }
     core->neurons = tables->neurons;
     core->neuron_count = count;
@@ -89,7 +93,8 @@ static void draft_parameters(const plan *of, draft *tables, spk_core *core)
         const population *pop = plan_node(of, neuron->population)->pop;
         neuron->bias = (int16_t)parameter_at(pop, &pop->bias, neuron->neuron);
         neuron->bias_exp = (uint8_t)parameter_at(pop, &pop->bias_exp, neuron->neuron);
-        neuron->profile = find_profile(tables->profiles, &core->profile_count, neuron_profile(pop, neuron->neuron));
+        neuron->profile =
+            find_profile(tables->profiles, &core->profile_count, neuron_profile(pop, neuron->neuron));
     }
 }
 
@@ -118,7 +123,8 @@ static bool draft_core(const emitting *work, uint32_t index, int worker, spk_cor
 static bool draft_host_block(const emitting *work, neuron_ref first, int worker, spk_core *core)
 {
     resident *hosts = work->drafts[worker].hosts;
-    uint32_t count = MIN(HOST_BLOCK_NEURONS, plan_node(work->made->of, first.population)->pop->size - first.neuron);
+    uint32_t count =
+        MIN(HOST_BLOCK_NEURONS, plan_node(work->made->of, first.population)->pop->size - first.neuron);
     for (uint32_t i = 0; i < count; i++)
         hosts[i] = (resident){first.population, first.neuron + i, 0};
     *core = (spk_core){.host = true};
@@ -130,8 +136,9 @@ static bool emit_core(void *context, size_t index, int worker, spk_error *err)
     const emitting *work = context;
     size_t cores = work->by_site.count;
     spk_core core;
-    bool drafted = index < cores ? draft_core(work, work->by_site.items[index], worker, &core)
-                                 : draft_host_block(work, work->host_blocks.items[index - cores], worker, &core);
+    bool drafted = index < cores
+                       ? draft_core(work, work->by_site.items[index], worker, &core)
+                       : draft_host_block(work, work->host_blocks.items[index - cores], worker, &core);
     return drafted ? image_store_core(work->image, (uint32_t)index, &core, err) : fail_memory(err);
 }
 
@@ -141,9 +148,11 @@ spk_image *emit_image(const mapping *made, const mapping_facts *facts, spk_error
     emitting work = {.made = made};
     work.drafts = POOL_NEW(&work.scratch, draft, (size_t)shared->space_count);
     if ((work.drafts && list_cores(&work)) || fail_memory(err))
-        work.image = image_create(shared->wires->network, (uint32_t)work.by_site.count, (uint32_t)work.host_blocks.count, err);
+        work.image = image_create(shared->wires->network, (uint32_t)work.by_site.count,
+                                  (uint32_t)work.host_blocks.count, err);
     size_t blocks = work.by_site.count + work.host_blocks.count;
-    if (work.image && !(job_for_each(shared->job, "store", blocks, emit_core, &work, err) && image_finish(work.image, facts, err))) {
+    if (work.image && !(job_for_each(shared->job, "store", blocks, emit_core, &work, err) &&
+                        image_finish(work.image, facts, err))) {
         spk_image_free(work.image);
         work.image = NULL;
     }

@@ -26,7 +26,8 @@ static void file_inlets(routing *table, const design_library *library, uint32_t 
             const inlet *way = &design->inlets.items[next];
             uint32_t *start = &table->start[way->group + shift];
             if (table->routes)
-                table->routes[--*start] = (struct route){core_index, way->axon, way->first_atom, way->last_atom};
+                table->routes[--*start] =
+                    (struct route){core_index, way->axon, way->first_atom, way->last_atom};
             else
                 ++*start;
         }
@@ -46,7 +47,8 @@ bool routing_build(routing *made, const plan *of, const design_library *library,
     for (uint32_t group = 0; group <= neurons; group++)
         made->start[group] = (uint32_t)(total += made->start[group]);
     if (total > UINT32_MAX)
-        return fail_as(err, SPK_NO_FIT, "%llu routes are over the limit of %u", (unsigned long long)total, UINT32_MAX);
+        return fail_as(err, SPK_NO_FIT, "%llu routes are over the limit of %u", (unsigned long long)total,
+                       UINT32_MAX);
     made->routes = POOL_NEW(&made->memory, struct route, total);
     if (!made->routes)
         return fail_memory(err);
@@ -67,8 +69,10 @@ static bool same_range(const void *context, uint32_t known, uint32_t item)
 static bool find_range(const routing *table, uint32_t group, uint16_t atom, spk_axon_type type, outputs *out,
                        struct recent_range *found)
 {
-    const struct route *first = table->routes + table->start[group], *end = table->routes + table->start[group + 1];
-    if (!VEC_RESERVE(&out->memory, &out->axons, (size_t)(end - first)) || !VEC_RESERVE(&out->memory, &out->ranges, 1))
+    const struct route *first = table->routes + table->start[group],
+                       *end = table->routes + table->start[group + 1];
+    if (!VEC_RESERVE(&out->memory, &out->axons, (size_t)(end - first)) ||
+        !VEC_RESERVE(&out->memory, &out->ranges, 1))
         return false;
     *found = (struct recent_range){group, (uint32_t)out->ranges.count, 0, UINT16_MAX};
     planned_axon *axons = out->axons.items + out->axons.count;
@@ -85,8 +89,8 @@ static bool find_range(const routing *table, uint32_t group, uint16_t atom, spk_
         }
     }
     out->ranges.items[found->range] = (axon_range){(uint32_t)out->axons.count, count};
-    found->range = intern(&out->known, &out->memory, hash_bytes(0, axons, count * sizeof *axons), found->range,
-                          same_range, out);
+    found->range = intern(&out->known, &out->memory, hash_bytes(0, axons, count * sizeof *axons),
+                          found->range, same_range, out);
     if (found->range == out->ranges.count) {
         out->ranges.count++;
         out->axons.count += count;

@@ -57,7 +57,8 @@ static bool list_groups(tabling *work)
         const block *whole = &set->blocks.items[i];
         for (uint32_t part = 0; part < block_parts(whole, work->part_size); part++) {
             uint32_t first = work->space->first_list.items[i] + part * whole->list_count;
-            stored_group group = {first, whole->list_count, layout_group_length(&work->packed, first, whole->list_count), 0, 0};
+            stored_group group = {first, whole->list_count,
+                                  layout_group_length(&work->packed, first, whole->list_count), 0, 0};
             if (!VEC_PUSH(&work->scratch, &work->groups, group))
                 return false;
         }
@@ -104,7 +105,8 @@ static bool lay_out(tabling *work)
         const stored_group *group = &work->groups.items[(uint32_t)order[i]];
         while (design->words.count < group->start)
             design->words.items[design->words.count++] = 0;
-        if (!layout_append_group(&design->words, &design->memory, &work->packed, group->first_list, group->list_count))
+        if (!layout_append_group(&design->words, &design->memory, &work->packed, group->first_list,
+                                 group->list_count))
             return false;
     }
     return true;
@@ -121,8 +123,10 @@ static bool connect_link(tabling *work, const block_link *link)
         const stored_group *group = &work->groups.items[i];
         spk_input_axon entry = {(uint16_t)(group->start - (size_t)link->first_atom * group->length),
                                 (uint16_t)group->length, link->base, link->type};
-        inlet way = {link->group, (uint16_t)axon, link->first_atom, (uint16_t)(link->first_atom + group->list_count - 1)};
-        if ((is_new && !VEC_PUSH(&design->memory, &design->axons, entry)) || !VEC_PUSH(&design->memory, &design->inlets, way))
+        inlet way = {link->group, (uint16_t)axon, link->first_atom,
+                     (uint16_t)(link->first_atom + group->list_count - 1)};
+        if ((is_new && !VEC_PUSH(&design->memory, &design->axons, entry)) ||
+            !VEC_PUSH(&design->memory, &design->inlets, way))
             return false;
     }
     return true;

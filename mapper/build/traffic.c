@@ -92,7 +92,8 @@ static bool place_surveyed(const surveying *work, pool *scratch, uint32_t *sites
 {
     const plan *of = work->table->of;
     uint32_t cores = (uint32_t)of->cores.count;
-    uint32_t *start = POOL_NEW(scratch, uint32_t, (size_t)cores + 1), *spare = POOL_NEW(scratch, uint32_t, cores);
+    uint32_t *start = POOL_NEW(scratch, uint32_t, (size_t)cores + 1),
+             *spare = POOL_NEW(scratch, uint32_t, cores);
     if (scratch->failed)
         return fail_memory(err);
     for (uint32_t core = 0; core < cores; core++) {
@@ -106,7 +107,8 @@ static bool place_surveyed(const surveying *work, pool *scratch, uint32_t *sites
         return fail_memory(err);
     for (uint32_t core = 0; core < cores; core++) {
         const core_edges *sent = &work->sent[core];
-        memcpy(edges + start[core], work->stores[sent->worker].edges.items + sent->first, sent->count * sizeof *edges);
+        memcpy(edges + start[core], work->stores[sent->worker].edges.items + sent->first,
+               sent->count * sizeof *edges);
     }
     if (!place_cores(&(core_graph){cores, start, edges, spare}, sites, of->shared->job, err))
         return false;

@@ -32,7 +32,8 @@ void blocks_end_list(block_set *set, size_t synapses)
 synapse_list blocks_list(const block_set *set, const block *of, uint32_t atom)
 {
     size_t list = (size_t)of->first_list + atom, start = list_start(set, list);
-    return (synapse_list){set->synapses.items + start, (uint32_t)(set->list_end.items[list] - start), of->stride, atom > 0};
+    return (synapse_list){set->synapses.items + start, (uint32_t)(set->list_end.items[list] - start),
+                          of->stride, atom > 0};
 }
 
 static bool same_block(const void *context, uint32_t known, uint32_t item)
@@ -43,7 +44,8 @@ static bool same_block(const void *context, uint32_t known, uint32_t item)
         return false;
     for (uint32_t atom = 0; atom < a->list_count; atom++) {
         synapse_list left = blocks_list(set, a, atom), right = blocks_list(set, b, atom);
-        if (left.count != right.count || memcmp(left.synapses, right.synapses, left.count * sizeof(synapse)) != 0)
+        if (left.count != right.count ||
+            memcmp(left.synapses, right.synapses, left.count * sizeof(synapse)) != 0)
             return false;
     }
     return true;

@@ -26,7 +26,8 @@ typedef struct block_link {
 /* Links with equal keys can share an input axon. */
 static inline uint64_t block_link_axon_key(const block_link *link)
 {
-    return (uint64_t)link->block << 32 | (uint32_t)link->first_atom << 16 | (uint32_t)link->base << 8 | link->type;
+    return (uint64_t)link->block << 32 | (uint32_t)link->first_atom << 16 | (uint32_t)link->base << 8 |
+           link->type;
 }
 
 /* After a failed allocation, memory->failed is set and the content is incomplete. */

@@ -48,7 +48,8 @@ static bool list_reaches(gathering *work, int axis, reach_list *reaches)
     for (uint32_t source = window->first_source; source < window->end_source; source++) {
         reach whole = axis_reach(window, source);
         for (uint32_t i = 0; i < reach_axons(whole, split); i++)
-            if (!VEC_PUSH(&work->scratch, reaches, reach_of_axon(window, whole, split, work->kernel->uniform, i)))
+            if (!VEC_PUSH(&work->scratch, reaches,
+                          reach_of_axon(window, whole, split, work->kernel->uniform, i)))
                 return false;
     }
     if (reaches->count)
@@ -60,7 +61,8 @@ static size_t class_size(const reach_list *reaches, size_t first)
 {
     const reach *items = reaches->items;
     size_t end = first + 1;
-    while (end < reaches->count && items[end].tap == items[first].tap && items[end].count == items[first].count)
+    while (end < reaches->count && items[end].tap == items[first].tap &&
+           items[end].count == items[first].count)
         end++;
     return end - first;
 }
@@ -91,11 +93,13 @@ static void list_block_targets(gathering *work, const pixel_class *pixels, uint3
 static bool list_targets(gathering *work, const pixel_class *pixels, uint32_t group)
 {
     const box *part = work->part;
-    uint32_t outputs = work->to->channels / work->kernel->synapses.groups, origin = part->origin[AXIS_CHANNEL];
+    uint32_t outputs = work->to->channels / work->kernel->synapses.groups,
+             origin = part->origin[AXIS_CHANNEL];
     uint32_t first = MAX(group * outputs, origin) - origin;
     uint32_t end = MIN((group + 1) * outputs - origin, part->size[AXIS_CHANNEL]);
     work->targets.count = 0;
-    if (!VEC_RESERVE(&work->scratch, &work->targets, (size_t)pixels->y->count * pixels->x->count * (end - first)))
+    if (!VEC_RESERVE(&work->scratch, &work->targets,
+                     (size_t)pixels->y->count * pixels->x->count * (end - first)))
         return false;
     uint32_t rows = part->order.y_step > part->order.block_step ? 1 : pixels->y->count;
     for (uint32_t row = 0; row < pixels->y->count; row += rows) {
@@ -112,7 +116,8 @@ static bool write_lists(gathering *work, const pixel_class *pixels, channel_rang
     const projection *conv = &work->kernel->synapses;
     uint32_t inputs = work->from->channels / conv->groups;
     for (uint32_t channel = atoms.first; channel < atoms.first + atoms.count; channel++) {
-        if ((channel == atoms.first || channel % inputs == 0) && !list_targets(work, pixels, channel / inputs))
+        if ((channel == atoms.first || channel % inputs == 0) &&
+            !list_targets(work, pixels, channel / inputs))
             return false;
         synapse *list = blocks_begin_list(work->set, work->targets.count);
         if (!list)
@@ -194,15 +199,16 @@ bool gather_kernel(block_set *set, const wiring *wires, const address *addresses
 {
     const projection *conv = &kernel->synapses;
     const population *from = wires->nodes[conv->from].pop;
-    gathering work = {.set = set,
-                      .kernel = kernel,
-                      .from = from,
-                      .to = wires->nodes[conv->to].pop,
-                      .source = &addresses[conv->from],
-                      .part = part,
-                      .first_compartment = first_compartment,
-                      .scale = node_compartments(&wires->nodes[conv->to]),
-                      .windows = {box_window(part, conv, from, AXIS_Y), box_window(part, conv, from, AXIS_X)}};
+    gathering work = {
+        .set = set,
+        .kernel = kernel,
+        .from = from,
+        .to = wires->nodes[conv->to].pop,
+        .source = &addresses[conv->from],
+        .part = part,
+        .first_compartment = first_compartment,
+        .scale = node_compartments(&wires->nodes[conv->to]),
+        .windows = {box_window(part, conv, from, AXIS_Y), box_window(part, conv, from, AXIS_X)}};
     reach_list rows = {0}, columns = {0};
     bool done = list_reaches(&work, AXIS_Y, &rows) && list_reaches(&work, AXIS_X, &columns);
     for (size_t y = 0; done && y < rows.count; y += class_size(&rows, y))

@@ -20,7 +20,8 @@ static void forget(row_finder *finder)
 {
     for (size_t i = 0; i < finder->sources.count; i++)
         finder->source_place[finder->sources.items[i].neuron] = 0;
-    for (const row_group *at = finder->groups.items; at && at < finder->groups.items + finder->groups.count; at++)
+    for (const row_group *at = finder->groups.items; at && at < finder->groups.items + finder->groups.count;
+         at++)
         finder->group_place[finder->wires->nodes[at->population].pop->first + at->group] = 0;
     finder->sources.count = finder->groups.count = finder->spans.count = 0;
 }
@@ -218,8 +219,8 @@ static size_t copy_dense_row(const row_finder *finder, const struct dense_span *
     const resident *end = finder->residents + span->first + span->count;
     for (const resident *to = finder->residents + span->first; to < end; to++) {
         int16_t weight = matrix.weights[row + to->neuron];
-        list[count] =
-            (synapse){weight, (uint16_t)to->compartment, projection_delay(&matrix, row + to->neuron), exponent};
+        list[count] = (synapse){weight, (uint16_t)to->compartment,
+                                projection_delay(&matrix, row + to->neuron), exponent};
         count += weight != 0;
     }
     return count;
@@ -249,7 +250,8 @@ static bool write_list(const row_finder *finder, const row_group *of, uint32_t a
         memcpy(list, finder->sorted.items + source->end - count, count * sizeof *list);
     bool ascending = true;
     for (size_t i = spans.first; i < spans.end; i++) {
-        size_t more = copy_dense_row(finder, &finder->spans.items[i], member_neuron(finder, of, atom), list + count);
+        size_t more =
+            copy_dense_row(finder, &finder->spans.items[i], member_neuron(finder, of, atom), list + count);
         ascending &= !count || !more || list[count - 1].compartment <= list[count].compartment;
         count += more;
     }

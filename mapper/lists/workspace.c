@@ -21,8 +21,8 @@ bool workspace_encode(workspace *space, encoder_choice encoder, uint32_t part_si
             for (uint32_t atom = 0; atom < whole->list_count; atom++) {
                 synapse_list list = blocks_list(&space->blocks, whole, atom);
                 uint32_t skipped = MIN(list.count, part * part_size);
-                space->lists.items[space->lists.count++] =
-                    (synapse_list){list.synapses + skipped, MIN(list.count - skipped, part_size), list.stride, atom > 0};
+                space->lists.items[space->lists.count++] = (synapse_list){
+                    list.synapses + skipped, MIN(list.count - skipped, part_size), list.stride, atom > 0};
             }
         }
     }

@@ -39,7 +39,8 @@ static inline uint32_t box_channel_place(const box_order *order, uint32_t channe
     return channel / order->block * order->block_step + channel % order->block;
 }
 
-static inline axis_window box_window(const box *part, const projection *conv, const population *from, int axis)
+static inline axis_window box_window(const box *part, const projection *conv, const population *from,
+                                     int axis)
 {
     return axis_window_of(axis == AXIS_Y ? conv->y : conv->x, axis == AXIS_Y ? from->height : from->width,
                           part->origin[axis], part->size[axis]);

@@ -14,7 +14,8 @@ typedef struct intern_table {
 typedef bool intern_same(const void *context, uint32_t known, uint32_t item);
 
 /* The first known item that is the same as this one; if there is none, the item, which is then known.
- * Without `same`, the hash must be the whole key. If `owner` runs out, it says so and the item is returned. */
+ * Without `same`, the hash must be the whole key. If `owner` runs out, it says so and the item is returned.
+ */
 uint32_t intern(intern_table *table, pool *owner, uint64_t hash, uint32_t item, intern_same *same,
                 const void *context);
 void intern_clear(intern_table *table);

@@ -65,7 +65,8 @@ bool is_pointwise_kernel(const spk_network *network, const projection *proj)
     return true;
 }
 
-static projection with_new_arrays(const projection *old, spk_projection_type type, uint32_t count, pool *owner)
+static projection with_new_arrays(const projection *old, spk_projection_type type, uint32_t count,
+                                  pool *owner)
 {
     return (projection){.type = type,
                         .from = old->from,
@@ -112,7 +113,8 @@ static void append_conv_row(projection *sparse, const projection *conv, const po
     uint32_t inputs = from->channels / conv->groups, outputs = to->channels / conv->groups;
     reach down = axis_reach(&rows, pixel / from->width), across = axis_reach(&columns, pixel % from->width);
     for (uint32_t i = 0; i < down.count * across.count; i++) {
-        reach y = reach_part(&rows, down, i / across.count), x = reach_part(&columns, across, i % across.count);
+        reach y = reach_part(&rows, down, i / across.count),
+              x = reach_part(&columns, across, i % across.count);
         size_t row = (((size_t)y.tap * conv->x.taps + x.tap) * inputs + channel % inputs) * to->channels;
         uint32_t first = channel / inputs * outputs;
         for (uint32_t output = first; output < first + outputs; output++)
@@ -126,10 +128,11 @@ bool lower_to_sparse(const spk_network *network, projection *proj, uint64_t syna
     const population *from = &network->populations.items[proj->from];
     const population *to = &network->populations.items[proj->to];
     if (synapses > MAX_PROJECTION_WEIGHTS)
-        return fail_as(err, SPK_NO_FIT,
-                       "population \"%s\" cannot share its kernel, as its neurons differ too much, and its %llu "
-                       "synapses are over the limit of %d for one projection",
-                       to->name, (unsigned long long)synapses, MAX_PROJECTION_WEIGHTS);
+        return fail_as(
+            err, SPK_NO_FIT,
+            "population \"%s\" cannot share its kernel, as its neurons differ too much, and its %llu "
+            "synapses are over the limit of %d for one projection",
+            to->name, (unsigned long long)synapses, MAX_PROJECTION_WEIGHTS);
     projection sparse = with_new_arrays(proj, SPK_PROJECTION_SPARSE, (uint32_t)synapses, owner);
     sparse.row_start = POOL_NEW(owner, uint32_t, (size_t)from->size + 1);
     sparse.post = POOL_NEW(owner, uint32_t, synapses);

@@ -39,7 +39,8 @@ static inline uint32_t reach_axons(reach whole, bool split)
 }
 
 /* What one of those axons reaches. If the kernel is uniform, the first taps stand for any others. */
-static inline reach reach_of_axon(const axis_window *window, reach whole, bool split, bool uniform, uint32_t axon)
+static inline reach reach_of_axon(const axis_window *window, reach whole, bool split, bool uniform,
+                                  uint32_t axon)
 {
     reach part = split ? reach_part(window, whole, axon) : whole;
     if (uniform)

@@ -86,8 +86,8 @@ bool survey_kernel(const wiring *wires, feed *kernel, spk_error *err)
         for (uint32_t i = 0; i < SAMPLE_LENGTH; i++) {
             size_t index = (list * conv->weight_count / SAMPLE_LISTS + i) % conv->weight_count;
             if (conv->weights[index])
-                samples[list][lists[list].count++] = (synapse){conv->weights[index], (uint16_t)i,
-                                                               projection_delay(conv, index), kernel->classic_exp};
+                samples[list][lists[list].count++] = (synapse){
+                    conv->weights[index], (uint16_t)i, projection_delay(conv, index), kernel->classic_exp};
         }
     }
     pool memory = {0};

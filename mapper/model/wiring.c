@@ -49,8 +49,8 @@ static void collect_kinds(node *at)
     uint32_t values = most_values(pop);
     at->kinds_fit = true;
     for (uint32_t i = 0; at->kinds_fit && i < values; i++)
-        at->kinds_fit = kinds_add(&at->kinds, neuron_profile(pop, values == pop->size ? i : neuron_at(pop, 0, i)),
-                                  MIN_DELAY_BITS);
+        at->kinds_fit = kinds_add(
+            &at->kinds, neuron_profile(pop, values == pop->size ? i : neuron_at(pop, 0, i)), MIN_DELAY_BITS);
 }
 
 static bool measure_feed(void *context, size_t index, int worker, spk_error *err)
@@ -67,7 +67,8 @@ static bool measure_feed(void *context, size_t index, int worker, spk_error *err
         return true;
     if (index < network->projections.count)
         return fail_within(err, "projections[%zu].", index);
-    return fail_within(err, "the soft reset of population \"%s\": ", network->populations.items[proj->to].name);
+    return fail_within(err,
+                       "the soft reset of population \"%s\": ", network->populations.items[proj->to].name);
 }
 
 static bool collect_feeds(draft *made, const spk_job *job, spk_error *err)

@@ -64,10 +64,12 @@ bool blame_neuron(const plan *of, const core_plan *core, spk_error *err)
     const char *name = plan_node(of, alone->population)->pop->name;
     spk_resource short_of = core_tightest(core);
     if (short_of == SPK_WORDS && round(core->cost.use[SPK_WORDS]) == WORDS_WITHOUT_FORMATS)
-        return fail_as(err, SPK_NO_FIT, "population \"%s\": neuron %u alone needs more synapse formats than the limit of %u",
+        return fail_as(err, SPK_NO_FIT,
+                       "population \"%s\": neuron %u alone needs more synapse formats than the limit of %u",
                        name, alone->neuron, of->shared->wires->encoder.max_formats);
-    return fail_as(err, SPK_NO_FIT, "population \"%s\": neuron %u alone needs %.0f %s, but a core has %u", name,
-                   alone->neuron, core->cost.use[short_of], units[short_of], resource_limit(short_of, MIN_DELAY_BITS));
+    return fail_as(err, SPK_NO_FIT, "population \"%s\": neuron %u alone needs %.0f %s, but a core has %u",
+                   name, alone->neuron, core->cost.use[short_of], units[short_of],
+                   resource_limit(short_of, MIN_DELAY_BITS));
 }
 
 uint32_t core_budget(const spk_map_options *options)
@@ -95,7 +97,9 @@ bool blame_budget(const plan *of, const spk_map_options *options, spk_error *err
     if (budget == options->max_cores)
         snprintf(limit, sizeof limit, "the budget is %u", budget);
     else
-        snprintf(limit, sizeof limit, "%u %s %u", options->max_chips, options->max_chips == 1 ? "chip has" : "chips have", budget);
-    return fail_as(err, SPK_NO_FIT, "needs %zu cores, but %s; population \"%s\" takes %.0f, limited by %s", of->cores.count,
-                   limit, plan_node(of, largest)->pop->name, taken, spk_resource_name(binding_resource(of, largest)));
+        snprintf(limit, sizeof limit, "%u %s %u", options->max_chips,
+                 options->max_chips == 1 ? "chip has" : "chips have", budget);
+    return fail_as(err, SPK_NO_FIT, "needs %zu cores, but %s; population \"%s\" takes %.0f, limited by %s",
+                   of->cores.count, limit, plan_node(of, largest)->pop->name, taken,
+                   spk_resource_name(binding_resource(of, largest)));
 }

@@ -49,7 +49,8 @@ static void note_reach(axis_profile *profile, reach part)
     }
     profile->axons++;
     if (profile->class_count < MAX_CLASSES)
-        profile->classes[profile->class_count++] = (tap_class){part.tap, part.count, 1, part.offset, part.offset, 0};
+        profile->classes[profile->class_count++] =
+            (tap_class){part.tap, part.count, 1, part.offset, part.offset, 0};
     else
         profile->classes[MAX_CLASSES - 1 - part.source % 2].folded++;
 }
@@ -105,14 +106,16 @@ static double run_bits(const meeting *at, const box_order *order, uint32_t rows,
     return MIN(dense, synapses * MAX(2, bit_width(skip)) + MAX(blocks, entries_for(synapses)) * HEADER_BITS);
 }
 
-static double list_words(const meeting *at, const box_order *order, uint32_t rows, uint32_t columns, bool lanes)
+static double list_words(const meeting *at, const box_order *order, uint32_t rows, uint32_t columns,
+                         bool lanes)
 {
     double synapses = (double)rows * columns * at->outputs;
     double index_bits = order->stride > 1 ? rows * columns * entries_for(at->outputs) * HEADER_BITS
                                           : run_bits(at, order, rows, columns);
     double sparse_bits = synapses * SPARSE_INDEX_BITS + entries_for(synapses) * (COUNT_BITS + FORMAT_ID_BITS);
     double weights = synapses + (at->sources > 1) * PADDING_SPREAD * sqrt(synapses);
-    double bits = weights * (at->kernel->weight_bits + lanes * LANE_BITS_PER_WEIGHT) + MIN(index_bits, sparse_bits);
+    double bits =
+        weights * (at->kernel->weight_bits + lanes * LANE_BITS_PER_WEIGHT) + MIN(index_bits, sparse_bits);
     return ceil((bits + PATCH_BITS + COUNT_BITS) / 64);
 }
 
@@ -126,7 +129,8 @@ static double class_copies(const meeting *at, const box_order *order, const tap_
 
 static double kernel_words(const meeting *at, const box_order *order)
 {
-    uint32_t lanes = order->stride == 1 ? 1 : at->x.widest * (order->y_step < order->stride ? at->y.widest : 1);
+    uint32_t lanes =
+        order->stride == 1 ? 1 : at->x.widest * (order->y_step < order->stride ? at->y.widest : 1);
     if (lanes > MAX_LANES)
         return INFINITY;
     double words = 0;
@@ -206,7 +210,8 @@ cost box_inflow_cost(const wiring *wires, const address *addresses, box *part)
         channel_range sources = meet(wires, kernel, part, &at);
         uint32_t atoms = addresses ? addresses[kernel->synapses.from].atoms : MIN(sources.count, POP32_ATOMS);
         uint32_t first_atom = addresses ? sources.first % atoms : 0;
-        total.use[SPK_INPUT_AXONS] += at.y.axons * at.x.axons * (double)divide_up(first_atom + sources.count, atoms);
+        total.use[SPK_INPUT_AXONS] +=
+            at.y.axons * at.x.axons * (double)divide_up(first_atom + sources.count, atoms);
         total.messages += at.y.messages * at.x.messages * sources.count;
         for (size_t i = 0; i < order_count; i++)
             words[i] += kernel_words(&at, &orders[i]);
@@ -232,7 +237,8 @@ double box_slots(const plan *of, const box *part)
     double ranges;
     if (known->by_pixel) {
         uint32_t first = part->origin[AXIS_CHANNEL] % sent->finest_cut;
-        ranges = (double)box_pixels(part) * (double)divide_up(first + part->size[AXIS_CHANNEL], sent->finest_cut);
+        ranges =
+            (double)box_pixels(part) * (double)divide_up(first + part->size[AXIS_CHANNEL], sent->finest_cut);
     } else {
         double by_pixel = box_pixels(part) * (1 + (channels - 1) / atoms);
         double by_row = rows * (1 + (part->size[AXIS_X] * (double)pop->channels - 1) / atoms);

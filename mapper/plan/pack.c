@@ -111,7 +111,8 @@ void pack_whole(plan *into, piece_list *pieces)
         piece *part = &pieces->items[i];
         if (!part->is_run) /* long delays first, since they shrink a core */
             order[boxes++] = (ranked){2 * plan_node(into, part->box.population)->delay_bits +
-                                          MIN(largest_share(&part->cost), 1), i};
+                                          MIN(largest_share(&part->cost), 1),
+                                      i};
         for (bool closed = false; part->is_run && part->count && !into->memory.failed; closed = true)
             pack_run_start(into, part, closed);
     }
@@ -190,7 +191,7 @@ static bool pour_from(pouring *work, size_t place, uint32_t core)
     portion cut;
     const core_plan *home = &into->cores.items[core];
     if (!find_portion(into, home, top, &cut) || !is_worthwhile(work, home, top, &cut)) {
-from->failures += top->is_run;
+        from->failures += top->is_run;
         return false;
     }
     from->failures = 0;

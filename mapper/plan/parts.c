@@ -27,7 +27,8 @@ static void count_room(drawing *work, const node *source)
     for (const feed *graph = source->sparse_out; graph; graph = graph->next_out)
         work->pin_count += work->present[graph->synapses.to] ? graph->synapses.weight_count : 0;
     for (const feed *matrix = source->dense_out; matrix; matrix = matrix->next_out)
-        work->pin_count += work->present[matrix->synapses.to] ? work->wires->nodes[matrix->synapses.to].pop->size : 0;
+        work->pin_count +=
+            work->present[matrix->synapses.to] ? work->wires->nodes[matrix->synapses.to].pop->size : 0;
 }
 
 static void close_net(drawing *work, uint32_t weight, uint32_t source)
@@ -90,7 +91,8 @@ static bool draw_graph(drawing *work, const neuron_ref *neurons, uint32_t count,
     for (uint32_t i = 0; i < wires->node_count; i++)
         count_room(work, &wires->nodes[i]);
     if (work->pin_count > UINT32_MAX)
-        return fail_as(err, SPK_NO_FIT, "%zu sparse synapses are over the limit of %u", work->pin_count, UINT32_MAX);
+        return fail_as(err, SPK_NO_FIT, "%zu sparse synapses are over the limit of %u", work->pin_count,
+                       UINT32_MAX);
     work->net_start = POOL_NEW(memory, uint32_t, work->nets + 1);
     work->net_weight = POOL_NEW(memory, uint32_t, work->nets);
     work->net_source = POOL_NEW(memory, uint32_t, work->nets);
@@ -101,8 +103,14 @@ static bool draw_graph(drawing *work, const neuron_ref *neurons, uint32_t count,
     for (uint32_t i = 0; i < wires->node_count; i++)
         add_nets(work, &wires->nodes[i]);
     parts->sources = work->sources;
-    parts->graph = (hypergraph){count, (uint32_t)work->nets, work->net_start, work->pins,
-                                work->weighted ? work->net_weight : NULL, work->net_source, sizes, loads};
+    parts->graph = (hypergraph){count,
+                                (uint32_t)work->nets,
+                                work->net_start,
+                                work->pins,
+                                work->weighted ? work->net_weight : NULL,
+                                work->net_source,
+                                sizes,
+                                loads};
     return true;
 }
 

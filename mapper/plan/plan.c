@@ -25,7 +25,8 @@ bool plan_start(plan *made, planner *shared, double cores_guessed)
 
 bool plan_copy(plan *made, const plan *model)
 {
-    if (!plan_start(made, model->shared, model->chips * SPK_CORES_PER_CHIP) || !VEC_RESERVE(&made->memory, &made->pieces, model->pieces.count) ||
+    if (!plan_start(made, model->shared, model->chips * SPK_CORES_PER_CHIP) ||
+        !VEC_RESERVE(&made->memory, &made->pieces, model->pieces.count) ||
         !VEC_RESERVE(&made->memory, &made->cores, model->cores.count))
         return false;
     uint32_t populations = model->shared->wires->node_count;
@@ -108,7 +109,8 @@ cost plan_total(const plan *of)
 bool piece_kinds(const plan *of, const piece *part, kinds *set)
 {
     if (part->is_run) {
-        for (const neuron_ref *ref = of->sequence + part->first; ref < of->sequence + part->first + part->count; ref++)
+        for (const neuron_ref *ref = of->sequence + part->first;
+             ref < of->sequence + part->first + part->count; ref++)
             if (!node_add_kind(plan_node(of, ref->population), ref->neuron, set))
                 return false;
         return true;

@@ -38,7 +38,7 @@ typedef struct piece {
     box box;
     cost cost;
     correction scale; /* what building has shown */
-    uint32_t next;       /* on the same core */
+    uint32_t next;    /* on the same core */
 } piece;
 
 typedef struct core_plan {
@@ -46,7 +46,7 @@ typedef struct core_plan {
     uint32_t design; /* NONE until it is built, and again once it changes */
     cost cost;
     kinds kinds;
-    uint32_t strides; /* a bit for each that its lists have */
+    uint32_t strides;        /* a bit for each that its lists have */
     spk_resource stopped_by; /* what kept its last run from being longer, if not the compartments */
 } core_plan;
 
@@ -85,8 +85,9 @@ typedef struct plan {
 typedef VEC(piece) piece_list;
 
 /* Runs the statement after it for each piece of a core. */
-#define FOR_EACH_PIECE(name, of_plan, core) \
-    for (piece * (name) = plan_piece(of_plan, (core)->first_piece); name; (name) = plan_piece(of_plan, (name)->next))
+#define FOR_EACH_PIECE(name, of_plan, core)                                                                  \
+    for (piece * (name) = plan_piece(of_plan, (core)->first_piece); name;                                    \
+         (name) = plan_piece(of_plan, (name)->next))
 
 static inline piece *plan_piece(const plan *of, uint32_t index)
 {

@@ -86,7 +86,8 @@ static double words_error(const workspace *space, const packed_lists *packed, co
     return sqrt(squares * groups * (groups - (double)samples)) / (double)samples;
 }
 
-static void extrapolate(workspace *space, const packed_lists *packed, size_t samples, pool *scratch, cost *total)
+static void extrapolate(workspace *space, const packed_lists *packed, size_t samples, pool *scratch,
+                        cost *total)
 {
     const row_finder *rows = &space->rows;
     sample_census seen = {.block_uses = POOL_NEW(scratch, uint32_t, samples),
@@ -146,9 +147,10 @@ void run_tally_add(run_tally *tally, neuron_ref added)
     uint32_t group = address_group(known, at->pop, added.neuron);
     uint32_t serial = (uint32_t)tally->cost.use[SPK_COMPARTMENTS];
     tally->cost.use[SPK_COMPARTMENTS] += node_compartments(at);
-    if (known->atoms > 1 &&
-        intern(&tally->space->table, &tally->space->memory, at->pop->first + group, serial, NULL, NULL) != serial)
+    if (known->atoms > 1 && intern(&tally->space->table, &tally->space->memory, at->pop->first + group,
+                                   serial, NULL, NULL) != serial)
         return;
     double axons = sent->to_boxes + (sent->group_to_runs ? sent->group_to_runs[group] : 0);
-    tally->cost.use[SPK_OUTPUT_SLOTS] += MAX(LEAST_SLOTS, axons * plan_axon_slots(tally->of, added.population));
+    tally->cost.use[SPK_OUTPUT_SLOTS] +=
+        MAX(LEAST_SLOTS, axons * plan_axon_slots(tally->of, added.population));
 }

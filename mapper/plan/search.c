@@ -13,8 +13,8 @@
 #include "mapper/plan/slabs.h"
 #include "mapper/plan/tile.h"
 
-/* In messages for each core's worth. */
-static const double MEMORY_PRICES[] = {100, 1000, 2500, 6000, 15000, 40000, 200000};
+/* In messages for each core's worth. The first is only for a user with cores to spare. */
+static const double MEMORY_PRICES[] = {0, 100, 1000, 2500, 6000, 15000, 40000, 200000};
 static const double SHARES[] = {0.86, 0.68, 0.48};
 enum { GUESSED_SYNAPSE_BITS = 12, MAX_DISSOLVES = 4 };
 
@@ -23,6 +23,7 @@ typedef struct search {
     slab_cutter cutter;
     tile_menu *menus;
     uint32_t enough_cores;
+    bool spare_cores;
     double cores_guessed;
     plan *best;
     bool found;
@@ -69,7 +70,8 @@ static size_t counted_cores(const search *work, const plan *of)
 static uint32_t floor_of(const search *work, const plan *of)
 {
     cost total = plan_total(of);
-    double cores = MAX(total.use[SPK_WORDS] / SPK_MAX_WORDS, total.use[SPK_OUTPUT_SLOTS] / SPK_MAX_OUTPUT_SLOTS);
+    double cores =
+        MAX(total.use[SPK_WORDS] / SPK_MAX_WORDS, total.use[SPK_OUTPUT_SLOTS] / SPK_MAX_OUTPUT_SLOTS);
     return MAX(work->enough_cores, (uint32_t)ceil(cores));
 }
 
@@ -94,7 +96,8 @@ static bool submit(search *work, plan *tried, spk_error *err)
     return sound ? job_report(work->shared->job, "pack", 0, 1, err) : fail_memory(err);
 }
 
-/* Aims for the floor. If that is missed, an aim near what was reached cuts fewer pieces, and may do better. */
+/* Aims for the floor. If that is missed, an aim near what was reached cuts fewer pieces, and may do better.
+ */
 static bool try_dissolving(search *work, const plan *whole, spk_error *err)
 {
     size_t target = floor_of(work, whole);
@@ -108,7 +111,7 @@ static bool try_dissolving(search *work, const plan *whole, spk_error *err)
         if (!submit(work, &tried, err))
             return false;
         if (reached <= target || (i && reached >= whole->cores.count))
- break;
+            break;
         target = (target + MIN(reached, whole->cores.count) + 1) / 2;
     }
     return true;
@@ -117,11 +120,11 @@ static bool try_dissolving(search *work, const plan *whole, spk_error *err)
 static bool try_prices(search *work, const plan *slabs, spk_error *err)
 {
     uint64_t last_choice = 0;
-    for (size_t i = 0; i < COUNT_OF(MEMORY_PRICES); i++) {
+    for (size_t i = !work->spare_cores; i < COUNT_OF(MEMORY_PRICES); i++) {
         plan whole;
         piece_list boxes = {0};
         uint64_t choice = plan_copy(&whole, slabs) ? tile_choose(&whole, work->menus, MEMORY_PRICES[i]) : 0;
-        if (i && choice == last_choice && !whole.memory.failed) {
+        if (choice == last_choice && !whole.memory.failed) {
             pool_free(&whole.memory);
             continue;
         }
@@ -163,24 +166,28 @@ static void ease_population(const plan *from, plan *to, uint32_t index, spk_reso
         widen_groups(from, to, graph->synapses.from, 2, widened);
 }
 
-/* Widens in `groups` those that press on the slabs' axons or slots. Returns whether there were any. */
-static bool ease_pressure(const plan *slabs, plan *groups)
+/* Widens in `groups` those that press on the slabs' input axons and, if asked, their slots. Returns whether
+ * there were any. */
+static bool ease_pressure(const plan *slabs, plan *groups, bool slots_too)
 {
     bool widened = false;
-    for (const core_plan *core = slabs->cores.items; core && core < slabs->cores.items + slabs->cores.count; core++) {
+    for (const core_plan *core = slabs->cores.items; core && core < slabs->cores.items + slabs->cores.count;
+         core++) {
         spk_resource pressing = core_pressure(core);
         uint32_t last = NONE;
         FOR_EACH_PIECE (run, slabs, core) {
             for (uint32_t i = 0; pressing > SPK_WORDS && i < run->count; i++) {
                 uint32_t index = slabs->sequence[run->first + i].population;
                 /* Groups save slots only within a core. */
-                bool futile = pressing == SPK_OUTPUT_SLOTS && slabs->addresses[index].atoms >= core->cost.use[SPK_COMPARTMENTS];
+                bool futile =
+                    pressing == SPK_OUTPUT_SLOTS &&
+                    (!slots_too || slabs->addresses[index].atoms >= core->cost.use[SPK_COMPARTMENTS]);
                 if (index != last && !futile)
                     ease_population(slabs, groups, last = index, pressing, &widened);
             }
         }
     }
-    for (uint32_t i = 0; i < slabs->shared->wires->node_count; i++) {
+    for (uint32_t i = 0; slots_too && i < slabs->shared->wires->node_count; i++) {
         const node *at = plan_node(slabs, i);
         double ranges = (double)SPK_MAX_COMPARTMENTS / slabs->addresses[i].atoms;
         double slots = ranges * slabs->outflows[i].to_runs * plan_axon_slots(slabs, i);
@@ -196,24 +203,31 @@ typedef struct trial {
 } trial;
 
 /* Cuts the slabs with these groups, and packs boxes around them. The caller frees the slabs. */
-static bool try_groups(search *work, const plan *groups, size_t patience, plan *slabs, trial *result, spk_error *err)
+static bool try_groups(search *work, const plan *groups, size_t patience, plan *slabs, trial *result,
+                       spk_error *err)
 {
     if (!plan_copy(slabs, groups))
         return fail_memory(err);
-    tile_choose(slabs, work->menus, MEMORY_PRICES[0]);
+    tile_choose(slabs, work->menus, MEMORY_PRICES[1]);
     *result = (trial){0};
     if (!cut_slabs(&work->cutter, slabs, patience, &result->outcome, err))
         return false;
-    if (result->outcome == SLABS_STUCK)
-        blame_neuron(slabs, &slabs->cores.items[slabs->cores.count - 1], &work->stuck);
-    if (result->outcome != SLABS_DONE)
-        return true;
-
-    double share = slabs->share;
-    pack_relieve(slabs);
-    slabs->share = share;
+    if (result->outcome == SLABS_DONE) {
+        pack_relieve(slabs);
+        slabs->share = groups->share;
+    }
     if (slabs->memory.failed)
         return fail_memory(err);
+    /* After relief, only a single neuron can be over a limit. */
+    for (size_t i = slabs->cores.count; i-- && result->outcome != SLABS_TOO_MANY;) {
+        if (core_peak_load(&slabs->cores.items[i]) > 1) {
+            result->outcome = SLABS_STUCK;
+            blame_neuron(slabs, &slabs->cores.items[i], &work->stuck);
+            break;
+        }
+    }
+    if (result->outcome != SLABS_DONE)
+        return true;
     if (!try_prices(work, slabs, err))
         return false;
     double memory_cores = ceil(plan_total(slabs).use[SPK_WORDS] / SPK_MAX_WORDS);
@@ -236,10 +250,11 @@ static bool climb_groups(search *work, size_t patience, bool *impatient, spk_err
         plan slabs;
         trial result;
         bool had_plan = work->found;
-        sound = try_groups(work, &groups, had_plan ? MIN(patience, work->best_slabs) : patience, &slabs, &result, err);
+        sound = try_groups(work, &groups, had_plan ? MIN(patience, work->best_slabs) : patience, &slabs,
+                           &result, err);
         *impatient |= sound && result.outcome == SLABS_TOO_MANY;
         bool worse = sound && had_plan && result.outcome == SLABS_DONE && !result.improved;
-        more = sound && !result.settled && !worse && ease_pressure(&slabs, &groups);
+        more = sound && !result.settled && ease_pressure(&slabs, &groups, !worse);
         pool_free(&slabs.memory);
     }
     pool_free(&groups.memory);
@@ -288,7 +303,11 @@ static bool run_search(search *work, spk_error *err)
 bool search_plan(planner *shared, uint32_t least_cores, uint32_t enough_cores, plan *best, spk_error *err)
 {
     *best = (plan){0};
-    search work = {.shared = shared, .enough_cores = MAX(least_cores, enough_cores), .cores_guessed = MAX(least_cores, guess_row_cores(shared->wires)), .best = best};
+    search work = {.shared = shared,
+                   .enough_cores = MAX(least_cores, enough_cores),
+                   .spare_cores = enough_cores > least_cores,
+                   .cores_guessed = MAX(least_cores, guess_row_cores(shared->wires)),
+                   .best = best};
     bool found = run_search(&work, err);
     slab_cutter_free(&work.cutter);
     pool_free(&work.best_groups.memory);

@@ -8,7 +8,8 @@
 bool planner_start(planner *shared, const wiring *wires, const spk_job *job, spk_error *err);
 void planner_free(planner *shared);
 
-/* `least_cores` is the lower bound. Plans with up to `enough_cores` count as equals. The caller frees the plan's pool, also after a failure. */
+/* `least_cores` is the lower bound. Plans with up to `enough_cores` count as equals. The caller frees the
+ * plan's pool, also after a failure. */
 bool search_plan(planner *shared, uint32_t least_cores, uint32_t enough_cores, plan *best, spk_error *err);
 
 #endif

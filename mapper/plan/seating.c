@@ -21,7 +21,8 @@ static int by_population_and_shape(const void *left, const void *right)
 
 static uint32_t seat_run(const plan *of, const piece *run, bool soft, uint32_t compartment, seating *seats)
 {
-    for (const neuron_ref *ref = of->sequence + run->first; ref < of->sequence + run->first + run->count; ref++) {
+    for (const neuron_ref *ref = of->sequence + run->first; ref < of->sequence + run->first + run->count;
+         ref++) {
         if (plan_node(of, ref->population)->pop->soft_reset != soft)
             continue;
         seats->residents[seats->resident_count++] = (resident){ref->population, ref->neuron, compartment};
@@ -53,7 +54,8 @@ static void list_box(const plan *of, const seated_box *seated, seating *seats)
 
 typedef enum seating_scope { RUNS_ONLY, BOXES_UNLISTED, EVERY_NEURON } seating_scope;
 
-static void seat(const plan *of, const core_plan *core, const piece *extra, seating_scope scope, seating *seats)
+static void seat(const plan *of, const core_plan *core, const piece *extra, seating_scope scope,
+                 seating *seats)
 {
     const piece *runs[SPK_MAX_COMPARTMENTS]; /* the latest first */
     size_t run_count = 0;

@@ -72,7 +72,8 @@ static int by_family(const void *left, const void *right)
 {
     const neuron_class *a = left, *b = right;
     int orders[] = {compare(b->delay_bits, a->delay_bits), compare(b->irregular, a->irregular),
-                    compare(a->family_size, b->family_size), compare(a->profile.threshold, b->profile.threshold)};
+                    compare(a->family_size, b->family_size),
+                    compare(a->profile.threshold, b->profile.threshold)};
     for (size_t i = 0; i < COUNT_OF(orders); i++)
         if (orders[i])
             return orders[i];
@@ -109,8 +110,9 @@ static void interleave(const neuron_class *classes, size_t count, neuron_class *
     uint64_t limit = compartment_limit(classes->delay_bits), filled = 0, thresholds = 0;
     for (size_t low = 0, high = count; low < high;) {
         uint64_t left = SPK_MAX_THRESHOLDS - thresholds;
-        bool small = left > 1 ? filled + classes[low].family_size + (left - 1) * classes[high - 1].family_size >= limit
-                              : filled + classes[low].family_size >= limit;
+        bool small =
+            left > 1 ? filled + classes[low].family_size + (left - 1) * classes[high - 1].family_size >= limit
+                     : filled + classes[low].family_size >= limit;
         const neuron_class *head = &classes[small ? low : high - 1];
         while (low < high && same_family(head, &classes[small ? low : high - 1]))
             *mixed++ = classes[small ? low++ : --high];
@@ -175,7 +177,8 @@ static bool arrange(sorting *work, pool *owner, sequence *made)
         return false;
     size_t serial = 0;
     for (uint32_t index = wires->node_count; index-- && serial < work->class_of.count;)
-        for (uint32_t neuron = 0; in_sequence(&wires->nodes[index]) && neuron < wires->nodes[index].pop->size; neuron++)
+        for (uint32_t neuron = 0; in_sequence(&wires->nodes[index]) && neuron < wires->nodes[index].pop->size;
+             neuron++)
             made->neurons[next[work->class_of.items[serial++]]++] = (neuron_ref){index, neuron};
     return true;
 }

@@ -11,7 +11,7 @@
 
 enum {
     MAX_ROUNDS = 8,
-    MAX_RECUTS = 2, /* of an irregular segment, before it is cut like any other */
+    MAX_RECUTS = 2,    /* of an irregular segment, before it is cut like any other */
     SMALLEST_PART = 8, /* neurons; below that, clustering has nothing to give */
     /* Guesses from below and from the middle, before any part is priced. */
     LEAST_SYNAPSE_BITS = 6,
@@ -66,7 +66,8 @@ void slab_cutter_free(slab_cutter *cutter)
         parts_free(&cutter->parts[i]);
 }
 
-static part_limits limits_for(const segment *stretch, const segment_parts *parts, double count, double capacity)
+static part_limits limits_for(const segment *stretch, const segment_parts *parts, double count,
+                              double capacity)
 {
     uint32_t size = compartment_limit(stretch->delay_bits);
     uint64_t wanted = MAX((uint64_t)ceil(count), divide_up(parts->compartments, size));
@@ -96,9 +97,9 @@ static bool start_cutting(cutting *work)
     for (size_t i = 0; i < all->segments.count; i++) {
         const segment_parts *parts = &work->cutter->parts[i];
         if (all->segments.items[i].irregular)
-            work->states[i].wanted =
-                limits_for(&all->segments.items[i], parts, (double)parts->synapses * LEAST_SYNAPSE_BITS / CORE_BITS,
-                           (double)CORE_BITS / USUAL_SYNAPSE_BITS);
+            work->states[i].wanted = limits_for(&all->segments.items[i], parts,
+                                                (double)parts->synapses * LEAST_SYNAPSE_BITS / CORE_BITS,
+                                                (double)CORE_BITS / USUAL_SYNAPSE_BITS);
     }
     return true;
 }
@@ -124,10 +125,13 @@ static bool order_neurons(cutting *work, spk_error *err)
     for (size_t i = 0; i < all->segments.count; i++) {
         const segment *stretch = &all->segments.items[i];
         segment_parts *parts = &work->cutter->parts[i];
-        if (work->states[i].wanted.parts && !parts_cut(work->cutter->shared, parts, work->states[i].wanted, err))
+        if (work->states[i].wanted.parts &&
+            !parts_cut(work->cutter->shared, parts, work->states[i].wanted, err))
             return false;
         for (uint32_t j = 0; j < stretch->count; j++)
-            work->neurons[stretch->first + j] = all->neurons[stretch->first + (parts->part_start && !work->states[i].unstructured ? parts->order[j] : j)];
+            work->neurons[stretch->first + j] =
+                all->neurons[stretch->first +
+                             (parts->part_start && !work->states[i].unstructured ? parts->order[j] : j)];
     }
     return rank_neurons(work) || fail_memory(err);
 }
@@ -178,7 +182,7 @@ static void tally_runs(plan *of)
                 run_tally_add(&tally, of->sequence[run->first + i]);
             run->cost.use[SPK_COMPARTMENTS] = tally.cost.use[SPK_COMPARTMENTS];
             run->cost.use[SPK_OUTPUT_SLOTS] = tally.cost.use[SPK_OUTPUT_SLOTS];
- run->scale = NO_CORRECTION;
+            run->scale = NO_CORRECTION;
         }
         plan_sum_costs(of, core);
     }
@@ -228,7 +232,8 @@ static bool seat_other_segments(cutting *work, spk_error *err)
         const segment *stretch = &all->segments.items[i];
         piece run = new_run(stretch->first, work->states[i].wanted.parts > 1 ? 0 : stretch->count);
         run.scale.of[SPK_OUTPUT_SLOTS] += SLOT_MARGIN_PER_ROUND * (float)work->round;
-        for (bool closed = open == into->cores.count; run.count && work->outcome == SLABS_DONE; closed = true) {
+        for (bool closed = open == into->cores.count; run.count && work->outcome == SLABS_DONE;
+             closed = true) {
             if (closed && open < into->cores.count)
                 close_core(work, open++);
             pack_run_start(into, &run, closed);
@@ -239,7 +244,8 @@ static bool seat_other_segments(cutting *work, spk_error *err)
             const core_plan *last = &into->cores.items[open];
             if (MAX(core_load(last, SPK_WORDS), core_load(last, SPK_INPUT_AXONS)) > 1)
                 work->outcome = SLABS_STUCK;
-            if (!job_report(into->shared->job, "pack", stretch->first + stretch->count - run.count, all->count, err))
+            if (!job_report(into->shared->job, "pack", stretch->first + stretch->count - run.count,
+                            all->count, err))
                 return false;
         }
     }
@@ -268,7 +274,7 @@ static void adopt_fans(const cutting *work)
 }
 
 typedef struct balance {
-    double cores, load, words; /* in cores */
+    double cores, load, words;  /* in cores */
     double excess, axon_excess; /* the load over 1, and that of it which axons or slots cause */
     double messages;
 } balance;
@@ -304,9 +310,11 @@ static bool review_parts(cutting *work, size_t index)
     if (!review_excess(work, &sum))
         return false;
     bool axons = sum.axon_excess > sum.excess / 2;
-    double count = MAX(axons ? sum.load : sum.words / AIMED_LOAD, state->wanted.parts + (work->round || axons));
+    double count =
+        MAX(axons ? sum.load : sum.words / AIMED_LOAD, state->wanted.parts + (work->round || axons));
     double capacity = axons ? 0 : (double)parts->synapses / sum.words / LOAD_SLACK / LOAD_SLACK;
-    state->unstructured = sum.cores >= SMALLEST_PART && sum.messages > NO_STRUCTURE * sum.cores * (double)parts->sources;
+    state->unstructured =
+        sum.cores >= SMALLEST_PART && sum.messages > NO_STRUCTURE * sum.cores * (double)parts->sources;
     if (state->unstructured || work->round >= MAX_RECUTS)
         state->wanted = (part_limits){0};
     else
@@ -317,7 +325,8 @@ static bool review_parts(cutting *work, size_t index)
 static bool review(cutting *work)
 {
     size_t segments = work->cutter->all.segments.count;
-    balance others = weigh_cores(work->into, segments ? work->states[segments - 1].end_core : 0, work->into->cores.count);
+    balance others =
+        weigh_cores(work->into, segments ? work->states[segments - 1].end_core : 0, work->into->cores.count);
     bool again = review_excess(work, &others);
     for (size_t i = 0; i < segments; i++)
         again |= review_parts(work, i);

@@ -1,4 +1,5 @@
-/* Putting the sequence on cores: an irregular segment part by part, any other as far as each core takes it. */
+/* Putting the sequence on cores: an irregular segment part by part, any other as far as each core takes it.
+ */
 #ifndef MAPPER_PLAN_SLABS_H
 #define MAPPER_PLAN_SLABS_H
 

@@ -18,7 +18,8 @@ enum { RUN_PRECISION = 128 };
 static double room(const plan *of, const core_plan *core, spk_resource resource, double added, uint32_t limit)
 {
     double fill = (core->cost.use[SPK_COMPARTMENTS] + added) / limit;
-    return resource_limit(resource, MIN_DELAY_BITS) * (of->share + (1 - of->share) * fill) - core->cost.use[resource];
+    return resource_limit(resource, MIN_DELAY_BITS) * (of->share + (1 - of->share) * fill) -
+           core->cost.use[resource];
 }
 
 typedef struct need {
@@ -51,7 +52,8 @@ bool box_fits(const plan *of, const core_plan *core, const piece *part)
     cost more = part->cost;
     int strides = __builtin_popcount(core->strides | piece_strides(of, part));
     if (strides > 1 && more.use[SPK_WORDS] > 0)
-        more.use[SPK_WORDS] += STRIDE_CROWDING * (strides - 1) * (core->cost.use[SPK_WORDS] + more.use[SPK_WORDS]);
+        more.use[SPK_WORDS] +=
+            STRIDE_CROWDING * (strides - 1) * (core->cost.use[SPK_WORDS] + more.use[SPK_WORDS]);
     return piece_kinds(of, part, &together) && cost_fits(of, core, &more, &together);
 }
 
@@ -69,7 +71,8 @@ typedef struct box_cut {
     double merit;
 } box_cut;
 
-static void consider_cut(const plan *of, const piece *whole, int axis, uint32_t thickness, double gain, box_cut *best)
+static void consider_cut(const plan *of, const piece *whole, int axis, uint32_t thickness, double gain,
+                         box_cut *best)
 {
     box_cut cut = {box_slice(of, whole, axis, 0, thickness),
                    box_slice(of, whole, axis, thickness, whole->box.size[axis] - thickness), 0};
@@ -115,7 +118,8 @@ static bool find_box_portion(const plan *of, const core_plan *core, const piece 
         for (int axis = 0; axis < AXES; axis++) {
             uint32_t thickness = thickest_slice(of, core, part, axis);
             if (thickness)
-                consider_cut(of, part, axis, thickness, (double)box_neurons(&part->box) * thickness / part->box.size[axis], &best);
+                consider_cut(of, part, axis, thickness,
+                             (double)box_neurons(&part->box) * thickness / part->box.size[axis], &best);
         }
         bool fits = best.merit > -INFINITY;
         for (int axis = 0; !fits && axis < AXES; axis++)
@@ -207,9 +211,9 @@ static bool find_run_portion(plan *of, const core_plan *core, const piece *whole
             fits = length;
         }
         if (needed.ratio > 1) {
- most = MAX(fits, length - 1);
- found->stopped_by = needed.resource;
-}
+            most = MAX(fits, length - 1);
+            found->stopped_by = needed.resource;
+        }
         step = step ? 2 * step : 1 + length / RUN_PRECISION;
         length = next_length(length, needed.ratio, fits, most, step);
     }
@@ -228,5 +232,6 @@ static bool find_run_portion(plan *of, const core_plan *core, const piece *whole
 bool find_portion(plan *of, const core_plan *core, const piece *whole, portion *found)
 {
     found->rest_count = 0;
-    return whole->is_run ? find_run_portion(of, core, whole, found) : find_box_portion(of, core, whole, found);
+    return whole->is_run ? find_run_portion(of, core, whole, found)
+                         : find_box_portion(of, core, whole, found);
 }

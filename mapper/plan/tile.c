@@ -167,8 +167,9 @@ static double upstream_price(const plan *of, const struct tile_option *option, d
         double neurons = MIN(core_neurons(from), from->pop->size), cores = from->pop->size / neurons;
         double slots = neurons * messages / sources * plan_axon_slots(of, kernel->synapses.from);
         uint32_t together = box_source_channels(&option->model, &kernel->synapses, from->pop, at->pop).count;
-        total += cores * (OVERFLOW_PRICE * overflow(slots / together) +
-                          price * SLOT_PRICE * slots / MIN(together, TYPICAL_CHANNELS) / SPK_MAX_OUTPUT_SLOTS);
+        total +=
+            cores * (OVERFLOW_PRICE * overflow(slots / together) +
+                     price * SLOT_PRICE * slots / MIN(together, TYPICAL_CHANNELS) / SPK_MAX_OUTPUT_SLOTS);
     }
     return total;
 }
@@ -178,7 +179,7 @@ static double option_price(const plan *of, const struct tile_option *option, dou
     const box *shape = &option->model;
     const node *at = plan_node(of, shape->population);
     double boxes = box_count(at->pop, shape);
- double slots = box_slots(of, shape) * of->shared->box_scales[shape->population].of[SPK_OUTPUT_SLOTS];
+    double slots = box_slots(of, shape) * of->shared->box_scales[shape->population].of[SPK_OUTPUT_SLOTS];
     double fill = (double)box_neurons(shape) / core_neurons(at), gap = fmod(1 + 1e-9, fill);
     double messages = boxes * option->cost.messages;
     double load = option->cost.use[SPK_WORDS] / SPK_MAX_WORDS + SLOT_PRICE * slots / SPK_MAX_OUTPUT_SLOTS +
@@ -186,7 +187,8 @@ static double option_price(const plan *of, const struct tile_option *option, dou
     bool over_share = heaviness(&option->cost) > of->share + (1 - of->share) * fill;
     /* Among equals, large and square boxes have the fewest neighbours. */
     double outline = 1 + (shape->size[AXIS_Y] + shape->size[AXIS_X]) / 16.0;
-    return messages + GAP_PRICE * gap * at->pop->size + upstream_price(of, option, messages, price) +
+    return messages + (price > 0) * GAP_PRICE * gap * at->pop->size +
+           upstream_price(of, option, messages, price) +
            boxes * (price * load + OVERFLOW_PRICE * (overflow(slots) + over_share) + outline);
 }
 
@@ -219,8 +221,8 @@ static void follow_consumers(plan *into, const tile_menu *menus, uint32_t index)
         const population *to = plan_node(into, kernel->synapses.to)->pop;
         const box *shape = chosen_shape(&menus[kernel->synapses.to]);
         uint32_t width = box_source_channels(shape, &kernel->synapses, at->pop, to).count;
-        double boxes = (double)population_pixels(to) / box_pixels(shape) * to->channels /
-                       shape->size[AXIS_CHANNEL];
+        double boxes =
+            (double)population_pixels(to) / box_pixels(shape) * to->channels / shape->size[AXIS_CHANNEL];
         sent->to_boxes += (kernel->synapses.groups == 1 ? box_count(to, shape) : boxes) *
                           box_kernel_messages(into->shared->wires, kernel, shape) / at->pop->size;
         widest = MAX(widest, width);
@@ -250,7 +252,7 @@ uint64_t tile_choose(plan *into, tile_menu *menus, double price)
             }
         }
     }
-    uint64_t choice = 0;
+    uint64_t choice = 1;
     for (uint32_t index = 0; index < populations; index++) {
         follow_consumers(into, menus, index);
         choice = hash_mix(choice, menus[index].chosen);
@@ -269,7 +271,8 @@ static void cut_population(plan *of, const box *shape, piece_list *boxes)
         price_box(of, &part);
         if (!VEC_PUSH(&of->memory, boxes, part))
             return;
-        for (axis = AXIS_CHANNEL; axis >= 0 && (part.box.origin[axis] += shape->size[axis]) >= whole[axis]; axis--)
+        for (axis = AXIS_CHANNEL; axis >= 0 && (part.box.origin[axis] += shape->size[axis]) >= whole[axis];
+             axis--)
             part.box.origin[axis] = 0;
     }
 }

@@ -14,7 +14,8 @@ typedef struct tile_menu {
 bool tile_menus(const planner *shared, tile_menu *menus, spk_error *err);
 
 /* Chooses the shapes with the fewest messages, where all that fills a core but its compartments counts as
- * `price` messages. Sets the plan's addresses and outflows to suit. Returns a hash of the choice. */
+ * `price` messages; at a price of 0, so do empty compartments. Sets the plan's addresses and outflows to
+ * suit. Returns a hash of the choice. */
 uint64_t tile_choose(plan *into, tile_menu *menus, double price);
 
 /* Appends the boxes of the chosen shapes. */

@@ -1,0 +1,163 @@
+#include "support/sketch.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static void require(bool done, const spk_error *err)
+{
+    if (done)
+        return;
+    fprintf(stderr, "sketch: %s\n", err ? err->message : "out of memory");
+    abort();
+}
+
+sketch sketch_start(uint64_t seed)
+{
+    spk_error err;
+    sketch draft = {.network = spk_network_create("sketch", &err), .random = {seed}, .threshold = 512};
+    require(draft.network, &err);
+    return draft;
+}
+
+uint32_t sketch_pick(sketch *draft, uint32_t low, uint32_t high)
+{
+    return low + rng_below(&draft->random, high - low + 1);
+}
+
+static int32_t *new_values(pool *scratch, size_t count, spk_array *array)
+{
+    int32_t *values = POOL_NEW(scratch, int32_t, count);
+    require(values, NULL);
+    *array = (spk_array){values, SPK_INT32, 1, {count}};
+    return values;
+}
+
+static spk_array taking_turns(pool *scratch, size_t size, uint32_t first, uint32_t distinct)
+{
+    spk_array array;
+    int32_t *values = new_values(scratch, distinct > 1 ? size : 1, &array);
+    for (size_t i = 0; i < array.shape[0]; i++)
+        values[i] = (int32_t)(first + i % MAX(distinct, 1));
+    return array;
+}
+
+static uint32_t add_population(sketch *draft, spk_population_spec spec, size_t size)
+{
+    pool scratch = {0};
+    char name[16];
+    uint32_t index = (uint32_t)draft->network->populations.count;
+    snprintf(name, sizeof name, "p%u", index);
+    spec.name = name;
+    spec.host = draft->host;
+    if (!draft->host) {
+        spec.soft_reset = draft->soft_reset;
+        spec.threshold = taking_turns(&scratch, size, draft->threshold, draft->thresholds);
+        spec.voltage_decay = taking_turns(&scratch, size, 0, draft->decays);
+    }
+    spk_error err;
+    require(spk_network_add_population(draft->network, &spec, &err), &err);
+    pool_free(&scratch);
+    return index;
+}
+
+uint32_t sketch_grid(sketch *draft, uint32_t height, uint32_t width, uint32_t channels)
+{
+    spk_population_spec last = {.rank = 3, .shape = {height, width, channels}};
+    spk_population_spec first = {.rank = 3, .shape = {channels, height, width}, .channels_first = true};
+    return add_population(draft, draft->channels_first ? first : last, (size_t)height * width * channels);
+}
+
+uint32_t sketch_flat(sketch *draft, uint32_t size)
+{
+    return add_population(draft, (spk_population_spec){.rank = 1, .shape = {size}}, size);
+}
+
+static int32_t draw_magnitude(sketch *draft)
+{
+    uint64_t bits = rng_next(&draft->random);
+    int32_t bell = MIN(255, 17 * __builtin_ctzll(bits | 1ULL << 40) + (int32_t)(bits >> 48) % 17);
+    switch (draft->weights) {
+    case WEIGHTS_EVEN:
+        return bell & ~1;
+    case WEIGHTS_SCALES:
+        return (int32_t)(bits & 7) << (bits >> 8) % 13;
+    case WEIGHTS_EXTREME:
+        return bits % 8 ? (int32_t)((bits >> 8) % SPK_MAX_WEIGHT) : SPK_MAX_WEIGHT;
+    default:
+        return bell;
+    }
+}
+
+/* The spec has its type, its geometry and the shape of its weights. */
+static void add_projection(sketch *draft, uint32_t from, uint32_t to, spk_projection_spec spec)
+{
+    pool scratch = {0};
+    spk_array shaped = spec.weights;
+    size_t count = 1;
+    for (uint32_t axis = 0; axis < shaped.rank; axis++)
+        count *= shaped.shape[axis];
+    int32_t *weights = new_values(&scratch, count, &spec.weights);
+    int32_t *delays = new_values(&scratch, count, &spec.delays);
+    for (size_t i = 0; i < count; i++) {
+        weights[i] = draft->weights == WEIGHTS_SAME ? 24 : draw_magnitude(draft);
+        weights[i] *= draft->weights != WEIGHTS_SAME && rng_below(&draft->random, 2) ? -1 : 1;
+        delays[i] = (int32_t)sketch_pick(draft, draft->least_delay, draft->most_delay);
+    }
+    shaped.type = SPK_INT32;
+    spec.weights = spec.delays = shaped;
+    spec.weights.data = weights;
+    spec.delays.data = delays;
+    spec.from = draft->network->populations.items[from].name;
+    spec.to = draft->network->populations.items[to].name;
+    spk_error err;
+    require(spk_network_add_projection(draft->network, &spec, &err), &err);
+    pool_free(&scratch);
+}
+
+uint32_t sketch_conv(sketch *draft, uint32_t from, uint32_t channels, uint32_t taps, uint32_t stride)
+{
+    population source = draft->network->populations.items[from];
+    uint32_t outputs = channels ? channels : source.channels, before = (taps - 1) / 2;
+    uint32_t to =
+        sketch_grid(draft, divide_up(source.height, stride), divide_up(source.width, stride), outputs);
+    add_projection(draft, from, to,
+                   (spk_projection_spec){
+                       .type = SPK_PROJECTION_CONV,
+                       .weights = {.rank = 4, .shape = {taps, taps, channels ? source.channels : 1, outputs}},
+                       .stride = {stride, stride},
+                       .padding = {before, taps - 1 - before, before, taps - 1 - before},
+                       .groups = channels ? 1 : outputs});
+    return to;
+}
+
+static uint32_t size_of(const sketch *draft, uint32_t index)
+{
+    return draft->network->populations.items[index].size;
+}
+
+void sketch_dense(sketch *draft, uint32_t from, uint32_t to)
+{
+    spk_array shape = {.rank = 2, .shape = {size_of(draft, from), size_of(draft, to)}};
+    add_projection(draft, from, to, (spk_projection_spec){.type = SPK_PROJECTION_DENSE, .weights = shape});
+}
+
+void sketch_one_to_one(sketch *draft, uint32_t from, uint32_t to)
+{
+    spk_array shape = {.rank = 1, .shape = {size_of(draft, from)}};
+    add_projection(draft, from, to,
+                   (spk_projection_spec){.type = SPK_PROJECTION_ONE_TO_ONE, .weights = shape});
+}
+
+void sketch_sparse(sketch *draft, uint32_t from, uint32_t to, uint32_t fan_out, uint32_t reach)
+{
+    pool scratch = {0};
+    uint64_t sources = size_of(draft, from), targets = size_of(draft, to), count = sources * fan_out;
+    spk_projection_spec spec = {.type = SPK_PROJECTION_SPARSE, .weights = {.rank = 1, .shape = {count}}};
+    int32_t *pre = new_values(&scratch, count, &spec.pre), *post = new_values(&scratch, count, &spec.post);
+    for (size_t i = 0; i < count; i++) {
+        pre[i] = (int32_t)(i / fan_out);
+        post[i] = (int32_t)((i / fan_out * targets / sources + rng_below(&draft->random, reach)) % targets);
+    }
+    add_projection(draft, from, to, spec);
+    pool_free(&scratch);
+}

@@ -1,0 +1,133 @@
+/* Whatever the network and the options, the image computes the network. */
+#include "support/checksum.h"
+#include "support/limit_network.h"
+#include "support/mapped.h"
+#include "support/random_network.h"
+#include "support/sketch.h"
+#include "support/suite.h"
+
+static const spk_map_options DEFAULTS;
+
+START_TEST(random_networks_of_every_feature_verify)
+{
+    for (uint64_t seed = 100 * (uint64_t)_i; seed < 100 * ((uint64_t)_i + 1); seed++)
+        map_and_verify(random_network(seed, seed % 10 ? 30 + seed : 3000), DEFAULTS);
+}
+END_TEST
+
+START_TEST(networks_on_the_limits_verify)
+{
+    for (uint64_t round = 0; round < 8; round++)
+        map_and_verify(limit_network(round * LIMIT_THEMES + (uint64_t)_i), DEFAULTS);
+}
+END_TEST
+
+START_TEST(few_formats_are_kept_to)
+{
+    for (uint64_t seed = 0; seed < 12; seed++) {
+        spk_map_options options = {.max_formats = 2 + seed % 6};
+        spk_summary summary = map_and_verify(random_network(seed, 300), options);
+        ck_assert_uint_le(summary.used[SPK_FORMATS], (uint64_t)options.max_formats * summary.cores);
+    }
+}
+END_TEST
+
+static spk_network *small_classifier(void)
+{
+    sketch draft = sketch_start(1);
+    draft.weights = WEIGHTS_EVEN;
+    uint32_t features = sketch_conv(&draft, sketch_grid(&draft, 12, 12, 2), 16, 3, 1);
+    draft.soft_reset = true;
+    draft.most_delay = 5;
+    uint32_t hidden = sketch_flat(&draft, 100);
+    sketch_dense(&draft, sketch_conv(&draft, features, 0, 3, 2), hidden);
+    sketch_sparse(&draft, hidden, hidden, 10, 100);
+    return draft.network;
+}
+
+START_TEST(a_classic_encoder_is_exact_and_takes_more_words)
+{
+    spk_summary classic = map_and_verify(small_classifier(), (spk_map_options){.encoder = _i});
+    ck_assert_uint_gt(classic.used[SPK_WORDS], map_and_verify(small_classifier(), DEFAULTS).used[SPK_WORDS]);
+}
+END_TEST
+
+static uint32_t image_checksum(const spk_network *network, int threads)
+{
+    uint32_t checksum = 0;
+    spk_image *image = spk_network_map(network, NULL, &(spk_job){.threads = threads}, NULL);
+    ck_assert(image && spk_image_write_bytes(image, checksum_sink(&checksum), NULL));
+    spk_image_free(image);
+    return checksum;
+}
+
+START_TEST(the_image_does_not_depend_on_the_threads)
+{
+    spk_network *network =
+        _i < LIMIT_THEMES ? limit_network((uint64_t)_i) : random_network((uint64_t)_i, 5000);
+    uint32_t alone = image_checksum(network, 1);
+    ck_assert_uint_eq(image_checksum(network, 2), alone);
+    ck_assert_uint_eq(image_checksum(network, 7), alone);
+    spk_network_free(network);
+}
+END_TEST
+
+START_TEST(a_list_too_long_for_an_axon_takes_several)
+{
+    sketch draft = sketch_start(1);
+    draft.weights = WEIGHTS_EXTREME;
+    draft.most_delay = 6;
+    uint32_t source = sketch_flat(&draft, 1), targets = sketch_flat(&draft, 1000);
+    sketch_dense(&draft, source, targets);
+    sketch_dense(&draft, source, targets);
+    spk_summary summary = map_and_verify(draft.network, DEFAULTS);
+    ck_assert_uint_eq(summary.cores, 1);
+    ck_assert_uint_gt(summary.used[SPK_WORDS], SPK_MAX_LIST_WORDS);
+    ck_assert_uint_gt(summary.messages, 1);
+}
+END_TEST
+
+START_TEST(a_network_without_neurons_on_the_chip_takes_no_core)
+{
+    sketch draft = sketch_start(1);
+    draft.host = true;
+    sketch_flat(&draft, 5000);
+    ck_assert_uint_eq(map_and_verify(draft.network, DEFAULTS).cores, 0);
+}
+END_TEST
+
+static bool stop_at_call(void *calls_left, const char *stage, uint64_t done, uint64_t total)
+{
+    ck_assert(*stage && done <= total);
+    return (*(int *)calls_left)-- > 0;
+}
+
+START_TEST(mapping_can_be_cancelled_at_any_report)
+{
+    spk_network *network = small_classifier();
+    spk_image *image = NULL;
+    int calls = 0;
+    for (; !image; calls++) {
+        int left = calls;
+        spk_error err;
+        image = spk_network_map(network, NULL, &(spk_job){1, stop_at_call, &left}, &err);
+        ck_assert(image ? left >= 0 : err.status == SPK_CANCELLED);
+    }
+    ck_assert_int_gt(calls, 10);
+    spk_image_free(image);
+    spk_network_free(network);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, random_networks_of_every_feature_verify, 0, 3);
+    tcase_add_loop_test(tests, networks_on_the_limits_verify, 0, LIMIT_THEMES);
+    tcase_add_test(tests, few_formats_are_kept_to);
+    tcase_add_loop_test(tests, a_classic_encoder_is_exact_and_takes_more_words, SPK_ENCODER_SPARSE,
+                        SPK_ENCODER_DENSE2 + 1);
+    tcase_add_loop_test(tests, the_image_does_not_depend_on_the_threads, 0, LIMIT_THEMES + 3);
+    tcase_add_test(tests, a_list_too_long_for_an_axon_takes_several);
+    tcase_add_test(tests, a_network_without_neurons_on_the_chip_takes_no_core);
+    tcase_add_test(tests, mapping_can_be_cancelled_at_any_report);
+}
