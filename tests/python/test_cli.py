@@ -63,6 +63,10 @@ def assert_fails(line, status, cause, **options):
         ("map net.json", "--output IMAGE is missing"),
         ("map net.json -o ''", "--output is empty"),
         (f"{MAP} more", 'unexpected argument "more"'),
+        (f"{MAP} --colour", '"--colour" is not an option'),
+        (f"{MAP} -xj2", '"-xj2" is not an option'),
+        (f"{MAP} --json=1", '"--json=1" is not an option'),
+        (f"{MAP} --cores", "--cores needs a value"),
         (f"{MAP} -o other", "given twice"),
         (f"{MAP} --encoder best", "optimal|sparse"),
         (f"{MAP} --max-formats 16", "from 1 to 15"),
@@ -75,10 +79,10 @@ def test_wrong_call_exits_with_2(line, cause):
     assert_fails(line, 2, cause)
 
 
-@pytest.mark.parametrize("option", ["--colour", "--cores", "--json=1"])
-def test_malformed_option_exits_with_2(option):
-    done = synpack(f"{MAP} {option}")
-    assert done.returncode == 2 and option.split("=")[0] in done.stderr
+def test_operand_may_start_with_a_dash():
+    os.rename("net.json", "-net.json")
+    assert synpack("map -j1 --output=other.spk -- -net.json").returncode == 0
+    assert files()["other.spk"] == files()["net.spk"]
 
 
 @pytest.mark.parametrize(

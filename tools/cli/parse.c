@@ -1,18 +1,19 @@
-/* From a call's words to checked arguments, through argp. */
+/* From a call's words to checked arguments, through getopt_long. */
 #include "call.h"
 #include "console.h"
 #include "usage.h"
 
-#include <argp.h>
 #include <ctype.h>
 #include <errno.h>
+#include <getopt.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { FIRST_LONG_KEY = 256 };
+enum { OPERAND_KEY = 1, FIRST_LONG_KEY = 256 };
 
 void wrong_call(const call *args, const char *format, ...)
 {
@@ -111,38 +112,50 @@ static int key_of(const command *owner, const parameter *option)
     return option->letter ? option->letter : FIRST_LONG_KEY + (int)(option - owner->parameters);
 }
 
-/* NOLINTNEXTLINE(readability-non-const-parameter): argp fixes the signature */
-static error_t take_word(int key, char *text, struct argp_state *state)
+static void add_option(call *args, int key, const char *text)
 {
-    call *args = state->input;
-    if (key == 'h') {
-        print_command_help(args->command);
-        exit(console_finish(NULL));
-    }
-    if (key == ARGP_KEY_ARG) {
-        add_operand(args, text);
-        return 0;
-    }
-    for (const parameter *option = args->command->parameters; option->name; option++) {
-        if (!option->operand && key == key_of(args->command, option)) {
+    for (const parameter *option = args->command->parameters; option->name; option++)
+        if (!option->operand && key == key_of(args->command, option))
             add_argument(args, option, text);
-            return 0;
-        }
-    }
-    return ARGP_ERR_UNKNOWN;
 }
 
-static struct argp_option *list_options(const command *owner, size_t parameter_count)
+/* Both lists start as zeros. The first two letters ask for operands in their order, and for no messages. */
+static void list_options(const command *owner, struct option *names, char *letters)
 {
-    struct argp_option *options = calloc(parameter_count + 2, sizeof *options), *next = options;
-    if (!options)
-        return NULL;
-    for (const parameter *option = owner->parameters; option->name; option++)
-        if (!option->operand)
-            *next++ = (struct argp_option){
-                .name = option->name, .key = key_of(owner, option), .arg = option->kind == FLAG ? NULL : ""};
-    *next = (struct argp_option){.name = "help", .key = 'h'};
-    return options;
+    letters = stpcpy(letters, "-:h");
+    *names++ = (struct option){.name = "help", .val = 'h'};
+    for (const parameter *option = owner->parameters; option->name; option++) {
+        if (option->operand)
+            continue;
+        bool has_value = option->kind != FLAG;
+        *names++ = (struct option){.name = option->name, .has_arg = has_value, .val = key_of(owner, option)};
+        if (option->letter)
+            *letters++ = option->letter;
+        if (option->letter && has_value)
+            *letters++ = ':';
+    }
+}
+
+static void take_words(call *args, int count, char **words, const struct option *names, const char *letters)
+{
+    for (int word = optind, key; (key = getopt_long(count, words, letters, names, NULL)) != -1;
+         word = optind) {
+        if (key == 'h') {
+            print_command_help(args->command);
+            exit(console_finish(NULL));
+        }
+        if (key == '?')
+            wrong_call(args, "\"%s\" is not an option", words[word]);
+        if (key == ':')
+            wrong_call(args, "%s needs a value", words[word]);
+        if (key == OPERAND_KEY)
+            add_operand(args, optarg);
+        else
+            add_option(args, key, optarg);
+    }
+    while (optind < count) /* what follows "--" */
+        add_operand(args, words[optind++]);
+    check_complete(args);
 }
 
 bool call_parse(call *args, const command *chosen, int count, char **words, spk_error *err)
@@ -152,18 +165,14 @@ bool call_parse(call *args, const command *chosen, int count, char **words, spk_
         parameter_count++;
     /* One word can hold several flags, but each only once. */
     *args = (call){.command = chosen, .arguments = calloc(count + parameter_count, sizeof(argument))};
-    struct argp_option *options = list_options(chosen, parameter_count);
-
-    char program[64], *name = words[0];
-    snprintf(program, sizeof program, "synpack %s", chosen->name);
-    words[0] = program;
-    argp_err_exit_status = EXIT_WRONG_CALL;
-    struct argp parser = {.options = options, .parser = take_word};
-    bool parsed = args->arguments && options && !argp_parse(&parser, count, words, ARGP_NO_HELP, NULL, args);
-    words[0] = name;
-    free(options);
-    if (!parsed)
-        return fail(err, SPK_NO_MEMORY, "out of memory");
-    check_complete(args);
-    return true;
+    struct option *names = calloc(parameter_count + 2, sizeof *names);
+    char *letters = calloc(parameter_count + 2, 2);
+    bool has_room = args->arguments && names && letters;
+    if (has_room) {
+        list_options(chosen, names, letters);
+        take_words(args, count, words, names, letters);
+    }
+    free(names);
+    free(letters);
+    return has_room || fail(err, SPK_NO_MEMORY, "out of memory");
 }

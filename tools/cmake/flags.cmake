@@ -22,6 +22,7 @@ if(SYNPACK_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 if(SYNPACK_COVERAGE)
-  add_compile_options(--coverage)
+  # Atomic counters would make the tests many times slower, so run them with OMP_THREAD_LIMIT=1.
+  add_compile_options(--coverage -fprofile-update=single)
   add_link_options(--coverage)
 endif()
