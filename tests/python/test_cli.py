@@ -116,7 +116,7 @@ def test_disk_that_fills_leaves_the_old_file_whole(line):
         resource.setrlimit(resource.RLIMIT_FSIZE, (10, 10))
 
     # A build for coverage would complain of the limit too.
-    environment = {**os.environ, "GCOV_ERROR_FILE": os.devnull, "GCOV_PREFIX": os.devnull}
+    environment = {**os.environ, "GCOV_ERROR_FILE": os.devnull, "GCOV_PREFIX": "counters"}
     assert_fails(f"{line} -o old", 1, "File too large", preexec_fn=limit_size, env=environment)
 
 
