@@ -1,14 +1,13 @@
 #include "mapper/build/build.h"
 
 #include "base/error.h"
-#include "mapper/build/traffic.h"
 #include "mapper/plan/blame.h"
 #include "mapper/plan/pack.h"
 #include "mapper/plan/seating.h"
 
 enum { MAX_ROUNDS = 200 };
-/* One more core in so many is not worth planning and building again. */
-enum { TOLERATED_GROWTH = 2000 };
+/* One more core, or chip, in so many is not worth planning and building again. */
+enum { TOLERATED_GROWTH = 200, TOLERATED_CHIP_GROWTH = 32 };
 /* A core that was over a limit is cut back this much further, and more so in each round, so that rounds end.
  */
 static const double MARGIN_PER_ROUND = 0.01;
@@ -49,6 +48,13 @@ static bool teach_planner(const plan *of, const core_plan *core, spk_resource re
     return taught;
 }
 
+static bool grew_much(size_t before, size_t after)
+{
+    size_t chips = divide_up(before, SPK_CORES_PER_CHIP);
+    return after > before + before / TOLERATED_GROWTH ||
+           divide_up(after, SPK_CORES_PER_CHIP) > chips + chips / TOLERATED_CHIP_GROWTH;
+}
+
 /* Sets `fits` to whether all cores do. If not, relieves those that are over a limit. */
 static bool judge(mapping *made, int round, bool *fits, spk_error *err)
 {
@@ -72,7 +78,7 @@ static bool judge(mapping *made, int round, bool *fits, spk_error *err)
     }
     if (!*fits)
         pack_relieve(of);
-    made->replan = made->may_replan && taught && of->cores.count > before + before / TOLERATED_GROWTH;
+    made->replan = made->may_replan && taught && grew_much(before, of->cores.count);
     return !of->memory.failed || fail_memory(err);
 }
 
@@ -98,10 +104,9 @@ static bool measure_outputs(mapping *made, spk_error *err)
     if (!routing_build(&made->table, of, &made->library, err))
         return false;
     uint32_t *slots = POOL_NEW(&made->table.memory, uint32_t, of->cores.count);
-    made->sites = POOL_NEW(&made->table.memory, uint32_t, of->cores.count);
-    if (made->table.memory.failed)
+    if (!slots || !VEC_RESERVE(&made->memory, &made->sites, of->cores.count - made->sites.count))
         return fail_memory(err);
-    if (!place_by_traffic(&made->table, made->outs, made->sites, slots, err))
+    if (!place_by_traffic(&made->table, made->outs, &made->sites, slots, err))
         return false;
     for (size_t i = 0; i < of->cores.count; i++)
         correct(of, &of->cores.items[i], SPK_OUTPUT_SLOTS, slots[i]);

@@ -3,7 +3,7 @@
 #ifndef MAPPER_BUILD_BUILD_H
 #define MAPPER_BUILD_BUILD_H
 
-#include "mapper/build/route.h"
+#include "mapper/build/traffic.h"
 
 /* Start with zeros but for the plan and may_replan. */
 typedef struct mapping {
@@ -14,8 +14,8 @@ typedef struct mapping {
     bool may_replan, replan;
     design_library library;
     routing table;
-    outputs *outs;   /* by worker */
-    uint32_t *sites; /* by core: chip * SPK_CORES_PER_CHIP + core */
+    outputs *outs; /* by worker */
+    site_list sites;
 } mapping;
 
 /* The caller frees the mapping, also after a failure. */

@@ -67,7 +67,7 @@ static bool assign_design(designing *work, uint32_t core_index)
 
     uint64_t hash = 0;
     seat_boxes(work->of, core, seats);
-    for (uint32_t i = 0; i < seats->box_count; i++) {
+    for (uint32_t i = 0; i < seats->box_count && seats->boxes[i].has_kernels; i++) {
         box_key key = key_of(work->of, &seats->boxes[i]);
         hash = hash_bytes(hash, &key, sizeof key);
         if (!VEC_PUSH(&design->memory, &design->boxes, seats->boxes[i]))

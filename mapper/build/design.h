@@ -22,7 +22,7 @@ typedef struct inlet_span {
 typedef struct core_design {
     pool memory;
     bool has_rows;         /* then it is one core's own */
-    VEC(seated_box) boxes; /* of the core that it was made for */
+    VEC(seated_box) boxes; /* those with kernels, of the core that it was made for */
     spk_format formats[SPK_MAX_FORMATS];
     uint32_t format_count;
     synapse_memory words;

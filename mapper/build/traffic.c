@@ -10,6 +10,8 @@
 
 /* The traffic of one message from the busiest neuron. Any message counts at least 1. */
 static const double BUSIEST_TRAFFIC = 4096;
+/* Cores are placed anew if more than one in so many has no site. */
+enum { MOST_LATECOMERS = 64 };
 
 typedef struct edge_store {
     pool memory;
@@ -88,7 +90,21 @@ static bool survey_core(void *context, size_t index, int worker, spk_error *err)
     return true;
 }
 
-static bool place_surveyed(const surveying *work, pool *scratch, uint32_t *sites, spk_error *err)
+/* Gives the first free sites to the cores that have none. */
+static bool seat_latecomers(site_list *sites, uint32_t cores, pool *scratch)
+{
+    bool *taken = POOL_NEW(scratch, bool, divide_up(cores, SPK_CORES_PER_CHIP) * SPK_CORES_PER_CHIP);
+    if (!taken)
+        return false;
+    for (size_t core = 0; core < sites->count; core++)
+        taken[sites->items[core]] = true;
+    for (uint32_t site = 0; sites->count < cores; site++)
+        if (!taken[site])
+            sites->items[sites->count++] = site;
+    return true;
+}
+
+static bool place_surveyed(const surveying *work, pool *scratch, site_list *sites, spk_error *err)
 {
     const plan *of = work->table->of;
     uint32_t cores = (uint32_t)of->cores.count;
@@ -110,16 +126,21 @@ static bool place_surveyed(const surveying *work, pool *scratch, uint32_t *sites
         memcpy(edges + start[core], work->stores[sent->worker].edges.items + sent->first,
                sent->count * sizeof *edges);
     }
-    if (!place_cores(&(core_graph){cores, start, edges, spare}, sites, of->shared->job, err))
+    if (cores - sites->count <= cores / MOST_LATECOMERS) {
+        if (!seat_latecomers(sites, cores, scratch))
+            return fail_memory(err);
+    } else if (!place_cores(&(core_graph){cores, start, edges, spare}, sites->items, of->shared->job, err)) {
         return false;
+    }
+    sites->count = cores;
     for (uint32_t core = 0; core < cores; core++)
         for (const core_edge *edge = edges + start[core]; edge < edges + start[core + 1]; edge++)
-            if (sites[core] / SPK_CORES_PER_CHIP != sites[edge->target] / SPK_CORES_PER_CHIP)
+            if (sites->items[core] / SPK_CORES_PER_CHIP != sites->items[edge->target] / SPK_CORES_PER_CHIP)
                 work->slots[core] += edge->axons;
     return true;
 }
 
-bool place_by_traffic(const routing *table, outputs *outs, uint32_t *sites, uint32_t *slots, spk_error *err)
+bool place_by_traffic(const routing *table, outputs *outs, site_list *sites, uint32_t *slots, spk_error *err)
 {
     const planner *shared = table->of->shared;
     pool scratch = {0};

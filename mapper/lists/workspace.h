@@ -8,6 +8,7 @@
 typedef struct seated_box {
     box box;
     uint32_t first_compartment;
+    bool has_kernels; /* the others come last, where they move no list */
 } seated_box;
 
 /* Soft-reset neurons come first, so that their pairs start on even compartments with no hole. */

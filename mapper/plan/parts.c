@@ -72,6 +72,30 @@ static void add_nets(drawing *work, const node *source)
     close_net(work, source->pop->size, NO_VERTEX);
 }
 
+/* If the vertices are one whole population in order, and one sparse feed is all that reaches them, its rows
+ * are the nets as they stand. That saves a copy of the largest array there is. */
+static bool borrow_nets(const wiring *wires, const neuron_ref *neurons, uint32_t count, segment_parts *parts)
+{
+    const node *target = &wires->nodes[neurons->population];
+    const feed *only = target->sparse_in;
+    if (count != target->pop->size || target->dense_in || only->next_in)
+        return false;
+    for (uint32_t vertex = 0; vertex < count; vertex++)
+        if (neurons[vertex].population != neurons->population || neurons[vertex].neuron != vertex)
+            return false;
+    const projection *rows = &only->synapses;
+    uint32_t nets = wires->nodes[rows->from].pop->size, *sources = POOL_NEW(&parts->memory, uint32_t, nets);
+    for (uint32_t net = 0; sources && net < nets; net++) {
+        sources[net] = rows->from == rows->to ? net : NO_VERTEX;
+        parts->sources += rows->row_start[net + 1] > rows->row_start[net];
+    }
+    parts->graph.net_count = nets;
+    parts->graph.net_start = rows->row_start;
+    parts->graph.pins = rows->post;
+    parts->graph.net_source = sources;
+    return sources;
+}
+
 static bool draw_graph(drawing *work, const neuron_ref *neurons, uint32_t count, segment_parts *parts,
                        spk_error *err)
 {
@@ -88,6 +112,9 @@ static bool draw_graph(drawing *work, const neuron_ref *neurons, uint32_t count,
         parts->compartments += sizes[vertex] = (uint8_t)node_compartments(at);
         parts->synapses += loads[vertex] = (uint32_t)MIN(node_fan_in(at, neurons[vertex].neuron), UINT32_MAX);
     }
+    parts->graph = (hypergraph){.vertex_count = count, .size = sizes, .load = loads};
+    if (borrow_nets(wires, neurons, count, parts))
+        return true;
     for (uint32_t i = 0; i < wires->node_count; i++)
         count_room(work, &wires->nodes[i]);
     if (work->pin_count > UINT32_MAX)

@@ -3,7 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-/* Placement keeps a neuron's few targets on its chip, but cannot do so with many. */
+/* Placement keeps a neuron's few targets on its chip. It cannot do so with many, nor for a box, all of whose
+ * targets may be on the next chip. */
 static const double LEAST_OFF_CHIP_SHARE = 0.2, FAN_THAT_SPREADS = 32;
 
 bool plan_start(plan *made, planner *shared, double cores_guessed)
@@ -167,6 +168,8 @@ double plan_axon_slots(const plan *of, uint32_t population_index)
 {
     const outflow *sent = &of->outflows[population_index];
     double spread = MIN(1, MAX(LEAST_OFF_CHIP_SHARE, (sent->to_boxes + sent->to_runs) / FAN_THAT_SPREADS));
+    if (plan_node(of, population_index)->tiled)
+        spread = 1;
     return axon_slots(address_axon_type(&of->addresses[population_index]), false) +
            spread * (1 - 1 / of->chips);
 }

@@ -6,7 +6,7 @@
 #include "mapper/plan/seating.h"
 
 /* A sample has this many lists or synapses, whichever is fewer: its error is then near one percent. */
-enum { SAMPLE_LISTS = 160, SAMPLE_SYNAPSES = 4000, LEAST_SAMPLE_LISTS = 16, LEAST_SAMPLE_GROUPS = 3 };
+enum { SAMPLE_LISTS = 160, SAMPLE_SYNAPSES = 4000, LEAST_SAMPLE_LISTS = 16, LEAST_SAMPLE_GROUPS = 6 };
 
 /* So that building can correct the slots of a neuron that was thought to need none. */
 static const double LEAST_SLOTS = 0.01;

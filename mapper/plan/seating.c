@@ -12,7 +12,10 @@ static int compare_axes(const uint32_t *a, const uint32_t *b)
 
 static int by_population_and_shape(const void *left, const void *right)
 {
-    const box *a = &((const seated_box *)left)->box, *b = &((const seated_box *)right)->box;
+    const seated_box *first = left, *second = right;
+    const box *a = &first->box, *b = &second->box;
+    if (first->has_kernels != second->has_kernels)
+        return first->has_kernels ? -1 : 1;
     if (a->population != b->population)
         return a->population < b->population ? -1 : 1;
     int order = compare_axes(b->size, a->size);
@@ -66,7 +69,8 @@ static void seat(const plan *of, const core_plan *core, const piece *extra, seat
         if (part->is_run)
             runs[run_count++] = part;
         else if (scope != RUNS_ONLY)
-            seats->boxes[seats->box_count++].box = part->box;
+            seats->boxes[seats->box_count++] =
+                (seated_box){part->box, 0, plan_node(of, part->box.population)->kernels_in};
     }
     qsort(seats->boxes, seats->box_count, sizeof *seats->boxes, by_population_and_shape);
 
