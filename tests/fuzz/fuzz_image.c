@@ -2,11 +2,8 @@
  */
 #include <string.h>
 
+#include "fuzzer.h"
 #include "support/plain_image.h"
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
-size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed);
-size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
 
 static small_mapping *mapping;
 static collected starts[2]; /* a sound image in both forms */

@@ -5,14 +5,10 @@
 
 #include <synpack/read.h>
 
+#include "fuzzer.h"
 #include "support/small_hdf5.h"
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
-size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed);
-size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
-
-/* Starts from a sound file now and then, so that no corpus is needed. Most changes to a name only hide a
- * field, so half of the mutations change a digit. */
+/* Starts from a sound file now and then, so that no corpus is needed. */
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed)
 {
     const char *sound = small_hdf5_texts[seed / 16 % SMALL_HDF5_COUNT];
@@ -20,13 +16,7 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsi
         size = strlen(sound);
         memcpy(data, sound, size);
     }
-    for (size_t i = size ? seed / 32 % size : 0; seed % 2 && i < size; i++) {
-        if (data[i] >= '0' && data[i] <= '9') {
-            data[i] = (uint8_t)('0' + seed / 2 % 10);
-            return size;
-        }
-    }
-    return LLVMFuzzerMutate(data, size, max_size);
+    return mutate_text(data, size, max_size, seed);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

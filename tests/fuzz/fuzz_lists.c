@@ -5,12 +5,9 @@
 
 #include <synpack/encode.h>
 
+#include "fuzzer.h"
 #include "support/scratch.h"
 #include "support/small_image.h"
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
-size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed);
-size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
 
 /* Starts from a sound file now and then, so that no corpus is needed. */
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed)
@@ -24,18 +21,14 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsi
         size = sizeof sound - 1;
         memcpy(data, sound, size);
     }
-    return LLVMFuzzerMutate(data, size, max_size);
+    return mutate_text(data, size, max_size, seed);
 }
 
 static bool show(const void *bytes, size_t size, unsigned style, collected *output)
 {
-    static const char *path;
-    path = path ? path : scratch_path("lists.json");
-    FILE *file = fopen(path, "wb");
-    if (!file || fwrite(bytes, 1, size, file) != size || fclose(file) != 0)
-        abort();
     spk_error err;
-    return spk_lists_show_file(path, style, collect_into(output), &(spk_job){.threads = 1}, &err);
+    return spk_lists_show_file(scratch_bytes("lists.json", bytes, size), style, collect_into(output),
+                               &(spk_job){.threads = 1}, &err);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

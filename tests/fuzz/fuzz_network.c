@@ -1,13 +1,15 @@
-/* Network files. Whatever is read must survive being written and read again. Seeds: data and tests/version1.
- */
+/* Network files. Whatever is read must survive being written and read again, and if it is small, map to an
+ * image that computes it. Seeds: data and tests/version1. */
+#include <stdio.h>
 #include <stdlib.h>
 
+#include <synpack/map.h>
 #include <synpack/read.h>
 
+#include "fuzzer.h"
+#include "network/network.h"
 #include "support/same_network.h"
 #include "support/scratch.h"
-
-int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 
 /* A few digits can ask for gigabytes of weights, which is valid and would end the fuzzer. */
 const char *__asan_default_options(void); /* NOLINT(bugprone-reserved-identifier): ASan's hook */
@@ -16,17 +18,46 @@ const char *__asan_default_options(void)  /* NOLINT(bugprone-reserved-identifier
     return "allocator_may_return_null=1:max_allocation_size_mb=32";
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed)
+{
+    return mutate_text(data, size, max_size, seed);
+}
+
+static void check_rewriting(const spk_network *network)
 {
     spk_error err;
-    spk_read_options options = {.quantise = size % 4 == 0};
-    spk_network *network = spk_network_read(scratch_bytes("net.json", bytes, size), &options, NULL, &err);
-    if (network && spk_network_write(network, scratch_path("plain.json"), NULL, &err)) {
-        spk_network *again = spk_network_read(scratch_path("plain.json"), NULL, NULL, &err);
-        if (again ? !same_network(network, again) : err.status != SPK_NO_MEMORY)
-            abort();
-        spk_network_free(again);
+    if (!spk_network_write(network, scratch_path("plain.json"), NULL, &err))
+        return;
+    spk_network *again = spk_network_read(scratch_path("plain.json"), NULL, NULL, &err);
+    if (again ? !same_network(network, again) : err.status != SPK_NO_MEMORY)
+        abort();
+    spk_network_free(again);
+}
+
+static void check_mapping(const spk_network *network, spk_encoder encoder)
+{
+    const spk_job job = {.threads = 1};
+    spk_error err;
+    spk_image *image = spk_network_map(network, &(spk_map_options){.encoder = encoder}, &job, &err);
+    bool verified = image && spk_image_verify(image, network, &job, &err);
+    if (!verified && err.status != SPK_NO_MEMORY && (image || err.status != SPK_NO_FIT)) {
+        fprintf(stderr, "%s\n", err.message);
+        abort();
     }
+    spk_image_free(image);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    enum { FEW_NEURONS = 3000, FEW_WEIGHTS = 20000 };
+    spk_error err;
+    spk_read_options options = {.quantise = size % 4 == 0};
+    spk_network *network = spk_network_read(scratch_bytes("net.json", data, size), &options, NULL, &err);
+    if (!network)
+        return 0;
+    check_rewriting(network);
+    if (network->neuron_count <= FEW_NEURONS && network->weight_count <= FEW_WEIGHTS)
+        check_mapping(network, size % 3 ? SPK_ENCODER_OPTIMAL : (spk_encoder)(size % 5));
     spk_network_free(network);
     return 0;
 }

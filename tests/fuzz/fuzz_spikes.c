@@ -4,12 +4,9 @@
 
 #include <synpack/run.h>
 
+#include "fuzzer.h"
 #include "support/scratch.h"
 #include "support/small_image.h"
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
-size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed);
-size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
 
 /* Starts from a sound file now and then, so that no corpus is needed. */
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed)
@@ -24,13 +21,8 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsi
 
 static spk_spike *read_bytes(const spk_image *image, const void *bytes, size_t size, size_t *count)
 {
-    static const char *path;
-    path = path ? path : scratch_path("spikes.csv");
     spk_error err;
-    spk_file *file = spk_file_create(path, &err);
-    if (!file || !spk_file_finish(file, spk_file_sink(file).write(file, bytes, size), &err))
-        abort();
-    return spk_spikes_read(image, path, count, &err);
+    return spk_spikes_read(image, scratch_bytes("spikes.csv", bytes, size), count, &err);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
