@@ -223,8 +223,7 @@ START_TEST(what_is_no_image_is_named_with_its_path)
     assert_fails(spk_image_read(scratch_path("absent"), &err),
                  "absent: cannot read: No such file or directory");
     assert_fails(spk_image_read(scratch_path("."), &err), "cannot read: Is a directory");
-    assert_fails(spk_image_read("/dev/null", &err),
-                 "/dev/null: an image is read core by core, so it must be a file");
+    assert_fails(spk_image_read("/dev/null", &err), "/dev/null: is read in parts, so it must be a file");
     file.bytes.items[VERSION_AT] = 2;
     assert_fails(spk_image_read(scratch_bytes("later.spk", file.bytes.items, VERSION_AT + 4), &err),
                  "later.spk: an image of format version 2 needs a later synpack; this one reads version 1");
@@ -258,8 +257,21 @@ START_TEST(a_stream_must_have_its_declared_size)
     file.bytes.items[DIRECTORY_SIZE_AT]--;
     assert_fails(is_whole(file.bytes.items, file.bytes.count),
                  "the directory: damaged: not a zlib stream of the declared");
-    file.bytes.items[DIRECTORY_SIZE_AT + 3] = 0x3f; /* a gigabyte, which these few bytes cannot back */
+    file.bytes.items[DIRECTORY_SIZE_AT + 3] = 1; /* 16 MiB, which these few bytes may not ask for */
     assert_fails(is_whole(file.bytes.items, file.bytes.count), "the header is damaged");
+}
+END_TEST
+
+START_TEST(what_would_shrink_past_a_readers_limit_is_stored_plain)
+{
+    enum { SIZE = 9 << 20 };
+    stream packed;
+    byte_reader in;
+    const uint8_t *zeros = POOL_NEW(&file.memory, uint8_t, SIZE);
+    ck_assert(stream_pack(&packed, zeros, SIZE, SIZE, &file.memory, &err) &&
+              stream_is_within_limits(&packed));
+    ck_assert(stream_unpack(&packed, packed.packed, &file.memory, &in, &err) &&
+              memcmp(in.at, zeros, SIZE) == 0);
 }
 END_TEST
 
@@ -351,6 +363,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, what_is_no_image_is_named_with_its_path);
     tcase_add_test(tests, a_damaged_block_spoils_no_other_and_is_never_copied);
     tcase_add_test(tests, a_stream_must_have_its_declared_size);
+    tcase_add_test(tests, what_would_shrink_past_a_readers_limit_is_stored_plain);
     tcase_add_test(tests, a_directory_cannot_misreport_a_core);
     tcase_add_test(tests, wrong_tables_behind_right_checksums_are_safe);
     tcase_add_test(tests, a_failed_write_is_reported);

@@ -1,8 +1,10 @@
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/numbers.h"
-#include "network/network.h"
+#include "network/build.h"
+#include "read/npy.h"
 #include "support/reading.h"
 #include "support/same_network.h"
 #include "support/scratch.h"
@@ -258,6 +260,51 @@ START_TEST(quantising_keeps_weights_in_proportion_to_the_threshold)
 }
 END_TEST
 
+static bool cut_short(void *path, const char *stage, uint64_t done, uint64_t total)
+{
+    (void)stage, (void)done, (void)total;
+    return truncate(path, 0) == 0;
+}
+
+START_TEST(an_array_file_that_shrinks_while_it_is_read_is_an_error)
+{
+    npy_header header = npy_header_for(&(spk_array){NULL, SPK_INT8, 2, {2, 3}});
+    const char *array = scratch_bytes("w.npy", header.bytes, header.size + 6);
+    spk_job job = {.progress = cut_short, .context = (void *)array};
+    spk_error err;
+    ck_assert(
+        !spk_network_read(file_with_projection(DENSE "'weights': {'file': 'w.npy'}"), NULL, &job, &err));
+    ck_assert_msg(strstr(err.message, "projections[0].weights: the file was cut short"), "%s", err.message);
+}
+END_TEST
+
+static bool fetch_then_change(const void *sources, const spk_array *array, size_t first, size_t count,
+                              void *room, const void **elements, spk_error *err)
+{
+    (void)err;
+    *elements = memcpy(room, array_element(array, first), array->rank ? count : 1);
+    if (array->data == sources)
+        memset((void *)sources, 1, count);
+    return true;
+}
+
+START_TEST(sources_that_change_between_two_passes_are_an_error)
+{
+    int8_t sources[] = {1, 0, 0}, one = 1;
+    spk_network *network = must_read(file_with_projection(DENSE "'weights': 1"), NULL);
+    spk_projection_spec spec = {.from = "input",
+                                .to = "cells",
+                                .type = SPK_PROJECTION_SPARSE,
+                                .pre = {sources, SPK_INT8, 1, {3}},
+                                .post = {.data = &one, .type = SPK_INT8},
+                                .weights = {.data = &one, .type = SPK_INT8}};
+    spk_error err;
+    ck_assert(!network_add_projection(network, &spec, &(array_feed){fetch_then_change, sources}, &err));
+    ck_assert_str_eq(err.message, "pre: changed while it was read");
+    spk_network_free(network);
+}
+END_TEST
+
 /* These files must stay as they are: every later release has to read them. */
 START_TEST(version_1_files_keep_their_meaning)
 {
@@ -297,5 +344,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_file_may_be_gzipped_or_marked_or_named_anything);
     tcase_add_test(tests, options_without_effect_are_noted);
     tcase_add_test(tests, quantising_keeps_weights_in_proportion_to_the_threshold);
+    tcase_add_test(tests, an_array_file_that_shrinks_while_it_is_read_is_an_error);
+    tcase_add_test(tests, sources_that_change_between_two_passes_are_an_error);
     tcase_add_test(tests, version_1_files_keep_their_meaning);
 }

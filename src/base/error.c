@@ -1,5 +1,6 @@
 #include "base/error.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -49,4 +50,13 @@ void error_prefix(spk_error *err, const char *format, ...)
     vsnprintf(place, sizeof place, format, arguments);
     va_end(arguments);
     error_set(err, err->status, "%s%s", place, err->message);
+}
+
+void error_set_reading(spk_error *err, int number)
+{
+    char cause[128];
+    if (number == ENOMEM)
+        (void)fail_memory(err);
+    else
+        error_set(err, SPK_IO_ERROR, "cannot read: %s", strerror_r(number, cause, sizeof cause));
 }

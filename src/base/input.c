@@ -12,14 +12,6 @@
 /* Real text shrinks less than 100 times. A small file is harmless whatever it does. */
 enum { PIECE_BYTES = 1 << 17, MAX_EXPANSION = 250, HARMLESS_BYTES = 16 << 20 };
 
-bool fail_reading(spk_error *err)
-{
-    char cause[128];
-    if (errno == ENOMEM)
-        return fail_memory(err);
-    return fail_as(err, SPK_IO_ERROR, "cannot read: %s", strerror_r(errno, cause, sizeof cause));
-}
-
 static bool starts_with(const input *in, const char *mark)
 {
     return in->size >= strlen(mark) && memcmp(in->bytes, mark, strlen(mark)) == 0;
@@ -32,12 +24,12 @@ bool input_open(input *in, const char *path, spk_error *err)
     if (!in->buffer)
         return fail_memory(err);
     if (stat(path, &facts) != 0)
-        return fail_reading(err);
+        return fail_reading(errno, err);
     in->file_size = (uint64_t)facts.st_size;
     errno = ENOMEM; /* zlib sets it only when open fails */
     in->file = gzopen(path, "rbe");
     if (!in->file)
-        return fail_reading(err);
+        return fail_reading(errno, err);
     if (!input_next(in, err))
         return false;
     if (starts_with(in, "\xff\xfe") || starts_with(in, "\xfe\xff"))
@@ -54,7 +46,7 @@ bool input_next(input *in, spk_error *err)
     int size = gzread(in->file, in->buffer, PIECE_BYTES), status;
     gzerror(in->file, &status);
     if (status == Z_ERRNO)
-        return fail_reading(err);
+        return fail_reading(errno, err);
     if (status == Z_MEM_ERROR)
         return fail_memory(err);
     if (status != Z_OK)

@@ -22,7 +22,4 @@ bool input_report(const input *in, const spk_job *job, spk_error *err);
 bool input_is_plain_file(const input *in);
 void input_close(input *in);
 
-/* Fails with the cause in errno. */
-bool fail_reading(spk_error *err);
-
 #endif

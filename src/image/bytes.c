@@ -14,7 +14,9 @@ enum {
     WINDOW_BITS = 13,
     MEMORY_LEVEL = 6,
     LEVEL_SWITCH_BYTES = 16, /* for the block that a change of level ends */
-    MAX_DEFLATE_RATIO = 1032
+    /* So a small file cannot ask for much memory or time. */
+    MAX_EXPANSION = 32,
+    HARMLESS_BYTES = 8 << 20
 };
 
 uint8_t *writer_room(byte_writer *out, size_t size)
@@ -90,12 +92,16 @@ bool stream_pack(stream *result, const uint8_t *bytes, size_t size, size_t compr
                        .size = (uint32_t)size,
                        .crc = (uint32_t)crc32_z(0, packed, z.total_out),
                        .packed = packed};
-    return true;
+    if (stream_is_within_limits(result))
+        return true;
+    pool_release(owner, packed);
+    return stream_pack(result, bytes, size, 0, owner, err);
 }
 
-bool stream_is_plausible(const stream *declared)
+bool stream_is_within_limits(const stream *declared)
 {
-    return declared->size <= MIN((uint64_t)declared->packed_size * MAX_DEFLATE_RATIO, MAX_STREAM_BYTES);
+    uint64_t most = MAX((uint64_t)declared->packed_size * MAX_EXPANSION, HARMLESS_BYTES);
+    return declared->size <= MIN(most, MAX_STREAM_BYTES);
 }
 
 bool stream_check_crc(const stream *declared, const uint8_t *packed, spk_error *err)

@@ -10,7 +10,7 @@ enum {
     MAX_NUMBER_BYTES = 9,
     NUMBER_DIGIT_BITS = 7,
     NUMBER_CONTINUES = 1 << NUMBER_DIGIT_BITS,
-    MAX_STREAM_BYTES = 1 << 30 /* packed or not */
+    MAX_STREAM_BYTES = 1 << 28 /* packed or not */
 };
 
 /* A failed allocation is left in the pool, so only that needs checking. */
@@ -69,11 +69,11 @@ typedef struct stream {
     uint64_t offset;       /* in that file */
 } stream;
 
-/* Deflates the first `compressible` bytes, and stores the rest as they are. */
+/* Deflates the first `compressible` bytes, and stores the rest as they are. Stores them all if they would
+ * shrink more than a reader allows. */
 bool stream_pack(stream *result, const uint8_t *bytes, size_t size, size_t compressible, pool *owner,
                  spk_error *err);
-/* Whether deflate could have made the one size of the other. */
-bool stream_is_plausible(const stream *declared);
+bool stream_is_within_limits(const stream *declared);
 bool stream_check_crc(const stream *declared, const uint8_t *packed, spk_error *err);
 /* Fails unless the packed bytes, all of them, give exactly the declared size. */
 bool stream_unpack(const stream *declared, const uint8_t *packed, pool *owner, byte_reader *result,

@@ -1,11 +1,7 @@
 /* The image file: a header, the directory's stream, then each block's. */
 #include <endian.h>
-#include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/error.h"
 #include "base/numbers.h"
@@ -22,31 +18,12 @@ typedef struct file_header {
     uint32_t version, directory_packed_size, directory_size, directory_crc;
 } file_header;
 
-static bool fail_reading(int number, spk_error *err)
-{
-    char cause[128];
-    return fail_as(err, SPK_IO_ERROR, "cannot read: %s", strerror_r(number, cause, sizeof cause));
-}
-
-static bool read_at(int descriptor, void *bytes, size_t size, uint64_t offset, spk_error *err)
-{
-    for (size_t done = 0; done < size;) {
-        ssize_t got = pread(descriptor, (char *)bytes + done, size - done, (off_t)(offset + done));
-        if (got == 0)
-            return fail_input(err, "the file was cut short after it was opened");
-        if (got < 0 && errno != EINTR)
-            return fail_reading(errno, err);
-        done += (size_t)MAX(got, 0);
-    }
-    return true;
-}
-
 const uint8_t *image_fetch(const spk_image *image, const stream *wanted, pool *scratch, spk_error *err)
 {
     const uint8_t *packed = wanted->packed;
     if (!packed) {
         uint8_t *copy = pool_resize(scratch, NULL, wanted->packed_size, 1);
-        if (!(copy ? read_at(image->descriptor, copy, wanted->packed_size, wanted->offset, err)
+        if (!(copy ? seekable_read(&image->file, wanted->offset, copy, wanted->packed_size, err)
                    : fail_memory(err)))
             return NULL;
         packed = copy;
@@ -76,8 +53,11 @@ static bool read_header(const file_header *header, uint64_t size, stream *direct
                           .offset = sizeof *header};
     if (size < directory->offset + directory->packed_size)
         return fail_cut_short(size, directory->offset + directory->packed_size, err);
-    return (version == FORMAT_VERSION && stream_is_plausible(directory)) ||
-           fail_input(err, "the header is damaged");
+    if (version != FORMAT_VERSION)
+        return fail_input(err, "the header is damaged");
+    return stream_is_within_limits(directory) ||
+           fail_input(err, "the header is damaged: a directory of %u bytes may not expand to %u",
+                      directory->packed_size, directory->size);
 }
 
 static bool read_directory(spk_image *image, const stream *directory, uint64_t room, spk_error *err)
@@ -106,13 +86,13 @@ static bool locate_blocks(spk_image *image, uint64_t offset, const uint8_t *byte
            fail_input(err, "damaged: %" PRIu64 " bytes follow its last block", size - offset);
 }
 
-/* From `bytes`, or if they are NULL from the image's descriptor. */
+/* From `bytes`, or if they are NULL from the image's file. */
 static bool read_image(spk_image *image, const uint8_t *bytes, uint64_t size, spk_error *err)
 {
     file_header header = {0};
     if (bytes)
         memcpy(&header, bytes, MIN(size, sizeof header));
-    else if (!read_at(image->descriptor, &header, MIN(size, sizeof header), 0, err))
+    else if (!seekable_read(&image->file, 0, &header, MIN(size, sizeof header), err))
         return false;
     stream directory = {0};
     if (!read_header(&header, size, &directory, err))
@@ -126,16 +106,7 @@ static bool read_image(spk_image *image, const uint8_t *bytes, uint64_t size, sp
 
 static bool read_file(spk_image *image, spk_error *err)
 {
-    struct stat status;
-    /* Without O_NONBLOCK, opening a named pipe would wait for a writer. */
-    image->descriptor = open(image->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (image->descriptor < 0 || fstat(image->descriptor, &status) != 0)
-        return fail_reading(errno, err);
-    if (S_ISDIR(status.st_mode))
-        return fail_reading(EISDIR, err);
-    if (!S_ISREG(status.st_mode))
-        return fail_input(err, "an image is read core by core, so it must be a file, not a pipe or a device");
-    return read_image(image, NULL, (uint64_t)status.st_size, err);
+    return seekable_open(&image->file, image->path, err) && read_image(image, NULL, image->file.size, err);
 }
 
 spk_image *spk_image_read(const char *path, spk_error *err)

@@ -117,7 +117,7 @@ static void get_block(byte_reader *in, spk_image *image, uint32_t index)
     block->data.packed_size = get_up_to(in, UINT32_MAX);
     block->data.size = get_up_to(in, UINT32_MAX);
     block->data.crc = get_up_to(in, UINT32_MAX);
-    in->broken |= !stream_is_plausible(&block->data);
+    in->broken |= !stream_is_within_limits(&block->data);
     info->host = index >= image->summary.cores;
     if (!info->host) {
         in->broken |= block->data.size > MAX_CORE_BYTES;

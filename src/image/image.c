@@ -3,7 +3,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/error.h"
 
@@ -12,7 +11,6 @@ spk_image *image_allocate(spk_error *err)
     spk_image *image = calloc(1, sizeof *image);
     if (!image)
         return (void)fail_memory(err), NULL;
-    image->descriptor = -1;
     return image;
 }
 
@@ -20,8 +18,7 @@ void spk_image_free(spk_image *image)
 {
     if (!image)
         return;
-    if (image->descriptor >= 0)
-        close(image->descriptor);
+    seekable_close(&image->file);
     for (uint32_t i = 0; i < image_block_count(image); i++)
         pool_free(&image->blocks[i].memory);
     pool_free(&image->memory);

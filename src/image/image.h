@@ -3,6 +3,7 @@
 #define IMAGE_IMAGE_H
 
 #include "base/name_table.h"
+#include "base/seekable.h"
 #include "image/build.h"
 #include "image/bytes.h"
 
@@ -19,7 +20,7 @@ typedef struct image_block {
 struct spk_image {
     pool memory;
     const char *path; /* NULL unless it was read from a file */
-    int descriptor;   /* of that file, or -1 */
+    seekable file;
     spk_summary summary;
     spk_population_info *populations;
     name_table population_names;

@@ -12,8 +12,8 @@
     X(SPK_INT8, int8_t)                                                                                      \
     X(SPK_UINT8, uint8_t)                                                                                    \
     X(SPK_INT16, int16_t)                                                                                    \
-    X(SPK_UINT16, uint16_t) X(SPK_INT32, int32_t) X(SPK_UINT32, uint32_t) X(SPK_INT64, int64_t)              \
-        X(SPK_UINT64, uint64_t)
+    X(SPK_UINT16, uint16_t)                                                                                  \
+    X(SPK_INT32, int32_t) X(SPK_UINT32, uint32_t) X(SPK_INT64, int64_t) X(SPK_UINT64, uint64_t)
 #define EACH_FLOAT_TYPE(X) X(SPK_FLOAT32, float) X(SPK_FLOAT64, double)
 
 /* Each converter is a loop without branches, for the compiler to vectorise. It says whether every value came
@@ -114,36 +114,47 @@ bool array_has_shape(const spk_array *array, uint32_t rank, const uint64_t *shap
     }
 }
 
+const void *array_element(const spk_array *array, size_t index)
+{
+    return (const char *)array->data + (array->rank ? index : 0) * type_size(array->type);
+}
+
 double array_real(const spk_array *array, size_t index)
 {
     return types[array->type].real(array->data, array->rank ? index : 0);
 }
 
 /* With the fewest digits that tell it from its neighbours. */
-static void format_element(const spk_array *array, size_t index, char *text, size_t size)
+static void format_element(spk_type type, const void *element, char *text, size_t size)
 {
-    double value = array_real(array, index);
-    if (array->type == SPK_INT64) {
-        snprintf(text, size, "%" PRId64, ((const int64_t *)array->data)[index]);
-    } else if (array->type == SPK_UINT64) {
-        snprintf(text, size, "%" PRIu64, ((const uint64_t *)array->data)[index]);
+    double value = types[type].real(element, 0);
+    if (type == SPK_INT64) {
+        snprintf(text, size, "%" PRId64, *(const int64_t *)element);
+    } else if (type == SPK_UINT64) {
+        snprintf(text, size, "%" PRIu64, *(const uint64_t *)element);
     } else {
         for (int digits = value == floor(value) ? 15 : 6; digits <= 17; digits++) {
             snprintf(text, size, "%.*g", digits, value);
-            if ((array->type == SPK_FLOAT32 ? strtof(text, NULL) : strtod(text, NULL)) == value)
+            if ((type == SPK_FLOAT32 ? strtof(text, NULL) : strtod(text, NULL)) == value)
                 break;
         }
     }
 }
 
-bool array_blame(const spk_array *array, const char *name, size_t index, spk_error *err)
+static bool blame_element(const spk_array *array, const char *name, size_t index, const void *element,
+                          spk_error *err)
 {
     char value[32];
-    format_element(array, index, value, sizeof value);
+    format_element(array->type, element, value, sizeof value);
     error_prefix(err, ": %s", value);
     for (uint32_t axis = array->rank; axis-- > 0; index /= array->shape[axis])
         error_prefix(err, "[%" PRIu64 "]", index % array->shape[axis]);
     return fail_within(err, "%s", name);
+}
+
+bool array_blame(const spk_array *array, const char *name, size_t index, spk_error *err)
+{
+    return blame_element(array, name, index, array_element(array, index), err);
 }
 
 bool field_check(double value, const field *range, spk_error *err)
@@ -169,18 +180,37 @@ static bool all_within(const int32_t *values, size_t count, int32_t low, int32_t
     return !outside;
 }
 
-bool array_read(const spk_array *array, const field *range, size_t first, size_t count, int32_t *values,
-                spk_error *err)
+/* elements are the array's from first on. */
+static bool convert(const spk_array *array, const char *elements, const field *range, size_t first,
+                    size_t count, int32_t *values, spk_error *err)
 {
-    size_t start = array->rank ? first : 0, distinct = array->rank ? count : MIN(count, 1);
-    const char *data = (const char *)array->data + start * type_size(array->type);
-    if (!types[array->type].convert(data, distinct, values) ||
+    size_t distinct = array->rank ? count : MIN(count, 1);
+    if (!types[array->type].convert(elements, distinct, values) ||
         !all_within(values, distinct, range->low, range->high)) {
-        while (field_check(array_real(array, start), range, err))
-            start++;
-        return array_blame(array, range->name, start, err);
+        size_t i = 0;
+        while (field_check(types[array->type].real(elements, i), range, err))
+            i++;
+        return blame_element(array, range->name, first + i, elements + i * type_size(array->type), err);
     }
     for (size_t i = distinct; i < count; i++)
         values[i] = values[0];
     return true;
+}
+
+bool array_read(const spk_array *array, const field *range, size_t first, size_t count, int32_t *values,
+                spk_error *err)
+{
+    return convert(array, array_element(array, first), range, first, count, values, err);
+}
+
+bool array_read_fed(const array_feed *feed, const spk_array *array, const field *range, size_t first,
+                    size_t count, int32_t *values, spk_error *err)
+{
+    if (!feed)
+        return array_read(array, range, first, count, values, err);
+    uint64_t room[ARRAY_BLOCK];
+    const void *elements;
+    if (!feed->fetch(feed->context, array, first, count, room, &elements, err))
+        return fail_within(err, "%s: ", range->name);
+    return convert(array, elements, range, first, count, values, err);
 }

@@ -43,6 +43,20 @@ bool array_has_shape(const spk_array *array, uint32_t rank, const uint64_t *shap
 /* Converts count elements from first on. An array of rank 0 gives its number every time. */
 bool array_read(const spk_array *array, const field *range, size_t first, size_t count, int32_t *values,
                 spk_error *err);
+
+/* Supplies arrays a block at a time, so that those in large files need not be held in memory. */
+typedef struct array_feed {
+    /* Points `elements` at those from first on. room has space for count of them. */
+    bool (*fetch)(const void *context, const spk_array *array, size_t first, size_t count, void *room,
+                  const void **elements, spk_error *err);
+    const void *context;
+} array_feed;
+
+/* As array_read, for at most ARRAY_BLOCK elements. feed may be NULL. */
+bool array_read_fed(const array_feed *feed, const spk_array *array, const field *range, size_t first,
+                    size_t count, int32_t *values, spk_error *err);
+
+const void *array_element(const spk_array *array, size_t index);
 /* One element, for what is no integer by nature. */
 double array_real(const spk_array *array, size_t index);
 /* Puts an element's place and value, such as "weights[3][5]: 0.5", before the message in err. */

@@ -14,6 +14,13 @@ bool check_name(const char *name, spk_error *err);
 /* Whether the array is flat or has the population's shape, with one element per neuron. */
 bool array_covers(const spk_array *array, const population *pop);
 
+/* As spk_network_add_projection. feed may be NULL. */
+bool network_add_projection(spk_network *network, const spk_projection_spec *spec, const array_feed *feed,
+                            spk_error *err);
+/* Checks all but the values, and adds to a count of weights that must stay within the network's limit. */
+bool network_weigh_projection(const spk_network *network, const spk_projection_spec *spec, uint64_t *total,
+                              spk_error *err);
+
 /* Checks a convolution against its populations, sets its axes and groups, and gives its kernel's shape. */
 bool conv_prepare(projection *proj, const spk_projection_spec *spec, const population *from,
                   const population *to, uint64_t kernel_shape[4], spk_error *err);

@@ -10,6 +10,7 @@
 typedef struct builder {
     pool memory;
     const spk_projection_spec *spec;
+    const array_feed *feed;
     const population *from, *to;
     projection proj;
     uint64_t cost; /* towards MAX_NETWORK_WEIGHTS */
@@ -101,7 +102,7 @@ static bool check_shape(const builder *b, const spk_array *array, const char *na
                       meanings[b->proj.type], transposed ? "; transpose it" : "");
 }
 
-static bool check_size(builder *b, const spk_network *network, spk_error *err)
+static bool check_size(builder *b, const spk_network *network, uint64_t earlier_weights, spk_error *err)
 {
     uint64_t count = shape_count(b->rank, b->shape);
     if (count > MAX_PROJECTION_WEIGHTS)
@@ -109,7 +110,7 @@ static bool check_size(builder *b, const spk_network *network, spk_error *err)
                           format_shape(b->rank, b->shape).text, MAX_PROJECTION_WEIGHTS);
     b->proj.weight_count = (uint32_t)count;
     b->cost = b->proj.type == SPK_PROJECTION_SPARSE ? MAX(count, b->from->size) : count;
-    if (b->cost > MAX_NETWORK_WEIGHTS - network->weight_count)
+    if (b->cost > MAX_NETWORK_WEIGHTS - earlier_weights)
         return fail_input(err, "weights: they take the network over the limit of %" PRIu64,
                           MAX_NETWORK_WEIGHTS);
     if (network->projections.count == MAX_PROJECTIONS)
@@ -148,7 +149,7 @@ static bool find_rows(builder *b, spk_error *err)
     bool sorted = true;
     for (size_t first = 0; first < proj->weight_count; first += ARRAY_BLOCK) {
         size_t count = MIN(ARRAY_BLOCK, proj->weight_count - first);
-        if (!array_read(&b->spec->pre, &b->pre, first, count, pre, err))
+        if (!array_read_fed(b->feed, &b->spec->pre, &b->pre, first, count, pre, err))
             return false;
         for (size_t i = 0, run_start = 0; i < count; run_start = i) {
             sorted &= pre[i] >= previous;
@@ -186,22 +187,23 @@ static bool fill_block(builder *b, size_t first, size_t count, spk_error *err)
     int32_t values[ARRAY_BLOCK];
     uint32_t scattered[ARRAY_BLOCK], *places = b->next_edge ? scattered : NULL;
     if (places) {
-        if (!array_read(&spec->pre, &b->pre, first, count, values, err))
+        if (!array_read_fed(b->feed, &spec->pre, &b->pre, first, count, values, err))
             return false;
         for (size_t i = 0; i < count; i++)
-            places[i] = b->next_edge[values[i]]++;
+            if ((places[i] = b->next_edge[values[i]]++) >= b->proj.row_start[values[i] + 1])
+                return fail_input(err, "pre: changed while it was read");
     }
     if (b->proj.post) {
-        if (!array_read(&spec->post, &b->post, first, count, values, err))
+        if (!array_read_fed(b->feed, &spec->post, &b->post, first, count, values, err))
             return false;
         STORE_BLOCK(uint32_t, b->proj.post, values, count, first, places);
     }
     if (b->proj.delays) {
-        if (!array_read(&spec->delays, &delay_range, first, count, values, err))
+        if (!array_read_fed(b->feed, &spec->delays, &delay_range, first, count, values, err))
             return false;
         STORE_BLOCK(uint8_t, b->proj.delays, values, count, first, places);
     }
-    if (!array_read(&spec->weights, &b->weight, first, count, values, err))
+    if (!array_read_fed(b->feed, &spec->weights, &b->weight, first, count, values, err))
         return false;
     if (spec->weight_exp) {
         int32_t factor = 1 << MAX(spec->weight_exp, 0), shift = MAX(-spec->weight_exp, 0);
@@ -251,16 +253,32 @@ static bool fill(builder *b, spk_error *err)
     return true;
 }
 
-bool spk_network_add_projection(spk_network *network, const spk_projection_spec *spec, spk_error *err)
+static bool check_outline(builder *b, const spk_network *network, uint64_t earlier_weights, spk_error *err)
 {
-    builder b = {.spec = spec, .proj.type = spec->type};
-    bool built = find_ends(&b, network, err) && check_fields_suit_type(spec, err) &&
-                 array_check(&spec->weights, "weights", err) && find_shape(&b, err) &&
-                 check_shape(&b, &spec->pre, "pre", err) && check_shape(&b, &spec->post, "post", err) &&
-                 check_shape(&b, &spec->weights, "weights", err) &&
-                 check_shape(&b, &spec->delays, "delays", err) && check_size(&b, network, err) &&
-                 set_ranges(&b, err) && (spec->type != SPK_PROJECTION_SPARSE || find_rows(&b, err)) &&
-                 fill(&b, err) &&
+    const spk_projection_spec *spec = b->spec;
+    b->proj.type = spec->type;
+    return find_ends(b, network, err) && check_fields_suit_type(spec, err) &&
+           array_check(&spec->weights, "weights", err) && find_shape(b, err) &&
+           check_shape(b, &spec->pre, "pre", err) && check_shape(b, &spec->post, "post", err) &&
+           check_shape(b, &spec->weights, "weights", err) && check_shape(b, &spec->delays, "delays", err) &&
+           check_size(b, network, earlier_weights, err);
+}
+
+bool network_weigh_projection(const spk_network *network, const spk_projection_spec *spec, uint64_t *total,
+                              spk_error *err)
+{
+    builder b = {.spec = spec};
+    bool sound = check_outline(&b, network, *total, err);
+    *total += b.cost;
+    return sound;
+}
+
+bool network_add_projection(spk_network *network, const spk_projection_spec *spec, const array_feed *feed,
+                            spk_error *err)
+{
+    builder b = {.spec = spec, .feed = feed};
+    bool built = check_outline(&b, network, network->weight_count, err) && set_ranges(&b, err) &&
+                 (spec->type != SPK_PROJECTION_SPARSE || find_rows(&b, err)) && fill(&b, err) &&
                  (VEC_PUSH(&network->memory, &network->projections, b.proj) || fail_memory(err));
     if (built) {
         network->weight_count += b.cost;
@@ -272,4 +290,9 @@ bool spk_network_add_projection(spk_network *network, const spk_projection_spec 
     }
     pool_free(&b.memory);
     return built;
+}
+
+bool spk_network_add_projection(spk_network *network, const spk_projection_spec *spec, spk_error *err)
+{
+    return network_add_projection(network, spec, NULL, err);
 }

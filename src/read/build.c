@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "network/network.h"
+#include "network/build.h"
 #include "quantise/quantise.h"
 #include "read/readers.h"
 
@@ -17,10 +17,17 @@ bool add_next_population(spk_network *network, const spk_population_spec *spec, 
            fail_at("populations", network->populations.count, err);
 }
 
-bool add_next_projection(spk_network *network, const spk_projection_spec *spec, spk_error *err)
+bool add_next_projection(spk_network *network, const spk_projection_spec *spec, const array_feed *feed,
+                         spk_error *err)
 {
-    return spk_network_add_projection(network, spec, err) ||
+    return network_add_projection(network, spec, feed, err) ||
            fail_at("projections", network->projections.count, err);
+}
+
+bool weigh_projection(const spk_network *network, size_t index, const spk_projection_spec *spec,
+                      uint64_t *total, spk_error *err)
+{
+    return network_weigh_projection(network, spec, total, err) || fail_at("projections", index, err);
 }
 
 static void *copy_specs(pool *memory, const void *specs, size_t count, size_t size)
@@ -50,8 +57,11 @@ spk_network *spk_network_build(const char *name, const spk_population_spec *popu
     }
     for (size_t i = 0; built && i < population_count; i++)
         built = add_next_population(network, &populations[i], err);
+    uint64_t weights = 0;
     for (size_t i = 0; built && i < projection_count; i++)
-        built = add_next_projection(network, &projections[i], err);
+        built = weigh_projection(network, i, &projections[i], &weights, err);
+    for (size_t i = 0; built && i < projection_count; i++)
+        built = add_next_projection(network, &projections[i], NULL, err);
     pool_free(&memory);
     if (built && (!quantise || note_wrapping_sums(network, options, err)))
         return network;

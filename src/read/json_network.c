@@ -52,12 +52,32 @@ static bool read_population(document *doc, size_t index, spk_population_spec *sp
 static bool read_projection(document *doc, size_t index, spk_projection_spec *spec, spk_error *err)
 {
     json_t *object = json_array_get(doc->projections, index);
-    if (!job_report(doc->job, "reading", index, doc->projection_count, err))
-        return false;
     if (!json_is_object(object))
         return fail_kind(object, "an object", err) || fail_within(err, "projections[%zu]", index);
     return read_projection_spec(&doc->reader, object, spec, err) ||
            fail_within(err, "projections[%zu].", index);
+}
+
+static bool names_a_file(json_t *object)
+{
+    for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at))
+        if (json_is_object(json_object_iter_value(at)))
+            return true;
+    return false;
+}
+
+/* A few digits can ask for gigabytes of weights, so such projections are checked before any is built. */
+static bool weigh_inline_projections(document *doc, const spk_network *network, spk_error *err)
+{
+    uint64_t weights = 0;
+    bool sound = true;
+    for (size_t i = 0; sound && i < doc->projection_count; i++) {
+        spk_projection_spec spec;
+        sound = names_a_file(json_array_get(doc->projections, i)) ||
+                (read_projection(doc, i, &spec, err) && weigh_projection(network, i, &spec, &weights, err));
+        array_store_clear(&doc->reader.arrays);
+    }
+    return sound;
 }
 
 /* Holds the arrays of only one population or projection at a time. */
@@ -70,9 +90,13 @@ static spk_network *build_exactly(document *doc, spk_error *err)
         built = read_population(doc, i, &spec, err) && add_next_population(network, &spec, err);
         array_store_clear(&doc->reader.arrays);
     }
+    built = built && weigh_inline_projections(doc, network, err);
+    array_feed feed = array_store_feed(&doc->reader.arrays);
     for (size_t i = 0; built && i < doc->projection_count; i++) {
         spk_projection_spec spec;
-        built = read_projection(doc, i, &spec, err) && add_next_projection(network, &spec, err);
+        built = read_projection(doc, i, &spec, err) &&
+                job_report(doc->job, "reading", i, doc->projection_count, err) &&
+                add_next_projection(network, &spec, &feed, err);
         array_store_clear(&doc->reader.arrays);
     }
     if (built)
@@ -92,7 +116,8 @@ static spk_network *build_quantised(document *doc, const spk_read_options *optio
     for (size_t i = 0; read && i < doc->population_count; i++)
         read = read_population(doc, i, &populations[i], err);
     for (size_t i = 0; read && i < doc->projection_count; i++)
-        read = read_projection(doc, i, &projections[i], err);
+        read = read_projection(doc, i, &projections[i], err) &&
+               job_report(doc->job, "reading", i, doc->projection_count, err);
     return read ? spk_network_build(doc->name, populations, doc->population_count, projections,
                                     doc->projection_count, options, err)
                 : NULL;

@@ -84,6 +84,7 @@ static bool check_data_size(const spk_array *array, size_t element, size_t size,
 static bool parse_header(const unsigned char *bytes, size_t size, spk_array *array, storage *stored,
                          size_t *data_offset, spk_error *err)
 {
+    *array = (spk_array){0};
     if (size < MAGIC_BYTES + 6 || memcmp(bytes, MAGIC, MAGIC_BYTES) != 0)
         return fail_input(err, "is not a .npy file");
     unsigned version = bytes[MAGIC_BYTES];
@@ -104,14 +105,23 @@ static bool parse_header(const unsigned char *bytes, size_t size, spk_array *arr
     stored->fortran = strncmp(order, "True", 4) == 0;
     if (!stored->fortran && strncmp(order, "False", 5) != 0)
         return fail_input(err, "its header has no valid fortran_order");
-    return parse_type(find_value(header, "descr"), stored, err) &&
-           parse_shape(find_value(header, "shape"), array, err) &&
-           check_data_size(array, stored->kind->size, size - *data_offset, err);
+    if (!parse_type(find_value(header, "descr"), stored, err) ||
+        !parse_shape(find_value(header, "shape"), array, err))
+        return false;
+    array->type = stored->kind->type;
+    stored->fortran &= array->rank > 1;
+    return check_data_size(array, stored->kind->size, size - *data_offset, err);
 }
 
-bool npy_check_head(const void *head, size_t file_size, spk_error *err)
+bool npy_parse_head(const void *head, size_t file_size, spk_array *array, size_t *plain_offset,
+                    spk_error *err)
 {
-    return parse_header(head, file_size, &(spk_array){0}, &(storage){0}, &(size_t){0}, err);
+    storage stored;
+    if (!parse_header(head, file_size, array, &stored, plain_offset, err))
+        return false;
+    if (stored.swapped || stored.fortran || stored.kind->size != type_size(array->type))
+        *plain_offset = 0;
+    return true;
 }
 
 /* Moves a run of elements, in a loop that the compiler sees the size of. */
@@ -191,13 +201,10 @@ bool npy_parse(const void *bytes, size_t size, pool *memory, spk_array *array, s
 {
     storage stored;
     size_t offset;
-    *array = (spk_array){0};
     if (!parse_header(bytes, size, array, &stored, &offset, err))
         return false;
     size_t element = stored.kind->size, count = array_count(array);
-    array->type = stored.kind->type;
     array->data = count ? (const char *)bytes + offset : NULL;
-    stored.fortran &= array->rank > 1;
     if (count && (stored.swapped || stored.fortran || (uintptr_t)array->data % element)) {
         char *copy = pool_alloc(memory, count, element);
         if (!copy)

@@ -8,8 +8,10 @@
 
 enum { NPY_HEAD_BYTES = 10240 };
 
-/* Checks a file's header against the file's size. Reads at most NPY_HEAD_BYTES. */
-bool npy_check_head(const void *head, size_t file_size, spk_error *err);
+/* Reads at most NPY_HEAD_BYTES, checks them against the file's size, and gives the array without its data.
+ * plain_offset is where the elements start, or 0 if they are not stored as an spk_array wants them. */
+bool npy_parse_head(const void *head, size_t file_size, spk_array *array, size_t *plain_offset,
+                    spk_error *err);
 /* Gives a view into the bytes if they are as an spk_array wants them, or else of a copy in memory. */
 bool npy_parse(const void *bytes, size_t size, pool *memory, spk_array *array, spk_error *err);
 

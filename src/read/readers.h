@@ -5,6 +5,7 @@
 #include <synpack/read.h>
 
 #include "base/input.h"
+#include "network/array.h"
 
 enum { NETWORK_FILE_VERSION = 1 };
 
@@ -14,6 +15,9 @@ spk_network *read_edge_list(input *in, const spk_read_options *options, const sp
 
 /* The builder's calls, with "populations[3]." or the like in front of a failure. */
 bool add_next_population(spk_network *network, const spk_population_spec *spec, spk_error *err);
-bool add_next_projection(spk_network *network, const spk_projection_spec *spec, spk_error *err);
+bool add_next_projection(spk_network *network, const spk_projection_spec *spec, const array_feed *feed,
+                         spk_error *err);
+bool weigh_projection(const spk_network *network, size_t index, const spk_projection_spec *spec,
+                      uint64_t *total, spk_error *err);
 
 #endif

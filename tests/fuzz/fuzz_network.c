@@ -40,7 +40,9 @@ static void check_mapping(const spk_network *network, spk_encoder encoder)
     spk_error err;
     spk_image *image = spk_network_map(network, &(spk_map_options){.encoder = encoder}, &job, &err);
     bool verified = image && spk_image_verify(image, network, &job, &err);
-    if (!verified && err.status != SPK_NO_MEMORY && (image || err.status != SPK_NO_FIT)) {
+    /* A classic encoder cannot hold every weight. */
+    bool refused = !image && (err.status == SPK_NO_FIT || (encoder && err.status == SPK_BAD_INPUT));
+    if (!verified && !refused && err.status != SPK_NO_MEMORY) {
         fprintf(stderr, "%s\n", err.message);
         abort();
     }

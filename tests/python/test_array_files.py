@@ -133,7 +133,7 @@ def test_a_faulty_array_is_refused_with_its_cause(tmp_path: Path, cause: str) ->
 
 def test_what_is_no_file_is_refused_without_waiting(tmp_path: Path) -> None:
     os.mkfifo(tmp_path / "pipe.npy")
-    assert "pipe.npy: is not a regular file" in refusal(network(tmp_path, "pipe.npy"))
+    assert "pipe.npy: is read in parts, so it must be a file" in refusal(network(tmp_path, "pipe.npy"))
     assert "absent.npy: cannot read: No such file" in refusal(network(tmp_path, "absent.npy"))
 
 
@@ -165,3 +165,26 @@ def test_text_past_a_limit_is_refused_in_little_memory(tmp_path: Path) -> None:
     path = tmp_path / "edges.csv"
     path.write_bytes(gzip.compress(b"a,b,1\n") + gzip.compress(b"\n" * (1 << 20)) * 4000)
     assert "over the limit of 4194304 empty rows" in refusal(path)
+
+
+@pytest.mark.parametrize("keys", [{"type": "dense"}, {"type": "sparse", "pre": [0], "post": [0]}])
+def test_a_few_digits_that_ask_for_too_many_weights_are_refused_before_any_is_made(
+    tmp_path: Path, keys: dict[str, Any]
+) -> None:
+    populations = [{"name": "a", "size": 1 << 27}, {"name": "b", "size": 15}]
+    projections = [{"from": "a", "to": "b", "weights": 1, **keys}] * 33
+    path = tmp_path / "net.json"
+    path.write_text(json.dumps({"synpack": 1, "populations": populations, "projections": projections}))
+    assert "weights: they take the network over the limit of 4294967296" in refusal(path)
+
+
+def test_a_fault_far_into_a_file_is_named(tmp_path: Path) -> None:
+    values = np.zeros((100, 100), "f4")
+    values[73, 21] = 0.25
+    np.save(tmp_path / "w.npy", values)
+    projection = {"from": "a", "to": "a", "type": "dense", "weights": {"file": "w.npy"}}
+    path = tmp_path / "net.json"
+    path.write_text(
+        json.dumps({"synpack": 1, "populations": [{"name": "a", "size": 100}], "projections": [projection]})
+    )
+    assert "weights[73][21]: 0.25 is not an integer" in refusal(path)
