@@ -83,6 +83,7 @@ START_TEST(faulty_or_ambiguous_files_are_refused_with_the_line)
         {HEADER "\r\n\r\n1,2,40000,0\r\n", "line 4: weight 40000 is over the chip's limit of 32640"},
         {HEADER "\"a\nb\",2,1,0\n1,2,1,63", "line 4: delay 63 steps is over the chip's limit of 62"},
         {HEADER "1,2,nan,0\n", "line 2: weight \"nan\" is not a number"},
+        {HEADER "1,2,\u22123,0\n", "line 2: weight \"\u22123\" is not a number; it has a sign"},
         {HEADER "1,2,0x10,0\n", "line 2: weight \"0x10\" is not a number"},
         {HEADER "1,2,1e999,0\n", "line 2: weight \"1e999\" is not a number"},
         {HEADER "1,2,,0\n", "line 2: the weight is missing"},
@@ -115,6 +116,8 @@ START_TEST(whatever_is_assumed_is_noted)
         {"from,to\na,b\n", "no weights: each is 1\n"},
         {"source,target,weight,\x1b[2J\na,b,1,x\n", "passed over the columns \"\\x1b[2J\"\n"},
         {"AVAL,aval,1\n", "such as \"AVAL\" and \"aval\", are different neurons\n"},
+        {"1,2,1\n3,NaN,1\n", "most ids are numbers, but took \"NaN\" as a neuron's name too\n"},
+        {"source,target,weight,remark\na,b,1,x\n#b,a,1,\n", "took \"#b\" as a neuron's name"},
         {"0,5,6,1\n1,6,7,1\n", "the first column counts the rows"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {

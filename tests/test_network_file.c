@@ -38,7 +38,7 @@ START_TEST(a_faulty_file_is_refused_with_the_place)
         {"\xff\xfe{", "is UTF-16 text; save it as UTF-8"},
         {"{'synpack': 1,\n}", "line 2, column 1: "},
         {"{'synpack': 1, 'synpack': 1}", "line 1, column 24: duplicate object key"},
-        {"{'name': 'caf\xe9'}", "line 1, column 13: unable to decode byte 0xe9"},
+        {"{'name': 'caf\xe9'}", "line 1, column 13: the text is not UTF-8"},
         {"[]", "is not a network file: it lacks \"synpack\": 1"},
         {"{'synpack': 2, 'layers': []}", "synpack: version 2 is later than this release reads (1)"},
         {"{'synpack': 1, 'population': []}", "population: unknown key; did you mean \"populations\"?"},

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 static inline bool is_utf8_continuation(char byte)
 {
@@ -11,7 +12,9 @@ static inline bool is_utf8_continuation(char byte)
 }
 
 /* The bytes of the UTF-8 character that starts text, or 0 if there is none. */
-size_t utf8_character_size(const char *text);
+size_t utf8_decode(const char *text, uint32_t *code);
+/* Whether a character would act on a terminal or a page, and not just show. */
+bool is_control(uint32_t code);
 
 bool is_utf8(const char *text);
 

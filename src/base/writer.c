@@ -82,9 +82,21 @@ void write_printable(writer *out, const char *text)
     }
 }
 
+/* Jansson gives whole characters, and escapes only the controls below a space. */
 static int write_json_part(const char *bytes, size_t size, void *out)
 {
-    write_bytes(out, bytes, size);
+    const char *plain = bytes, *end = bytes + size;
+    while (bytes < end) {
+        uint32_t code;
+        size_t length = utf8_decode(bytes, &code);
+        if (code > ' ' && is_control(code)) {
+            write_bytes(out, plain, (size_t)(bytes - plain));
+            write_format(out, "\\u%04X", code);
+            plain = bytes + length;
+        }
+        bytes += MAX(length, 1);
+    }
+    write_bytes(out, plain, (size_t)(end - plain));
     return 0;
 }
 

@@ -54,10 +54,8 @@ static bool number_neuron(edge_reader *r, table_cell name, uint32_t *number, spk
 /* range is NULL for any real number. */
 static bool read_number(table_cell cell, const char *what, const field *range, double *value, spk_error *err)
 {
-    if (!cell_number(cell, value))
-        return fail_input(
-            err, "%s \"%s\" is not a number%s", what, cell.text,
-            strchr(cell.text, ',') ? "; write decimals with a point, and no separator of thousands" : "");
+    if (!cell_read_number(cell, what, value, err))
+        return false;
     if (!range || (*value >= range->low && *value <= range->high && *value == (int32_t)*value))
         return true;
     field_check(*value, range, err);
@@ -127,18 +125,35 @@ static int compare_names(const void *one, const void *other)
     return order ? order : strcmp(a->text, b->text);
 }
 
+static void note_odd_names(const char *const *names, size_t count, const spk_read_options *options)
+{
+    const char *const *twins = NULL, *word = NULL, *marked = NULL;
+    size_t numbers = 0, marks = 0;
+    for (size_t i = count; i-- > 0;) {
+        double value;
+        bool numeric = cell_number((table_cell){names[i], strlen(names[i])}, &value);
+        numbers += numeric;
+        marks += names[i][0] == '#';
+        word = numeric ? word : names[i];
+        marked = names[i][0] == '#' ? names[i] : marked;
+        twins = i && strcasecmp(names[i - 1], names[i]) == 0 ? names + i - 1 : twins;
+    }
+    if (twins)
+        note(options, "names that differ only in case, such as \"%s\" and \"%s\", are different neurons",
+             twins[0], twins[1]);
+    if (marked && marks < count)
+        note(options, "took \"%s\" as a neuron's name; to make its row a comment, put a space after the #",
+             marked);
+    else if (word && numbers > count / 2)
+        note(options, "most ids are numbers, but took \"%s\" as a neuron's name too", word);
+}
+
 /* Slips that leave a valid table, of another network than was meant. */
 static void note_likely_slips(const edge_reader *r, const table_layout *layout,
                               const spk_population_spec *neurons, const spk_read_options *options)
 {
     const char *const *names = neurons->names;
-    for (size_t i = 1; i < neurons->shape[0]; i++) {
-        if (strcasecmp(names[i - 1], names[i]) == 0) {
-            note(options, "names that differ only in case, such as \"%s\" and \"%s\", are different neurons",
-                 names[i - 1], names[i]);
-            break;
-        }
-    }
+    note_odd_names(names, neurons->shape[0], options);
     size_t edge = 0;
     while (edge < r->pre.count && r->pre.items[edge] == edge)
         edge++;

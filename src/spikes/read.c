@@ -26,8 +26,8 @@ typedef struct spike_reader {
 static bool read_whole_number(table_cell cell, const char *what, uint32_t *number, spk_error *err)
 {
     double value;
-    if (!cell_number(cell, &value))
-        return fail_input(err, "%s \"%s\" is not a number", what, cell.text);
+    if (!cell_read_number(cell, what, &value, err))
+        return false;
     if (value < 0)
         return fail_input(err, "%s %s is negative, but %ss count from 0", what, cell.text, what);
     if (value > MAX_STEP)

@@ -168,7 +168,7 @@ static bool read_as_data(table_row *row, const input *in, const line *at, char s
     uint32_t numeric = row->width > format->required && format->count > format->required
                            ? format->required
                            : format->required - 1;
-    if (row_is_comment(row, row->width) || !starts_as_number(row, numeric))
+    if (row_is_comment(row, 0, TABLE_MAX_CELLS) || !starts_as_number(row, numeric))
         return false;
     layout->separator = separator;
     layout->width = row->width;
@@ -201,7 +201,7 @@ static bool find_stray_line(const input *in, table_row *row, const table_layout 
 {
     for (*stray = (line){0}; next_line(in, stray) && stray->number + layout->has_header < layout->line;) {
         split_line(row, stray, layout->separator);
-        if (row->width > 1 && !row_is_comment(row, 0) && row->text[0] != '%' &&
+        if (row->width > 1 && row->text[0] != '#' && row->text[0] != '%' &&
             (!layout->has_header || (row->width == layout->width && holds_number(row))))
             return true;
     }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/error.h"
 #include "table/table.h"
 
 /* Up to 15 digits and a point: both integers are exact doubles, so their quotient is correctly rounded. */
@@ -39,4 +40,20 @@ bool cell_number(table_cell cell, double *value)
     *value = strtod_l(cell.text, &end, plain);
     freelocale(plain);
     return !*end && isfinite(*value);
+}
+
+static const char *advice_for(const char *text)
+{
+    if (strchr(text, ','))
+        return "; write decimals with a point, and no separator of thousands";
+    for (; *text; text++)
+        if ((unsigned char)*text > '~')
+            return "; it has a sign, digit, space or letter that is not ASCII";
+    return "";
+}
+
+bool cell_read_number(table_cell cell, const char *what, double *value, spk_error *err)
+{
+    return cell_number(cell, value) ||
+           fail_input(err, "%s \"%s\" is not a number%s", what, cell.text, advice_for(cell.text));
 }

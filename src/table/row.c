@@ -51,8 +51,8 @@ void row_clear(table_row *row)
     row->too_long = false;
 }
 
-bool row_is_comment(const table_row *row, uint32_t table_width)
+bool row_is_comment(const table_row *row, uint32_t least_width, uint32_t most_width)
 {
     return row->width && row->text[0] == '#' &&
-           (row->width != table_width || !row->text[1] || row->text[1] == ' ');
+           (row->width < least_width || row->width > most_width || !row->text[1] || row->text[1] == ' ');
 }

@@ -25,7 +25,8 @@ void row_set_separator(table_row *row, char separator);
 /* libcsv's callback for a cell; the context is the row. */
 void row_add_cell(void *text, size_t length, void *context);
 void row_clear(table_row *row);
-/* A name may start with #, so that alone does not make a comment of a row that has the table's width. */
-bool row_is_comment(const table_row *row, uint32_t table_width);
+/* A name may start with #, so that alone does not make a comment of a row that has a width that data can
+ * have. */
+bool row_is_comment(const table_row *row, uint32_t least_width, uint32_t most_width);
 
 #endif

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/numbers.h"
 #include "table/row.h"
 
 /* A spreadsheet can end in a million empty rows. */
@@ -15,7 +16,8 @@ typedef struct reader {
     void *context;
     spk_error *err;
     bool failed, after_return;
-    bool quotes; /* one was seen, so a cell may hold a line break */
+    bool quotes;          /* one was seen, so a cell may hold a line break */
+    uint32_t least_width; /* that reaches every column in use */
     uint64_t line, empty_rows;
 } reader;
 
@@ -31,7 +33,7 @@ static bool deliver_row(reader *r)
     const table_layout *layout = r->layout;
     if (row->too_long)
         return fail_long_row(r->err);
-    if (!row->width || (row->text[0] == '#' && row_is_comment(row, layout->width)))
+    if (!row->width || (row->text[0] == '#' && row_is_comment(row, r->least_width, layout->width)))
         return ++r->empty_rows <= MAX_EMPTY_ROWS ||
                fail_input(r->err, "over the limit of %d empty rows in a run", MAX_EMPTY_ROWS);
     r->empty_rows = 0;
@@ -117,6 +119,8 @@ bool table_read_rows(input *in, const table_layout *layout, table_row_reader *re
                 .line = layout->line};
     if (!r.row)
         return fail_memory(err);
+    for (uint32_t column = 0; column < layout->format->count; column++)
+        r.least_width = MAX(r.least_width, (uint32_t)(layout->cell[column] + 1));
     row_set_separator(r.row, layout->separator);
     bool done = parse_input(&r, in, job);
     row_free(r.row);

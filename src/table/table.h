@@ -44,5 +44,7 @@ bool table_read_rows(input *in, const table_layout *layout, table_row_reader *re
 
 /* Whether the cell is a finite decimal number, such as 3, -3.0 or 1e2, in any locale. */
 bool cell_number(table_cell cell, double *value);
+/* The same, with a failure that names the cell and how to mend it. */
+bool cell_read_number(table_cell cell, const char *what, double *value, spk_error *err);
 
 #endif
