@@ -35,6 +35,7 @@ START_TEST(a_faulty_file_is_refused_with_the_place)
 {
     static const text_pair cases[] = {
         {"", "is empty"},
+        {"PK\3\4", "is a zip archive: save a Keras model as .h5"},
         {"\xff\xfe{", "is UTF-16 text; save it as UTF-8"},
         {"{'synpack': 1,\n}", "line 2, column 1: "},
         {"{'synpack': 1, 'synpack': 1}", "line 1, column 24: duplicate object key"},
@@ -246,6 +247,19 @@ START_TEST(options_without_effect_are_noted)
 }
 END_TEST
 
+START_TEST(a_hosts_bias_is_not_dropped_silently)
+{
+    char notes[NOTES_SIZE];
+    spk_read_options options = noting_into(notes);
+    spk_network_free(must_read(
+        scratch_json(
+            "net.json",
+            "{'synpack': 1, 'populations': [{'name': 'a', 'size': 2, 'host': true, 'bias': [0, 1]}]}"),
+        &options));
+    ck_assert_str_eq(notes, "\"a\" is on the host, so its bias has no effect\n");
+}
+END_TEST
+
 START_TEST(quantising_keeps_weights_in_proportion_to_the_threshold)
 {
     const char *path = scratch_json(
@@ -343,6 +357,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, conveniences_mean_their_plain_forms);
     tcase_add_test(tests, a_file_may_be_gzipped_or_marked_or_named_anything);
     tcase_add_test(tests, options_without_effect_are_noted);
+    tcase_add_test(tests, a_hosts_bias_is_not_dropped_silently);
     tcase_add_test(tests, quantising_keeps_weights_in_proportion_to_the_threshold);
     tcase_add_test(tests, an_array_file_that_shrinks_while_it_is_read_is_an_error);
     tcase_add_test(tests, sources_that_change_between_two_passes_are_an_error);

@@ -1,6 +1,7 @@
 /* The network file as a whole. */
 #include "base/error.h"
 #include "base/job.h"
+#include "base/note.h"
 #include "network/network.h"
 #include "read/json_spec.h"
 #include "read/readers.h"
@@ -123,6 +124,15 @@ static spk_network *build_quantised(document *doc, const spk_read_options *optio
                 : NULL;
 }
 
+static void note_idle_biases(const spk_network *network, const spk_read_options *options)
+{
+    for (size_t i = 0; i < network->populations.count; i++) {
+        const population *pop = &network->populations.items[i];
+        if (pop->host && (pop->bias.count > 1 || pop->bias.values[0]))
+            note(options, "\"%s\" is on the host, so its bias has no effect", pop->name);
+    }
+}
+
 spk_network *read_json_network(input *in, const char *path, const spk_read_options *options,
                                const spk_job *job, spk_error *err)
 {
@@ -137,6 +147,8 @@ spk_network *read_json_network(input *in, const char *path, const spk_read_optio
             network = NULL;
         }
     }
+    if (network)
+        note_idle_biases(network, options);
     array_store_close(&doc.reader.arrays);
     pool_free(&doc.reader.memory);
     json_decref(root);

@@ -8,7 +8,7 @@
 #include "network/network.h"
 #include "read/readers.h"
 
-typedef enum file_format { UNKNOWN, JSON, EDGE_LIST, HDF5 } file_format;
+typedef enum file_format { UNKNOWN, ZIP, JSON, EDGE_LIST, HDF5 } file_format;
 
 static bool has_extension(const char *path, const char *extension)
 {
@@ -23,6 +23,8 @@ static file_format find_format(const input *in, const char *path)
     static const char hdf5_signature[] = "\x89HDF\r\n\x1a\n";
     if (strncmp(in->bytes, hdf5_signature, sizeof hdf5_signature - 1) == 0)
         return HDF5;
+    if (strncmp(in->bytes, "PK\3\4", 4) == 0)
+        return ZIP;
     if (has_extension(path, ".csv") || has_extension(path, ".tsv"))
         return EDGE_LIST;
     if (has_extension(path, ".json") || in->bytes[strspn(in->bytes, " \t\r\n")] == '{')
@@ -52,6 +54,10 @@ static spk_network *read_input(input *in, const char *path, const spk_read_optio
     } else if (format == UNKNOWN) {
         error_set(err, SPK_BAD_INPUT,
                   "is not a network: neither JSON, an edge list, nor an HDF5 file of NIR, netx or Keras");
+    } else if (format == ZIP) {
+        error_set(err, SPK_BAD_INPUT,
+                  "is a zip archive: save a Keras model as .h5 and a spreadsheet as CSV, and name a .npz "
+                  "file in a network file");
     } else if (format == HDF5 && !input_is_plain_file(in)) {
         error_set(err, SPK_BAD_INPUT,
                   "HDF5 cannot be read from a pipe or through gzip; unpack it into a file");
