@@ -18,13 +18,16 @@ void tally_neighbours(const weighted_graph *graph, uint32_t node, const uint32_t
     /* Most arcs lead to the node's own part, and a sum in a register does not wait for memory. */
     uint32_t own = part[node];
     float inside = 0;
-    for (size_t a = graph->start[node]; a < graph->start[node + 1]; a++) {
-        if (part[graph->arcs[a].to] == own)
-            inside += graph->arcs[a].weight;
+    tally local = {.sum = sums->sum, .keys = sums->keys, .count = sums->count};
+    for (const arc *a = graph->arcs + graph->start[node], *end = graph->arcs + graph->start[node + 1];
+         a < end; a++) {
+        if (part[a->to] == own)
+            inside += a->weight;
         else
-            tally_add(sums, part[graph->arcs[a].to], graph->arcs[a].weight);
+            tally_add(&local, part[a->to], a->weight);
     }
-    tally_add(sums, own, inside);
+    tally_add(&local, own, inside);
+    sums->count = local.count;
 }
 
 uint32_t tally_to_arcs(tally *sums, uint32_t from, arc *arcs)

@@ -41,7 +41,7 @@ static void normalise(float *value, const uint32_t *order, uint32_t count, uint3
 /* Sorts each span of the order by the smoothest function, up and down in turn. */
 static void sort_spans(const weighted_graph *traffic, uint32_t span, rng *random, uint32_t *order)
 {
-    enum { MOST_STEPS = 150, ARC_BUDGET = 200000 };
+    enum { MOST_STEPS = 100, ARC_BUDGET = 50000 };
     float value[SITES];
     for (uint32_t v = 0; v < traffic->count; v++)
         value[v] = (float)rng_below(random, 1000);

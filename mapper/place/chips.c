@@ -1,5 +1,5 @@
-/* Several independent cuts, of which the best is kept. A cut that leaves cores short of slots is mended. If
- * that fails or costs much traffic, the axons of those cores get dearer, and the cuts are made again. */
+/* Several independent cuts, of which the best is kept. If it leaves cores short of slots, it is mended. If
+ * that just fails or costs much traffic, the axons of those cores get dearer, and the cuts are made again. */
 #include "mapper/place/chips.h"
 
 #include <string.h>
@@ -10,22 +10,24 @@
 #include "base/job.h"
 #include "mapper/graph/cut.h"
 
-enum { TRIES = 4, PRICE_ROUNDS = 3, EFFORT_PER_CORE = 6000 };
+/* Cuts of a small graph are cheap and differ much, so it gets more of them. Pairs suit two threads. */
+enum { FEWEST_TRIES = 2, MOST_TRIES = 12, SHARED_PAIRS = 26, MENDINGS = 2, PRICE_ROUNDS = 3 };
+enum { LEAST_EFFORT = 300000, EFFORT_PER_CORE = 300, MENDING_EFFORT = 8 };
 
 typedef struct attempt {
     uint32_t *chip;
-    bool *was_short; /* per core, before mending */
-
     uint64_t missing_slots;
-    double crossing, unmended_crossing;
+    double crossing;
 } attempt;
 
 typedef struct cutting {
     const core_graph *cores;
     const weighted_graph *traffic;
     weighted_graph priced;
-    uint32_t chips, round;
-    attempt tries[TRIES];
+    uint32_t chips, round, try_count;
+    uint64_t effort;
+    attempt tries[MOST_TRIES];
+    attempt unmended, best;
 } cutting;
 
 bool directed_graph(pool *memory, const core_graph *cores, weighted_graph *result)
@@ -79,86 +81,124 @@ static uint64_t missing_slots(const core_graph *cores, const uint32_t *chip, uin
     return extra - MIN(extra, cores->spare_slots[core]);
 }
 
-static bool make_cut(pool *memory, const cutting *work, attempt *own, rng *random, spk_error *err)
+static void assess(const cutting *work, attempt *cut)
 {
-    const core_graph *cores = work->cores;
+    cut->crossing = cut_weight(work->traffic, cut->chip);
+    cut->missing_slots = 0;
+    for (uint32_t core = 0; core < work->cores->core_count; core++)
+        cut->missing_slots += missing_slots(work->cores, cut->chip, core);
+}
+
+static void keep_better(const cutting *work, attempt *kept, const attempt *offers, uint32_t count)
+{
+    for (const attempt *offer = offers; offer < offers + count; offer++) {
+        if (offer->missing_slots != kept->missing_slots ? offer->missing_slots > kept->missing_slots
+                                                        : offer->crossing >= kept->crossing)
+            continue;
+        memcpy(kept->chip, offer->chip, work->cores->core_count * sizeof *kept->chip);
+        kept->missing_slots = offer->missing_slots;
+        kept->crossing = offer->crossing;
+    }
+}
+
+static bool create_chips(pool *memory, const cutting *work, partition *state, spk_error *err)
+{
+    return partition_create(memory, state, work->chips, (bulk){{SPK_CORES_PER_CHIP, 1}}) || fail_memory(err);
+}
+
+/* Annealing can break a chain in too many places, so the plain order competes with it. */
+static bool make_cut(pool *memory, const cutting *work, uint32_t *chip, rng *random, spk_error *err)
+{
     hierarchy tree;
     partition state;
-    uint64_t effort = EFFORT_PER_CORE * (uint64_t)cores->core_count;
-    if (!hierarchy_build(memory, &work->priced, random, &tree) ||
-        !partition_create(memory, &state, work->chips, (bulk){{SPK_CORES_PER_CHIP, 1}}))
+    if (!hierarchy_build(memory, &work->priced, random, &tree))
         return fail_memory(err);
-    bool plain = own == work->tries && !work->round;
-    if (plain)
-        cut_in_order(&tree, &state, own->chip);
-    if ((!plain && !cut_graph(&tree, &state, own->chip, effort, random, NULL, err)) ||
+    if (!create_chips(memory, work, &state, err))
+        return false;
+    cut_in_order(&tree, &state, chip);
+    double plain = cut_weight(&work->priced, chip);
+    if (!cut_graph(&tree, &state, chip, work->effort, random, NULL, err) ||
         !partition_repair(&state, NULL, NULL, err))
         return false;
-    own->unmended_crossing = cut_weight(work->traffic, own->chip);
-    bool any_short = false;
-    for (uint32_t core = 0; core < cores->core_count; core++) {
-        own->was_short[core] = missing_slots(cores, own->chip, core) > 0;
-        any_short |= own->was_short[core];
-    }
-    return !any_short || plain || relieve_slots(cores, work->traffic, &state, effort, random, err);
+    if (plain < cut_weight(&work->priced, chip))
+        cut_in_order(&tree, &state, chip);
+    return true;
 }
 
 static bool try_cut(void *context, size_t index, int worker, spk_error *err)
 {
     (void)worker;
     cutting *work = context;
-    attempt *own = &work->tries[index];
-    rng random = {work->round * TRIES + index};
+    rng random = {work->round * MOST_TRIES + index};
     pool memory = {0};
-    bool ok = make_cut(&memory, work, own, &random, err);
+    bool ok = make_cut(&memory, work, work->tries[index].chip, &random, err);
     pool_free(&memory);
-    if (!ok)
+    if (ok)
+        assess(work, &work->tries[index]);
+    return ok;
+}
+
+static bool try_mending(void *context, size_t index, int worker, spk_error *err)
+{
+    (void)worker;
+    cutting *work = context;
+    attempt *own = &work->tries[index];
+    rng random = {work->round * MENDINGS + index};
+    pool memory = {0};
+    partition state;
+    bool ok = create_chips(&memory, work, &state, err);
+    if (ok) {
+        memcpy(own->chip, work->unmended.chip, work->cores->core_count * sizeof *own->chip);
+        partition_assign(&state, work->cores->core_count, work->traffic->bulks, own->chip);
+        ok = relieve_slots(work->cores, work->traffic, &state, MENDING_EFFORT * work->effort, &random, err);
+    }
+    pool_free(&memory);
+    if (ok)
+        assess(work, own);
+    return ok;
+}
+
+/* Offers the unmended cut for the best, and what mending makes of it. */
+static bool mend(cutting *work, const spk_job *job, spk_error *err)
+{
+    keep_better(work, &work->best, &work->unmended, 1);
+    if (!work->unmended.missing_slots)
+        return true;
+    if (!job_for_each(job, "place", MENDINGS, try_mending, work, err))
         return false;
-    own->crossing = cut_weight(work->traffic, own->chip);
-    own->missing_slots = 0;
-    for (uint32_t core = 0; core < work->cores->core_count; core++)
-        own->missing_slots += missing_slots(work->cores, own->chip, core);
+    keep_better(work, &work->best, work->tries, MENDINGS);
     return true;
 }
 
-static bool is_better(const attempt *a, const attempt *b)
-{
-    return a->missing_slots != b->missing_slots ? a->missing_slots < b->missing_slots
-                                                : a->crossing < b->crossing;
-}
-
-/* Returns the best try, or NULL on failure. */
-static const attempt *run_round(cutting *work, const float *axon_price, const spk_job *job, spk_error *err)
+static bool run_round(cutting *work, const float *axon_price, const spk_job *job, spk_error *err)
 {
     pool memory = {0};
     work->priced = *work->traffic;
     bool ok =
         !work->round || traffic_graph(&memory, work->cores, axon_price, &work->priced) || fail_memory(err);
-    ok = ok && job_for_each(job, "place", TRIES, try_cut, work, err);
+    ok = ok && job_for_each(job, "place", work->try_count, try_cut, work, err);
     pool_free(&memory);
-    const attempt *winner = work->tries;
-    for (int i = 1; i < TRIES; i++)
-        winner = is_better(&work->tries[i], winner) ? &work->tries[i] : winner;
-    return ok ? winner : NULL;
+    if (!ok)
+        return false;
+    work->unmended.missing_slots = UINT64_MAX;
+    keep_better(work, &work->unmended, work->tries, work->try_count);
+    return mend(work, job, err);
 }
 
-static bool run_rounds(cutting *work, float *axon_price, uint32_t *chip, const spk_job *job, spk_error *err)
+static bool cut_afresh(cutting *work, float *axon_price, const spk_job *job, spk_error *err)
 {
     const double cheap_mending = 1.03;
-    attempt best = {.missing_slots = UINT64_MAX};
+    enum { HOPELESS_SLOTS = SPK_MAX_OUTPUT_SLOTS / 2 };
     for (; work->round < PRICE_ROUNDS; work->round++) {
-        const attempt *winner = run_round(work, axon_price, job, err);
-        if (!winner)
+        if (!run_round(work, axon_price, job, err))
             return false;
-        if (is_better(winner, &best)) {
-            best = *winner;
-            memcpy(chip, winner->chip, work->cores->core_count * sizeof *chip);
-        }
-        if (!best.missing_slots && best.crossing <= cheap_mending * best.unmended_crossing)
+        uint64_t missing = work->best.missing_slots;
+        if (missing ? missing > HOPELESS_SLOTS
+                    : work->best.crossing <= cheap_mending * work->unmended.crossing)
             break;
         float step = 2 * traffic_per_axon(work->cores);
         for (uint32_t core = 0; core < work->cores->core_count; core++)
-            if (winner->was_short[core])
+            if (missing_slots(work->cores, work->unmended.chip, core))
                 axon_price[core] = 3 * axon_price[core] + step;
     }
     return true;
@@ -168,13 +208,17 @@ bool cut_into_chips(const core_graph *cores, const weighted_graph *traffic, uint
                     const spk_job *job, spk_error *err)
 {
     pool memory = {0};
-    cutting work = {.cores = cores, .traffic = traffic, .chips = chips};
+    cutting work = {.cores = cores,
+                    .traffic = traffic,
+                    .chips = chips,
+                    .try_count = MAX(FEWEST_TRIES, MIN(2 * (SHARED_PAIRS / chips), MOST_TRIES)),
+                    .effort = LEAST_EFFORT + EFFORT_PER_CORE * (uint64_t)cores->core_count,
+                    .unmended = {.chip = POOL_NEW(&memory, uint32_t, cores->core_count)},
+                    .best = {.chip = chip, .missing_slots = UINT64_MAX}};
     float *axon_price = POOL_NEW(&memory, float, cores->core_count);
-    for (int i = 0; i < TRIES; i++) {
+    for (uint32_t i = 0; i < work.try_count; i++)
         work.tries[i].chip = POOL_NEW(&memory, uint32_t, cores->core_count);
-        work.tries[i].was_short = POOL_NEW(&memory, bool, cores->core_count);
-    }
-    bool ok = memory.failed ? fail_memory(err) : run_rounds(&work, axon_price, chip, job, err);
+    bool ok = memory.failed ? fail_memory(err) : cut_afresh(&work, axon_price, job, err);
     pool_free(&memory);
     return ok;
 }

@@ -1,6 +1,6 @@
-/* Annealing by swaps, first of whole tiles and then of single cores. Hops add up by axis, so each node keeps
- * what it would cost in each column and each row: a swap is then priced in constant time, and only one that
- * is accepted visits neighbours. */
+/* Annealing by swaps, first of whole tiles and then of single cores. Hops are the borders between columns and
+ * between rows that a message crosses, so each node keeps what it would lose by crossing each border. A swap
+ * is then priced in constant time, and one that is accepted costs a vector addition per border. */
 #include "mapper/place/mesh.h"
 
 #include <string.h>
@@ -8,175 +8,189 @@
 #include "chip/chip.h"
 #include "mapper/graph/partition.h"
 
-enum { SITES = SPK_CORES_PER_CHIP, TILES = SITES / CORES_PER_TILE, LINES = MESH_WIDTH + MESH_HEIGHT };
-enum { STEPS = 16, STAGES = 13 };
-enum { TRY_EFFORT = 4, SWAP_EFFORT = 16 }; /* in visits to a neighbour */
+enum { SITES = SPK_CORES_PER_CHIP, TILES = SITES / CORES_PER_TILE };
+enum { COLUMN_BORDERS = MESH_WIDTH - 1, BORDERS = COLUMN_BORDERS + MESH_HEIGHT - 1 };
+enum { MOST_PAIRS = 4 * TILES };
+enum { TOTAL_WEIGHT = 1 << 26 }; /* whole numbers gather no rounding errors, and no loss overflows */
 
-typedef struct line_costs {
-    float at[LINES]; /* the columns, then the rows */
-} line_costs;
+/* Two tiles that touch at a side or a corner. The way from the first crosses border[0] upwards, and border[1]
+ * upwards (1), downwards (-1) or not at all (0). */
+typedef struct tile_pair {
+    uint8_t from, to, border[2];
+    int8_t second_way, hops;
+} tile_pair;
 
 typedef struct layout {
-    uint8_t site[SITES];
-    double cost;
+    uint8_t node[SITES];
+    int64_t loss; /* since the start */
 } layout;
 
 /* Nodes from `count` on stand for empty sites. */
 typedef struct mesh {
-    uint32_t count, tile_shift; /* a tile has 1 << tile_shift sites */
-    float weight[SITES][SITES], mean_degree;
-    uint8_t degree[SITES], neighbours[SITES][SITES];
-    uint8_t node[SITES];
+    int32_t weight[SITES]
+                  [SITES]; /* doubled: a neighbour that crosses a border leaves one side for the other */
+    int32_t upward_loss[BORDERS][SITES]; /* a node's weight below the border, less its weight above */
+    uint32_t count, tile_sites, pair_count;
+    float mean_degree;
     layout now;
-    line_costs costs[SITES];
-    line_costs hops[TILES];
-    uint8_t nearby[TILES][STEPS];
+    tile_pair pairs[MOST_PAIRS];
 } mesh;
 
-static float cost_at(const line_costs *costs, unsigned tile)
+static bool is_below(unsigned tile, int border)
 {
-    return costs->at[tile / MESH_HEIGHT] + costs->at[MESH_WIDTH + tile % MESH_HEIGHT];
+    return border < COLUMN_BORDERS ? tile_x(tile * CORES_PER_TILE) <= border
+                                   : tile_y(tile * CORES_PER_TILE) <= border - COLUMN_BORDERS;
 }
 
-static void add_costs(mesh *chip, uint32_t v, line_costs hops)
+static bool tiles_touch(unsigned a, unsigned b)
 {
-    for (unsigned i = 0, degree = chip->degree[v]; i < degree; i++) {
-        unsigned other = chip->neighbours[v][i];
-        float weight = chip->weight[v][other];
-#pragma omp simd
-        for (int line = 0; line < LINES; line++)
-            chip->costs[other].at[line] += weight * hops.at[line];
-    }
+    return abs(tile_x(a * CORES_PER_TILE) - tile_x(b * CORES_PER_TILE)) <= 1 &&
+           abs(tile_y(a * CORES_PER_TILE) - tile_y(b * CORES_PER_TILE)) <= 1;
 }
 
-/* Also clears the rounding errors of earlier swaps. */
-static void recount(mesh *chip)
+static void list_pairs(mesh *chip)
 {
-    memset(chip->costs, 0, sizeof chip->costs);
-    for (uint32_t v = 0; v < (uint32_t)TILES << chip->tile_shift; v++) {
-        chip->node[chip->now.site[v]] = (uint8_t)v;
-        add_costs(chip, v, chip->hops[chip->now.site[v] >> chip->tile_shift]);
-    }
-    chip->now.cost = 0;
-    for (uint32_t v = 0; v < chip->count; v++)
-        chip->now.cost += cost_at(&chip->costs[v], chip->now.site[v] >> chip->tile_shift) / 2;
-}
-
-static void relocate(mesh *chip, uint32_t v, unsigned site)
-{
-    line_costs change = chip->hops[site >> chip->tile_shift];
-    for (int line = 0; line < LINES; line++)
-        change.at[line] -= chip->hops[chip->now.site[v] >> chip->tile_shift].at[line];
-    add_costs(chip, v, change);
-    chip->now.site[v] = (uint8_t)site;
-    chip->node[site] = (uint8_t)v;
-}
-
-/* Effort counts the swaps tried and the neighbours visited, so a dense graph takes no longer. */
-static void try_swaps(mesh *chip, int64_t effort, float temperature, rng *random)
-{
-    const unsigned shift = chip->tile_shift;
-    rng own = *random;
-    for (uint32_t v = 0; effort > 0; effort -= TRY_EFFORT, v = v + 1 < chip->count ? v + 1 : 0) {
-        uint64_t bits = rng_next(&own);
-        unsigned from = chip->now.site[v], here = from >> shift;
-        unsigned there = chip->nearby[here][(bits >> 32) % STEPS];
-        unsigned to = there << shift | ((bits >> 40) & ((1U << shift) - 1)), other = chip->node[to];
-        float loss = cost_at(&chip->costs[v], there) - cost_at(&chip->costs[v], here) +
-                     cost_at(&chip->costs[other], here) - cost_at(&chip->costs[other], there) +
-                     2 * chip->weight[v][other] * cost_at(&chip->hops[here], there);
-        if (loss < temperature * tolerated_loss((uint32_t)bits) && here != there) {
-            relocate(chip, v, to);
-            relocate(chip, other, from);
-            effort -= SWAP_EFFORT + chip->degree[v] + chip->degree[other];
+    chip->pair_count = 0;
+    for (unsigned from = 0; from < TILES; from++)
+        for (unsigned to = from + 1; to < TILES; to++) {
+            if (!tiles_touch(from, to))
+                continue;
+            tile_pair pair = {.from = from, .to = to};
+            for (int border = 0; border < BORDERS; border++)
+                if (is_below(from, border) != is_below(to, border))
+                    pair.border[pair.hops++] = border;
+            if (pair.hops == 2)
+                pair.second_way = is_below(from, pair.border[1]) ? 1 : -1;
+            chip->pairs[chip->pair_count++] = pair;
         }
-    }
-    *random = own;
 }
 
-/* Ends on the best layout that it saw between stages. */
+static void cross(mesh *chip, unsigned border, unsigned up, unsigned down)
+{
+    enum { AT_ONCE = 16 };
+    int32_t *restrict loss = chip->upward_loss[border];
+    const int32_t *leaving = chip->weight[up], *coming = chip->weight[down];
+    for (size_t first = 0, count = chip->count; first < count; first += AT_ONCE)
+        for (size_t v = first; v < first + AT_ONCE; v++)
+            loss[v] += coming[v] - leaving[v];
+}
+
+/* Offers each node of one tile a partner in the other. Returns how many swaps it made. */
+static unsigned try_pair(mesh *chip, tile_pair pair, float temperature, uint64_t bits)
+{
+    const unsigned sites = chip->tile_sites, turn = bits >> 62;
+    uint8_t *here = chip->now.node + pair.from * sites, *there = chip->now.node + pair.to * sites;
+    const int32_t *first = chip->upward_loss[pair.border[0]], *second = chip->upward_loss[pair.border[1]];
+    const int32_t tolerated = (int32_t)(temperature * tolerated_loss((uint32_t)bits));
+    unsigned swaps = 0;
+    for (unsigned i = 0; i < sites; i++) {
+        unsigned k = (i + turn) & (sites - 1), v = here[i], other = there[k];
+        int32_t loss = first[v] - first[other] + pair.second_way * (second[v] - second[other]) +
+                       pair.hops * chip->weight[v][other];
+        if (loss >= tolerated || MIN(v, other) >= chip->count)
+            continue;
+        cross(chip, pair.border[0], v, other);
+        if (pair.second_way)
+            cross(chip, pair.border[1], pair.second_way > 0 ? v : other, pair.second_way > 0 ? other : v);
+        here[i] = other;
+        there[k] = v;
+        chip->now.loss += loss;
+        swaps++;
+    }
+    return swaps;
+}
+
+/* Effort counts the swaps tried and, dearer, those made. Ends on the best layout that a sweep left. */
 static void anneal(mesh *chip, int64_t effort, double heat, rng *random)
 {
-    recount(chip);
+    const int64_t swap_effort = 8 + chip->count / 8, pair_effort = 2 + chip->tile_sites;
+    const double frozen_share = 0.05;
     layout best = chip->now;
-
-    for (int stage = 0; stage < STAGES && best.cost > 0; stage++) {
-        double left = (double)(STAGES - 1 - stage) / (STAGES - 1);
-        try_swaps(chip, effort / STAGES, (float)(heat * chip->mean_degree * left), random);
-        recount(chip);
-        if (chip->now.cost < best.cost)
+    for (int64_t left = effort; left > 0;) {
+        double warmth = MAX(0, (double)left / (double)effort - frozen_share);
+        float temperature = (float)(heat * chip->mean_degree * warmth);
+        for (uint32_t i = 0; i < chip->pair_count; i++)
+            left -= pair_effort + swap_effort * try_pair(chip, chip->pairs[i], temperature, rng_next(random));
+        if (chip->now.loss < best.loss)
             best = chip->now;
     }
     chip->now = best;
 }
 
-/* Neighbouring tiles, and less often those two hops away. */
-static void list_nearby(uint8_t *nearby, unsigned tile)
+static void count_losses(mesh *chip)
 {
-    for (unsigned count = 0, round = 0; count < STEPS; round++)
-        for (unsigned other = 0; other < TILES && count < STEPS; other++) {
-            unsigned hops = mesh_hops(tile * CORES_PER_TILE, other * CORES_PER_TILE);
-            if (hops == 1 || (hops == 2 && !round))
-                nearby[count++] = (uint8_t)other;
-        }
-}
-
-static void start_mesh(mesh *chip)
-{
+    memset(chip->upward_loss, 0, sizeof chip->upward_loss);
     for (unsigned tile = 0; tile < TILES; tile++) {
-        int x = tile_x(tile * CORES_PER_TILE), y = tile_y(tile * CORES_PER_TILE);
-        for (int line = 0; line < LINES; line++)
-            chip->hops[tile].at[line] = (float)abs(line < MESH_WIDTH ? line - x : line - MESH_WIDTH - y);
-        list_nearby(chip->nearby[tile], tile);
+        int32_t to_tile[SITES] = {0};
+        for (unsigned site = tile * chip->tile_sites; site < (tile + 1) * chip->tile_sites; site++)
+            for (unsigned v = 0; v < chip->count; v++)
+                to_tile[v] += chip->weight[chip->now.node[site]][v] / 2;
+        for (int border = 0; border < BORDERS; border++) {
+            bool below = is_below(tile, border);
+            for (unsigned v = 0; v < chip->count; v++)
+                chip->upward_loss[border][v] += below ? to_tile[v] : -to_tile[v];
+        }
     }
 }
 
 /* Each node is as many cores, consecutive in rank, as it takes to fill its share of a tile. */
-static void load_traffic(mesh *chip, const weighted_graph *traffic, const uint8_t *rank, unsigned tile_shift)
+static void load_traffic(mesh *chip, const weighted_graph *traffic, const uint8_t *rank, unsigned tile_sites)
 {
-    unsigned each = CORES_PER_TILE >> tile_shift;
-    chip->tile_shift = tile_shift;
-    chip->count = (uint32_t)divide_up(traffic->count, each);
-    memset(chip->weight, 0, sizeof chip->weight);
-    memset(chip->degree, 0, sizeof chip->degree);
-    double total = 0;
+    unsigned shift = bit_width(CORES_PER_TILE / tile_sites - 1);
+    chip->tile_sites = tile_sites;
+    chip->count = (uint32_t)divide_up(traffic->count, 1 << shift);
+    memset(chip->weight, 0, TILES * tile_sites * sizeof *chip->weight);
+    double total = 1;
+    for (size_t a = 0; a < traffic->start[traffic->count]; a++)
+        total += traffic->arcs[a].weight;
+    int32_t between = 0;
     for (uint32_t core = 0; core < traffic->count; core++)
         for (size_t a = traffic->start[core]; a < traffic->start[core + 1]; a++) {
-            unsigned v = rank[core] / each, other = rank[traffic->arcs[a].to] / each;
-            if (v == other)
-                continue;
-            if (chip->weight[v][other] == 0)
-                chip->neighbours[v][chip->degree[v]++] = (uint8_t)other;
-            chip->weight[v][other] += traffic->arcs[a].weight;
-            total += traffic->arcs[a].weight;
+            unsigned v = rank[core] >> shift, other = rank[traffic->arcs[a].to] >> shift;
+            int32_t weight = v == other ? 0 : 1 + (int32_t)(traffic->arcs[a].weight * (TOTAL_WEIGHT / total));
+            chip->weight[v][other] += 2 * weight;
+            between += weight;
         }
-    chip->mean_degree = (float)(total / chip->count);
+    chip->mean_degree = (float)between / (float)chip->count;
+    count_losses(chip);
+}
+
+static double cost_of(const weighted_graph *traffic, const uint8_t *cores)
+{
+    double cost = 0;
+    for (uint32_t core = 0; core < traffic->count; core++)
+        for (size_t a = traffic->start[core]; a < traffic->start[core + 1]; a++)
+            cost += (double)traffic->arcs[a].weight * mesh_hops(cores[core], cores[traffic->arcs[a].to]);
+    return cost / 2;
 }
 
 /* Up one column and down the next. */
-static void lay_snake(layout *tiles)
+static layout snake(void)
 {
+    layout tiles = {0};
     for (unsigned i = 0; i < TILES; i++)
-        tiles->site[i] = (uint8_t)(i / MESH_HEIGHT % 2 ? i ^ (MESH_HEIGHT - 1) : i);
+        tiles.node[i] = (uint8_t)(i / MESH_HEIGHT % 2 ? i ^ (MESH_HEIGHT - 1) : i);
+    return tiles;
 }
 
 double mesh_place(const weighted_graph *traffic, const uint32_t *order, int64_t effort, rng *random,
                   uint8_t *cores)
 {
-    const double tile_heat = 0.3, core_heat = 0.15;
+    const double tile_heat = 0.2, core_heat = 0.15;
     mesh chip;
     uint8_t rank[SITES];
     for (uint32_t i = 0; i < traffic->count; i++)
         rank[order[i]] = (uint8_t)i;
-    start_mesh(&chip);
-    load_traffic(&chip, traffic, rank, 0);
-    lay_snake(&chip.now);
-    anneal(&chip, effort / 3, tile_heat, random);
-    for (unsigned v = SITES; v-- > 0;)
-        chip.now.site[v] = chip.now.site[v / CORES_PER_TILE] * CORES_PER_TILE + v % CORES_PER_TILE;
-    load_traffic(&chip, traffic, rank, bit_width(CORES_PER_TILE - 1));
-    anneal(&chip, effort - effort / 3, core_heat, random);
-    for (uint32_t core = 0; core < traffic->count; core++)
-        cores[core] = chip.now.site[rank[core]];
-    return chip.now.cost;
+    list_pairs(&chip);
+    chip.now = snake();
+    load_traffic(&chip, traffic, rank, 1);
+    anneal(&chip, effort / 4, tile_heat, random);
+    for (unsigned site = SITES; site-- > 0;)
+        chip.now.node[site] = chip.now.node[site / CORES_PER_TILE] * CORES_PER_TILE + site % CORES_PER_TILE;
+    load_traffic(&chip, traffic, rank, CORES_PER_TILE);
+    anneal(&chip, effort - effort / 4, core_heat, random);
+    for (unsigned site = 0; site < SITES; site++)
+        if (chip.now.node[site] < traffic->count)
+            cores[order[chip.now.node[site]]] = (uint8_t)site;
+    return cost_of(traffic, cores);
 }

@@ -7,7 +7,7 @@
 #include "mapper/graph/graph.h"
 
 /* `traffic` is undirected, with at most SPK_CORES_PER_CHIP nodes. Gives each its core on the chip, and
- * returns the cost. `order` has neighbours close. A unit of effort is about a nanosecond. */
+ * returns the cost. `order` has neighbours close. A unit of effort is about one swap tried. */
 double mesh_place(const weighted_graph *traffic, const uint32_t *order, int64_t effort, rng *random,
                   uint8_t *cores);
 

@@ -1,13 +1,17 @@
 #include "mapper/place/place.h"
 
+#include <string.h>
+
 #include "base/error.h"
 #include "base/job.h"
 #include "chip/chip.h"
 #include "mapper/place/chips.h"
 #include "mapper/place/mesh.h"
 
-/* Each chip gets several short runs from different starts, which beat one long run. */
-enum { FEWEST_RUNS = 3, MOST_RUNS = 8, CORE_RUNS = 1024, EFFORT_PER_CORE = 12000 };
+/* Each chip gets several short runs from different starts, which beat one long run. Few chips get more
+ * runs and longer ones: they take little time anyway, and one unlucky chip would not average out. */
+enum { FEWEST_RUNS = 2, MOST_RUNS = 8, SHARED_RUNS = 16 };
+enum { EFFORT_PER_CORE = 700, SHARED_EFFORT_PER_CORE = 3000, CORES_OF_OVERHEAD = 16 };
 
 typedef struct mesh_run {
     double cost;
@@ -20,7 +24,17 @@ typedef struct placing {
     buckets members;
     mesh_run *runs;
     uint32_t runs_per_chip;
+    int64_t effort; /* of a run */
 } placing;
+
+static bool order_by_hierarchy(pool *memory, const weighted_graph *traffic, rng *random, uint32_t *order)
+{
+    hierarchy tree;
+    if (!hierarchy_build(memory, traffic, random, &tree))
+        return false;
+    memcpy(order, tree.order[0], traffic->count * sizeof *order);
+    return true;
+}
 
 static bool run_mesh(void *context, size_t index, int worker, spk_error *err)
 {
@@ -44,14 +58,15 @@ static bool run_mesh(void *context, size_t index, int worker, spk_error *err)
                 local.arcs[start[i + 1]++] = (arc){work->rank[all->arcs[a].to], all->arcs[a].weight};
     }
     rng random = {index};
-    hierarchy tree;
-    bool ok = hierarchy_build(&memory, &local, &random, &tree) || fail_memory(err);
-    int64_t effort = (int64_t)EFFORT_PER_CORE * local.count;
+    uint32_t order[SPK_CORES_PER_CHIP];
+    bool ok = true;
     /* Every other run keeps the order of the hierarchy, which suits chains and modules. */
-    if (ok && index % work->runs_per_chip % 2 == 0)
-        order_by_axes(&local, &random, tree.order[0]);
+    if (index % work->runs_per_chip % 2)
+        ok = order_by_hierarchy(&memory, &local, &random, order) || fail_memory(err);
+    else
+        order_by_axes(&local, &random, order);
     if (ok)
-        work->runs[index].cost = mesh_place(&local, tree.order[0], effort, &random, work->runs[index].cores);
+        work->runs[index].cost = mesh_place(&local, order, work->effort, &random, work->runs[index].cores);
     pool_free(&memory);
     return ok;
 }
@@ -60,8 +75,10 @@ static bool place_all(pool *memory, const core_graph *cores, uint32_t *sites, co
                       spk_error *err)
 {
     uint32_t count = cores->core_count, chips = (uint32_t)divide_up(count, SPK_CORES_PER_CHIP);
-    uint32_t each = MAX(FEWEST_RUNS, MIN(CORE_RUNS / count, MOST_RUNS));
+    uint32_t each = MAX(FEWEST_RUNS, MIN(SHARED_RUNS / chips, MOST_RUNS));
+    int64_t effort_per_core = EFFORT_PER_CORE + SHARED_EFFORT_PER_CORE / chips;
     placing work = {.runs_per_chip = each,
+                    .effort = effort_per_core * (count / chips + CORES_OF_OVERHEAD),
                     .chip = POOL_NEW(memory, uint32_t, count),
                     .rank = POOL_NEW(memory, uint32_t, count),
                     .runs = POOL_NEW(memory, mesh_run, (size_t)chips * each)};
