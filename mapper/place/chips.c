@@ -12,7 +12,7 @@
 
 /* Cuts of a small graph are cheap and differ much, so it gets more of them. Pairs suit two threads. */
 enum { FEWEST_TRIES = 2, MOST_TRIES = 12, SHARED_PAIRS = 26, MENDINGS = 2, PRICE_ROUNDS = 3 };
-enum { LEAST_EFFORT = 300000, EFFORT_PER_CORE = 300, MENDING_EFFORT = 8 };
+enum { LEAST_EFFORT = 300000, EFFORT_PER_CORE = 300, MENDING_EFFORT = 12 };
 
 typedef struct attempt {
     uint32_t *chip;

@@ -8,7 +8,7 @@ typedef struct slot_model {
     const weighted_graph *traffic;
     weighted_graph sent, received; /* the weights are axons */
     float *needed, *kept;          /* per core: axons on its own chip */
-    float *price;                  /* per core: the traffic that a missing slot is worth */
+    float price;                   /* the traffic that a missing slot is worth */
     tally *axons;                  /* per chip */
 } slot_model;
 
@@ -29,7 +29,7 @@ static void add_slot_pulls(const partition *state, uint32_t core, tally *pulls)
         tally_neighbours(&model->sent, core, chip, model->axons);
         for (uint32_t i = 0; i < model->axons->count; i++) {
             uint32_t to = model->axons->keys[i];
-            tally_add(pulls, to, model->price[core] * MIN(model->axons->sum[to], model->needed[core]));
+            tally_add(pulls, to, model->price * MIN(model->axons->sum[to], model->needed[core]));
         }
         tally_clear(model->axons);
     }
@@ -38,7 +38,7 @@ static void add_slot_pulls(const partition *state, uint32_t core, tally *pulls)
         float axons = model->received.arcs[a].weight;
         float lack = model->needed[sender] - model->kept[sender] + (chip[sender] == chip[core] ? axons : 0);
         if (lack > 0)
-            tally_add(pulls, chip[sender], model->price[sender] * MIN(axons, lack));
+            tally_add(pulls, chip[sender], model->price * MIN(axons, lack));
     }
 }
 
@@ -58,7 +58,6 @@ static bool build_model(pool *memory, const core_graph *cores, const partition *
     uint32_t count = cores->core_count;
     model->needed = POOL_NEW(memory, float, count);
     model->kept = POOL_NEW(memory, float, count);
-    model->price = POOL_NEW(memory, float, count);
     model->axons = tallies_create(memory, 1, state->parts);
     if (!directed_graph(memory, cores, &model->sent))
         return false;
@@ -74,22 +73,17 @@ static bool build_model(pool *memory, const core_graph *cores, const partition *
 bool relieve_slots(const core_graph *cores, const weighted_graph *traffic, partition *state, uint64_t effort,
                    rng *random, spk_error *err)
 {
-    enum { ROUNDS = 4 };
-    const float heat = 0.2F, price_growth = 2.5F;
+    /* One high price for all. Prices that rise on the cores that stay short only chase the shortage around.
+     */
+    const float heat = 0.6F, axons_per_slot = 24;
     pool memory = {0};
-    slot_model model = {.traffic = traffic};
+    slot_model model = {.traffic = traffic, .price = axons_per_slot * traffic_per_axon(cores)};
     bool ok = build_model(&memory, cores, state, &model) || fail_memory(err);
     state->objective = &model;
     state->add_pulls = add_slot_pulls;
     state->note_move = note_move;
-    float first_price = 2 * traffic_per_axon(cores);
-    for (int round = 0; ok && round < ROUNDS; round++) {
-        for (uint32_t core = 0; core < cores->core_count; core++)
-            if (!round || model.kept[core] < model.needed[core])
-                model.price[core] = round ? price_growth * model.price[core] : first_price;
-        ok = anneal_parts(traffic, state, heat, effort / ROUNDS, random, NULL, err);
-    }
-    ok = ok && partition_repair(state, NULL, NULL, err);
+    ok = ok && anneal_parts(traffic, state, heat, effort, random, NULL, err) &&
+         partition_repair(state, NULL, NULL, err);
     pool_free(&memory);
     return ok;
 }
