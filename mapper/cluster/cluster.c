@@ -5,7 +5,8 @@
 #include "mapper/cluster/sketch.h"
 #include "mapper/graph/cut.h"
 
-enum { GROUPS_PER_PART = 32, EFFORT_PER_PIN = 3, LEAST_EFFORT = 500000 };
+enum { FEWEST_PER_PART = 12, ENOUGH_PER_PART = 32, CHEAP_GROUPS = 16384 };
+enum { EFFORT_PER_PIN = 2, LEAST_EFFORT = 500000 };
 
 struct clustering {
     pool memory, group_memory;
@@ -54,12 +55,15 @@ void clustering_free(clustering *clusters)
     free(clusters);
 }
 
-/* The largest groups that are still small beside a part. */
+/* The largest groups that are still small beside a part. Their cut is serial, so many parts get fewer each.
+ */
 static bool choose_groups(clustering *clusters, uint32_t parts, const spk_job *job, spk_error *err)
 {
     const sketch *known = &clusters->known;
+    uint64_t wanted =
+        MAX(FEWEST_PER_PART * (uint64_t)parts, MIN(ENOUGH_PER_PART * (uint64_t)parts, CHEAP_GROUPS));
     uint32_t pairings = known->pairings;
-    while (pairings > 0 && known->group_count[pairings] < (uint64_t)GROUPS_PER_PART * parts)
+    while (pairings > 0 && known->group_count[pairings] < wanted)
         pairings--;
     if (clusters->has_groups && clusters->groups.pairings == pairings)
         return true;

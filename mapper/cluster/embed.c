@@ -112,24 +112,38 @@ static bool start_vertices(void *context, size_t block, int worker, spk_error *e
     return true;
 }
 
-/* Draws nets at even steps through the shares, and a few pins of each: they lie in one cache line. */
-static void draw_peers(const diffusion *work, uint32_t v, rng *random)
+enum { PINS_PER_DRAW = 4, DRAWS = PEERS / PINS_PER_DRAW };
+typedef struct draw {
+    const uint32_t *pins;
+    uint32_t size, at;
+} draw;
+
+/* Draws nets at even steps through the shares, and a place among the pins of each. */
+static void draw_places(const diffusion *work, uint32_t v, rng *random, draw *draws)
 {
-    enum { PINS_PER_DRAW = 4, DRAWS = PEERS / PINS_PER_DRAW };
     const sketch *known = work->known;
-    uint32_t *peers = known->peers + (size_t)v * PEERS, next = known->first_net[v], drawn[DRAWS];
+    uint32_t next = known->first_net[v], drawn[DRAWS];
     float step = known->strength[v] / DRAWS, ahead = step * (float)(rng_below(random, 255) + 1) / 256;
-    for (int draw = 0; draw < DRAWS; draw++, ahead += step) {
+    for (int i = 0; i < DRAWS; i++, ahead += step) {
         while (ahead > 0 && next < known->first_net[v + 1])
             ahead -= work->share[known->nets[next++]];
-        drawn[draw] = known->nets[next - 1];
+        drawn[i] = known->nets[next - 1];
+        __builtin_prefetch(&known->graph.net_start[drawn[i]]);
     }
-    for (int draw = 0; draw < DRAWS; draw++) {
-        const uint32_t *pins = known->graph.pins + known->graph.net_start[drawn[draw]];
-        uint32_t size = net_size(&known->graph, drawn[draw]), at = rng_below(random, size);
-        for (int i = 0; i < PINS_PER_DRAW; i++, at = at + 1 < size ? at + 1 : 0)
-            *peers++ = pins[at];
+    for (int i = 0; i < DRAWS; i++) {
+        uint32_t size = net_size(&known->graph, drawn[i]);
+        draws[i] =
+            (draw){known->graph.pins + known->graph.net_start[drawn[i]], size, rng_below(random, size)};
     }
+}
+
+/* A few pins from each place: they lie in one cache line. */
+static void take_peers(const draw *draws, uint32_t *peers)
+{
+    for (int i = 0; i < DRAWS; i++)
+        for (uint32_t k = 0, at = draws[i].at; k < PINS_PER_DRAW;
+             k++, at = at + 1 < draws[i].size ? at + 1 : 0)
+            *peers++ = draws[i].pins[at];
 }
 
 static void drop_strangers(const diffusion *work, uint32_t v)
@@ -149,9 +163,15 @@ static bool draw_block(void *context, size_t block, int worker, spk_error *err)
     const diffusion *work = context;
     const sketch *known = work->known;
     rng random = {hash_mix(2, block)};
-    for (uint32_t v = block * BLOCK; v < block_end(block, known->graph.vertex_count); v++) {
+    /* All places first, so that the cache misses on their pins overlap. */
+    draw draws[BLOCK][DRAWS] = {0};
+    const uint32_t first = block * BLOCK, end = block_end(block, known->graph.vertex_count);
+    for (uint32_t v = first; v < end; v++)
         if (known->strength[v] > 0)
-            draw_peers(work, v, &random);
+            draw_places(work, v, &random, draws[v - first]);
+    for (uint32_t v = first; v < end; v++) {
+        if (draws[v - first]->pins)
+            take_peers(draws[v - first], known->peers + (size_t)v * PEERS);
         else
             for (int i = 0; i < PEERS; i++)
                 known->peers[(size_t)v * PEERS + i] = v;

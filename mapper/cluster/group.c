@@ -5,7 +5,7 @@
 #include "base/job.h"
 #include "mapper/cluster/sketch.h"
 
-enum { MOST_TIES = 80 };
+enum { MOST_TIES = 64 };
 
 typedef struct tying {
     const sketch *known;

@@ -1,5 +1,4 @@
 /* Joins vertices into small groups: each group pairs with the nearest free group among its peers. */
-#include <math.h>
 #include <string.h>
 
 #include "base/error.h"
@@ -22,42 +21,50 @@ typedef struct pairing {
     uint32_t *mate, *favourite;
 } pairing;
 
-static void consider(choices *best, float *distances, uint32_t group, float distance)
+/* Ranks by distance, and then by the group, counted from `own` so that twins do not all choose the same. */
+static uint64_t rank_of(const pairing *work, uint32_t own, uint32_t group)
 {
-    for (int i = 0; i < CHOICES; i++)
-        if (best->group[i] == group)
-            return;
-    int at = CHOICES - 1;
-    for (; at > 0 && distance < distances[at - 1]; at--) {
-        distances[at] = distances[at - 1];
-        best->group[at] = best->group[at - 1];
-    }
-    distances[at] = distance;
-    best->group[at] = group;
+    union {
+        float value;
+        uint32_t bits;
+    } distance = {point_distance(&work->centres[own], &work->centres[group])};
+    return (uint64_t)distance.bits << 32 | (group - own);
 }
 
-static choices choose(const pairing *work, uint32_t own)
+typedef struct candidates {
+    uint32_t count, group[MOST_CANDIDATES];
+} candidates;
+
+static void list_candidates(const pairing *work, uint32_t own, candidates *list)
 {
-    uint32_t candidates[MOST_CANDIDATES], count = 0;
     uint32_t first = work->members.start[own], size = work->members.start[own + 1] - first;
-    uint32_t each = MIN(PEERS, MOST_CANDIDATES / size);
+    uint32_t each = MIN(PEERS, MOST_CANDIDATES / size), count = 0;
     for (uint32_t i = 0; i < size; i++) {
         const uint32_t *peers = work->known->peers + (size_t)work->members.items[first + i] * PEERS;
         for (uint32_t k = 0; k < each; k++)
-            candidates[count++] = work->group[peers[k]];
+            list->group[count++] = work->known->pairings ? work->group[peers[k]] : peers[k];
     }
-    /* All distances first, so that their cache misses overlap. */
-    float all[MOST_CANDIDATES], distances[CHOICES];
+    list->count = count;
+}
+
+static choices choose(const pairing *work, uint32_t own, const candidates *list)
+{
+    uint64_t ranks[MOST_CANDIDATES];
+    const uint32_t count = list->count;
     for (uint32_t i = 0; i < count; i++)
-        all[i] = point_distance(&work->centres[own], &work->centres[candidates[i]]);
+        ranks[i] = rank_of(work, own, list->group[i]);
+    /* The least rank above the last, with no branch to mispredict: lower ones wrap round. The group's own is
+     * 0. */
     choices best;
-    for (int i = 0; i < CHOICES; i++) {
-        best.group[i] = NO_NODE;
-        distances[i] = INFINITY;
+    uint64_t last = 0;
+    for (int choice = 0; choice < CHOICES; choice++) {
+        uint64_t step = UINT64_MAX;
+        for (uint32_t i = 0; i < count; i++)
+            step = MIN(step, ranks[i] - last - 1);
+        bool found = last + step + 1 > last;
+        last = found ? last + step + 1 : last;
+        best.group[choice] = found ? (uint32_t)last + own : NO_NODE;
     }
-    for (uint32_t i = 0; i < count; i++)
-        if (all[i] < distances[CHOICES - 1] && candidates[i] != own)
-            consider(&best, distances, candidates[i], all[i]);
     return best;
 }
 
@@ -65,8 +72,21 @@ static bool choose_block(void *context, size_t block, int worker, spk_error *err
 {
     (void)worker, (void)err;
     const pairing *work = context;
-    for (uint32_t g = block * BLOCK; g < block_end(block, work->count); g++)
-        work->chosen[g] = choose(work, g);
+    /* In stages, so that the cache misses of many groups overlap. */
+    enum { AT_ONCE = 16 };
+    candidates lists[AT_ONCE];
+    for (uint32_t first = block * BLOCK, end = block_end(block, work->count); first < end; first += AT_ONCE) {
+        uint32_t count = MIN(AT_ONCE, end - first);
+        for (uint32_t i = work->members.start[first]; i < work->members.start[first + count]; i++)
+            __builtin_prefetch(work->known->peers + (size_t)work->members.items[i] * PEERS);
+        for (uint32_t i = 0; i < count; i++)
+            list_candidates(work, first + i, &lists[i]);
+        for (uint32_t i = 0; i < count; i++) {
+            for (uint32_t k = 0; i + 1 < count && k < lists[i + 1].count; k++)
+                __builtin_prefetch(&work->centres[lists[i + 1].group[k]]);
+            work->chosen[first + i] = choose(work, first + i, &lists[i]);
+        }
+    }
     return true;
 }
 

@@ -1,119 +1,47 @@
-/* Moves single vertices to lower the true cost. Each round looks for promising vertices in parallel, and then
- * moves them one by one on fresh figures. */
+/* Moves single vertices to lower the true cost. A round takes the vertices in batches that are spread over
+ * the graph, so that those of one batch hardly affect each other. Their pulls are found in parallel. Then
+ * they choose one by one, on fresh figures of the room, and the nets are brought up to date in parallel. */
+#include <math.h>
 
 #include "base/error.h"
 #include "base/job.h"
-#include "mapper/cluster/sketch.h"
+#include "mapper/cluster/touches.h"
 
-enum { SPARE_TOUCHES = 3, SCATTERED = 24, MOST_TOUCHES = 1000 };
 enum { MOST_ROUNDS = 12, WOKEN_PEERS = 3, NEAR_MISS = 2 };
+enum { BATCHES = 8, OPTIONS = 3 };
+/* A task is a stretch of the order. Long ones reuse their nets while they are in the cache. */
+enum { SHORTEST_STRETCH = 64, LONGEST_STRETCH = 512, FEWEST_STRETCHES = 4 * BATCHES };
 
-typedef struct touch {
-    uint32_t part, pins;
-} touch;
-
-/* The parts that a net touches. A part that finds no room here goes uncounted, which only blurs a gain. */
-typedef struct touch_list {
-    size_t first;
-    uint16_t count, room;
-    float weight;
-} touch_list;
+/* Moves without their penalties. */
+typedef struct proposal {
+    uint32_t vertex;
+    move options[OPTIONS];
+} proposal;
 
 typedef struct refinement {
     const sketch *known;
     partition *state;
     const uint32_t *order;
-    touch_list *lists;
-    touch *touches;
+    touch_table table;
     tally *tallies;
-    uint32_t round;
-    bool *on_border, *promising; /* per vertex */
+    bool *on_border;             /* per vertex */
+    move *wishes;                /* per vertex: its best move when it was last asked */
+    uint32_t stretch, stretches; /* the length of one, and how many a batch has */
+    uint32_t round, batch, net_ranges;
+    proposal *proposals;
+    uint32_t *proposal_counts; /* per stretch */
+    transfer *transfers;
+    uint32_t transfer_count;
 } refinement;
 
-/* A part pulls with the weight of the nets that have another pin in it. */
 static void add_net_pulls(const partition *state, uint32_t v, tally *pulls)
 {
-    const refinement *work = state->objective;
-    const uint32_t *nets = work->known->nets, own = state->part[v], end = work->known->first_net[v + 1];
-    for (uint32_t i = work->known->first_net[v]; i < end; i++)
-        __builtin_prefetch(work->touches + work->lists[nets[i]].first);
-    float alone = 0;
-    for (uint32_t i = work->known->first_net[v]; i < end;) {
-        uint32_t net = nets[i], repeats = 0;
-        for (; i < end && nets[i] == net; i++)
-            repeats++;
-        touch_list list = work->lists[net];
-        const touch *touches = work->touches + list.first;
-        for (uint32_t k = 0; k < list.count; k++) {
-            tally_add(pulls, touches[k].part, list.weight);
-            if ((touches[k].part == own) & (touches[k].pins == repeats))
-                alone += list.weight;
-        }
-    }
-    pulls->sum[own] -= alone;
-}
-
-static void move_pin(touch_list *list, touch *touches, uint32_t from, uint32_t to)
-{
-    bool joined = false;
-    for (uint32_t k = list->count; k-- > 0;) {
-        joined |= touches[k].part == to;
-        touches[k].pins += (touches[k].part == to) - (touches[k].part == from);
-        if (!touches[k].pins)
-            touches[k] = touches[--list->count];
-    }
-    if (!joined && list->count < list->room)
-        touches[list->count++] = (touch){to, 1};
+    touches_pull(state->objective, v, state->part[v], pulls);
 }
 
 static void move_pins(const partition *state, uint32_t v, uint32_t to)
 {
-    const refinement *work = state->objective;
-    for (uint32_t i = work->known->first_net[v]; i < work->known->first_net[v + 1]; i++) {
-        touch_list *list = &work->lists[work->known->nets[i]];
-        move_pin(list, work->touches + list->first, state->part[v], to);
-    }
-}
-
-/* Sizes the lists on the first visit, and fills them on the second. */
-static bool count_block(void *context, size_t block, int worker, spk_error *err)
-{
-    (void)err;
-    const refinement *work = context;
-    const hypergraph *graph = &work->known->graph;
-    tally *pins = &work->tallies[worker];
-    for (uint32_t net = block * BLOCK; net < block_end(block, graph->net_count); net++) {
-        touch_list *list = &work->lists[net];
-        uint32_t size = net_size(graph, net);
-        if (size < 2 || (work->touches && !list->room))
-            continue;
-        for (uint32_t i = graph->net_start[net]; i < graph->net_start[net + 1]; i++)
-            tally_add(pins, work->state->part[graph->pins[i]], 1);
-        /* A net that is all over the place would take most of the time, and guide nothing. */
-        if ((float)pins->count <= MIN(SCATTERED * net_weight(graph, net), MOST_TOUCHES))
-            list->room = MIN(MIN(size, work->state->parts), pins->count + SPARE_TOUCHES);
-        list->weight = net_weight(graph, net);
-        for (uint32_t k = 0; work->touches && k < pins->count; k++)
-            work->touches[list->first + list->count++] =
-                (touch){pins->keys[k], (uint32_t)pins->sum[pins->keys[k]]};
-        tally_clear(pins);
-    }
-    return true;
-}
-
-static bool count_touches(pool *memory, refinement *work, const spk_job *job, spk_error *err)
-{
-    uint32_t nets = work->known->graph.net_count;
-    if (!job_for_each(job, "refine", divide_up(nets, BLOCK), count_block, work, err))
-        return false;
-    size_t total = 0;
-    for (uint32_t net = 0; net < nets; net++) {
-        work->lists[net].first = total;
-        total += work->lists[net].room;
-    }
-    work->touches = POOL_NEW(memory, touch, total);
-    return work->touches ? job_for_each(job, "refine", divide_up(nets, BLOCK), count_block, work, err)
-                         : fail_memory(err);
+    touches_move(state->objective, (transfer){v, state->part[v], to}, 0, UINT32_MAX);
 }
 
 /* The peers are a cheap first look: few of them lie elsewhere if a vertex is deep inside its part. */
@@ -128,46 +56,132 @@ static bool looks_like_border(const refinement *work, uint32_t v)
     return 5 * outside >= 2 * inside;
 }
 
-static move propose(const refinement *work, uint32_t v, tally *pulls)
+static float gain_with_penalties(const partition *state, uint32_t v, move option)
 {
-    rng random = {(uint64_t)work->round << 32 | v};
-    return partition_best_move(work->state, v, rng_below(&random, work->state->parts), pulls);
+    const bulk *room = &state->bulks[v];
+    return option.gain - (float)(partition_penalty(state, option.to, room, 1) +
+                                 partition_penalty(state, state->part[v], room, -1));
 }
 
-static bool search_block(void *context, size_t block, int worker, spk_error *err)
+/* Lists the best moves, among the parts that pull and one at random. Returns the gain of the first. */
+static float list_options(const refinement *work, uint32_t v, tally *pulls, move *options)
+{
+    const partition *state = work->state;
+    const uint32_t own = state->part[v];
+    rng random = {(uint64_t)work->round << 32 | v};
+    float values[OPTIONS];
+    for (int k = 0; k < OPTIONS; k++) {
+        options[k] = (move){own, -INFINITY};
+        values[k] = -INFINITY;
+    }
+    touches_pull(&work->table, v, own, pulls);
+    pulls->keys[pulls->count] = rng_below(&random, state->parts);
+    for (uint32_t i = 0; i <= pulls->count; i++) {
+        uint32_t to = pulls->keys[i];
+        if (pulls->sum[to] <= values[OPTIONS - 1] || to == own)
+            continue;
+        float value = pulls->sum[to] - (float)partition_penalty(state, to, &state->bulks[v], 1);
+        move option = {to, pulls->sum[to] - pulls->sum[own]};
+        for (int k = OPTIONS; k-- > 0 && value > values[k];) {
+            if (k + 1 < OPTIONS) {
+                values[k + 1] = values[k];
+                options[k + 1] = options[k];
+            }
+            values[k] = value;
+            options[k] = option;
+        }
+    }
+    tally_clear(pulls);
+    return gain_with_penalties(state, v, options[0]);
+}
+
+/* Neighbours in the order lie far apart in memory. */
+PREFETCHER void look_ahead(const refinement *work, size_t place)
+{
+    enum { FAR = 8, NEAR = 3, PER_CACHE_LINE = 16 };
+    const sketch *known = work->known;
+    if (place + FAR >= work->state->count)
+        return;
+    uint32_t far = work->order[place + FAR], near = work->order[place + NEAR];
+    __builtin_prefetch(&known->first_net[far]);
+    __builtin_prefetch(&known->bulks[far]);
+    if (!work->round) {
+        __builtin_prefetch(known->peers + (size_t)far * PEERS);
+        __builtin_prefetch(known->peers + (size_t)far * PEERS + PEERS - 1);
+    } else if (!work->on_border[near]) {
+        return;
+    }
+    for (uint32_t i = known->first_net[near]; i < known->first_net[near + 1]; i += PER_CACHE_LINE)
+        __builtin_prefetch(known->nets + i);
+}
+
+static bool propose_stretch(void *context, size_t index, int worker, spk_error *err)
 {
     (void)err;
     const refinement *work = context;
-    for (uint32_t i = block * BLOCK; i < block_end(block, work->state->count); i++) {
-        uint32_t v = work->order[i];
+    size_t first = (index * BATCHES + work->batch) * work->stretch;
+    proposal *next = work->proposals + index * work->stretch;
+    for (size_t place = first; place < MIN(first + work->stretch, work->state->count); place++) {
+        uint32_t v = work->order[place];
+        look_ahead(work, place);
         if (work->round ? !work->on_border[v] : !looks_like_border(work, v))
             continue;
-        float gain = propose(work, v, &work->tallies[worker]).gain;
-        work->promising[v] = gain > 0;
-        work->on_border[v] = gain >= -NEAR_MISS;
+        work->on_border[v] = list_options(work, v, &work->tallies[worker], next->options) >= -NEAR_MISS;
+        work->wishes[v] = next->options[0];
+        next->vertex = v;
+        next += work->on_border[v];
     }
+    work->proposal_counts[index] = next - (work->proposals + index * work->stretch);
     return true;
 }
 
-/* Returns the gain. The peers of a vertex that moved get another look. */
-static double move_promising(const refinement *work)
+/* Returns the gain. The peers of a vertex that moves get another look. */
+static float decide(refinement *work, const proposal *offer)
 {
-    double gain = 0;
-    for (uint32_t i = 0; i < work->state->count; i++) {
-        uint32_t v = work->order[i];
-        if (!work->promising[v])
-            continue;
-        work->promising[v] = false;
-        move best = propose(work, v, work->tallies);
-        if (best.gain <= 0)
-            continue;
-        partition_move(work->state, v, best.to);
-        gain += best.gain;
-        for (int k = 0; k < WOKEN_PEERS; k++)
-            work->on_border[work->known->peers[(size_t)v * PEERS +
-                                               (k * (PEERS / WOKEN_PEERS) + work->round) % PEERS]] = true;
+    const uint32_t v = offer->vertex, own = work->state->part[v];
+    move best = {NO_NODE, 0};
+    for (int k = 0; k < OPTIONS; k++) {
+        move option = {offer->options[k].to, gain_with_penalties(work->state, v, offer->options[k])};
+        best = option.gain > best.gain ? option : best;
     }
-    return gain;
+    if (best.to == NO_NODE)
+        return 0;
+    work->transfers[work->transfer_count++] = (transfer){v, own, best.to};
+    work->wishes[v] = (move){own, -offer->options[0].gain};
+    partition_move(work->state, v, best.to);
+    const uint32_t *peers = work->known->peers + (size_t)v * PEERS;
+    for (int k = 0; k < WOKEN_PEERS; k++)
+        work->on_border[peers[(k * (PEERS / WOKEN_PEERS) + work->round) % PEERS]] = true;
+    return best.gain;
+}
+
+static bool update_nets(void *context, size_t range, int worker, spk_error *err)
+{
+    (void)worker, (void)err;
+    const refinement *work = context;
+    uint64_t nets = work->known->graph.net_count;
+    for (uint32_t i = 0; i < work->transfer_count; i++)
+        touches_move(&work->table, work->transfers[i], nets * range / work->net_ranges,
+                     nets * (range + 1) / work->net_ranges);
+    return true;
+}
+
+static bool run_round(refinement *work, double *gain, const spk_job *job, spk_error *err)
+{
+    enum { TRANSFERS_PER_RANGE = 64 };
+    *gain = 0;
+    for (work->batch = 0; work->batch < BATCHES; work->batch++) {
+        if (!job_for_each(job, "refine", work->stretches, propose_stretch, work, err))
+            return false;
+        work->transfer_count = 0;
+        for (size_t index = 0; index < work->stretches; index++)
+            for (uint32_t i = 0; i < work->proposal_counts[index]; i++)
+                *gain += decide(work, &work->proposals[index * work->stretch + i]);
+        work->net_ranges = MIN(work->transfer_count / TRANSFERS_PER_RANGE + 1, (uint32_t)job_threads(job));
+        if (!job_for_each(job, "refine", work->net_ranges, update_nets, work, err))
+            return false;
+    }
+    return true;
 }
 
 /* The gain that makes another round worth its time, which grows with the parts that a net touches. */
@@ -175,8 +189,8 @@ static double worthwhile_gain(const refinement *work)
 {
     double nets = 1, touches = 0;
     for (uint32_t net = 0; net < work->known->graph.net_count; net++) {
-        nets += work->lists[net].count > 0;
-        touches += work->lists[net].count;
+        nets += work->table.lists[net].count > 0;
+        touches += work->table.lists[net].count;
     }
     const double least_share = 3e-4;
     return least_share * touches * touches / nets;
@@ -187,13 +201,12 @@ static bool run_rounds(refinement *work, const spk_job *job, spk_error *err)
     partition *state = work->state;
     double enough = worthwhile_gain(work), gain;
     const double stiffening = 1.2;
-    double stiffness = 0.02;
+    double stiffness = 0.03;
     do {
         partition_set_stiffness(state, stiffness);
         stiffness *= stiffening;
-        if (!job_for_each(job, "refine", divide_up(state->count, BLOCK), search_block, work, err))
+        if (!run_round(work, &gain, job, err))
             return false;
-        gain = move_promising(work);
         partition_update_pressure(state);
     } while (++work->round < MOST_ROUNDS && gain > enough);
     return true;
@@ -203,19 +216,29 @@ bool refine_parts(const sketch *known, const uint32_t *order, partition *state, 
                   spk_error *err)
 {
     pool memory = {0};
+    size_t stretch = MAX(SHORTEST_STRETCH, MIN(state->count / FEWEST_STRETCHES, LONGEST_STRETCH));
+    size_t stretches = divide_up(state->count, BATCHES * stretch), batch_size = stretches * stretch;
     refinement work = {.known = known,
                        .state = state,
                        .order = order,
-                       .lists = POOL_NEW(&memory, touch_list, known->graph.net_count),
+                       .table = {.known = known},
                        .tallies = tallies_create(&memory, job_threads(job), state->parts),
                        .on_border = POOL_NEW(&memory, bool, state->count),
-                       .promising = POOL_NEW(&memory, bool, state->count)};
-    state->objective = &work;
+                       .wishes = POOL_NEW(&memory, move, state->count),
+                       .stretch = stretch,
+                       .stretches = stretches,
+                       .proposal_counts = POOL_NEW(&memory, uint32_t, stretches),
+                       .proposals = POOL_NEW(&memory, proposal, batch_size),
+                       .transfers = POOL_NEW(&memory, transfer, batch_size)};
+    for (uint32_t v = 0; !memory.failed && v < state->count; v++)
+        work.wishes[v] = (move){NO_NODE, -INFINITY};
+    bool ok = (!memory.failed || fail_memory(err)) &&
+              touches_count(&memory, &work.table, state, work.tallies, job, err) &&
+              run_rounds(&work, job, err);
+    state->objective = &work.table;
     state->add_pulls = add_net_pulls;
     state->note_move = move_pins;
-    bool ok = memory.failed ? fail_memory(err)
-                            : count_touches(&memory, &work, job, err) && run_rounds(&work, job, err) &&
-                                  partition_repair(state, work.on_border, job, err);
+    ok = ok && partition_repair(state, work.wishes, job, err);
     pool_free(&memory);
     return ok;
 }

@@ -5,7 +5,7 @@
 #include "mapper/cluster/cluster.h"
 #include "mapper/graph/partition.h"
 
-enum { PEERS = 24, MAX_PAIRINGS = 4, BLOCK = 512 };
+enum { PEERS = 24, MAX_PAIRINGS = 5, BLOCK = 512 };
 
 /* Vertices that share many nets have points close together. */
 enum { DIMENSIONS = 8 };

@@ -44,9 +44,9 @@ void partition_update_pressure(partition *state);
 move partition_best_move(const partition *state, uint32_t node, uint32_t also, tally *pulls);
 
 /* Makes the limits hard, at the least cost that it can find: sizes always, or it fails with SPK_NO_FIT, and
- * loads as far as the sizes allow. Sizes are 1 or 2. on_border, if given, marks the nodes that are cheap to
- * move. */
-bool partition_repair(partition *state, const bool *on_border, const spk_job *job, spk_error *err);
+ * loads as far as the sizes allow. Sizes are 1 or 2. `wishes`, if given, has for each node a good
+ * move that may be out of date, or a gain of -INFINITY where there is none. */
+bool partition_repair(partition *state, const move *wishes, const spk_job *job, spk_error *err);
 
 static inline double partition_penalty(const partition *state, uint32_t part, const bulk *node, double times)
 {

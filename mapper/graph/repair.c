@@ -14,8 +14,7 @@ typedef struct repair {
     move *wish;                        /* per node: its best move when it was last asked, without prices */
     float *cling;                      /* per node: the gain of a move to a part that does not pull it */
     uint32_t *evictions;               /* per part */
-    const bool *on_border;
-    float *price; /* per part, for a unit of size */
+    float *price;                      /* per part, for a unit of size */
 } repair;
 
 static double excess(const partition *state, uint32_t part, int measure)
@@ -83,18 +82,20 @@ static float ask(repair *work, uint32_t v, uint32_t refuge)
     return best;
 }
 
-/* Returns how many nodes it asked. */
-static uint32_t canvass(repair *work, uint32_t part, const bool *only, uint32_t refuge)
+static void canvass(repair *work, uint32_t part, uint32_t refuge)
 {
-    uint32_t asked = 0;
     for (uint32_t v = work->first[part]; v != NO_NODE; v = work->next[v]) {
         work->wish[v] = (move){refuge, -INFINITY};
-        if (!only || only[v]) {
-            ask(work, v, refuge);
-            asked++;
-        }
+        ask(work, v, refuge);
     }
-    return asked;
+}
+
+static bool has_wishes(const repair *work, uint32_t part)
+{
+    uint32_t v = work->first[part];
+    while (v != NO_NODE && work->wish[v].gain == -INFINITY)
+        v = work->next[v];
+    return v != NO_NODE;
 }
 
 static uint32_t highest_bidder(const repair *work, uint32_t part, float *highest)
@@ -111,17 +112,17 @@ static uint32_t highest_bidder(const repair *work, uint32_t part, float *highest
     return bidder;
 }
 
-/* The first few evictions look only at the border. Later ones eat into the part, so all its nodes are asked
- * again, ever more rarely. Wishes go stale in between, so the highest bidder is asked again before it is
- * believed. */
+/* The first few evictions go by the wishes that were given. Later ones eat into the part, so all its nodes
+ * are asked again, ever more rarely. Wishes go stale in between, so the highest bidder is asked again before
+ * it is believed. */
 static void evict(repair *work, uint32_t part, uint32_t refuge, float step)
 {
     enum { SECOND_THOUGHTS = 8 };
     const float markup = 1.02F; /* for graphs whose weights dwarf the step */
-    uint32_t evictions = work->evictions[part]++, period = work->state->count / work->state->parts / 16 + 8;
+    uint32_t evictions = work->evictions[part]++, period = work->state->count / work->state->parts / 16 + 32;
     bool due = evictions % period == 0 && __builtin_popcount(evictions / period) == 1;
-    if (evictions ? due : !canvass(work, part, work->on_border, refuge))
-        canvass(work, part, NULL, refuge);
+    if (evictions ? due : !has_wishes(work, part))
+        canvass(work, part, refuge);
     for (int attempt = 0;; attempt++) {
         float highest;
         uint32_t leaver = highest_bidder(work, part, &highest);
@@ -311,7 +312,7 @@ static bool run_repair(repair *work, const spk_job *job, spk_error *err)
     return true;
 }
 
-bool partition_repair(partition *state, const bool *on_border, const spk_job *job, spk_error *err)
+bool partition_repair(partition *state, const move *wishes, const spk_job *job, spk_error *err)
 {
     pool memory = {0};
     repair work = {.state = state,
@@ -320,9 +321,10 @@ bool partition_repair(partition *state, const bool *on_border, const spk_job *jo
                    .previous = POOL_NEW(&memory, uint32_t, state->count),
                    .wish = POOL_NEW(&memory, move, state->count),
                    .cling = POOL_NEW(&memory, float, state->count),
-                   .on_border = on_border,
                    .evictions = POOL_NEW(&memory, uint32_t, state->parts),
                    .price = POOL_NEW(&memory, float, state->parts)};
+    for (uint32_t v = 0; !memory.failed && v < state->count; v++)
+        work.wish[v] = wishes ? wishes[v] : (move){NO_NODE, -INFINITY};
     bool ok = memory.failed ? fail_memory(err) : run_repair(&work, job, err);
     pool_free(&memory);
     return ok;

@@ -214,7 +214,8 @@ bool cut_into_chips(const core_graph *cores, const weighted_graph *traffic, uint
                     .try_count = MAX(FEWEST_TRIES, MIN(2 * (SHARED_PAIRS / chips), MOST_TRIES)),
                     .effort = LEAST_EFFORT + EFFORT_PER_CORE * (uint64_t)cores->core_count,
                     .unmended = {.chip = POOL_NEW(&memory, uint32_t, cores->core_count)},
-                    .best = {.chip = chip, .missing_slots = UINT64_MAX}};
+                    .best = {.missing_slots = UINT64_MAX}};
+    work.best.chip = chip;
     float *axon_price = POOL_NEW(&memory, float, cores->core_count);
     for (uint32_t i = 0; i < work.try_count; i++)
         work.tries[i].chip = POOL_NEW(&memory, uint32_t, cores->core_count);
