@@ -14,7 +14,8 @@ enum { SHORTEST_STRETCH = 64, LONGEST_STRETCH = 512, FEWEST_STRETCHES = 4 * BATC
 
 /* Moves without their penalties. */
 typedef struct proposal {
-    uint32_t vertex;
+    uint32_t vertex, own;
+    bulk room; /* a copy, which spares the serial step a cache miss */
     move options[OPTIONS];
 } proposal;
 
@@ -56,19 +57,21 @@ static bool looks_like_border(const refinement *work, uint32_t v)
     return 5 * outside >= 2 * inside;
 }
 
-static float gain_with_penalties(const partition *state, uint32_t v, move option)
+static float gain_with_penalties(const partition *state, const proposal *offer, int option)
 {
-    const bulk *room = &state->bulks[v];
-    return option.gain - (float)(partition_penalty(state, option.to, room, 1) +
-                                 partition_penalty(state, state->part[v], room, -1));
+    move plain = offer->options[option];
+    return plain.gain - (float)(partition_penalty(state, plain.to, &offer->room, 1) +
+                                partition_penalty(state, offer->own, &offer->room, -1));
 }
 
 /* Lists the best moves, among the parts that pull and one at random. Returns the gain of the first. */
-static float list_options(const refinement *work, uint32_t v, tally *pulls, move *options)
+static float list_options(const refinement *work, uint32_t v, tally *pulls, proposal *offer)
 {
     const partition *state = work->state;
     const uint32_t own = state->part[v];
     rng random = {(uint64_t)work->round << 32 | v};
+    *offer = (proposal){.vertex = v, .own = own, .room = state->bulks[v]};
+    move *options = offer->options;
     float values[OPTIONS];
     for (int k = 0; k < OPTIONS; k++) {
         options[k] = (move){own, -INFINITY};
@@ -92,7 +95,7 @@ static float list_options(const refinement *work, uint32_t v, tally *pulls, move
         }
     }
     tally_clear(pulls);
-    return gain_with_penalties(state, v, options[0]);
+    return gain_with_penalties(state, offer, 0);
 }
 
 /* Neighbours in the order lie far apart in memory. */
@@ -126,9 +129,8 @@ static bool propose_stretch(void *context, size_t index, int worker, spk_error *
         look_ahead(work, place);
         if (work->round ? !work->on_border[v] : !looks_like_border(work, v))
             continue;
-        work->on_border[v] = list_options(work, v, &work->tallies[worker], next->options) >= -NEAR_MISS;
+        work->on_border[v] = list_options(work, v, &work->tallies[worker], next) >= -NEAR_MISS;
         work->wishes[v] = next->options[0];
-        next->vertex = v;
         next += work->on_border[v];
     }
     work->proposal_counts[index] = next - (work->proposals + index * work->stretch);
@@ -138,10 +140,10 @@ static bool propose_stretch(void *context, size_t index, int worker, spk_error *
 /* Returns the gain. The peers of a vertex that moves get another look. */
 static float decide(refinement *work, const proposal *offer)
 {
-    const uint32_t v = offer->vertex, own = work->state->part[v];
+    const uint32_t v = offer->vertex, own = offer->own;
     move best = {NO_NODE, 0};
     for (int k = 0; k < OPTIONS; k++) {
-        move option = {offer->options[k].to, gain_with_penalties(work->state, v, offer->options[k])};
+        move option = {offer->options[k].to, gain_with_penalties(work->state, offer, k)};
         best = option.gain > best.gain ? option : best;
     }
     if (best.to == NO_NODE)

@@ -26,11 +26,11 @@ typedef struct gathering {
 } gathering;
 
 /* The touch `alone` has no weight. */
-static void gather(gathering *all, size_t at, const touch *touches, touch_list list, touch alone)
+static void gather(gathering *all, size_t at, touch_list list, touch alone)
 {
     const weight_lanes weight = list.weight + (weight_lanes){0};
     for (size_t k = 0; k < list.count; k += AT_ONCE) {
-        lanes some = *(const lanes *)(touches + k);
+        lanes some = *(const lanes *)(list.touches + k);
         *(lanes *)(all->parts + at + k) = some >> PIN_BITS;
         *(lanes *)(all->weights + at + k) = (lanes)weight & (lanes)(some != alone);
     }
@@ -39,7 +39,7 @@ static void gather(gathering *all, size_t at, const touch *touches, touch_list l
 PREFETCHER void prefetch_touches(const touch_table *table, const uint32_t *net, const uint32_t *end)
 {
     for (; net < end; net++)
-        __builtin_prefetch(table->touches + table->lists[*net].first);
+        __builtin_prefetch(table->lists[*net].touches);
 }
 
 void touches_pull(const touch_table *table, uint32_t v, uint32_t own, tally *pulls)
@@ -55,7 +55,7 @@ void touches_pull(const touch_table *table, uint32_t v, uint32_t own, tally *pul
             for (; i < end && nets[i] == net; i++)
                 repeats++;
             touch_list list = table->lists[net];
-            gather(&all, count, table->touches + list.first, list, touch_of(own, repeats));
+            gather(&all, count, list, touch_of(own, repeats));
             count += list.count;
         }
         for (size_t k = 0; k < count; k++)
@@ -69,8 +69,9 @@ static uint32_t any_lane(lanes some)
     return some[0] | some[1] | some[2] | some[3];
 }
 
-static void move_pin(touch_list *list, touch *touches, uint32_t from, uint32_t to)
+static void move_pin(touch_list *list, uint32_t from, uint32_t to)
 {
+    touch *touches = list->touches;
     lanes joined = {0}, emptied = {0}, ordinal = {1, 2, 3, 4};
     for (size_t k = 0, count = list->count; k < count; k += AT_ONCE, ordinal += AT_ONCE) {
         lanes some = *(lanes *)(touches + k), counted = (lanes)((some & MOST_PINS) != MOST_PINS) & 1;
@@ -99,41 +100,56 @@ void touches_move(const touch_table *table, transfer made, uint32_t first_net, u
         end--;
     prefetch_touches(table, first, end);
     for (const uint32_t *net = first; net < end; net++)
-        move_pin(&table->lists[*net], table->touches + table->lists[*net].first, made.from, made.to);
+        move_pin(&table->lists[*net], made.from, made.to);
 }
 
 typedef struct counting {
     const touch_table *table;
     const partition *state;
     tally *tallies;
+    pool *pools; /* by worker */
 } counting;
 
-/* Sizes the lists on the first visit, and fills them on the second. */
+/* Leaves the net's pins in the tally, by part. */
+static touch_list size_list(const counting *work, uint32_t net, tally *pins)
+{
+    const hypergraph *graph = &work->table->known->graph;
+    touch_list list = {.weight = net_weight(graph, net)};
+    uint32_t size = net_size(graph, net);
+    if (size < 2)
+        return list;
+    for (uint32_t i = graph->net_start[net]; i < graph->net_start[net + 1]; i++)
+        tally_add(pins, work->state->part[graph->pins[i]], 1);
+    /* A net that is all over the place would take most of the time, and guide nothing. */
+    if ((float)pins->count > MIN(SCATTERED * list.weight, MOST_TOUCHES))
+        return list;
+    list.count = pins->count;
+    list.room = AT_ONCE * divide_up(MIN(MIN(size, work->state->parts), pins->count + SPARE_TOUCHES), AT_ONCE);
+    return list;
+}
+
 static bool count_block(void *context, size_t block, int worker, spk_error *err)
 {
-    (void)err;
     const counting *work = context;
-    const touch_table *table = work->table;
-    const hypergraph *graph = &table->known->graph;
+    touch_list *lists = work->table->lists;
     tally *pins = &work->tallies[worker];
-    for (uint32_t net = block * BLOCK; net < block_end(block, graph->net_count); net++) {
-        touch_list *list = &table->lists[net];
-        uint32_t size = net_size(graph, net);
-        if (size < 2 || (table->touches && !list->room))
-            continue;
-        for (uint32_t i = graph->net_start[net]; i < graph->net_start[net + 1]; i++)
-            tally_add(pins, work->state->part[graph->pins[i]], 1);
-        /* A net that is all over the place would take most of the time, and guide nothing. */
-        if ((float)pins->count <= MIN(SCATTERED * net_weight(graph, net), MOST_TOUCHES))
-            list->room =
-                AT_ONCE * divide_up(MIN(MIN(size, work->state->parts), pins->count + SPARE_TOUCHES), AT_ONCE);
-        list->weight = net_weight(graph, net);
-        list->count = list->room ? pins->count : 0;
-        for (uint32_t k = 0; table->touches && k < list->room; k++)
-            table->touches[list->first + k] =
+    const uint32_t first = block * BLOCK, end = block_end(block, work->table->known->graph.net_count);
+    VEC(touch) all = {0};
+    for (uint32_t net = first; net < end; net++) {
+        lists[net] = size_list(work, net, pins);
+        for (uint32_t k = 0; k < lists[net].room; k++) {
+            touch next =
                 k < pins->count ? touch_of(pins->keys[k], (uint32_t)pins->sum[pins->keys[k]]) : NO_TOUCH;
+            if (!VEC_PUSH(&work->pools[worker], &all, next))
+                return fail_memory(err);
+        }
         tally_clear(pins);
     }
+    touch *next = pool_resize(&work->pools[worker], all.items, all.count, sizeof *next);
+    if (!next)
+        return fail_memory(err);
+    for (uint32_t net = first; net < end; next += lists[net++].room)
+        lists[net].touches = next;
     return true;
 }
 
@@ -141,18 +157,13 @@ bool touches_count(pool *memory, touch_table *table, const partition *state, tal
                    const spk_job *job, spk_error *err)
 {
     uint32_t nets = table->known->graph.net_count;
-    counting work = {table, state, tallies};
+    int workers = job_threads(job);
+    counting work = {table, state, tallies, POOL_NEW(memory, pool, workers)};
     table->lists = POOL_NEW(memory, touch_list, nets);
-    if (!table->lists)
+    if (!work.pools || !table->lists)
         return fail_memory(err);
-    if (!job_for_each(job, "refine", divide_up(nets, BLOCK), count_block, &work, err))
-        return false;
-    size_t total = 0;
-    for (uint32_t net = 0; net < nets; net++) {
-        table->lists[net].first = total;
-        total += table->lists[net].room;
-    }
-    table->touches = POOL_NEW(memory, touch, total);
-    return table->touches ? job_for_each(job, "refine", divide_up(nets, BLOCK), count_block, &work, err)
-                          : fail_memory(err);
+    bool ok = job_for_each(job, "refine", divide_up(nets, BLOCK), count_block, &work, err);
+    for (int worker = 0; worker < workers; worker++)
+        pool_adopt(memory, &work.pools[worker]);
+    return ok;
 }

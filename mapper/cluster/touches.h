@@ -12,7 +12,7 @@ typedef uint32_t touch;
 
 /* A part that finds no room here goes uncounted, which only blurs a gain. */
 typedef struct touch_list {
-    size_t first;
+    touch *touches;
     uint16_t count, room;
     float weight;
 } touch_list;
@@ -20,7 +20,6 @@ typedef struct touch_list {
 typedef struct touch_table {
     const sketch *known;
     touch_list *lists; /* per net */
-    touch *touches;
 } touch_table;
 
 /* `tallies` are by worker, with a key for each part. */
