@@ -10,8 +10,8 @@
 
 /* Each chip gets several short runs from different starts, which beat one long run. Few chips get more
  * runs and longer ones: they take little time anyway, and one unlucky chip would not average out. */
-enum { FEWEST_RUNS = 2, MOST_RUNS = 8, SHARED_RUNS = 16 };
-enum { EFFORT_PER_CORE = 700, SHARED_EFFORT_PER_CORE = 3000, CORES_OF_OVERHEAD = 16 };
+enum { FEWEST_RUNS = 2, MOST_RUNS = 12, SHARED_RUNS = 24 };
+enum { EFFORT_PER_CORE = 700, SHARED_EFFORT_PER_CORE = 2000, CORES_OF_OVERHEAD = 48 };
 
 typedef struct mesh_run {
     double cost;
