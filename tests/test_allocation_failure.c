@@ -44,6 +44,7 @@ static void *malloc_for_jansson(size_t size)
     return block;
 }
 
+static const char EXAMPLE[] = SOURCE_DIR "/data/example.json";
 static const spk_job ONE_THREAD = {.threads = 1};
 
 typedef struct subject {
@@ -221,7 +222,7 @@ static void try_operation(operation *call, spk_network *network)
 
 START_TEST(every_call_survives_each_failed_allocation)
 {
-    try_operation(OPERATIONS[_i], spk_network_read(SOURCE_DIR "/data/example.json", NULL, NULL, NULL));
+    try_operation(OPERATIONS[_i], spk_network_read(EXAMPLE, NULL, NULL, NULL));
     for (uint64_t seed = 0; seed < 2; seed++)
         try_operation(OPERATIONS[_i], random_network(seed, 30));
 }
@@ -230,7 +231,7 @@ START_TEST(reading_survives_each_failed_allocation)
 {
     json_set_alloc_funcs(malloc_for_jansson, free);
     const char *paths[] = {
-        SOURCE_DIR "/data/example.json",
+        EXAMPLE,
         scratch_text("edges.csv", "pre,post,weight,delay\na,b,3,0\nb,c,-4,2\n"),
         scratch_text("float.csv", "pre,post,weight\n0,1,0.3\n1,2,-0.75\n"),
         small_hdf5("nir.h5", small_hdf5_texts[SMALL_NIR]),
@@ -243,7 +244,7 @@ START_TEST(reading_survives_each_failed_allocation)
 
 START_TEST(encoding_survives_each_failed_allocation)
 {
-    subject on = {.network = spk_network_read(SOURCE_DIR "/data/example.json", NULL, NULL, NULL),
+    subject on = {.network = spk_network_read(EXAMPLE, NULL, NULL, NULL),
                   .input = SOURCE_DIR "/data/lists.json"};
     fail_each_allocation(flatten_image, &on);
     fail_each_allocation(show_lists, &on);
