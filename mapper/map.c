@@ -40,13 +40,15 @@ static spk_image *plan_and_build(attempt *run, planner *shared, core_bound bound
 {
     uint32_t enough_cores = run->spend_budget ? core_budget(&run->options) : 0;
     plan best;
-    mapping made = {.of = &best, .may_replan = true};
-    bool sound = search_plan(shared, bound.cores, enough_cores, &best, err) && mapping_build(&made, err);
+    mapping made = {.of = &best};
+    bool sound = search_plan(shared, bound.cores, enough_cores, &best, err);
+    made.expected_cores = best.cores.count;
+    sound = sound && mapping_build(&made, err);
     for (int plans = 2; sound && made.replan; plans++) {
         plan rival;
         bool found = search_plan(shared, bound.cores, enough_cores, &rival, err);
-        bool wins = found && rival.cores.count < best.cores.count;
-        if (wins) {
+        size_t expected_cores = found && plans < MAX_PLANS ? rival.cores.count : 0;
+        if (found && rival.cores.count < best.cores.count) {
             mapping_free(&made);
             pool_free(&best.memory);
             best = rival;
@@ -54,7 +56,7 @@ static spk_image *plan_and_build(attempt *run, planner *shared, core_bound bound
         } else {
             pool_free(&rival.memory);
         }
-        made.may_replan = wins && plans < MAX_PLANS;
+        made.expected_cores = expected_cores;
         sound = (found || err->status == SPK_NO_FIT) && mapping_build(&made, err);
     }
     spk_image *image = sound ? finish(run, &made, bound, err) : NULL;

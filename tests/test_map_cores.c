@@ -100,6 +100,26 @@ START_TEST(a_fan_in_over_the_synapse_map_fits_one_core)
 }
 END_TEST
 
+START_TEST(a_readout_whose_lists_fill_the_memory_exactly_is_not_crowded_out)
+{
+    sketch draft = sketch_start(1);
+    uint32_t features = sketch_conv(&draft, sketch_grid(&draft, 16, 16, 4), 64, 3, 1);
+    sketch_dense(&draft, features, sketch_flat(&draft, 10));
+    ck_assert_uint_le(map_and_verify(draft.network, DEFAULTS).cores, 17 + 10);
+}
+END_TEST
+
+/* A core of n neurons hears up to n + 3,500 sources, so about 600 fit, and slots are as tight. Moving neurons
+ * between such cores makes it worse. */
+START_TEST(local_wiring_that_is_short_of_slots_gets_more_parts)
+{
+    sketch draft = sketch_start(1);
+    uint32_t cells = sketch_flat(&draft, 12000);
+    sketch_sparse(&draft, cells, cells, 24, 3500);
+    ck_assert_uint_le(map_and_verify(draft.network, DEFAULTS).cores, 12000 / 600);
+}
+END_TEST
+
 START_TEST(pixels_too_many_for_a_readout_are_grouped_otherwise)
 {
     sketch draft = sketch_start(1);
@@ -214,6 +234,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, targets_of_long_delays_share_the_small_cores);
     tcase_add_test(tests, a_column_with_long_delays_is_not_held_back_by_slots);
     tcase_add_test(tests, a_fan_in_over_the_synapse_map_fits_one_core);
+    tcase_add_test(tests, a_readout_whose_lists_fill_the_memory_exactly_is_not_crowded_out);
+    tcase_add_test(tests, local_wiring_that_is_short_of_slots_gets_more_parts);
     tcase_add_test(tests, pixels_too_many_for_a_readout_are_grouped_otherwise);
     tcase_add_test(tests, equal_lists_are_stored_once);
     tcase_add_test(tests, the_summary_names_what_binds);

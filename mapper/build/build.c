@@ -1,5 +1,7 @@
 #include "mapper/build/build.h"
 
+#include <math.h>
+
 #include "base/error.h"
 #include "mapper/plan/blame.h"
 #include "mapper/plan/pack.h"
@@ -12,8 +14,10 @@ enum { TOLERATED_GROWTH = 200, TOLERATED_CHIP_GROWTH = 32 };
  */
 static const double MARGIN_PER_ROUND = 0.01;
 static const double LEAST_SCALE = 0.05;
-/* A box is blamed for a core that is over a limit only if this much of the use is its own. */
+/* A piece is blamed for a core that is over a limit only if this much of the use is its own. */
 static const double LEADING_SHARE = 0.85;
+/* All runs have one correction, so an odd one must not set it. */
+static const float MOST_RUN_SCALE = 1.15F;
 
 /* Scales the estimates of a core's pieces so that they add up to what is really used. */
 static void correct(const plan *of, core_plan *core, spk_resource resource, double used)
@@ -34,15 +38,17 @@ static bool is_alone(const plan *of, const core_plan *core)
     return part->next == NONE && (part->is_run ? part->count : box_neurons(&part->box)) == 1;
 }
 
-/* Returns whether the core has boxes to learn about. */
+/* Returns whether there was anything to learn. */
 static bool teach_planner(const plan *of, const core_plan *core, spk_resource resource)
 {
     bool taught = false;
     FOR_EACH_PIECE (part, of, core) {
-        if (part->is_run || part->cost.use[resource] < LEADING_SHARE * core->cost.use[resource])
+        if (part->cost.use[resource] < LEADING_SHARE * core->cost.use[resource])
             continue;
-        float *known = &of->shared->box_scales[part->box.population].of[resource];
-        *known = MAX(*known, part->scale.of[resource]);
+        correction *known =
+            part->is_run ? &of->shared->run_scale : &of->shared->box_scales[part->box.population];
+        float most = part->is_run ? MOST_RUN_SCALE : INFINITY;
+        known->of[resource] = MAX(known->of[resource], MIN(most, part->scale.of[resource]));
         taught = true;
     }
     return taught;
@@ -59,10 +65,9 @@ static bool grew_much(size_t before, size_t after)
 static bool judge(mapping *made, int round, bool *fits, spk_error *err)
 {
     plan *of = made->of;
-    size_t before = of->cores.count;
     bool taught = false;
     *fits = true;
-    for (size_t i = 0; i < before; i++) {
+    for (size_t i = 0; i < of->cores.count; i++) {
         core_plan *core = &of->cores.items[i];
         if (core_peak_load(core) <= 1)
             continue;
@@ -78,7 +83,7 @@ static bool judge(mapping *made, int round, bool *fits, spk_error *err)
     }
     if (!*fits)
         pack_relieve(of);
-    made->replan = made->may_replan && taught && grew_much(before, of->cores.count);
+    made->replan = taught && made->expected_cores && grew_much(made->expected_cores, of->cores.count);
     return !of->memory.failed || fail_memory(err);
 }
 

@@ -5,13 +5,14 @@
 
 #include "mapper/build/traffic.h"
 
-/* Start with zeros but for the plan and may_replan. */
+/* Start with zeros but for the plan and expected_cores. */
 typedef struct mapping {
     pool memory;
     plan *of;
-    /* If relief would take more cores and the planner can learn from it, building stops and sets `replan`.
-     * It can be resumed. */
-    bool may_replan, replan;
+    /* If this is not 0, relief takes many more cores, and the planner has learnt why, building stops and sets
+     * `replan`. It can be resumed. */
+    size_t expected_cores;
+    bool replan;
     design_library library;
     routing table;
     outputs *outs; /* by worker */

@@ -275,19 +275,34 @@ static double dissolving_cost(const plan *of, const core_plan *core)
            0.3 * (core_load(core, SPK_INPUT_AXONS) + core_load(core, SPK_OUTPUT_SLOTS));
 }
 
-void pack_dissolve(plan *of, uint32_t target)
+bool pack_dissolve(plan *of, uint32_t target)
 {
     ranked *order = POOL_NEW(&of->memory, ranked, of->cores.count);
     if (!order)
-        return;
+        return false;
     for (uint32_t i = 0; i < of->cores.count; i++)
         order[i] = (ranked){-dissolving_cost(of, &of->cores.items[i]), i};
     qsort(order, of->cores.count, sizeof *order, by_falling_key);
     piece_list pieces = {0};
     for (size_t i = 0; i + target < of->cores.count; i++)
         plan_empty_core(of, order[i].index, &pieces);
+    bool moved_runs = false;
+    for (size_t i = 0; i < pieces.count; i++)
+        moved_runs |= pieces.items[i].is_run;
     plan_drop_empty_cores(of);
     pack_into_gaps(of, &pieces);
+    return moved_runs;
+}
+
+/* A core's first piece is its largest, and may have filled it exactly. It is not cut for the sake of others.
+ */
+static bool first_may_stay(const piece_list *own, spk_resource short_of)
+{
+    bool others_use = false;
+    for (size_t i = 1; i < own->count; i++)
+        others_use |= own->items[i].cost.use[short_of] >= 1;
+    return others_use && own->items[0].cost.use[short_of] / own->items[0].scale.of[short_of] <=
+                             resource_limit(short_of, MIN_DELAY_BITS) + 0.5;
 }
 
 void pack_relieve(plan *of)
@@ -297,9 +312,13 @@ void pack_relieve(plan *of)
     for (uint32_t core = 0; core < of->cores.count; core++) {
         if (core_peak_load(&of->cores.items[core]) <= 1)
             continue;
+        spk_resource short_of = core_tightest(&of->cores.items[core]);
         own.count = 0;
         plan_empty_core(of, core, &own);
-        for (size_t i = 0; i < own.count; i++) {
+        size_t kept = first_may_stay(&own, short_of);
+        if (kept)
+            plan_add_piece(of, core, own.items[0]);
+        for (size_t i = kept; i < own.count; i++) {
             portion cut;
             own.items[i].guess = own.items[i].count;
             if (find_portion(of, &of->cores.items[core], &own.items[i], &cut))

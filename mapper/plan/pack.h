@@ -14,8 +14,9 @@ void pack_whole(plan *into, piece_list *pieces);
 /* Cuts the pieces to fill the gaps of the cores that there are, and packs the rest whole. */
 void pack_into_gaps(plan *into, piece_list *pieces);
 
-/* Empties the cores that are cheapest to cut up, until `target` are left, and packs their pieces anew. */
-void pack_dissolve(plan *of, uint32_t target);
+/* Empties the cores that are cheapest to cut up, until `target` are left, and packs their pieces anew.
+ * Returns whether runs were among them, since their senders then need more slots. */
+bool pack_dissolve(plan *of, uint32_t target);
 
 /* Takes from each core what is over its limits, and packs that elsewhere. */
 void pack_relieve(plan *of);

@@ -107,6 +107,14 @@ cost plan_total(const plan *of)
     return total;
 }
 
+const core_plan *plan_overloaded_core(const plan *of)
+{
+    for (size_t i = of->cores.count; i--;)
+        if (core_peak_load(&of->cores.items[i]) > 1)
+            return &of->cores.items[i];
+    return NULL;
+}
+
 bool piece_kinds(const plan *of, const piece *part, kinds *set)
 {
     if (part->is_run) {

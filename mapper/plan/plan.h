@@ -64,7 +64,9 @@ typedef struct planner {
     const spk_job *job;
     workspace *spaces; /* by worker */
     int space_count;
-    correction *box_scales; /* by population: what building an earlier plan has shown */
+    /* What building an earlier plan has shown. */
+    correction *box_scales; /* by population */
+    correction run_scale;
 } planner;
 
 /* After a failed allocation, memory.failed is set and the plan is incomplete. */
@@ -104,9 +106,9 @@ static inline piece new_box(const planner *shared, box part)
     return (piece){.box = part, .scale = shared->box_scales[part.population]};
 }
 
-static inline piece new_run(uint32_t first, uint32_t count)
+static inline piece new_run(const planner *shared, uint32_t first, uint32_t count)
 {
-    return (piece){.is_run = true, .first = first, .count = count, .scale = NO_CORRECTION};
+    return (piece){.is_run = true, .first = first, .count = count, .scale = shared->run_scale};
 }
 
 /* Without cores, and with each neuron a group of its own unless a kernel reads it. */
@@ -124,6 +126,8 @@ void plan_drop_empty_cores(plan *of);
 /* After a change to the costs of its pieces. */
 void plan_sum_costs(const plan *of, core_plan *core);
 cost plan_total(const plan *of);
+/* The last one that is over a limit, or NULL. */
+const core_plan *plan_overloaded_core(const plan *of);
 
 /* Adds the piece's kinds to the set; false if a core could not hold them. */
 bool piece_kinds(const plan *of, const piece *part, kinds *set);

@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/job.h"
 #include "mapper/plan/blame.h"
+#include "mapper/plan/fans.h"
 #include "mapper/plan/pack.h"
 #include "mapper/plan/slabs.h"
 #include "mapper/plan/tile.h"
@@ -42,7 +43,8 @@ static double guess_row_cores(const wiring *wires)
 
 bool planner_start(planner *shared, const wiring *wires, const spk_job *job, spk_error *err)
 {
-    *shared = (planner){.wires = wires, .job = job, .space_count = job_threads(job)};
+    *shared =
+        (planner){.wires = wires, .job = job, .space_count = job_threads(job), .run_scale = NO_CORRECTION};
     shared->spaces = POOL_NEW(&shared->memory, workspace, (size_t)shared->space_count);
     shared->box_scales = POOL_NEW(&shared->memory, correction, wires->node_count);
     if (shared->memory.failed)
@@ -105,10 +107,16 @@ static bool try_dissolving(search *work, const plan *whole, spk_error *err)
         if (work->found && target > counted_cores(work, work->best))
             break;
         plan tried;
-        if (plan_copy(&tried, whole))
-            pack_dissolve(&tried, (uint32_t)target);
-        size_t reached = tried.cores.count;
-        if (!submit(work, &tried, err))
+        size_t reached = whole->cores.count;
+        bool moved_runs = plan_copy(&tried, whole) && pack_dissolve(&tried, (uint32_t)target);
+        bool sound = !moved_runs || tried.memory.failed || fans_recount(&tried, err);
+        if (!sound || (moved_runs && !tried.memory.failed && plan_overloaded_core(&tried))) {
+            pool_free(&tried.memory);
+        } else {
+            reached = tried.cores.count;
+            sound = submit(work, &tried, err);
+        }
+        if (!sound)
             return false;
         if (reached <= target || (i && reached >= whole->cores.count))
             break;
@@ -218,13 +226,10 @@ static bool try_groups(search *work, const plan *groups, size_t patience, plan *
     }
     if (slabs->memory.failed)
         return fail_memory(err);
-    /* After relief, only a single neuron can be over a limit. */
-    for (size_t i = slabs->cores.count; i-- && result->outcome != SLABS_TOO_MANY;) {
-        if (core_peak_load(&slabs->cores.items[i]) > 1) {
-            result->outcome = SLABS_STUCK;
-            blame_neuron(slabs, &slabs->cores.items[i], &work->stuck);
-            break;
-        }
+    const core_plan *lone = plan_overloaded_core(slabs); /* after relief, it has a single neuron */
+    if (lone && result->outcome != SLABS_TOO_MANY) {
+        result->outcome = SLABS_STUCK;
+        blame_neuron(slabs, lone, &work->stuck);
     }
     if (result->outcome != SLABS_DONE)
         return true;
@@ -250,11 +255,14 @@ static bool climb_groups(search *work, size_t patience, bool *impatient, spk_err
         plan slabs;
         trial result;
         bool had_plan = work->found;
-        sound = try_groups(work, &groups, had_plan ? MIN(patience, work->best_slabs) : patience, &slabs,
-                           &result, err);
+        size_t most_cores = had_plan ? MIN(patience, work->best_slabs) : patience;
+        sound = try_groups(work, &groups, most_cores, &slabs, &result, err);
         *impatient |= sound && result.outcome == SLABS_TOO_MANY;
         bool worse = sound && had_plan && result.outcome == SLABS_DONE && !result.improved;
-        more = sound && !result.settled && ease_pressure(&slabs, &groups, !worse);
+        /* Wider groups only add padding. */
+        bool too_large = sound && result.outcome == SLABS_TOO_MANY &&
+                         plan_total(&slabs).use[SPK_WORDS] > (double)most_cores * SPK_MAX_WORDS;
+        more = sound && !result.settled && !too_large && ease_pressure(&slabs, &groups, !worse);
         pool_free(&slabs.memory);
     }
     pool_free(&groups.memory);

@@ -6,12 +6,16 @@
 
 #include "base/error.h"
 #include "base/job.h"
+#include "mapper/plan/fans.h"
 #include "mapper/plan/pack.h"
 #include "mapper/plan/run_cost.h"
 
 enum {
-    MAX_ROUNDS = 8,
-    MAX_RECUTS = 2,    /* of an irregular segment, before it is cut like any other */
+    MAX_ROUNDS = 12,
+    /* Of an irregular segment, before it is cut like any other. That costs axons, so not if they are short.
+     */
+    MAX_RECUTS = 2,
+    MAX_AXON_RECUTS = 7,
     SMALLEST_PART = 8, /* neurons; below that, clustering has nothing to give */
     /* Guesses from below and from the middle, before any part is priced. */
     LEAST_SYNAPSE_BITS = 6,
@@ -22,6 +26,10 @@ enum {
 static const double LOAD_SLACK = 1.015, AIMED_LOAD = 0.99;
 /* A little excess, in cores per core, is cheaper to move than to cut anew; more so with each round. */
 static const double SMALL_EXCESS = 0.004, SMALL_EXCESS_PER_ROUND = 0.008;
+/* With more of the slots in use than this, all excess is met with more parts, and more so in each round. */
+static const double SLOTS_THAT_BEAR_A_MOVE = 0.7, GROWTH_PER_ROUND = 0.02;
+/* A part with this many times the mean load holds hubs, and more parts would not help it. */
+static const double LOPSIDED = 2;
 /* If each part hears this share of all sources, clustering has found no structure. */
 static const double NO_STRUCTURE = 0.45;
 /* More cores mean more slots, so each round leaves more room for them. */
@@ -38,7 +46,7 @@ typedef struct cutting {
     plan *into;
     neuron_ref *neurons;
     segment_state *states;
-    uint32_t **fans; /* by population and group: the cores that it reaches, as counted in this round */
+    fan_table fans; /* as counted in this round */
     size_t patience;
     int round;
     slab_outcome outcome;
@@ -84,7 +92,7 @@ static bool start_cutting(cutting *work)
     plan *into = work->into;
     into->sequence = work->neurons = POOL_NEW(&shared->memory, neuron_ref, all->count);
     work->states = POOL_NEW(&into->memory, segment_state, all->segments.count);
-    work->fans = POOL_NEW(&into->memory, uint32_t *, shared->wires->node_count);
+
     for (uint32_t i = 0; i < shared->wires->node_count; i++) {
         const node *at = plan_node(into, i);
         if (at->tiled || at->pop->host || into->addresses[i].by_pixel || into->addresses[i].atoms == 1)
@@ -139,26 +147,10 @@ static bool order_neurons(cutting *work, spk_error *err)
 /* Until there are counts from a round before, those of this round serve as they grow. */
 static bool reset_fans(cutting *work)
 {
-    planner *shared = work->cutter->shared;
-    for (uint32_t i = 0; i < shared->wires->node_count; i++) {
-        const node *at = &shared->wires->nodes[i];
-        if (!node_feeds_rows(at) || at->pop->host)
-            continue;
-        bool first = !work->fans[i];
-        work->fans[i] = POOL_NEW(&shared->memory, uint32_t, at->pop->size);
-        if (first)
-            work->into->outflows[i].group_to_runs = work->fans[i];
-    }
-    return !shared->memory.failed;
-}
-
-static void count_fans(const cutting *work, const row_finder *rows)
-{
-    for (size_t i = 0; i < rows->groups.count; i++) {
-        const row_group *source = &rows->groups.items[i];
-        if (work->fans[source->population])
-            __atomic_fetch_add(&work->fans[source->population][source->group], 1, __ATOMIC_RELAXED);
-    }
+    work->fans = fans_create(work->cutter->shared);
+    if (work->fans && !work->round)
+        fans_adopt(work->into, work->fans);
+    return work->fans;
 }
 
 static bool price_part(void *context, size_t index, int worker, spk_error *err)
@@ -167,25 +159,13 @@ static bool price_part(void *context, size_t index, int worker, spk_error *err)
     const plan *into = work->into;
     core_plan *core = &into->cores.items[index];
     workspace *space = &into->shared->spaces[worker];
-    if (!price_runs(into, core, NULL, space, &plan_piece(into, core->first_piece)->cost))
+    piece *part = plan_piece(into, core->first_piece);
+    if (!price_runs(into, core, NULL, space, &part->cost))
         return fail_memory(err);
-    count_fans(work, &space->rows);
+    for (int resource = SPK_WORDS; resource <= SPK_INPUT_AXONS; resource++)
+        part->cost.use[resource] *= part->scale.of[resource];
+    fans_count(work->fans, &space->rows);
     return true;
-}
-
-static void tally_runs(plan *of)
-{
-    for (core_plan *core = of->cores.items; core && core < of->cores.items + of->cores.count; core++) {
-        FOR_EACH_PIECE (run, of, core) {
-            run_tally tally = run_tally_start(of, of->shared->spaces);
-            for (uint32_t i = 0; i < run->count; i++)
-                run_tally_add(&tally, of->sequence[run->first + i]);
-            run->cost.use[SPK_COMPARTMENTS] = tally.cost.use[SPK_COMPARTMENTS];
-            run->cost.use[SPK_OUTPUT_SLOTS] = tally.cost.use[SPK_OUTPUT_SLOTS];
-            run->scale = NO_CORRECTION;
-        }
-        plan_sum_costs(of, core);
-    }
 }
 
 static bool seat_parts(cutting *work, spk_error *err)
@@ -197,7 +177,8 @@ static bool seat_parts(cutting *work, spk_error *err)
         const uint32_t *start = work->cutter->parts[i].part_start;
         state->first_core = (uint32_t)into->cores.count;
         for (uint32_t part = 0; state->wanted.parts > 1 && part < state->wanted.parts; part++) {
-            piece run = new_run(all->segments.items[i].first + start[part], start[part + 1] - start[part]);
+            piece run = new_run(into->shared, all->segments.items[i].first + start[part],
+                                start[part + 1] - start[part]);
             if (run.count && plan_add_core(into) != NONE)
                 plan_add_piece(into, (uint32_t)into->cores.count - 1, run);
         }
@@ -218,7 +199,7 @@ static void close_core(cutting *work, size_t index)
     plan *into = work->into;
     const core_plan *core = &into->cores.items[index];
     into->memory.failed |= !find_run_sources(into, core, NULL, into->shared->spaces);
-    count_fans(work, &into->shared->spaces->rows);
+    fans_count(work->fans, &into->shared->spaces->rows);
     if (index >= work->patience && short_of_axons(core))
         work->outcome = SLABS_TOO_MANY;
 }
@@ -230,7 +211,8 @@ static bool seat_other_segments(cutting *work, spk_error *err)
     size_t open = into->cores.count;
     for (size_t i = 0; i < all->segments.count; i++) {
         const segment *stretch = &all->segments.items[i];
-        piece run = new_run(stretch->first, work->states[i].wanted.parts > 1 ? 0 : stretch->count);
+        piece run =
+            new_run(into->shared, stretch->first, work->states[i].wanted.parts > 1 ? 0 : stretch->count);
         run.scale.of[SPK_OUTPUT_SLOTS] += SLOT_MARGIN_PER_ROUND * (float)work->round;
         for (bool closed = open == into->cores.count; run.count && work->outcome == SLABS_DONE;
              closed = true) {
@@ -254,28 +236,10 @@ static bool seat_other_segments(cutting *work, spk_error *err)
     return true;
 }
 
-static void adopt_fans(const cutting *work)
-{
-    plan *into = work->into;
-    for (uint32_t i = 0; i < into->shared->wires->node_count; i++) {
-        const population *pop = plan_node(into, i)->pop;
-        outflow *sent = &into->outflows[i];
-        if (!work->fans[i])
-            continue;
-        sent->group_to_runs = work->fans[i];
-        sent->to_runs = 0;
-        for (uint32_t group = 0, members; group < pop->size; group += members) {
-            members = address_group_size(&into->addresses[i], pop, group);
-            sent->to_runs += (double)work->fans[i][group] * members / pop->size;
-        }
-    }
-    into->chips = MAX(into->chips, (double)divide_up(into->cores.count, SPK_CORES_PER_CHIP));
-    tally_runs(into);
-}
-
 typedef struct balance {
-    double cores, load, words;  /* in cores */
-    double excess, axon_excess; /* the load over 1, and that of it which axons or slots cause */
+    double cores, load, words, slots; /* in cores */
+    double excess, axon_excess;       /* the load over 1, and that of it which axons or slots cause */
+    double peak;
     double messages;
 } balance;
 
@@ -286,6 +250,8 @@ static balance weigh_cores(const plan *of, size_t first, size_t end)
         const core_plan *core = &of->cores.items[i];
         double load = core_peak_load(core);
         sum.load += load;
+        sum.peak = MAX(sum.peak, load);
+        sum.slots += core_load(core, SPK_OUTPUT_SLOTS);
         sum.words += core_load(core, SPK_WORDS);
         sum.excess += MAX(0, load - 1);
         sum.axon_excess += short_of_axons(core) ? MAX(0, load - 1) : 0;
@@ -307,15 +273,21 @@ static bool review_parts(cutting *work, size_t index)
     segment_state *state = &work->states[index];
     const segment_parts *parts = &work->cutter->parts[index];
     balance sum = weigh_cores(work->into, state->first_core, state->end_core);
-    if (!review_excess(work, &sum))
+    /* Neurons that move to another core take more slots of their senders than they free. */
+    bool tight = sum.excess > 0 && sum.slots > SLOTS_THAT_BEAR_A_MOVE * sum.cores;
+    if (!review_excess(work, &sum) && !tight)
         return false;
     bool axons = sum.axon_excess > sum.excess / 2;
-    double count =
-        MAX(axons ? sum.load : sum.words / AIMED_LOAD, state->wanted.parts + (work->round || axons));
+    double count = axons ? MAX(sum.load, sum.cores * MIN(sum.peak, 1 + sum.excess / sum.cores +
+                                                                       GROWTH_PER_ROUND * work->round))
+                         : sum.words / AIMED_LOAD;
+    count = MAX(count, state->wanted.parts + (work->round || axons));
     double capacity = axons ? 0 : (double)parts->synapses / sum.words / LOAD_SLACK / LOAD_SLACK;
     state->unstructured =
         sum.cores >= SMALLEST_PART && sum.messages > NO_STRUCTURE * sum.cores * (double)parts->sources;
-    if (state->unstructured || work->round >= MAX_RECUTS)
+    bool lopsided = sum.peak > LOPSIDED * sum.load / sum.cores;
+    if (state->unstructured || (lopsided && work->round) ||
+        work->round >= (axons || tight ? MAX_AXON_RECUTS : MAX_RECUTS))
         state->wanted = (part_limits){0};
     else
         state->wanted = limits_for(&work->cutter->all.segments.items[index], parts, count, capacity);
@@ -344,7 +316,8 @@ bool cut_slabs(slab_cutter *cutter, plan *into, size_t patience, slab_outcome *o
             return fail_memory(err);
         if (!order_neurons(&work, err) || !seat_parts(&work, err) || !seat_other_segments(&work, err))
             return false;
-        adopt_fans(&work);
+        into->chips = MAX(into->chips, (double)divide_up(into->cores.count, SPK_CORES_PER_CHIP));
+        fans_adopt(into, work.fans);
         if (work.outcome == SLABS_DONE && !review(&work))
             break;
     }

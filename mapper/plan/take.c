@@ -179,7 +179,8 @@ static piece price_run_start(plan *of, const core_plan *core, const piece *whole
         double added = run.cost.use[resource];
         FOR_EACH_PIECE (other, of, core)
             added -= other->is_run ? other->cost.use[resource] / other->scale.of[resource] : 0;
-        run.cost.use[resource] = MAX(added, 0) * run.scale.of[resource];
+        run.cost.use[resource] =
+            MAX(added, resource == SPK_WORDS && run.cost.use[resource] > 0) * run.scale.of[resource];
     }
     FOR_EACH_PIECE (other, of, core)
         run.cost.messages -= other->is_run ? other->cost.messages : 0;
