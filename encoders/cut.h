@@ -20,8 +20,8 @@ palette *palette_create(const spk_format *formats, size_t count, size_t longest,
  * strand. */
 size_t cut_with_palette(palette *formats, strand source, entry *entries);
 
-/* The same with every format that the chip allows. `costs` has one more place than the strand. */
-size_t cut_freely(strand source, int64_t *costs, entry *entries);
+/* The same with every format that the chip allows. */
+size_t cut_freely(strand source, entry *entries);
 
 enum { MAX_GROUPED = 8 };
 

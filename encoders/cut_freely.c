@@ -1,194 +1,248 @@
-/* With any format allowed, a run of synapses has one cheapest format. So each synapse looks back over the up
- * to 60 runs that end with it. */
+/* With any format allowed, a run of synapses has one cheapest format. One pass grows an entry from each
+ * synapse on, for as long as it can beat one that starts later; only a few do at any time. */
 #include "encoders/cut.h"
 #include "encoders/span.h"
 
-/* The longest stride that meets all gaps: it needs the fewest fillers and the smallest indices. */
-static unsigned longest_stride(unsigned gap_divisor)
+enum { ALL_STRIDES = (1 << MAX_STRIDE) - 1 };
+
+/* A set, with bit 0 for stride 1. */
+static inline unsigned strides_dividing(unsigned gap)
 {
-    unsigned stride = MAX_STRIDE;
-    while (gap_divisor % stride)
-        stride--;
-    return stride;
+    const lanes low = {RECIPROCAL(1), RECIPROCAL(2), RECIPROCAL(3), RECIPROCAL(4),
+                       RECIPROCAL(5), RECIPROCAL(6), RECIPROCAL(7), RECIPROCAL(8)};
+    const lanes high = {RECIPROCAL(9),  RECIPROCAL(10), RECIPROCAL(11), RECIPROCAL(12),
+                        RECIPROCAL(13), RECIPROCAL(14), RECIPROCAL(15), RECIPROCAL(16)};
+    lanes gaps = lanes_of((int)gap);
+    return lanes_mask(lanes_divide(gaps, low) * (lane_numbers() + 1) == gaps,
+                      lanes_divide(gaps, high) * (lane_numbers() + 1 + LANE_COUNT) == gaps);
 }
 
 unsigned common_stride(synapse_list list)
 {
-    unsigned divisor = 0;
-    for (uint32_t i = 1; i < list.count && divisor != 1; i++)
-        divisor = common_divisor(list.synapses[i].compartment - list.synapses[i - 1].compartment, divisor);
-    return longest_stride(divisor);
+    unsigned strides = ALL_STRIDES;
+    for (uint32_t i = 1; i < list.count && strides != 1; i++)
+        strides &= strides_dividing(list.synapses[i].compartment - list.synapses[i - 1].compartment);
+    return bit_width(strides);
 }
 
+/* With the largest offset. */
+static inline unsigned smallest_index(unsigned compartment, unsigned stride)
+{
+    return stride_quotient(MAX(compartment, MAX_INDEX_OFFSET) - MAX_INDEX_OFFSET + stride - 1, stride);
+}
+
+/* It takes the longest stride that meets all its gaps, which needs the fewest fillers and smallest indices.
+ */
 typedef struct growing_span {
     span run;
-    const synapse *first, *last;
-    unsigned gap_divisor;
-    /* The rates hold while the demand and the stride stay, and the first compartment is not below this. */
-    shape_rates rates;
-    unsigned lowest_first;
+    shape_rates positions;
+    const synapse *first;
+    int64_t cost_before;
+    unsigned strides;
+    unsigned last_named; /* by the index of a SPARSE entry */
 } growing_span;
 
-/* Takes the largest offset, which gives the smallest indices. */
-static inline void update_rates(growing_span *g)
+static inline void set_position_rates(growing_span *g)
 {
     span *run = &g->run;
-    unsigned beyond = MAX(run->first, MAX_INDEX_OFFSET) - MAX_INDEX_OFFSET;
-    unsigned index = stride_quotient(beyond + run->stride - 1, run->stride), bits = index_bits_for(index);
-    run->offset = (uint8_t)(run->first - index * run->stride);
-    g->rates = span_rates(run);
-    g->lowest_first = run->offset + (bits > MIN_INDEX_BITS ? 1U << (bits - 1) : 0) * run->stride;
+    run->offset = (uint8_t)(run->first - smallest_index(run->first, run->stride) * run->stride);
+    g->positions = position_rates(run);
+    g->last_named = run->offset + ((1U << span_index_bits(run, run->last)) - 1) * run->stride;
 }
 
-static inline growing_span span_ending_at(const synapse *last)
+static inline void start_span(growing_span *g, const synapse *first)
 {
-    growing_span g = {.run = span_of_one(last, MAX_STRIDE), .first = last, .last = last};
-    update_rates(&g);
-    return g;
+    g->run = span_of_one(first, MAX_STRIDE);
+    g->first = first;
+    g->strides = ALL_STRIDES;
+    set_position_rates(g);
 }
 
-static lanes count_rows(const synapse *first, const synapse *last, unsigned stride)
+/* A synapse that follows another. */
+typedef struct step {
+    lanes rows; /* at stride 1 */
+    const synapse *to;
+    unsigned gap, strides;
+} step;
+
+static inline step step_to(const synapse *s)
 {
-    lanes rows = lanes_of(1);
-    for (const synapse *s = first; s < last; s++)
-        rows += gap_fillers(stride_quotient(s[1].compartment - s->compartment, stride)) + 1;
-    return rows;
+    unsigned gap = s->compartment - s[-1].compartment;
+    return (step){gap_fillers(gap) + 1, s, gap, strides_dividing(gap)};
 }
 
-/* Takes in the synapse before the first. */
-static inline void grow_back(growing_span *g)
+static inline void grow(growing_span *g, const step *next)
 {
-    const synapse *s = --g->first;
-    unsigned gap = g->run.first - s->compartment;
-    bool same_stride = g->gap_divisor == 1 || (g->gap_divisor && gap % g->gap_divisor == 0);
-    g->run.first = s->compartment;
-    if (same_stride) {
-        g->run.rows += gap_fillers(stride_quotient(gap, g->run.stride)) + 1;
+    span *run = &g->run;
+    demand_add(&run->needs, next->to->weight, next->to->delay);
+    run->last = next->to->compartment;
+    g->strides &= next->strides;
+    unsigned stride = bit_width(g->strides);
+    if (stride == run->stride) {
+        run->rows += stride == 1 ? next->rows : gap_fillers(stride_quotient(next->gap, stride)) + 1;
+        if (run->last <= g->last_named)
+            return;
     } else {
-        g->gap_divisor = common_divisor(gap, g->gap_divisor);
-        g->run.stride = (uint8_t)longest_stride(g->gap_divisor);
-        g->run.rows = count_rows(s, g->last, g->run.stride);
+        run->stride = (uint8_t)stride;
+        run->rows = lanes_of(1);
+        for (const synapse *s = g->first; s < next->to; s++)
+            run->rows += gap_fillers(stride_quotient(s[1].compartment - s->compartment, stride)) + 1;
     }
-    if (same_stride & (s->compartment >= g->lowest_first) & demand_within(demand_of_one(s), g->run.needs))
-        return;
-    demand_add(&g->run.needs, s->weight, s->delay);
-    update_rates(g);
+    set_position_rates(g);
 }
 
 static inline bool span_fits(const growing_span *g)
 {
-    return g->rates.row[SHAPE_DENSE] - (int)bit_width(g->run.needs.delays_ored) <= MAX_WEIGHT_BITS;
+    return demand_weight_bits(g->run.needs) <= MAX_WEIGHT_BITS;
 }
 
-/* A span in its cheapest shape. */
-typedef struct priced_span {
-    int64_t cost;
-    const synapse *first;
-    span run;
-    unsigned shape;
-} priced_span;
-
-static inline priced_span price_span(const growing_span *g)
+static inline lanes span_fillers(const span *run)
 {
-    lanes bits = shape_bits(g->rates, g->run.rows), fewest = lanes_least(bits);
+    return run->rows - run->rows[SHAPE_SPARSE];
+}
+
+/* The cheapest shape, and of those the one with the fewest rows. */
+static inline unsigned best_shape(const growing_span *g, int64_t *cost)
+{
+    lanes bits = shape_bits(with_payload(g->positions, g->run.needs), g->run.rows),
+          fewest = lanes_least(bits);
     unsigned shape = cheapest_shape((g->run.rows & (bits == fewest)) | ((bits != fewest) & INT16_MAX));
-    int fillers = g->run.rows[shape] - g->run.rows[SHAPE_SPARSE];
-    return (priced_span){fewest[0] * COST_PER_BIT + fillers, g->first, g->run, shape};
+    *cost = fewest[0] * COST_PER_BIT + span_fillers(&g->run)[shape];
+    return shape;
 }
 
-static entry span_entry(const priced_span *priced)
+static entry cheapest_entry(const synapse *synapses, unsigned count)
 {
-    const span *run = &priced->run;
-    entry made = {priced->first, (uint8_t)run->rows[SHAPE_SPARSE], (uint8_t)run->rows[priced->shape],
-                  span_format(run, priced->shape), false};
+    growing_span g;
+    start_span(&g, synapses);
+    for (unsigned i = 1; i < count; i++) {
+        step next = step_to(&synapses[i]);
+        grow(&g, &next);
+    }
+    int64_t cost;
+    unsigned shape = best_shape(&g, &cost);
+    entry made = {synapses, (uint8_t)count, (uint8_t)g.run.rows[shape], span_format(&g.run, shape), false};
     /* An offset or a multiplier that saves nothing would only puzzle the reader. */
-    span plain = *run;
-    plain.stride = made.count == 1 || priced->shape == SHAPE_SPARSE ? 1 : run->stride;
-    plain.offset = (uint8_t)stride_remainder(run->first, plain.stride);
-    spk_format format = span_format(&plain, priced->shape);
+    span plain = g.run;
+    plain.stride = count == 1 || shape == SHAPE_SPARSE ? 1 : g.run.stride;
+    plain.offset = (uint8_t)stride_remainder(plain.first, plain.stride);
+    spk_format format = span_format(&plain, shape);
     if (format.index_bits == made.format.index_bits)
         made.format = format;
     return made;
 }
 
-/* The cheapest path that ends with this synapse, and its last entry. -1 if no format holds the synapse. */
-static int64_t cheapest_ending(const synapse *synapses, size_t last, const int64_t *costs,
-                               priced_span *ending)
+typedef struct race {
+    growing_span open[SPK_MAX_ENTRY_SYNAPSES + 1]; /* the earliest first */
+    size_t count;
+    unsigned stride; /* no entry has a shorter one */
+    int64_t cost;    /* of the cheapest path so far */
+} race;
+
+/* Grows the open entries, and drops those that reach the synapse at no less than the cost of starting anew:
+ * from there on, the new entry's fields are no wider. Returns the length of the cheapest path's last entry.
+ */
+static inline unsigned take_synapse(race *r, const synapse *s)
 {
-    /* An entry that starts earlier saves no more than this one's header. */
-    enum { MOST_SAVED = COUNT_BITS + FORMAT_ID_BITS + MAX_INDEX_BITS + 1 };
-    growing_span g = span_ending_at(&synapses[last]);
-    if (!span_fits(&g))
-        return -1;
-    *ending = price_span(&g);
-    int64_t least = costs[last] + ending->cost;
-    for (size_t first = last; first-- > 0 && last - first < SPK_MAX_ENTRY_SYNAPSES;) {
-        grow_back(&g);
-        lanes bits = shape_bits(g.rates, g.run.rows);
-        lanes room = lanes_of((int)((least - costs[first] + COST_PER_BIT - 1) / COST_PER_BIT));
-        unsigned hopes = lanes_mask(bits < room, bits < room + MOST_SAVED);
-        if (!hopes || !span_fits(&g))
-            break;
-        if (!(hopes & ((1U << LANE_COUNT) - 1)))
+    enum { FAR_BEHIND = INT16_MAX / COST_PER_BIT / 2, PLACES = 64 };
+    const lanes restart = shape_headers(index_bits_for(smallest_index(s->compartment, r->stride)));
+    step next = r->count ? step_to(s) : (step){0};
+    growing_span *kept = r->open;
+    int best = INT16_MAX * PLACES;
+    for (growing_span *g = r->open, *end = g + r->count; g < end; g++) {
+        grow(g, &next);
+        shape_rates rates = with_payload(g->positions, g->run.needs);
+        unsigned lead = (unsigned)(r->cost - g->cost_before);
+        lanes bits = shape_bits(rates, g->run.rows) - lanes_of((int)(lead / COST_PER_BIT));
+        lanes extra = lanes_min(bits, lanes_of(FAR_BEHIND)) * COST_PER_BIT +
+                      (span_fillers(&g->run) & (bits < FAR_BEHIND)) - lanes_of((int)(lead % COST_PER_BIT));
+        if (!lanes_mask(extra < (restart + rates.row) * COST_PER_BIT, (lanes){0}) || !span_fits(g))
             continue;
-        priced_span next = price_span(&g);
-        if (costs[first] + next.cost < least) {
-            least = costs[first] + next.cost;
-            *ending = next;
-        }
+        best = MIN(best, lanes_least(extra)[0] * PLACES + (int)(s - g->first));
+        *kept++ = *g;
     }
-    return least;
+    start_span(kept, s);
+    kept->cost_before = r->cost;
+    shape_rates rates = with_payload(kept->positions, kept->run.needs);
+    best = MIN(best, (rates.header + rates.row)[SHAPE_SPARSE] * COST_PER_BIT * PLACES);
+    r->count = (size_t)(kept + 1 - r->open);
+    r->cost += best / PLACES;
+    return span_fits(kept) ? (unsigned)best % PLACES + 1 : 0;
 }
 
-size_t cut_freely(strand source, int64_t *costs, entry *entries)
+size_t cut_freely(strand source, entry *entries)
 {
-    priced_span ending;
-    costs[0] = 0;
+    race r;
+    r.count = 0;
+    r.cost = 0;
+    r.stride = common_stride(source);
     for (size_t i = 0; i < source.count; i++)
-        if ((costs[i + 1] = cheapest_ending(source.synapses, i, costs, &ending)) < 0)
+        if (!(entries[i].count = (uint8_t)take_synapse(&r, &source.synapses[i])))
             return 0;
-    size_t count = 0;
-    for (size_t end = source.count; end; end -= entries[count++].count) {
-        cheapest_ending(source.synapses, end - 1, costs, &ending);
-        entries[count] = span_entry(&ending);
+    entry *first = entries + source.count;
+    for (size_t end = source.count; end; end -= first->count) {
+        unsigned count = entries[end - 1].count;
+        *--first = cheapest_entry(source.synapses + end - count, count);
     }
-    entries_reverse(entries, count);
+    size_t count = (size_t)(entries + source.count - first);
+    memmove(entries, first, count * sizeof *entries);
     return count;
 }
 
-/* Copies a set of the list's synapses to `members`, and prices them as one entry. */
-static priced_span price_set(synapse_list list, unsigned set, synapse *members)
+/* The cost of each set of a list's synapses as one entry. */
+typedef struct set_prices {
+    synapse_list list;
+    synapse members[MAX_GROUPED];
+    int32_t costs[1 << MAX_GROUPED];
+} set_prices;
+
+/* Prices the set, which ends with `last`, and those that add later synapses to it. */
+static void price_sets(set_prices *p, unsigned set, const growing_span *g, synapse *last)
 {
-    size_t count = 0;
-    for (; set; set &= set - 1)
-        members[count++] = list.synapses[__builtin_ctz(set)];
-    growing_span g = span_ending_at(&members[count - 1]);
-    while (g.first > members)
-        grow_back(&g);
-    return span_fits(&g) ? price_span(&g) : (priced_span){.cost = INT32_MAX};
+    int64_t cost = INT32_MAX / MAX_GROUPED;
+    if (span_fits(g))
+        best_shape(g, &cost);
+    p->costs[set] = (int32_t)cost;
+    for (unsigned i = bit_width(set); i < p->list.count; i++) {
+        last[1] = p->list.synapses[i];
+        growing_span longer = *g;
+        step next = step_to(last + 1);
+        grow(&longer, &next);
+        price_sets(p, set | 1U << i, &longer, last + 1);
+    }
 }
 
 size_t group_freely(synapse_list list, synapse *room, entry *entries)
 {
-    int64_t alone[1 << MAX_GROUPED], least[1 << MAX_GROUPED];
-    uint8_t first_entry[1 << MAX_GROUPED];
+    set_prices p;
+    p.list = list;
+    for (unsigned i = 0; i < list.count; i++) {
+        growing_span g;
+        p.members[0] = list.synapses[i];
+        start_span(&g, p.members);
+        if (!span_fits(&g))
+            return 0;
+        price_sets(&p, 1U << i, &g, p.members);
+    }
+    /* The least cost of each set, above the set that its first entry leaves over. */
+    enum { SETS = 1 << MAX_GROUPED };
+    int64_t least[SETS];
     unsigned all = (1U << list.count) - 1;
-    least[0] = 0;
     for (unsigned set = 1; set <= all; set++) {
-        least[set] = alone[set] = price_set(list, set, room).cost;
-        first_entry[set] = (uint8_t)set;
-        /* The set's first synapse is in some entry, and a part of the others is not. */
-        for (unsigned others = set & (set - 1), rest = others; rest; rest = (rest - 1) & others) {
-            int64_t cost = alone[set ^ rest] + least[rest];
-            first_entry[set] = cost < least[set] ? (uint8_t)(set ^ rest) : first_entry[set];
-            least[set] = MIN(least[set], cost);
-        }
+        if (set & 1 && set != all)
+            continue; /* the list's first synapse is never left over */
+        int64_t best = (int64_t)p.costs[set] * SETS;
+        for (unsigned others = set & (set - 1), rest = others; rest; rest = (rest - 1) & others)
+            best = MIN(best, (int64_t)p.costs[set ^ rest] * SETS + (least[rest] & -SETS) + rest);
+        least[set] = best;
     }
     size_t count = 0;
-    for (unsigned left = least[all] < INT32_MAX ? all : 0; left; left ^= first_entry[left]) {
-        priced_span priced = price_set(list, first_entry[left], room);
-        entries[count] = span_entry(&priced);
-        room += entries[count++].count;
+    for (unsigned left = all; left; left = (unsigned)(least[left] % SETS)) {
+        unsigned taken = 0;
+        for (unsigned set = left ^ (unsigned)(least[left] % SETS); set; set &= set - 1)
+            room[taken++] = list.synapses[__builtin_ctz(set)];
+        entries[count++] = cheapest_entry(room, taken);
+        room += taken;
     }
     return count;
 }

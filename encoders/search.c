@@ -9,10 +9,8 @@ static bool attempt_start(attempt *a, size_t longest, pool *owner)
 
 bool search_start(search *s, palette *formats, size_t longest, pool *owner)
 {
-    *s = (search){.formats = formats,
-                  .costs = formats ? NULL : POOL_NEW(owner, int64_t, longest * MAX_REPEATS + 1)};
-    return (s->formats || s->costs) && attempt_start(&s->best, longest, owner) &&
-           attempt_start(&s->next, longest, owner);
+    *s = (search){.formats = formats};
+    return attempt_start(&s->best, longest, owner) && attempt_start(&s->next, longest, owner);
 }
 
 void search_forget(search *s)
@@ -42,8 +40,8 @@ uint64_t search_try(search *s, synapse_list list, plan how)
     s->next.plan = how;
     for (size_t i = 0, count = plan_deal(how, list, s->next.room, strands); i < count; i++) {
         entry *entries = s->next.entries + made;
-        size_t added = s->formats ? cut_with_palette(s->formats, strands[i], entries)
-                                  : cut_freely(strands[i], s->costs, entries);
+        size_t added =
+            s->formats ? cut_with_palette(s->formats, strands[i], entries) : cut_freely(strands[i], entries);
         if (!added)
             return UINT32_MAX;
         made += added;

@@ -15,7 +15,6 @@ typedef struct attempt {
 
 typedef struct search {
     palette *formats;   /* NULL for any */
-    int64_t *costs;     /* for any */
     uint64_t allowance; /* words that the list takes anyway */
     attempt best, next;
 } search;

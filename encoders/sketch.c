@@ -33,7 +33,7 @@ static void add_wish(sketch *out, spk_format format, uint64_t merit)
 /* The format that fits the span best, and one that would also serve its like elsewhere in the core. */
 static void wish_for(sketcher *s, span run, demand strand_needs)
 {
-    lanes bits = shape_bits(span_rates(&run), run.rows);
+    lanes bits = shape_bits(with_payload(position_rates(&run), run.needs), run.rows);
     unsigned shape = cheapest_shape(bits);
     uint64_t merit = (uint64_t)bits[shape] * s->weight;
     add_wish(s->out, span_format(&run, shape), merit);

@@ -57,15 +57,27 @@ typedef struct shape_rates {
     lanes header, row;
 } shape_rates;
 
-/* With the narrowest fields. The weights must fit some format. */
-static inline shape_rates span_rates(const span *run)
+static inline unsigned span_index_bits(const span *run, unsigned compartment)
 {
-    const lanes sparse = lane_numbers() == SHAPE_SPARSE;
-    lanes first_bits = lanes_of((int)index_bits_for(stride_quotient(run->first - run->offset, run->stride)));
-    lanes last_bits = lanes_of((int)index_bits_for(stride_quotient(run->last - run->offset, run->stride)));
-    int payload = (int)(demand_weight_bits(run->needs) + bit_width(run->needs.delays_ored));
-    return (shape_rates){COUNT_BITS + FORMAT_ID_BITS + (~sparse & first_bits),
-                         shape_skip_bits() + (sparse & last_bits) + lanes_of(payload)};
+    return index_bits_for(stride_quotient(compartment - run->offset, run->stride));
+}
+
+static inline lanes shape_headers(unsigned prefix_bits)
+{
+    return COUNT_BITS + FORMAT_ID_BITS + ((lane_numbers() != SHAPE_SPARSE) & lanes_of((int)prefix_bits));
+}
+
+/* With the narrowest fields, but without weights and delays. */
+static inline shape_rates position_rates(const span *run)
+{
+    lanes indices = (lane_numbers() == SHAPE_SPARSE) & lanes_of((int)span_index_bits(run, run->last));
+    return (shape_rates){shape_headers(span_index_bits(run, run->first)), shape_skip_bits() + indices};
+}
+
+static inline shape_rates with_payload(shape_rates rates, demand needs)
+{
+    rates.row += lanes_of((int)(demand_weight_bits(needs) + bit_width(needs.delays_ored)));
+    return rates;
 }
 
 /* The bits of one entry of each shape; INT16_MAX where it is too long. */
@@ -75,14 +87,13 @@ static inline lanes shape_bits(shape_rates rates, lanes rows)
     return (rates.header + (rows & ~too_long) * rates.row) | (too_long & INT16_MAX);
 }
 
-/* The format that span_rates priced. */
+/* The format with the narrowest fields. The weights must fit one. */
 static inline spk_format span_format(const span *run, unsigned shape)
 {
     spk_format format = {.index_offset = run->offset, .index_mult = (uint8_t)(run->stride - 1)};
     format_set_shape(&format, shape);
     format_meet(&format, run->needs);
-    unsigned named = shape == SHAPE_SPARSE ? run->last : run->first;
-    format.index_bits = (uint8_t)index_bits_for(stride_quotient(named - run->offset, run->stride));
+    format.index_bits = (uint8_t)span_index_bits(run, shape == SHAPE_SPARSE ? run->last : run->first);
     return format;
 }
 

@@ -177,9 +177,7 @@ START_TEST(free_cut_is_the_cheapest_in_any_format)
         enum { LONGEST = 70 };
         strand source = some_list(_i, 700, round ? 16 : LONGEST, &generator, &owner);
         entry entries[LONGEST];
-        int64_t costs[LONGEST + 1];
-        ck_assert_int_eq(checked_bits(entries, cut_freely(source, costs, entries)),
-                         cheapest_cut(source, NULL, 0));
+        ck_assert_int_eq(checked_bits(entries, cut_freely(source, entries)), cheapest_cut(source, NULL, 0));
     }
     pool_free(&owner);
 }

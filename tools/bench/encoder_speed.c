@@ -1,5 +1,5 @@
-/* Times spk_lists_encode on one thread, for a core's worth of each kind of list. The time includes checking
- * the arrays, choosing the formats and handing back the entries. */
+/* Times the optimal encoder on one thread, for a core's worth of each kind of list: together, and each alone.
+ * The time includes checking the arrays, choosing the formats and handing back the entries. */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -51,29 +51,45 @@ static size_t make_lists(const workload *kind)
     return count;
 }
 
-static bool time_workload(const workload *kind, spk_error *err)
+/* Returns the words, or 0 on failure. */
+static double encode_lists(size_t count, bool alone, spk_error *err)
 {
-    double synapses = (double)make_lists(kind), fastest = INFINITY, words = 0;
-    for (int round = 0; round < ROUNDS; round++) {
-        clock_t start = clock();
-        spk_list *lists = spk_lists_encode(specs, kind->lists, SPK_ENCODER_OPTIMAL, 0, err);
-        fastest = fmin(fastest, (double)(clock() - start) / CLOCKS_PER_SEC);
+    double words = 0;
+    for (size_t call = 0; call < (alone ? count : 1); call++) {
+        spk_list *lists = alone ? spk_list_encode(&specs[call], SPK_ENCODER_OPTIMAL, err)
+                                : spk_lists_encode(specs, count, SPK_ENCODER_OPTIMAL, 0, err);
         if (!lists)
-            return false;
-        for (unsigned i = 0; !round && i < kind->lists; i++)
+            return 0;
+        for (size_t i = 0; i < (alone ? 1 : count); i++)
             words += lists[i].words;
         spk_list_free(lists);
     }
-    printf("| %s | %.0f | %.2f | %.1f |\n", kind->name, synapses / kind->lists, words * 64 / synapses,
-           synapses / fastest / 1e6);
+    return words;
+}
+
+static bool time_workload(const workload *kind, spk_error *err)
+{
+    double synapses = (double)make_lists(kind);
+    printf("| %s | %.0f |", kind->name, synapses / kind->lists);
+    for (int alone = 0; alone < 2; alone++) {
+        double fastest = INFINITY, words = 0;
+        for (int round = 0; round < ROUNDS; round++) {
+            clock_t start = clock();
+            if (!(words = encode_lists(kind->lists, alone, err)))
+                return false;
+            fastest = fmin(fastest, (double)(clock() - start) / CLOCKS_PER_SEC);
+        }
+        printf(" %.2f | %.1f |", words * 64 / synapses, synapses / fastest / 1e6);
+    }
+    printf("\n");
     return true;
 }
 
 int main(void)
 {
     srand48(1);
-    printf(
-        "| lists | synapses each | bits per synapse | million synapses a second |\n|---|---:|---:|---:|\n");
+    printf("| lists | synapses each | as a core: bits per synapse | million synapses a second "
+           "| alone: bits per synapse | million synapses a second |\n|---|---:|---:|---:|---:|---:|\n");
     for (size_t i = 0; i < sizeof workloads / sizeof *workloads; i++) {
         spk_error err;
         if (!time_workload(&workloads[i], &err)) {
