@@ -159,7 +159,9 @@ static inline unsigned take_synapse(race *r, const synapse *s)
         if (!lanes_mask(extra < (restart + rates.row) * COST_PER_BIT, (lanes){0}) || !span_fits(g))
             continue;
         best = MIN(best, lanes_least(extra)[0] * PLACES + (int)(s - g->first));
-        *kept++ = *g;
+        if (kept != g)
+            *kept = *g;
+        kept++;
     }
     start_span(kept, s);
     kept->cost_before = r->cost;

@@ -9,14 +9,13 @@ enum {
     OPTIMISM = 64
 };
 
-/* No classic encoder takes fewer bits, since it has one width for all weights of a sign. */
-static uint64_t classic_floor(const census *counts)
+/* Weights that no one format holds. Estimates are too rough for a short list, so every bit is tried. */
+static void try_each_parting(search *s, synapse_list list, plan how, unsigned shift)
 {
-    demand positive = counts->needs, negative = counts->needs;
-    positive.lowest = negative.highest = 0;
-    unsigned width = MIN(demand_weight_bits(positive), demand_weight_bits(negative));
-    return (uint64_t)counts->list.count *
-           (demand_is_mixed(counts->needs) ? width : demand_weight_bits(counts->needs));
+    enum { HIGHEST_BIT = 14 };
+    for (how.bit = (uint8_t)(shift + 1); how.bit <= MIN(shift + MAX_WEIGHT_BITS, HIGHEST_BIT); how.bit++)
+        for (how.parting = PART_WRAP; how.parting <= PART_ROUND_DOWN; how.parting++)
+            search_try(s, list, how);
 }
 
 static void search_alone(search *s, synapse_list list)
@@ -38,11 +37,14 @@ static void search_alone(search *s, synapse_list list)
         by_sign_due &= !plans_equal(&guesses[i].plan, &by_sign);
     }
     /* These two hold every classic encoder's cut. */
-    if (plain_due && s->best.bits > classic_floor(&counts))
+    if (plain_due)
         search_try(s, list, plain);
-    if (by_sign_due && s->best.bits > classic_floor(&counts))
+    if (by_sign_due)
         search_try(s, list, by_sign);
-    if (!s->best.count || demand_weight_bits(counts.needs) > MAX_WEIGHT_BITS + 1)
+    bool wide = demand_weight_bits(counts.needs) > MAX_WEIGHT_BITS + 1;
+    if (wide && list.count <= SPK_MAX_ENTRY_SYNAPSES)
+        try_each_parting(s, list, plain, demand_shift(counts.needs));
+    if (wide || !s->best.count)
         search_try(s, list, last_resort_for(counts.needs).plan);
 }
 

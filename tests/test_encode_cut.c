@@ -182,6 +182,38 @@ START_TEST(free_cut_is_the_cheapest_in_any_format)
     pool_free(&owner);
 }
 
+/* Estimates take a list to be the same throughout, and favour patches here. */
+START_TEST(a_list_whose_weights_change_on_the_way_is_no_longer_than_its_plain_cut)
+{
+    rng generator = {0};
+    pool owner = {0};
+    for (int round = 0; round < 40; round++) {
+        enum { LENGTH = 150 };
+        synapse synapses[LENGTH];
+        for (unsigned i = 0, range = 2; i < LENGTH; i++) {
+            range = rng_below(&generator, 40) ? range : 1U << rng_below(&generator, 8);
+            synapses[i] = (synapse){(int16_t)(1 + rng_below(&generator, range)), (uint16_t)i, 0, 0};
+        }
+        synapse_list list = {synapses, LENGTH, 1, false};
+        entry plain[LENGTH];
+        size_t count;
+        const entry *entries = optimal_encode_alone(list, &owner, &count);
+        ck_assert_int_le(checked_bits(entries, count), checked_bits(plain, cut_freely(list, plain)));
+    }
+    pool_free(&owner);
+}
+
+START_TEST(weights_past_eight_bits_are_parted_where_it_is_cheapest)
+{
+    /* Multiples of 32 in 6 bits, and 7 twice in 3 bits. */
+    const synapse synapses[] = {{839, 8, 6, 0}, {1703, 10, 3, 0}};
+    pool owner = {0};
+    size_t count;
+    const entry *entries = optimal_encode_alone((synapse_list){synapses, 2, 1, false}, &owner, &count);
+    ck_assert_int_eq(checked_bits(entries, count), 62);
+    pool_free(&owner);
+}
+
 /* One that holds some neighbours in the strand. */
 static spk_format some_format(strand source, rng *generator)
 {
@@ -239,5 +271,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, short_lists_equal_exhaustive_search_unless_a_patch_beats_it, 0, LIST_KINDS);
     tcase_add_loop_test(tests, free_cut_is_the_cheapest_in_any_format, 0, LIST_KINDS);
     tcase_add_loop_test(tests, palette_cut_is_the_cheapest_for_its_formats, 0, LIST_KINDS);
+    tcase_add_test(tests, a_list_whose_weights_change_on_the_way_is_no_longer_than_its_plain_cut);
+    tcase_add_test(tests, weights_past_eight_bits_are_parted_where_it_is_cheapest);
     tcase_add_test(tests, a_tie_in_bits_goes_to_fewer_synapses);
 }
