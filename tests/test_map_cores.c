@@ -161,6 +161,14 @@ START_TEST(the_summary_names_what_binds)
     ck_assert_uint_eq(summary.lower_bound, 1);
     ck_assert_uint_eq(summary.cores, 4);
     ck_assert_int_eq(summary.binding, SPK_WORDS);
+
+    /* One word for each source leaves half the memory empty, and two do not fit. */
+    sketch draft = sketch_start(1);
+    draft.host = true;
+    uint32_t input = sketch_flat(&draft, 9000);
+    draft.host = false;
+    sketch_dense(&draft, input, sketch_flat(&draft, 30));
+    ck_assert_int_eq(map_and_verify(draft.network, DEFAULTS).binding, SPK_WORDS);
 }
 END_TEST
 

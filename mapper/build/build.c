@@ -17,7 +17,7 @@ static const double LEAST_SCALE = 0.05;
 /* A piece is blamed for a core that is over a limit only if this much of the use is its own. */
 static const double LEADING_SHARE = 0.85;
 /* All runs have one correction, so an odd one must not set it. */
-static const float MOST_RUN_SCALE = 1.15F;
+static const float MOST_RUN_SCALE = 1.15F, MOST_RUN_WORDS_SCALE = 1.02F;
 
 /* Scales the estimates of a core's pieces so that they add up to what is really used. */
 static void correct(const plan *of, core_plan *core, spk_resource resource, double used)
@@ -47,7 +47,7 @@ static bool teach_planner(const plan *of, const core_plan *core, spk_resource re
             continue;
         correction *known =
             part->is_run ? &of->shared->run_scale : &of->shared->box_scales[part->box.population];
-        float most = part->is_run ? MOST_RUN_SCALE : INFINITY;
+        float most = !part->is_run ? INFINITY : resource == SPK_WORDS ? MOST_RUN_WORDS_SCALE : MOST_RUN_SCALE;
         known->of[resource] = MAX(known->of[resource], MIN(most, part->scale.of[resource]));
         taught = true;
     }

@@ -44,7 +44,7 @@ spk_resource binding_resource(const plan *of, uint32_t population_index)
             if (core_load(core, resource) > core_load(core, tightest))
                 tightest = resource;
         if (population_index == NONE || holds(of, core, population_index))
-            empty[core_load(core, tightest) < BINDING_LOAD ? SPK_COMPARTMENTS : tightest] +=
+            empty[core_load(core, tightest) < BINDING_LOAD ? core->stopped_by : tightest] +=
                 1 - core_load(core, SPK_COMPARTMENTS);
     }
     spk_resource binding = SPK_COMPARTMENTS;

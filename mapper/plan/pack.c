@@ -305,6 +305,32 @@ static bool first_may_stay(const piece_list *own, spk_resource short_of)
                              resource_limit(short_of, MIN_DELAY_BITS) + 0.5;
 }
 
+/* A run's memory has a floor, a word for each source, which a correction must not lift over the limit. So a
+ * run that building found too long loses only a bounded share at a time, and the rest starts afresh. */
+static bool keep_portion(plan *of, uint32_t core, piece part, portion *cut)
+{
+    const core_plan *home = &of->cores.items[core];
+    double over = part.cost.use[SPK_WORDS] / SPK_MAX_WORDS;
+    bool bounded = part.is_run && home->first_piece == NONE && over > 1 && part.scale.of[SPK_WORDS] > 1;
+    piece tried = part;
+    if (bounded) {
+        tried.count = MAX(1, (uint32_t)(part.count / (over * over)));
+        tried.scale.of[SPK_WORDS] = 1;
+    }
+    tried.guess = tried.count;
+    if (!find_portion(of, home, &tried, cut)) {
+        *cut = (portion){.rest = {part}, .rest_count = 1};
+        return false;
+    }
+    if (bounded && cut->taken.count < part.count) {
+        cut->rest[0] = tried;
+        cut->rest[0].first += cut->taken.count;
+        cut->rest[0].count = part.count - cut->taken.count;
+        cut->rest_count = 1;
+    }
+    return true;
+}
+
 void pack_relieve(plan *of)
 {
     piece_list evicted = {0}, own = {0};
@@ -315,16 +341,14 @@ void pack_relieve(plan *of)
         spk_resource short_of = core_tightest(&of->cores.items[core]);
         own.count = 0;
         plan_empty_core(of, core, &own);
+        of->cores.items[core].stopped_by = short_of;
         size_t kept = first_may_stay(&own, short_of);
         if (kept)
             plan_add_piece(of, core, own.items[0]);
         for (size_t i = kept; i < own.count; i++) {
             portion cut;
-            own.items[i].guess = own.items[i].count;
-            if (find_portion(of, &of->cores.items[core], &own.items[i], &cut))
+            if (keep_portion(of, core, own.items[i], &cut))
                 plan_add_piece(of, core, cut.taken);
-            else
-                cut = (portion){.rest = {own.items[i]}, .rest_count = 1};
             append_rest(of, &evicted, &cut);
         }
     }

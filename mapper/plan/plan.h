@@ -47,7 +47,7 @@ typedef struct core_plan {
     cost cost;
     kinds kinds;
     uint32_t strides;        /* a bit for each that its lists have */
-    spk_resource stopped_by; /* what kept its last run from being longer, if not the compartments */
+    spk_resource stopped_by; /* what last kept it from taking more, if not the compartments */
 } core_plan;
 
 /* What a population sends, in axons per neuron. */

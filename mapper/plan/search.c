@@ -107,15 +107,18 @@ static bool try_dissolving(search *work, const plan *whole, spk_error *err)
         if (work->found && target > counted_cores(work, work->best))
             break;
         plan tried;
-        size_t reached = whole->cores.count;
         bool moved_runs = plan_copy(&tried, whole) && pack_dissolve(&tried, (uint32_t)target);
-        bool sound = !moved_runs || tried.memory.failed || fans_recount(&tried, err);
-        if (!sound || (moved_runs && !tried.memory.failed && plan_overloaded_core(&tried))) {
-            pool_free(&tried.memory);
-        } else {
-            reached = tried.cores.count;
-            sound = submit(work, &tried, err);
+        bool saves = tried.cores.count < whole->cores.count;
+        bool sound = !tried.memory.failed || fail_memory(err);
+        if (sound && saves && moved_runs) {
+            sound = fans_recount(&tried, err);
+            saves = !plan_overloaded_core(&tried);
         }
+        size_t reached = saves ? tried.cores.count : whole->cores.count;
+        if (sound && saves)
+            sound = submit(work, &tried, err);
+        else
+            pool_free(&tried.memory);
         if (!sound)
             return false;
         if (reached <= target || (i && reached >= whole->cores.count))
