@@ -91,7 +91,9 @@ static void search_in_core(core_search *c, synapse_list list)
     for (const guess *next = guesses; next < guesses + count; next++) {
         uint32_t estimate = estimates[next->place];
         uint32_t hope = s->allowance ? next->bits / WORST_MISS : MIN(next->bits / OPTIMISM, MOST_OPTIMISM);
-        if (search_size(s, next->bits - hope) < search_size(s, s->best.bits))
+        bool spares_patches = next->plan.parting == PART_NOTHING && s->best.plan.parting != PART_NOTHING &&
+                              search_size(s, next->bits) == search_size(s, s->best.bits);
+        if (spares_patches || search_size(s, next->bits - hope) < search_size(s, s->best.bits))
             record_outcome(&c->records[next->place], estimate, search_try(s, list, next->plan));
         else
             record_outcome(&c->records[next->place], estimate / IDLE_SHARE, estimate / IDLE_SHARE);
