@@ -17,8 +17,9 @@ enum {
     /* One list worsens a record by at most one part in so many, and one that sits out mends it a little. */
     WORST_MISS = 8,
     IDLE_SHARE = 64,
-    /* So many synapses usually fit one word. */
-    ONE_WORD_SYNAPSES = 3
+    /* Of one entry of up to so many synapses, another plan seldom saves more than one part in so many. */
+    FEW_SYNAPSES = 8,
+    LIKELY_SAVING = 8
 };
 
 /* What a plan took in this core, beside what it was estimated to take with ideal formats. */
@@ -66,17 +67,19 @@ static size_t rank_plans(core_search *c, synapse_list list, uint32_t *estimates,
     return count;
 }
 
-/* Where no fewer words than the allowance or 1 can be had, the plan of the list before usually reaches that,
+/* In a padded or a short list, the plan of the list before usually reaches the fewest words that can be had,
  * and spares the estimates. Patches are not repeated where they may be needless. */
 static bool repeat_last_plan(core_search *c, synapse_list list)
 {
     search *s = &c->search;
     plan last = s->best.plan;
-    bool promising = last.parting == PART_NOTHING ? s->allowance || list.count <= ONE_WORD_SYNAPSES
+    bool promising = last.parting == PART_NOTHING ? s->allowance || list.count <= FEW_SYNAPSES
                                                   : s->allowance && c->plain_words > s->allowance;
     if (!promising || !last.stride || list.stride % last.stride)
         return false;
-    return list_words(search_try(s, list, last)) <= MAX(s->allowance, 1);
+    uint64_t bits = search_try(s, list, last), words = list_words(bits);
+    return words <= MAX(s->allowance, 1) || (s->best.count == 1 && list.count <= FEW_SYNAPSES &&
+                                             list_words(bits - bits / LIKELY_SAVING) == words);
 }
 
 /* Tries plans while one may still save a word. A list that would lengthen others is worth a longer search. */
