@@ -3,7 +3,7 @@
 #include "encoders/estimate.h"
 
 enum {
-    DRAFTS_PER_STRIDE = 3,
+    DRAFTS_PER_STRIDE = 4,
     /* A plan is drafted if its estimate is within one part in so many of the best one's. */
     CLOSE_ENOUGH = 8
 };
