@@ -193,3 +193,10 @@ def test_completion(typed, offered):
     script = f"""source synpack.bash; COMP_WORDS=({shlex.join(words)})
                  _synpack synpack {shlex.join([words[-1], words[-2]])}; echo "${{COMPREPLY[@]}}" """
     assert subprocess.run(["bash", "-c", script], capture_output=True, text=True).stdout.strip() == offered
+
+
+def test_an_image_on_standard_output_is_not_mixed_with_the_summary():
+    synpack(MAP, check=True)
+    piped = synpack("map net.json -o /dev/stdout", text=False, check=True)
+    assert piped.stdout == Path("net.spk").read_bytes()
+    assert b"2 cores" in piped.stderr

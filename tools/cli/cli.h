@@ -17,16 +17,16 @@ typedef enum parameter_kind {
 
 /* An option, or an operand. */
 typedef struct parameter {
-    const char *name; /* "output" for --output; in capitals for an operand */
-    char letter;
-    parameter_kind kind;
+    const char *name;  /* "output" for --output; in capitals for an operand */
     const char *value; /* what help calls an option's value, such as "IMAGE" */
     const char *help;
+    uint64_t min, max;
+    const char *const *choices; /* ends with NULL */
+    parameter_kind kind;
+    char letter;
     bool operand;  /* given by position, and always required */
     bool required; /* for an option */
     bool repeats;
-    uint64_t min, max;
-    const char *const *choices; /* ends with NULL */
 } parameter;
 
 typedef struct call call;
@@ -85,6 +85,8 @@ const spk_job *call_job(const call *args);
  * printf. Users' text must not go through printf. */
 spk_sink standard_output(void);
 spk_sink standard_error(void);
+/* Standard output, unless an output file of the call goes there, as with -o /dev/stdout. */
+spk_sink summary_sink(const call *args);
 
 /* Both return false. The second puts a file's name in front of a failure that does not name it. */
 __attribute__((format(printf, 3, 4))) bool fail(spk_error *err, spk_status status, const char *format, ...);

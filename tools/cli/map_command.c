@@ -26,7 +26,7 @@ static bool run_map(const call *args, spk_error *err)
 
     bool done = spk_image_write(image, argument_text(args, "output"), err) &&
                 spk_image_show_summary(image, argument_given(args, "json") ? SPK_SHOW_JSON : SPK_SHOW_TEXT,
-                                       standard_output(), err);
+                                       summary_sink(args), err);
     spk_image_free(image);
     return done;
 }

@@ -1,8 +1,9 @@
-/* Keeping a call from writing over its own inputs. */
+/* Keeping a call from writing over its own inputs and outputs. */
 #include "call.h"
 
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 /* Devices, such as /dev/null, may be named twice. */
 static bool same_file(const char *one, const char *other)
@@ -41,4 +42,16 @@ bool call_check_outputs(const call *args, spk_error *err)
             return false;
     }
     return true;
+}
+
+spk_sink summary_sink(const call *args)
+{
+    struct stat out, file;
+    if (fstat(STDOUT_FILENO, &out) != 0 || S_ISCHR(out.st_mode))
+        return standard_output();
+    for (const argument *given = args->arguments; given < args->arguments + args->count; given++)
+        if (given->parameter->kind == OUTPUT_FILE && stat(given->text, &file) == 0 &&
+            out.st_dev == file.st_dev && out.st_ino == file.st_ino)
+            return standard_error();
+    return standard_output();
 }

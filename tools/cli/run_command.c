@@ -1,9 +1,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <time.h>
-#include <unistd.h>
 
 #include "show_options.h"
 
@@ -195,19 +193,6 @@ static bool run_in_parts(session *self, spk_error *err)
         self->part_start = spk_run_steps(self->run);
     } while (self->part_start < self->steps);
     return true;
-}
-
-/* With -o /dev/stdout, the summary must stay out of the CSV. */
-static spk_sink summary_sink(const call *args)
-{
-    struct stat out, file;
-    for (const char *const *option = (const char *[]){"output", "state", "plot", NULL}; *option; option++) {
-        const char *path = argument_text(args, *option);
-        if (path && fstat(STDOUT_FILENO, &out) == 0 && stat(path, &file) == 0 && !S_ISCHR(out.st_mode) &&
-            out.st_dev == file.st_dev && out.st_ino == file.st_ino)
-            return standard_error();
-    }
-    return standard_output();
 }
 
 static bool finish(session *self, spk_error *err)
