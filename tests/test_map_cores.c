@@ -224,6 +224,16 @@ START_TEST(a_neuron_that_no_core_can_hold_is_named)
 }
 END_TEST
 
+START_TEST(a_network_past_the_limit_of_synapses_is_refused)
+{
+    sketch draft = sketch_start(1);
+    draft.weights = WEIGHTS_SAME;
+    sketch_conv(&draft, sketch_grid(&draft, 2000, 2000, 1), 1, 301, 1);
+    map_must_refuse(draft.network, DEFAULTS, SPK_BAD_INPUT,
+                    "335646422500 synapses are over the limit of 274877906944");
+}
+END_TEST
+
 START_TEST(wrong_options_are_refused)
 {
     map_must_refuse(square_layer(), (spk_map_options){.max_formats = 16}, SPK_BAD_INPUT,
@@ -250,5 +260,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, spare_cores_buy_fewer_messages);
     tcase_add_test(tests, a_missed_budget_names_the_need_and_its_cause);
     tcase_add_test(tests, a_neuron_that_no_core_can_hold_is_named);
+    tcase_add_test(tests, a_network_past_the_limit_of_synapses_is_refused);
     tcase_add_test(tests, wrong_options_are_refused);
 }

@@ -1,6 +1,8 @@
 /* Decides which populations are tiled, and brings each projection into the type that its target needs. */
 #include "mapper/model/wiring.h"
 
+#include <inttypes.h>
+
 #include "base/error.h"
 #include "base/job.h"
 #include "base/numbers.h"
@@ -13,6 +15,9 @@ enum {
     /* Every box takes an input axon for each source of a dense feed, beside those of its kernels. */
     MAX_TILED_DENSE_SOURCES = SPK_MAX_INPUT_AXONS * 3 / 4
 };
+
+/* Unrolled. It is over 2,700 for each neuron of the largest system, of 768 chips. */
+static const uint64_t MAX_SYNAPSES = (uint64_t)1 << 38;
 
 typedef struct inflow {
     uint64_t kernel_synapses, row_synapses, dense_sources;
@@ -91,6 +96,9 @@ static bool collect_feeds(draft *made, const spk_job *job, spk_error *err)
         return false;
     for (size_t i = 0; i < network->projections.count; i++)
         wires->synapse_count += made->feeds.items[i].synapse_count;
+    if (wires->synapse_count > MAX_SYNAPSES)
+        return fail_input(err, "%" PRIu64 " synapses are over the limit of %" PRIu64, wires->synapse_count,
+                          MAX_SYNAPSES);
     return true;
 }
 

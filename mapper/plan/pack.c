@@ -339,9 +339,10 @@ void pack_relieve(plan *of)
         if (core_peak_load(&of->cores.items[core]) <= 1)
             continue;
         spk_resource short_of = core_tightest(&of->cores.items[core]);
+        uint8_t sealed = of->cores.items[core].sealed;
         own.count = 0;
         plan_empty_core(of, core, &own);
-        of->cores.items[core].stopped_by = short_of;
+
         size_t kept = first_may_stay(&own, short_of);
         if (kept)
             plan_add_piece(of, core, own.items[0]);
@@ -351,6 +352,8 @@ void pack_relieve(plan *of)
                 plan_add_piece(of, core, cut.taken);
             append_rest(of, &evicted, &cut);
         }
+        of->cores.items[core].stopped_by = short_of;
+        of->cores.items[core].sealed = sealed | (short_of != SPK_OUTPUT_SLOTS) << short_of;
     }
     if (evicted.count)
         pack_into_gaps(of, &evicted);

@@ -46,7 +46,8 @@ typedef struct core_plan {
     uint32_t design; /* NONE until it is built, and again once it changes */
     cost cost;
     kinds kinds;
-    uint32_t strides;        /* a bit for each that its lists have */
+    uint32_t strides; /* a bit for each that its lists have */
+    uint8_t sealed;   /* a bit for each resource that it was over: what it gave up must not come back */
     spk_resource stopped_by; /* what last kept it from taking more, if not the compartments */
 } core_plan;
 

@@ -17,6 +17,8 @@
 /* In messages for each core's worth. The first is only for a user with cores to spare. */
 static const double MEMORY_PRICES[] = {0, 100, 1000, 2500, 6000, 15000, 40000, 200000};
 static const double SHARES[] = {0.86, 0.68, 0.48};
+/* One core in so many is not worth more search; nor is one in fewer, where groups only add padding. */
+enum { CLOSE_TO_FLOOR = 1000, CLOSE_TO_MEMORY = 40 };
 enum { GUESSED_SYNAPSE_BITS = 12, MAX_DISSOLVES = 4 };
 
 typedef struct search {
@@ -68,6 +70,14 @@ static size_t counted_cores(const search *work, const plan *of)
     return MAX(of->cores.count, work->enough_cores);
 }
 
+/* Whether the search may stop at the best plan, though `floor` cores might do. */
+static bool is_close(const search *work, size_t floor, size_t one_in)
+{
+    size_t cores = work->best->cores.count;
+    return cores <= floor + floor / one_in &&
+           divide_up(cores, SPK_CORES_PER_CHIP) <= divide_up(floor, SPK_CORES_PER_CHIP);
+}
+
 /* No packing of these pieces takes fewer cores. Input axons are left out, since runs can share them. */
 static uint32_t floor_of(const search *work, const plan *of)
 {
@@ -102,7 +112,7 @@ static bool submit(search *work, plan *tried, spk_error *err)
  */
 static bool try_dissolving(search *work, const plan *whole, spk_error *err)
 {
-    size_t target = floor_of(work, whole);
+    size_t target = floor_of(work, whole), reached_before = 0;
     for (int i = 0; i < MAX_DISSOLVES && target < whole->cores.count; i++) {
         if (work->found && target > counted_cores(work, work->best))
             break;
@@ -121,8 +131,9 @@ static bool try_dissolving(search *work, const plan *whole, spk_error *err)
             pool_free(&tried.memory);
         if (!sound)
             return false;
-        if (reached <= target || (i && reached >= whole->cores.count))
+        if (reached <= target || reached == reached_before)
             break;
+        reached_before = reached;
         target = (target + MIN(reached, whole->cores.count) + 1) / 2;
     }
     return true;
@@ -149,7 +160,7 @@ static bool try_prices(search *work, const plan *slabs, spk_error *err)
         }
         if (!submit(work, &whole, err))
             return false;
-        if (counted_cores(work, work->best) <= floor_of(work, slabs))
+        if (is_close(work, floor_of(work, slabs), CLOSE_TO_FLOOR))
             break;
     }
     return true;
@@ -240,7 +251,8 @@ static bool try_groups(search *work, const plan *groups, size_t patience, plan *
         return false;
     double memory_cores = ceil(plan_total(slabs).use[SPK_WORDS] / SPK_MAX_WORDS);
     result->improved = work->best->sequence == slabs->sequence;
-    result->settled = (double)work->best->cores.count <= MAX(work->enough_cores, memory_cores);
+    result->settled = is_close(work, work->enough_cores, CLOSE_TO_FLOOR) ||
+                      is_close(work, (size_t)memory_cores, CLOSE_TO_MEMORY);
     if (!result->improved)
         return true;
     work->best_slabs = slabs->cores.count;
@@ -275,7 +287,7 @@ static bool climb_groups(search *work, size_t patience, bool *impatient, spk_err
 static bool try_shares(search *work, spk_error *err)
 {
     for (size_t i = 0; i < COUNT_OF(SHARES) && work->shared->wires->has_kernels; i++) {
-        if (work->best->cores.count <= work->enough_cores)
+        if (is_close(work, work->enough_cores, CLOSE_TO_FLOOR))
             break;
         plan slabs;
         trial result;

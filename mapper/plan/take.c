@@ -32,7 +32,7 @@ static need room_needed(const plan *of, const core_plan *core, const cost *more,
     need greatest = {0, SPK_COMPARTMENTS};
     for (int resource = SPK_WORDS; resource < COSTED; resource++) {
         double left = room(of, core, resource, more->use[SPK_COMPARTMENTS], limit);
-        double ratio = left > 0 ? more->use[resource] / left : INFINITY;
+        double ratio = left > 0 && !(core->sealed >> resource & 1) ? more->use[resource] / left : INFINITY;
         if (more->use[resource] > 0 && ratio > greatest.ratio)
             greatest = (need){ratio, resource};
     }

@@ -22,6 +22,8 @@ static const double GAP_PRICE = 0.3;
 static const double AXON_PRICE = 0.15, SLOT_PRICE = 0.4;
 /* The channels that a producer's box is taken to have, before it is chosen. */
 enum { TYPICAL_CHANNELS = 32 };
+/* With an axon for each of more taps, no producer would have the slots. */
+enum { MOST_SPLIT_TAPS = 64 };
 
 static uint32_t core_neurons(const node *at)
 {
@@ -98,7 +100,8 @@ static bool can_split(const node *at, tap_split split)
 {
     for (const feed *kernel = at->kernels_in; kernel; kernel = kernel->next_in) {
         const conv_axis *axis = split == SPLIT_ROWS ? &kernel->synapses.y : &kernel->synapses.x;
-        if (axis->taps > 1 && (axis->taps > axis->stride || axis->dilation > 1))
+        if (axis->taps > 1 && axis->taps <= MOST_SPLIT_TAPS &&
+            (axis->taps > axis->stride || axis->dilation > 1))
             return true;
     }
     return false;
