@@ -9,7 +9,7 @@
 
 /* Unrolling takes about 16 bytes a synapse, so it is a last resort only for networks up to this size. */
 enum { MAX_UNROLLED_SYNAPSES = 1 << 26 };
-enum { MAX_PLANS = 4 };
+enum { MAX_PLANS = 4, SPARE_ON_MANY_CHIPS = 64 /* one core in so many */ };
 
 typedef struct attempt {
     const spk_network *network;
@@ -36,9 +36,18 @@ static spk_image *finish(attempt *run, const mapping *made, core_bound bound, sp
     return emit_image(made, &facts, err);
 }
 
+/* The last gaps take tiny pieces, which make each core different and multiply the axons. */
+static uint32_t cores_enough(const attempt *run, core_bound bound)
+{
+    if (run->options.max_cores || run->options.max_chips)
+        return run->spend_budget ? core_budget(&run->options) : 0;
+    return bound.cores > MANY_CHIPS * SPK_CORES_PER_CHIP ? bound.cores + bound.cores / SPARE_ON_MANY_CHIPS
+                                                         : 0;
+}
+
 static spk_image *plan_and_build(attempt *run, planner *shared, core_bound bound, spk_error *err)
 {
-    uint32_t enough_cores = run->spend_budget ? core_budget(&run->options) : 0;
+    uint32_t enough_cores = cores_enough(run, bound);
     plan best;
     mapping made = {.of = &best};
     bool sound = search_plan(shared, bound.cores, enough_cores, &best, err);

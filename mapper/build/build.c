@@ -1,7 +1,5 @@
 #include "mapper/build/build.h"
 
-#include <math.h>
-
 #include "base/error.h"
 #include "mapper/plan/blame.h"
 #include "mapper/plan/pack.h"
@@ -16,8 +14,8 @@ static const double MARGIN_PER_ROUND = 0.01;
 static const double LEAST_SCALE = 0.05;
 /* A piece is blamed for a core that is over a limit only if this much of the use is its own. */
 static const double LEADING_SHARE = 0.85;
-/* All runs have one correction, so an odd one must not set it. */
-static const float MOST_RUN_SCALE = 1.15F, MOST_RUN_WORDS_SCALE = 1.02F;
+/* A correction holds for a whole population, or for all runs, so an odd piece must not set it. */
+static const float MOST_SCALE = 1.15F, MOST_RUN_WORDS_SCALE = 1.02F;
 
 /* Scales the estimates of a core's pieces so that they add up to what is really used. */
 static void correct(const plan *of, core_plan *core, spk_resource resource, double used)
@@ -47,9 +45,10 @@ static bool teach_planner(const plan *of, const core_plan *core, spk_resource re
             continue;
         correction *known =
             part->is_run ? &of->shared->run_scale : &of->shared->box_scales[part->box.population];
-        float most = !part->is_run ? INFINITY : resource == SPK_WORDS ? MOST_RUN_WORDS_SCALE : MOST_RUN_SCALE;
-        known->of[resource] = MAX(known->of[resource], MIN(most, part->scale.of[resource]));
-        taught = true;
+        float most = part->is_run && resource == SPK_WORDS ? MOST_RUN_WORDS_SCALE : MOST_SCALE;
+        float shown = MIN(most, part->scale.of[resource]);
+        taught |= shown > known->of[resource];
+        known->of[resource] = MAX(known->of[resource], shown);
     }
     return taught;
 }
@@ -65,7 +64,6 @@ static bool grew_much(size_t before, size_t after)
 static bool judge(mapping *made, int round, bool *fits, spk_error *err)
 {
     plan *of = made->of;
-    bool taught = false;
     *fits = true;
     for (size_t i = 0; i < of->cores.count; i++) {
         core_plan *core = &of->cores.items[i];
@@ -78,12 +76,12 @@ static bool judge(mapping *made, int round, bool *fits, spk_error *err)
             if (core_load(core, resource) <= 1)
                 continue;
             correct(of, core, resource, core->cost.use[resource] * (1 + MARGIN_PER_ROUND * (round + 1)));
-            taught |= teach_planner(of, core, resource);
+            made->taught |= teach_planner(of, core, resource);
         }
     }
     if (!*fits)
         pack_relieve(of);
-    made->replan = taught && made->expected_cores && grew_much(made->expected_cores, of->cores.count);
+    made->replan = made->taught && made->expected_cores && grew_much(made->expected_cores, of->cores.count);
     return !of->memory.failed || fail_memory(err);
 }
 
@@ -120,7 +118,7 @@ static bool measure_outputs(mapping *made, spk_error *err)
 
 bool mapping_build(mapping *made, spk_error *err)
 {
-    made->replan = false;
+    made->taught = made->replan = false;
     if (!made->outs)
         made->outs = POOL_NEW(&made->memory, outputs, (size_t)made->of->shared->space_count);
     if (!made->outs)

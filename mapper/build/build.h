@@ -12,7 +12,7 @@ typedef struct mapping {
     /* If this is not 0, relief takes many more cores, and the planner has learnt why, building stops and sets
      * `replan`. It can be resumed. */
     size_t expected_cores;
-    bool replan;
+    bool taught, replan;
     design_library library;
     routing table;
     outputs *outs; /* by worker */

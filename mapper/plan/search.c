@@ -16,6 +16,9 @@
 
 /* In messages for each core's worth. The first is only for a user with cores to spare. */
 static const double MEMORY_PRICES[] = {0, 100, 1000, 2500, 6000, 15000, 40000, 200000};
+/* The shapes with the fewest messages are wide and thin, and tie each core to far ones. On many chips most of
+ * those messages would leave their chip, so the prices start at this one. */
+enum { COMPACT_PRICE = 3 };
 static const double SHARES[] = {0.86, 0.68, 0.48};
 /* One core in so many is not worth more search; nor is one in fewer, where groups only add padding. */
 enum { CLOSE_TO_FLOOR = 1000, CLOSE_TO_MEMORY = 40 };
@@ -142,7 +145,8 @@ static bool try_dissolving(search *work, const plan *whole, spk_error *err)
 static bool try_prices(search *work, const plan *slabs, spk_error *err)
 {
     uint64_t last_choice = 0;
-    for (size_t i = !work->spare_cores; i < COUNT_OF(MEMORY_PRICES); i++) {
+    for (size_t i = slabs->chips > MANY_CHIPS ? COMPACT_PRICE : !work->spare_cores;
+         i < COUNT_OF(MEMORY_PRICES); i++) {
         plan whole;
         piece_list boxes = {0};
         uint64_t choice = plan_copy(&whole, slabs) ? tile_choose(&whole, work->menus, MEMORY_PRICES[i]) : 0;

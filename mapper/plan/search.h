@@ -4,6 +4,9 @@
 
 #include "mapper/plan/plan.h"
 
+/* Above this, traffic between chips and the time to map matter more than the last core. */
+enum { MANY_CHIPS = 16 };
+
 /* The caller frees the planner, also after a failure. */
 bool planner_start(planner *shared, const wiring *wires, const spk_job *job, spk_error *err);
 void planner_free(planner *shared);

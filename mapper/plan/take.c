@@ -7,6 +7,8 @@
 
 /* A cut is judged by the neurons that it takes, less these for what it adds to the two halves. */
 static const double NEURONS_PER_MESSAGE = 0.05, NEURONS_PER_WORD = 0.05;
+/* A new input axon also takes slots of its senders, which no estimate has seen. */
+static const double NEURONS_PER_AXON = 0.5;
 /* Each stride needs formats of its own, which makes all lists of a core longer by about this share. */
 static const double STRIDE_CROWDING = 0.08;
 /* Only for the first guess at the length of a run. */
@@ -76,9 +78,12 @@ static void consider_cut(const plan *of, const piece *whole, int axis, uint32_t 
 {
     box_cut cut = {box_slice(of, whole, axis, 0, thickness),
                    box_slice(of, whole, axis, thickness, whole->box.size[axis] - thickness), 0};
-    const cost *near = &cut.near.cost, *far = &cut.far.cost;
-    cut.merit = gain - NEURONS_PER_MESSAGE * (near->messages + far->messages - whole->cost.messages) -
-                NEURONS_PER_WORD * (near->use[SPK_WORDS] + far->use[SPK_WORDS] - whole->cost.use[SPK_WORDS]);
+    cost added = cut.near.cost;
+    added.messages += cut.far.cost.messages - whole->cost.messages;
+    for (int resource = 0; resource < COSTED; resource++)
+        added.use[resource] += cut.far.cost.use[resource] - whole->cost.use[resource];
+    cut.merit = gain - NEURONS_PER_MESSAGE * added.messages - NEURONS_PER_WORD * added.use[SPK_WORDS] -
+                NEURONS_PER_AXON * added.use[SPK_INPUT_AXONS];
     if (cut.merit > best->merit)
         *best = cut;
 }
