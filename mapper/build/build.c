@@ -15,7 +15,7 @@ static const double LEAST_SCALE = 0.05;
 /* A piece is blamed for a core that is over a limit only if this much of the use is its own. */
 static const double LEADING_SHARE = 0.85;
 /* A correction holds for a whole population, or for all runs, so an odd piece must not set it. */
-static const float MOST_SCALE = 1.15F, MOST_RUN_WORDS_SCALE = 1.02F;
+static const float MOST_SCALE = 1.15F;
 
 /* Scales the estimates of a core's pieces so that they add up to what is really used. */
 static void correct(const plan *of, core_plan *core, spk_resource resource, double used)
@@ -41,12 +41,13 @@ static bool teach_planner(const plan *of, const core_plan *core, spk_resource re
 {
     bool taught = false;
     FOR_EACH_PIECE (part, of, core) {
-        if (part->cost.use[resource] < LEADING_SHARE * core->cost.use[resource])
+        /* The memory of a run is off by the chance of its sample, which teaches nothing. */
+        if (part->cost.use[resource] < LEADING_SHARE * core->cost.use[resource] ||
+            (part->is_run && resource == SPK_WORDS))
             continue;
         correction *known =
             part->is_run ? &of->shared->run_scale : &of->shared->box_scales[part->box.population];
-        float most = part->is_run && resource == SPK_WORDS ? MOST_RUN_WORDS_SCALE : MOST_SCALE;
-        float shown = MIN(most, part->scale.of[resource]);
+        float shown = MIN(MOST_SCALE, part->scale.of[resource]);
         taught |= shown > known->of[resource];
         known->of[resource] = MAX(known->of[resource], shown);
     }

@@ -11,6 +11,9 @@ enum { TRIES_PER_GAP_SIZE = 8, TRIES_PER_PIECE = 64, PILES_PER_GAP = 8, PILES_SC
 enum { RUN_FAILURES = 4 };
 enum { WORDS_WORTH_A_COMPARTMENT = 2 * SPK_MAX_WORDS / SPK_MAX_COMPARTMENTS, SMALL_CUT = 16 };
 
+/* Of a core's memory. A heavier run, cut up, needs more than its core frees. */
+static const double HEAVIEST_RUN_TO_MOVE = 0.6;
+
 typedef struct ranked {
     double key;
     uint32_t index;
@@ -271,6 +274,8 @@ static double dissolving_cost(const plan *of, const core_plan *core)
     bool has_run = false;
     FOR_EACH_PIECE (part, of, core)
         has_run |= part->is_run;
+    if (has_run && core_load(core, SPK_WORDS) > HEAVIEST_RUN_TO_MOVE)
+        return INFINITY;
     return core_load(core, SPK_COMPARTMENTS) + (has_run ? 6 : 3) * core_load(core, SPK_WORDS) +
            0.3 * (core_load(core, SPK_INPUT_AXONS) + core_load(core, SPK_OUTPUT_SLOTS));
 }
@@ -284,7 +289,7 @@ bool pack_dissolve(plan *of, uint32_t target)
         order[i] = (ranked){-dissolving_cost(of, &of->cores.items[i]), i};
     qsort(order, of->cores.count, sizeof *order, by_falling_key);
     piece_list pieces = {0};
-    for (size_t i = 0; i + target < of->cores.count; i++)
+    for (size_t i = 0; i + target < of->cores.count && isfinite(order[i].key); i++)
         plan_empty_core(of, order[i].index, &pieces);
     bool moved_runs = false;
     for (size_t i = 0; i < pieces.count; i++)

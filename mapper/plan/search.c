@@ -21,7 +21,7 @@ static const double MEMORY_PRICES[] = {0, 100, 1000, 2500, 6000, 15000, 40000, 2
 enum { COMPACT_PRICE = 3 };
 static const double SHARES[] = {0.86, 0.68, 0.48};
 /* One core in so many is not worth more search; nor is one in fewer, where groups only add padding. */
-enum { CLOSE_TO_FLOOR = 1000, CLOSE_TO_MEMORY = 40 };
+enum { CLOSE_TO_FLOOR = 1000, CLOSE_TO_MEMORY = 16 };
 enum { GUESSED_SYNAPSE_BITS = 12, MAX_DISSOLVES = 4 };
 
 typedef struct search {

@@ -26,7 +26,8 @@ enum {
 static const double LOAD_SLACK = 1.015, AIMED_LOAD = 0.99;
 /* A little excess, in cores per core, is cheaper to move than to cut anew; more so with each round. */
 static const double SMALL_EXCESS = 0.004, SMALL_EXCESS_PER_ROUND = 0.008;
-/* With more of the slots in use than this, all excess is met with more parts, and more so in each round. */
+/* With more of the slots in use than this, any excess of axons is met with more parts, and more so in each
+ * round. */
 static const double SLOTS_THAT_BEAR_A_MOVE = 0.7, GROWTH_PER_ROUND = 0.02;
 /* A part with this many times the mean load holds hubs, and more parts would not help it. */
 static const double LOPSIDED = 2;
@@ -162,8 +163,7 @@ static bool price_part(void *context, size_t index, int worker, spk_error *err)
     piece *part = plan_piece(into, core->first_piece);
     if (!price_runs(into, core, NULL, space, &part->cost))
         return fail_memory(err);
-    for (int resource = SPK_WORDS; resource <= SPK_INPUT_AXONS; resource++)
-        part->cost.use[resource] *= part->scale.of[resource];
+    part->cost.use[SPK_INPUT_AXONS] *= part->scale.of[SPK_INPUT_AXONS];
     fans_count(work->fans, &space->rows);
     return true;
 }
@@ -274,7 +274,7 @@ static bool review_parts(cutting *work, size_t index)
     const segment_parts *parts = &work->cutter->parts[index];
     balance sum = weigh_cores(work->into, state->first_core, state->end_core);
     /* Neurons that move to another core take more slots of their senders than they free. */
-    bool tight = sum.excess > 0 && sum.slots > SLOTS_THAT_BEAR_A_MOVE * sum.cores;
+    bool tight = sum.axon_excess > 0 && sum.slots > SLOTS_THAT_BEAR_A_MOVE * sum.cores;
     if (!review_excess(work, &sum) && !tight)
         return false;
     bool axons = sum.axon_excess > sum.excess / 2;
