@@ -14,7 +14,7 @@ enum {
     MAX_ROUNDS = 12,
     /* Of an irregular segment, before it is cut like any other. That costs axons, so not if they are short.
      */
-    MAX_RECUTS = 2,
+    MAX_RECUTS = 4,
     MAX_AXON_RECUTS = 7,
     SMALLEST_PART = 8, /* neurons; below that, clustering has nothing to give */
     /* Guesses from below and from the middle, before any part is priced. */
@@ -23,7 +23,9 @@ enum {
     CORE_BITS = 64 * SPK_MAX_WORDS
 };
 /* How uneven parts may be when memory binds, and how full they are meant to be. */
-static const double LOAD_SLACK = 1.015, AIMED_LOAD = 0.99;
+static const double LOAD_SLACK = 1.015, AIMED_LOAD = 0.975, AIM_PER_ROUND = 0.01;
+/* What a part gives up has sources of its own, so a core takes that of only a few parts. */
+static const double FEW_OVERFULL = 0.03;
 /* A little excess, in cores per core, is cheaper to move than to cut anew; more so with each round. */
 static const double SMALL_EXCESS = 0.004, SMALL_EXCESS_PER_ROUND = 0.008;
 /* With more of the slots in use than this, any excess of axons is met with more parts, and more so in each
@@ -239,7 +241,7 @@ static bool seat_other_segments(cutting *work, spk_error *err)
 typedef struct balance {
     double cores, load, words, slots; /* in cores */
     double excess, axon_excess;       /* the load over 1, and that of it which axons or slots cause */
-    double peak;
+    double peak, overfull;
     double messages;
 } balance;
 
@@ -250,6 +252,7 @@ static balance weigh_cores(const plan *of, size_t first, size_t end)
         const core_plan *core = &of->cores.items[i];
         double load = core_peak_load(core);
         sum.load += load;
+        sum.overfull += load > 1;
         sum.peak = MAX(sum.peak, load);
         sum.slots += core_load(core, SPK_OUTPUT_SLOTS);
         sum.words += core_load(core, SPK_WORDS);
@@ -275,12 +278,13 @@ static bool review_parts(cutting *work, size_t index)
     balance sum = weigh_cores(work->into, state->first_core, state->end_core);
     /* Neurons that move to another core take more slots of their senders than they free. */
     bool tight = sum.axon_excess > 0 && sum.slots > SLOTS_THAT_BEAR_A_MOVE * sum.cores;
-    if (!review_excess(work, &sum) && !tight)
+    bool many = sum.overfull > work->round + FEW_OVERFULL * sum.cores;
+    if (!review_excess(work, &sum) && !tight && !many)
         return false;
     bool axons = sum.axon_excess > sum.excess / 2;
     double count = axons ? MAX(sum.load, sum.cores * MIN(sum.peak, 1 + sum.excess / sum.cores +
                                                                        GROWTH_PER_ROUND * work->round))
-                         : sum.words / AIMED_LOAD;
+                         : sum.words / (AIMED_LOAD - AIM_PER_ROUND * work->round);
     count = MAX(count, state->wanted.parts + (work->round || axons));
     double capacity = axons ? 0 : (double)parts->synapses / sum.words / LOAD_SLACK / LOAD_SLACK;
     state->unstructured =
