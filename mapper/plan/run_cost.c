@@ -103,7 +103,8 @@ static void extrapolate(workspace *space, const packed_lists *packed, size_t sam
     double words_per_bulk = seen.lone_words / sampled_bulk;
     total->use[SPK_WORDS] = seen.words + words_per_bulk * (bulk - sampled_bulk) +
                             words_error(space, packed, &seen, samples, words_per_bulk);
-    total->use[SPK_INPUT_AXONS] = round(seen.axons + seen.lone_axons * unsampled);
+    double axons_error = sqrt(seen.lone_axons * (1 - seen.lone_axons / (double)samples)) * unsampled;
+    total->use[SPK_INPUT_AXONS] = round(seen.axons + seen.lone_axons * unsampled + axons_error);
     total->messages = seen.messages * (1 + unsampled);
 }
 

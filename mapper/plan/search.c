@@ -236,7 +236,9 @@ static bool try_groups(search *work, const plan *groups, size_t patience, plan *
         return fail_memory(err);
     tile_choose(slabs, work->menus, MEMORY_PRICES[1]);
     *result = (trial){0};
-    if (!cut_slabs(&work->cutter, slabs, patience, &result->outcome, err))
+    /* Slabs that take more cores than the best plan can still be dissolved, but not by much. */
+    size_t hopeless = work->found ? counted_cores(work, work->best) * 9 / 8 + 1 : SIZE_MAX;
+    if (!cut_slabs(&work->cutter, slabs, (slab_patience){patience, hopeless}, &result->outcome, err))
         return false;
     if (result->outcome == SLABS_DONE) {
         pack_relieve(slabs);

@@ -50,7 +50,7 @@ typedef struct cutting {
     neuron_ref *neurons;
     segment_state *states;
     fan_table fans; /* as counted in this round */
-    size_t patience;
+    slab_patience patience;
     int round;
     slab_outcome outcome;
 } cutting;
@@ -202,7 +202,8 @@ static void close_core(cutting *work, size_t index)
     const core_plan *core = &into->cores.items[index];
     into->memory.failed |= !find_run_sources(into, core, NULL, into->shared->spaces);
     fans_count(work->fans, &into->shared->spaces->rows);
-    if (index >= work->patience && short_of_axons(core))
+    if (index >= (short_of_axons(core) ? MIN(work->patience.for_axons, work->patience.for_any)
+                                       : work->patience.for_any))
         work->outcome = SLABS_TOO_MANY;
 }
 
@@ -266,7 +267,8 @@ static balance weigh_cores(const plan *of, size_t first, size_t end)
 /* Returns whether the cores must be cut again. */
 static bool review_excess(cutting *work, const balance *sum)
 {
-    if (sum->axon_excess > sum->excess / 2 && sum->cores + sum->excess > (double)work->patience)
+    if ((sum->axon_excess > sum->excess / 2 && sum->cores + sum->excess > (double)work->patience.for_axons) ||
+        sum->words > (double)work->patience.for_any)
         work->outcome = SLABS_TOO_MANY;
     return sum->excess > (SMALL_EXCESS + SMALL_EXCESS_PER_ROUND * work->round) * sum->cores;
 }
@@ -309,7 +311,7 @@ static bool review(cutting *work)
     return again;
 }
 
-bool cut_slabs(slab_cutter *cutter, plan *into, size_t patience, slab_outcome *outcome, spk_error *err)
+bool cut_slabs(slab_cutter *cutter, plan *into, slab_patience patience, slab_outcome *outcome, spk_error *err)
 {
     cutting work = {.cutter = cutter, .into = into, .patience = patience, .outcome = SLABS_DONE};
     if (!start_cutting(&work))

@@ -17,12 +17,19 @@ void slab_cutter_free(slab_cutter *cutter);
 
 typedef enum slab_outcome {
     SLABS_DONE,
-    SLABS_TOO_MANY, /* axons or slots bind, and would take over `patience` cores */
+    SLABS_TOO_MANY, /* patience ran out */
     SLABS_STUCK     /* one neuron is too much for the last core */
 } slab_outcome;
 
+/* The most cores that are worth cutting. */
+typedef struct slab_patience {
+    size_t for_axons; /* where axons or slots bind, which other groups could cure */
+    size_t for_any;
+} slab_patience;
+
 /* Fills a plan that has no cores yet, by its addresses and share. Unless the outcome is SLABS_DONE, its cores
  * only show what was short. */
-bool cut_slabs(slab_cutter *cutter, plan *into, size_t patience, slab_outcome *outcome, spk_error *err);
+bool cut_slabs(slab_cutter *cutter, plan *into, slab_patience patience, slab_outcome *outcome,
+               spk_error *err);
 
 #endif
