@@ -9,7 +9,7 @@
 
 /* Unrolling takes about 16 bytes a synapse, so it is a last resort only for networks up to this size. */
 enum { MAX_UNROLLED_SYNAPSES = 1 << 26 };
-enum { MAX_PLANS = 4, SPARE_ON_MANY_CHIPS = 64 /* one core in so many */ };
+enum { MAX_PLANS = 6, SPARE_ON_MANY_CHIPS = 64 /* one core in so many */ };
 
 typedef struct attempt {
     const spk_network *network;

@@ -14,7 +14,8 @@ static const double MARGIN_PER_ROUND = 0.01;
 static const double LEAST_SCALE = 0.05;
 /* A piece is blamed for a core that is over a limit only if this much of the use is its own. */
 static const double LEADING_SHARE = 0.85;
-/* A correction holds for a whole population, or for all runs, so an odd piece must not set it. */
+/* A correction holds for a whole population, or for all runs, so an odd piece must not set it. That of runs
+ * may rise by as much with each plan, since repairs of their slots can feed on themselves. */
 static const float MOST_SCALE = 1.15F;
 
 /* Scales the estimates of a core's pieces so that they add up to what is really used. */
@@ -37,8 +38,9 @@ static bool is_alone(const plan *of, const core_plan *core)
 }
 
 /* Returns whether there was anything to learn. */
-static bool teach_planner(const plan *of, const core_plan *core, spk_resource resource)
+static bool teach_planner(const mapping *made, const core_plan *core, spk_resource resource)
 {
+    const plan *of = made->of;
     bool taught = false;
     FOR_EACH_PIECE (part, of, core) {
         /* The memory of a run is off by the chance of its sample, which teaches nothing. */
@@ -47,7 +49,8 @@ static bool teach_planner(const plan *of, const core_plan *core, spk_resource re
             continue;
         correction *known =
             part->is_run ? &of->shared->run_scale : &of->shared->box_scales[part->box.population];
-        float shown = MIN(MOST_SCALE, part->scale.of[resource]);
+        float shown =
+            MIN(MOST_SCALE * (part->is_run ? made->run_scale.of[resource] : 1), part->scale.of[resource]);
         taught |= shown > known->of[resource];
         known->of[resource] = MAX(known->of[resource], shown);
     }
@@ -77,7 +80,7 @@ static bool judge(mapping *made, int round, bool *fits, spk_error *err)
             if (core_load(core, resource) <= 1)
                 continue;
             correct(of, core, resource, core->cost.use[resource] * (1 + MARGIN_PER_ROUND * (round + 1)));
-            made->taught |= teach_planner(of, core, resource);
+            made->taught |= teach_planner(made, core, resource);
         }
     }
     if (!*fits)
@@ -120,6 +123,7 @@ static bool measure_outputs(mapping *made, spk_error *err)
 bool mapping_build(mapping *made, spk_error *err)
 {
     made->taught = made->replan = false;
+    made->run_scale = made->of->shared->run_scale;
     if (!made->outs)
         made->outs = POOL_NEW(&made->memory, outputs, (size_t)made->of->shared->space_count);
     if (!made->outs)

@@ -13,6 +13,7 @@ typedef struct mapping {
      * `replan`. It can be resumed. */
     size_t expected_cores;
     bool taught, replan;
+    correction run_scale; /* the planner's, when building last started */
     design_library library;
     routing table;
     outputs *outs; /* by worker */

@@ -31,7 +31,7 @@ static const double SMALL_EXCESS = 0.004, SMALL_EXCESS_PER_ROUND = 0.008;
 /* With more of the slots in use than this, any excess of axons is met with more parts, and more so in each
  * round. */
 static const double SLOTS_THAT_BEAR_A_MOVE = 0.7, GROWTH_PER_ROUND = 0.02;
-/* A part with this many times the mean load holds hubs, and more parts would not help it. */
+/* A part with this many times the mean load holds hubs if more parts have not helped it. */
 static const double LOPSIDED = 2;
 /* If each part hears this share of all sources, clustering has found no structure. */
 static const double NO_STRUCTURE = 0.45;
@@ -288,11 +288,13 @@ static bool review_parts(cutting *work, size_t index)
                                                                        GROWTH_PER_ROUND * work->round))
                          : sum.words / (AIMED_LOAD - AIM_PER_ROUND * work->round);
     count = MAX(count, state->wanted.parts + (work->round || axons));
-    double capacity = axons ? 0 : (double)parts->synapses / sum.words / LOAD_SLACK / LOAD_SLACK;
+    /* Even parts share out the axons. But the last of very even ones can be ragged, and then slack helps. */
+    bool lopsided = sum.peak > LOPSIDED * sum.load / sum.cores;
+    double capacity = axons && !lopsided ? 0 : (double)parts->synapses / sum.words / LOAD_SLACK / LOAD_SLACK;
     state->unstructured =
         sum.cores >= SMALLEST_PART && sum.messages > NO_STRUCTURE * sum.cores * (double)parts->sources;
-    bool lopsided = sum.peak > LOPSIDED * sum.load / sum.cores;
-    if (state->unstructured || (lopsided && work->round) ||
+
+    if (state->unstructured || (lopsided && work->round > 1) ||
         work->round >= (axons || tight ? MAX_AXON_RECUTS : MAX_RECUTS))
         state->wanted = (part_limits){0};
     else
