@@ -87,8 +87,6 @@ START_TEST(a_faulty_population_is_refused_with_the_place)
          "neuron.voltage_decay: 4097 is over the chip's limit of 4096"},
         {"'size': 2, 'neuron': {'current_decay': 4096}",
          "neuron.current_decay: 4096 is over the chip's limit of 4095"},
-        {"'size': 2, 'neuron': {'reset': 'soft', 'current_decay': 9}",
-         "neuron.current_decay: 9 is under a soft reset's limit of 4095"},
         {"'size': 2, 'neuron': {'reset': 'soft', 'threshold': 32641}",
          "neuron.threshold: 32641 is over a soft reset's limit of 32640"},
         {"'size': 2, 'bias': -4097", "bias: -4097 is under the chip's limit of -4096"},

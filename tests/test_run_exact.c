@@ -208,11 +208,39 @@ START_TEST(steps_that_threads_share_match)
 }
 END_TEST
 
+/* With no input but its bias, the neuron fires at the rate that one subtraction a spike gives. */
+START_TEST(a_soft_reset_acts_once_though_the_current_lasts)
+{
+    const spk_population_spec cell = {.name = "cell",
+                                      .rank = 1,
+                                      .shape = {1},
+                                      .soft_reset = true,
+                                      .threshold = {&(int32_t){400}, SPK_INT32},
+                                      .current_decay = {&(int32_t){1023}, SPK_INT32},
+                                      .bias = {&(int32_t){64 * 50}, SPK_INT32}};
+    spk_network *network = spk_network_create("", &err);
+    ck_assert(spk_network_add_population(network, &cell, &err));
+    spk_image *image = map_or_fail(network, 0);
+    ck_assert_msg(spk_image_verify(image, network, NULL, &err), "%s", err.message);
+    reached total = {0};
+    compare(network, image, (trial){1, 50, 1, 0}, &total);
+
+    spk_run *run = spk_run_create(image, NULL, &err);
+    uint32_t count;
+    ck_assert(spk_run_advance(run, 801, NULL, &err) && spk_run_read_state(run, 0, NULL, NULL, &count, &err));
+    ck_assert_uint_eq(count, 801 * 50 / 400);
+    spk_run_free(run);
+    spk_image_free(image);
+    spk_network_free(network);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, small_random_networks_match_on_every_instruction_set);
     tcase_add_test(tests, networks_of_many_cores_match_on_any_number_of_threads);
     tcase_add_test(tests, a_hand_written_image_on_two_chips_matches);
+    tcase_add_test(tests, a_soft_reset_acts_once_though_the_current_lasts);
     tcase_add_test(tests, spikes_cross_between_chips);
     tcase_add_test(tests, steps_that_threads_share_match);
 }

@@ -304,7 +304,7 @@ START_TEST(an_illegal_neuron_is_caught)
     CAUGHT(out->neurons[1].rate = INFINITY,
            "core 1:5: neurons[1]: its rate of inf is not a finite number from 0 on");
     CAUGHT(hidden->profiles[0].threshold = 32641,
-           "core 0:0: profiles[0]: soft reset needs current_decay 4095 and a threshold of at most 32640");
+           "core 0:0: profiles[0]: soft reset needs a threshold of at most 32640");
 }
 END_TEST
 

@@ -1,6 +1,7 @@
 #include "mapper/model/lower.h"
 
 #include "base/error.h"
+#include "chip/chip.h"
 #include "mapper/model/reach.h"
 
 static uint32_t count_nonzero(const int16_t *weights, size_t count)
@@ -36,16 +37,18 @@ uint64_t count_synapses(const spk_network *network, const projection *proj)
     return total;
 }
 
-bool reset_projection(const spk_network *network, uint32_t index, pool *owner, projection *reset)
+bool reset_projection(const spk_network *network, uint32_t index, uint8_t delay, pool *owner,
+                      projection *reset)
 {
     const population *pop = &network->populations.items[index];
     *reset = (projection){.type = SPK_PROJECTION_ONE_TO_ONE,
                           .from = index,
                           .to = index,
+                          .max_delay = delay,
                           .weight_count = pop->size,
                           .weights = POOL_NEW(owner, int16_t, pop->size)};
     for (uint32_t neuron = 0; reset->weights && neuron < pop->size; neuron++)
-        reset->weights[neuron] = (int16_t)-parameter_at(pop, &pop->threshold, neuron);
+        reset->weights[neuron] = (int16_t)reset_weight(neuron_profile(pop, neuron), delay);
     return reset->weights;
 }
 

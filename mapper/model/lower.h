@@ -7,8 +7,9 @@
 /* Unrolled, without zeros. */
 uint64_t count_synapses(const spk_network *network, const projection *proj);
 
-/* The one-to-one projection through which a soft-reset population subtracts its thresholds. */
-bool reset_projection(const spk_network *network, uint32_t index, pool *owner, projection *reset);
+/* The one-to-one projection of a soft-reset population's reset synapses that have this delay. */
+bool reset_projection(const spk_network *network, uint32_t index, uint8_t delay, pool *owner,
+                      projection *reset);
 
 /* Whether a one-to-one projection joins two equal grids, and is the same at every pixel. */
 bool is_pointwise_kernel(const spk_network *network, const projection *proj);

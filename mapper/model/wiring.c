@@ -80,17 +80,18 @@ static bool collect_feeds(draft *made, const spk_job *job, spk_error *err)
 {
     wiring *wires = made->wires;
     const spk_network *network = wires->network;
-    if (!VEC_RESERVE(&wires->memory, &made->feeds, network->projections.count + wires->node_count))
+    size_t most = network->projections.count + (size_t)RESET_SYNAPSES * wires->node_count;
+    if (!VEC_RESERVE(&wires->memory, &made->feeds, most))
         return fail_memory(err);
     for (size_t i = 0; i < network->projections.count; i++)
         made->feeds.items[made->feeds.count++] = (feed){.synapses = network->projections.items[i]};
     for (uint32_t i = 0; i < wires->node_count; i++) {
-        feed reset = {0};
-        if (!wires->nodes[i].pop->soft_reset || wires->nodes[i].pop->host)
-            continue;
-        if (!reset_projection(network, i, &wires->memory, &reset.synapses))
-            return fail_memory(err);
-        made->feeds.items[made->feeds.count++] = reset;
+        for (unsigned delay = 0; wires->nodes[i].pop->soft_reset && delay < RESET_SYNAPSES; delay++) {
+            feed reset = {0};
+            if (!reset_projection(network, i, (uint8_t)delay, &wires->memory, &reset.synapses))
+                return fail_memory(err);
+            made->feeds.items[made->feeds.count++] = reset;
+        }
     }
     if (!job_for_each(job, "wire", made->feeds.count, measure_feed, made, err))
         return false;

@@ -56,6 +56,17 @@ static inline unsigned core_delay_bits(unsigned delay)
     return bits;
 }
 
+/* A soft reset is a synapse from the neuron to itself for each delay below this. */
+enum { RESET_SYNAPSES = 2 };
+
+/* The first takes the threshold off. It passes through the current, so the second takes back what is left of
+ * it after a step, which is 0 where the current does not last. */
+static inline int32_t reset_weight(spk_profile profile, unsigned delay)
+{
+    int32_t threshold = (int32_t)profile.threshold;
+    return delay ? (threshold * (MAX_CURRENT_DECAY - profile.current_decay) + 2048) >> 12 : -threshold;
+}
+
 static inline uint32_t axon_atoms(spk_axon_type type)
 {
     return type == SPK_POP32 ? POP32_ATOMS : type == SPK_POP16 ? POP16_ATOMS : 1;

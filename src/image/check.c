@@ -27,10 +27,8 @@ static bool check_output_axon(const spk_image *image, const spk_output_axon *axo
 
 static bool check_profile(const spk_profile *profile, spk_error *err)
 {
-    if (profile->soft_reset &&
-        (profile->current_decay != MAX_CURRENT_DECAY || profile->threshold > SPK_MAX_WEIGHT))
-        return fail_input(err, "soft reset needs current_decay %d and a threshold of at most %d",
-                          MAX_CURRENT_DECAY, SPK_MAX_WEIGHT);
+    if (profile->soft_reset && profile->threshold > SPK_MAX_WEIGHT)
+        return fail_input(err, "soft reset needs a threshold of at most %d", SPK_MAX_WEIGHT);
     return true;
 }
 

@@ -142,11 +142,7 @@ static bool check_current(const conversion *c, size_t neuron, double share)
     if (share * FULL_DECAY <= 0.5)
         return fail_input(c->im->err, "tau_syn: %g is %g steps, but the chip's current lasts at most %d", tau,
                           1 / share, FULL_DECAY);
-    return !c->soft_reset || rint(share * FULL_DECAY) == FULL_DECAY ||
-           fail_input(c->im->err,
-                      "tau_syn: %g lets the current outlast a step of %g, but the chip's soft reset "
-                      "passes through the current, and needs one that does not",
-                      tau, c->dt);
+    return true;
 }
 
 static bool convert_neuron(const conversion *c, size_t i)

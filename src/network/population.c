@@ -92,16 +92,15 @@ static bool set_parameter(pool *memory, const population *pop, parameter *values
 static bool set_parameters(pool *memory, population *pop, const spk_population_spec *spec, spk_error *err)
 {
     field threshold = {.name = "neuron.threshold", .high = MAX_THRESHOLD, .scalable = true};
-    field current_decay = {.name = "neuron.current_decay", .high = MAX_CURRENT_DECAY};
+    static const field current_decay = {.name = "neuron.current_decay", .high = MAX_CURRENT_DECAY};
     static const field voltage_decay = {.name = "neuron.voltage_decay", .high = MAX_VOLTAGE_DECAY};
     static const field refractory = {
         .name = "neuron.refractory", .low = 1, .high = MAX_REFRACTORY, .unit = " steps"};
     static const field bias = {.name = "bias", .low = -MAX_BIAS - 1, .high = MAX_BIAS, .scalable = true};
     static const field bias_exp = {.name = "bias_exp", .high = MAX_BIAS_EXP};
-    if (pop->soft_reset) { /* the reset is a synapse, which must hold the threshold and act for one step */
+    if (pop->soft_reset) { /* the reset is a synapse, which must hold the threshold */
         threshold.high = SPK_MAX_WEIGHT;
-        current_decay.low = MAX_CURRENT_DECAY;
-        threshold.limit = current_decay.limit = "a soft reset's limit of";
+        threshold.limit = "a soft reset's limit of";
     }
     return set_parameter(memory, pop, &pop->threshold, &spec->threshold, &threshold, DEFAULT_THRESHOLD,
                          err) &&

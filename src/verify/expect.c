@@ -1,4 +1,5 @@
 /* The network's side of the books: one neuron's synapses, straight from the definition of each projection. */
+#include "chip/chip.h"
 #include "verify/ledger.h"
 
 __attribute__((noinline)) static void add_stray(ledger *books, posting stray)
@@ -99,7 +100,7 @@ void ledger_expect(ledger *books, const verifier *check, uint32_t population_ind
             break;
         }
     }
-    if (from->soft_reset && !from->host)
+    for (unsigned delay = 0; from->soft_reset && delay < RESET_SYNAPSES; delay++)
         books->unsettled += expect_synapse(books, check->homes[from->first + neuron],
-                                           -parameter_at(from, &from->threshold, neuron), 0);
+                                           reset_weight(neuron_profile(from, neuron), delay), delay);
 }

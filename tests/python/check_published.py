@@ -70,11 +70,6 @@ def test_every_file_maps_exactly_or_is_explained(tmp_path: Path, name: str) -> N
     assert verdict.returncode == 0, verdict.stdout + verdict.stderr
 
 
-def test_a_slow_current_rules_out_a_soft_reset(tmp_path: Path) -> None:
-    path = DATA / "nir/braille_noDelay_noBias_subtract.nir"
-    assert "tau_syn" in refusal(path, "--reset", "soft", output=tmp_path / "net.json")
-
-
 def test_oxford_replays_its_spike_counts(tmp_path: Path) -> None:
     def events(name: str) -> Array:
         return np.asarray(np.rint(np.load(DATA / f"recordings/oxford_{name}.npy")[:, [2, 0]]), int)

@@ -238,7 +238,6 @@ def test_the_time_step_of_a_known_writer_is_inferred(tmp_path: Path, neuron: Tre
         (LIF | {"tau": -1.0}, "", 'node "cells": tau: -1 is negative'),
         (LIF, "--dt 0.02", 'node "cells": tau: 0.01 is shorter than the time step'),
         (CUBA, "--dt 1e-7", "tau_syn: 0.004 is 40000 steps"),
-        (CUBA, "--dt 0.001 --reset soft", 'node "cells": tau_syn: 0.004 lets the current outlast'),
         (IF | {"v_reset": 2.0}, "", "v_reset: 2 is above the threshold"),
         (IF | {"v_reset": 0.5}, "--reset soft", "contradicts --reset soft"),
         (IF | {"r": np.ones(3)}, "", "r: has shape [3], but needs one value"),

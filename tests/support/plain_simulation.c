@@ -1,5 +1,6 @@
 #include "support/plain_simulation.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "network/network.h"
@@ -83,9 +84,13 @@ plain_simulation plain_start(const spk_network *network)
         unroll(&simulation, &network->projections.items[i]);
     for (size_t p = 0; p < network->populations.count; p++) {
         const population *pop = &network->populations.items[p];
-        for (uint32_t n = 0; pop->soft_reset && n < pop->size; n++)
-            add_synapse(&simulation, (plain_synapse){pop->first + n, pop->first + n,
-                                                     -parameter_at(pop, &pop->threshold, n), 0});
+        for (uint32_t n = 0; pop->soft_reset && n < pop->size; n++) {
+            uint32_t self = pop->first + n;
+            int32_t threshold = parameter_at(pop, &pop->threshold, n);
+            double lasting = (4095 - parameter_at(pop, &pop->current_decay, n)) / 4096.0;
+            add_synapse(&simulation, (plain_synapse){self, self, -threshold, 0});
+            add_synapse(&simulation, (plain_synapse){self, self, (int32_t)lround(threshold * lasting), 1});
+        }
     }
     return simulation;
 }

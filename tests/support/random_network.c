@@ -90,7 +90,7 @@ static void set_neurons(maker *m, const layer *l, spk_population_spec *spec)
     spec->soft_reset = one_in(m, 4);
     spec->threshold = random_parameter(m, l, l->strength / 2,
                                        MIN(2 * l->strength, spec->soft_reset ? SPK_MAX_WEIGHT : 131071));
-    if (!spec->soft_reset && one_in(m, 2))
+    if (one_in(m, 2))
         spec->current_decay = random_parameter(m, l, 0, 4095);
     if (one_in(m, 2))
         spec->voltage_decay = random_parameter(m, l, 0, one_in(m, 4) ? 4096 : 400);
