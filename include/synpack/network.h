@@ -69,7 +69,8 @@ typedef struct spk_network spk_network;
 /* An empty network. The name may be NULL. */
 SPK_API spk_network *spk_network_create(const char *name, spk_error *err);
 /* Both check and copy what they are given. After a failure the network is as it was. A convolution gives
- * both its populations three axes: [length, channels] becomes [1, length, channels]. */
+ * both its populations three axes: [length, channels] becomes [1, length, channels]. A population that
+ * quantisation has scaled takes no further projection. */
 SPK_API bool spk_network_add_population(spk_network *network, const spk_population_spec *spec,
                                         spk_error *err);
 SPK_API bool spk_network_add_projection(spk_network *network, const spk_projection_spec *spec,

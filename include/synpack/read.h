@@ -6,16 +6,24 @@
 
 SPK_BEGIN_DECLS
 
+typedef struct spk_population_bits {
+    const char *population;
+    uint32_t bits; /* of the weights into it */
+} spk_population_bits;
+
 /* Zeros are the defaults. */
 typedef struct spk_read_options {
     bool quantise;        /* scale and round the weights of a JSON or CSV file; NIR and Keras always are */
-    uint32_t weight_bits; /* of a quantised weight, with its sign; 0 means 8 */
+    uint32_t weight_bits; /* of a quantised weight, with its sign; 0 means 8, or more if they need it */
     double dt;            /* NIR: the time step, in the file's unit of time; 0 means infer it */
     bool soft_reset;      /* for files that cannot say how their neurons reset */
     /* Told what reading changed or inferred, on the calling thread. Each note is one line of printable UTF-8
      * without its newline, and lasts for the call. */
     void (*note)(void *context, const char *line);
     void *note_context;
+    const spk_population_bits *population_bits; /* where they differ from weight_bits */
+    size_t population_bits_count;
+    uint32_t decays; /* quantise each population's decays to at most so many pairs, up to 32; 0 keeps all */
 } spk_read_options;
 
 /* Reads a network file (JSON), an edge list (.csv or .tsv), either of them gzipped, or an HDF5 file of NIR,

@@ -42,6 +42,8 @@ bool vec_grow(pool *owner, void *items_address, size_t *capacity, size_t needed,
                sizeof(__typeof__(*(vec)->items))) &&                                                         \
       (vec)->items))
 
+#define VEC_END(vec) ((vec)->items ? (vec)->items + (vec)->count : NULL)
+
 #define VEC_PUSH(owner, vec, ...)                                                                            \
     (VEC_RESERVE(owner, vec, 1) && ((vec)->items[(vec)->count] = (__VA_ARGS__), (vec)->count++, true))
 

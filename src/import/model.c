@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "chip/chip.h"
+#include "network/build.h"
 #include "quantise/quantise.h"
 
 bool model_add(importer *im, model *m, const model_population *pop, flow *spikes)
@@ -163,6 +164,7 @@ static spk_population_spec describe_population(const model_population *pop)
 typedef struct specs {
     VEC(spk_population_spec) populations;
     VEC(spk_projection_spec) projections;
+    const double *scales; /* NULL unless they were quantised */
 } specs;
 
 static bool describe(importer *im, model *m, specs *all)
@@ -193,6 +195,8 @@ static bool add_specs(spk_network *network, const specs *all, spk_error *err)
         if (!spk_network_add_projection(network, spec, err))
             return fail_within(err, "\"%s\" to \"%s\": ", spec->from, spec->to);
     }
+    if (all->scales)
+        network_set_scales(network, all->scales);
     return true;
 }
 
@@ -203,8 +207,9 @@ spk_network *model_build(importer *im, model *m)
     spk_read_options options = *im->options;
     options.quantise = m->chip_units;
     if (!describe(im, m, &all) ||
-        (quantised && !quantise_specs(all.populations.items, all.populations.count, all.projections.items,
-                                      all.projections.count, &options, &im->memory, im->err)))
+        (quantised &&
+         !(all.scales = quantise_specs(all.populations.items, all.populations.count, all.projections.items,
+                                       all.projections.count, &options, &im->memory, im->err))))
         return NULL;
     spk_network *network = spk_network_create(NULL, im->err);
     if (network && add_specs(network, &all, im->err) &&

@@ -173,50 +173,6 @@ static bool convert_neuron(const conversion *c, size_t i)
     return true;
 }
 
-static bool few_distinct(const double *levels, size_t count)
-{
-    double seen[SPK_MAX_THRESHOLDS];
-    size_t distinct = 0;
-    for (size_t i = 0; i < count; i++) {
-        size_t k = 0;
-        while (k < distinct && seen[k] != levels[i])
-            k++;
-        if (k == SPK_MAX_THRESHOLDS)
-            return false;
-        seen[k] = levels[i];
-        distinct = MAX(distinct, k + 1);
-    }
-    return true;
-}
-
-/* Thresholds that differ within a channel cannot go into a kernel. They stay if a core can hold them all. */
-static bool keeps_own_thresholds(const conversion *c, const flow *input)
-{
-    for (size_t i = 0; i < input->term_count; i++) {
-        const linear *map = &input->terms[i].map;
-        if (map->type == SPK_PROJECTION_CONV &&
-            !values_per_channel((values){c->results[LEVEL], c->count}, &map->out))
-            return few_distinct(c->results[LEVEL], c->count);
-    }
-    return false;
-}
-
-/* A core holds few thresholds. So each neuron's voltage is measured in its own unit, which gives all the
- * same threshold and changes no spike. */
-static void share_threshold(const conversion *c)
-{
-    double *levels = c->results[LEVEL], shared = 0;
-    for (size_t i = 0; i < c->count; i++)
-        shared = MAX(shared, levels[i]);
-    for (size_t i = 0; i < c->count; i++) {
-        if (levels[i] == 0 || levels[i] == shared)
-            continue;
-        for (int result = GAIN; result <= LEAK; result++)
-            c->results[result][i] *= shared / levels[i];
-        levels[i] = shared;
-    }
-}
-
 static bool convert_bias(const conversion *c, values *bias)
 {
     size_t count = MAX(c->count, bias->count);
@@ -271,8 +227,6 @@ bool nir_neuron_convert(importer *im, const nir_node *node, double dt, model_pop
         if (!convert_neuron(&c, i))
             return false;
     note_differences(&c, node, &pop->input);
-    if (!keeps_own_thresholds(&c, &pop->input))
-        share_threshold(&c);
     pop->threshold = (values){c.results[LEVEL], c.count};
     pop->current_decay = (values){c.results[CURRENT_DECAY], c.count};
     pop->voltage_decay = (values){c.results[VOLTAGE_DECAY], c.count};

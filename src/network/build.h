@@ -13,6 +13,12 @@ bool check_name(const char *name, spk_error *err);
 
 /* Whether the array is flat or has the population's shape, with one element per neuron. */
 bool array_covers(const spk_array *array, const population *pop);
+/* Checks that the array has one value, one per channel, or one per neuron. */
+bool array_check_spread(const spk_array *array, const char *name, const population *pop, spk_error *err);
+/* Puts "populations[3]." or the like in front of a failure. */
+bool fail_in_list(const char *list, size_t index, spk_error *err);
+/* For a network whose specs came from the quantiser, once it is whole. */
+void network_set_scales(spk_network *network, const double *scales);
 
 /* As spk_network_add_projection. feed may be NULL. */
 bool network_add_projection(spk_network *network, const spk_projection_spec *spec, const array_feed *feed,

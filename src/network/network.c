@@ -16,6 +16,17 @@ bool check_name(const char *name, spk_error *err)
     return is_utf8(name) || fail_input(err, ": \"%s\" is not UTF-8", name);
 }
 
+bool fail_in_list(const char *list, size_t index, spk_error *err)
+{
+    return fail_within(err, "%s[%zu]%s", list, index, err && err->status == SPK_NO_MEMORY ? ": " : ".");
+}
+
+void network_set_scales(spk_network *network, const double *scales)
+{
+    for (size_t i = 0; i < network->populations.count; i++)
+        network->populations.items[i].scale = scales[i];
+}
+
 spk_network *spk_network_create(const char *name, spk_error *err)
 {
     if (name && !check_name(name, err)) {

@@ -33,6 +33,7 @@ typedef struct population {
     parameter threshold, current_decay, voltage_decay, refractory, bias, bias_exp;
     float *rates;
     uint32_t rate_count; /* as a parameter's count */
+    double scale;        /* what quantisation multiplied its numbers by; 0 if they are in the caller's unit */
 } population;
 
 /* One direction of a convolution: source = target * stride + tap * dilation - pad_before. */

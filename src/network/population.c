@@ -35,7 +35,7 @@ bool array_covers(const spk_array *array, const population *pop)
     return array_has_shape(array, 1, &size) || array_has_shape(array, pop->rank, shape);
 }
 
-static bool check_spread(const spk_array *array, const char *name, const population *pop, spk_error *err)
+bool array_check_spread(const spk_array *array, const char *name, const population *pop, spk_error *err)
 {
     if (!array_check(array, name, err))
         return false;
@@ -77,7 +77,7 @@ static bool set_parameter(pool *memory, const population *pop, parameter *values
 {
     const spk_array *array =
         given->type == SPK_ABSENT ? &(spk_array){.data = &fallback, .type = SPK_INT32} : given;
-    if (!check_spread(array, range->name, pop, err))
+    if (!array_check_spread(array, range->name, pop, err))
         return false;
     values->count = (uint32_t)array_count(array);
     values->values = POOL_NEW(memory, int32_t, values->count);
@@ -116,7 +116,7 @@ static bool set_rates(pool *memory, population *pop, const spk_array *given, spk
 {
     const spk_array *array =
         given->type == SPK_ABSENT ? &(spk_array){.data = &(float){1}, .type = SPK_FLOAT32} : given;
-    if (!check_spread(array, "rate", pop, err))
+    if (!array_check_spread(array, "rate", pop, err))
         return false;
     pop->rate_count = (uint32_t)array_count(array);
     pop->rates = POOL_NEW(memory, float, pop->rate_count);

@@ -35,6 +35,11 @@ static bool find_ends(builder *b, const spk_network *network, spk_error *err)
     b->to = &network->populations.items[b->proj.to];
     if (b->to->host)
         return fail_input(err, "to: \"%s\" is a host population, which receives no projection", b->to->name);
+    if (b->to->scale != 0)
+        return fail_input(err,
+                          "to: quantisation changed the unit of \"%s\", so the projections into it must be "
+                          "quantised with it: give them all when the network is built",
+                          b->to->name);
     return true;
 }
 

@@ -1,223 +1,202 @@
 /* Rounding each population's numbers, and saying what that changed. */
 #include "quantise/quantise.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/error.h"
-#include "base/name_table.h"
 #include "base/note.h"
 #include "base/numbers.h"
-#include "chip/chip.h"
-#include "network/network.h"
+#include "quantise/decays.h"
 #include "quantise/scale.h"
 
-enum { DEFAULT_WEIGHT_BITS = 8, FEWEST_WEIGHT_BITS = 2, MOST_WEIGHT_BITS = 16, BIAS_PER_WEIGHT = 64 };
-/* Smaller errors are the noise of floating point, and not worth a note. */
-static const double NEGLIGIBLE = 1e-6;
+enum { BIAS_PER_WEIGHT = 64 };
 
-typedef struct quantiser {
-    const spk_read_options *options;
-    pool *memory, scratch;
-    int32_t weight_limit;
-    spk_error *err;
-} quantiser;
-
-/* Points the array at new elements of the same shape, and returns them. */
-static void *replace_elements(quantiser *q, spk_array *array, spk_type type)
+static bool round_weights(scale_group *group, const scale_choice *choice)
 {
-    void *elements = pool_alloc(q->memory, array_count(array), type_size(type));
-    if (elements) {
-        array->data = elements;
-        array->type = type;
-    }
-    return elements;
-}
-
-static bool round_weights(quantiser *q, const scale_group *group, double scale)
-{
-    double worst = 0, total = 0;
+    double scale = choice->scale, worst = 0, total = 0;
     size_t synapses = 0, lost = 0;
-    for (size_t k = 0; k < group->inputs.count; k++) {
-        spk_projection_spec *input = group->inputs.items[k];
-        spk_array real = input->weights;
-        double factor = scale * weight_unit(input);
-        int16_t *weights = replace_elements(q, &input->weights, SPK_INT16);
-        if (!weights)
-            return fail_memory(q->err);
-        if (abs(input->weight_exp) <= MAX_WEIGHT_EXP) /* or else the builder refuses it */
-            input->weight_exp = 0;
-        for (size_t i = 0, count = array_count(&real); i < count; i++) {
-            double exact = array_real(&real, i) * factor, rounded = rint(exact);
-            weights[i] = (int16_t)rounded;
-            worst = MAX(worst, fabs(rounded - exact));
-            total += fabs(rounded - exact);
-            synapses += exact != 0;
-            lost += exact != 0 && rounded == 0;
+    for (const group_input *input = group->inputs.items; input < VEC_END(&group->inputs); input++) {
+        spk_array rounded = input->spec->weights;
+        if (input->count != array_count(&rounded)) {
+            rounded.rank = input->rank;
+            memcpy(rounded.shape, input->shape, sizeof input->shape);
         }
+        int16_t *weights = group_replace_elements(group, &rounded, SPK_INT16);
+        if (!weights)
+            return false;
+        for (size_t i = 0; i < input->count; i++) {
+            double exact = input_weight(group, input, i) * scale;
+            weights[i] = (int16_t)rint(exact);
+            worst = MAX(worst, fabs(weights[i] - exact));
+            total += fabs(weights[i] - exact);
+            synapses += exact != 0;
+            lost += exact != 0 && weights[i] == 0;
+        }
+        input->spec->weights = rounded;
+        if (abs(input->spec->weight_exp) <= MAX_WEIGHT_EXP) /* or else the builder refuses it */
+            input->spec->weight_exp = 0;
     }
-    const char *name = group->population->name;
     if (synapses)
-        note(q->options,
-             "\"%s\": scale %.6g; weights up to %.4g, largest error %.2g, mean error %.2g; %zu of %zu became "
-             "0",
-             name, scale, group->largest_weight, worst / scale, total / scale / (double)synapses, lost,
-             synapses);
+        note(group->options,
+             "\"%s\": scale %.6g; weights up to %.4g in %u bits, largest error %.2g, mean error %.2g; %zu of "
+             "%zu "
+             "became 0",
+             group->spec->name, scale, choice->largest_weight,
+             bit_width((uint64_t)rint(choice->largest_weight * scale)) + 1, worst / scale,
+             total / scale / (double)synapses, lost, synapses);
     else
-        note(q->options, "\"%s\": scale %.6g; no weights", name, scale);
+        note(group->options, "\"%s\": scale %.6g; no weights", group->spec->name, scale);
     return true;
 }
 
-/* Notes the value that changed by the largest share. offset turns a value into the quantity that it stands
- * for. Values stay doubles, so that the builder can name one that is out of range. */
-static bool round_parameter(quantiser *q, const char *owner, const char *name, spk_array *array, double scale,
-                            double offset)
+static bool round_thresholds(scale_group *group, double scale)
 {
-    if (array->type == SPK_ABSENT)
-        return true;
-    if (!array_check(array, name, q->err))
-        return false;
-    spk_array real = *array;
-    double *values = replace_elements(q, array, SPK_FLOAT64), worst_share = 0, worst = 0;
-    if (!values)
-        return fail_memory(q->err);
-    for (size_t i = 0, count = array_count(&real); i < count; i++) {
+    spk_array real = group->spec->threshold;
+    int32_t *values = group_replace_elements(group, &group->spec->threshold, SPK_INT32);
+    double worst_share = 0, worst = 0;
+    for (size_t i = 0, count = array_count(&real); values && i < count; i++) {
         double exact = array_real(&real, i) * scale;
-        values[i] = exact == INFINITY ? MAX_THRESHOLD : rint(exact);
-        if (!isfinite(exact) || exact == values[i] || exact + offset <= 0)
-            continue;
-        double share = fabs(values[i] - exact) / (exact + offset);
-        if (share > worst_share) {
-            worst_share = share;
+        values[i] = isfinite(exact) ? (int32_t)rint(exact) : MAX_THRESHOLD;
+        if (isfinite(exact) && fabs(values[i] - exact) > worst_share * exact) {
+            worst_share = fabs(values[i] - exact) / exact;
             worst = exact;
         }
     }
-    if (worst_share > NEGLIGIBLE)
-        note(q->options, "\"%s\": %s %.6g became %.0f, %s error of %.3g%%", owner, name, worst, rint(worst),
-             array_count(&real) > 1 ? "the largest" : "an", 100 * worst_share);
-    return true;
+    if (worst_share > NEGLIGIBLE_ERROR)
+        note(group->options, "\"%s\": threshold %.6g became %.0f, %s error of %.3g%%", group->spec->name,
+             worst, rint(worst), array_count(&real) > 1 ? "the largest" : "an", 100 * worst_share);
+    return values;
 }
 
-/* Which of a shorter array's values, one or one per channel, belongs to element index of a longer one. */
-static size_t spread_index(const spk_population_spec *spec, size_t count, size_t longer, size_t index)
+static bool round_biases(scale_group *group, const scale_choice *choice)
 {
-    return spec->channels_first ? index / divide_up(longer, count) : index % count;
-}
-
-/* Joins the mantissas and exponents, and leaves the bias with the shape of the longer of the two. */
-static bool join_biases(quantiser *q, scale_group *group)
-{
-    static const uint8_t zero = 0;
-    spk_population_spec *spec = group->population;
-    if (spec->bias.type == SPK_ABSENT)
-        return true;
-    spk_array mantissas = spec->bias, exponents = spec->bias_exp;
-    if (exponents.type == SPK_ABSENT)
-        exponents = (spk_array){.data = &zero, .type = SPK_UINT8};
-    if (!array_check(&mantissas, "bias", q->err) || !array_check(&exponents, "bias_exp", q->err))
-        return false;
-    size_t mantissa_count = array_count(&mantissas), exponent_count = array_count(&exponents);
-    size_t count = MAX(mantissa_count, exponent_count);
-    if (!mantissa_count || !exponent_count || count % mantissa_count || count % exponent_count)
-        return fail_input(q->err, "bias: its %zu values do not match the %zu of bias_exp", mantissa_count,
-                          exponent_count);
-    group->biases = POOL_NEW(&q->scratch, double, count);
-    if (!group->biases)
-        return fail_memory(q->err);
-    group->bias_count = count;
-    for (size_t i = 0; i < count; i++)
-        group->biases[i] = array_real(&mantissas, spread_index(spec, mantissa_count, count, i)) *
-                           exp2(array_real(&exponents, spread_index(spec, exponent_count, count, i)));
-    spec->bias = spec->bias_exp = mantissa_count == count ? mantissas : exponents;
-    return true;
-}
-
-static bool round_biases(quantiser *q, const scale_group *group, double scale)
-{
-    if (!group->biases)
-        return true;
-    spk_population_spec *spec = group->population;
-    int16_t *mantissas = replace_elements(q, &spec->bias, SPK_INT16);
-    uint8_t *exponents = replace_elements(q, &spec->bias_exp, SPK_UINT8);
+    spk_population_spec *spec = group->spec;
+    spec->bias = spec->bias_exp = (spk_array){.rank = 1, .shape = {group->bias_count}};
+    int16_t *mantissas = group_replace_elements(group, &spec->bias, SPK_INT16);
+    uint8_t *exponents = group_replace_elements(group, &spec->bias_exp, SPK_UINT8);
     if (!mantissas || !exponents)
-        return fail_memory(q->err);
+        return false;
     double worst = 0;
     for (size_t i = 0; i < group->bias_count; i++) {
-        double exact = group->biases[i] * scale, unit = 1;
+        double exact = group->biases[i] * choice->scale, unit = 1;
         for (; rint(exact / unit) > MAX_BIAS || rint(exact / unit) < -MAX_BIAS - 1; unit *= 2)
             exponents[i]++;
         mantissas[i] = (int16_t)rint(exact / unit);
         worst = MAX(worst, fabs(mantissas[i] * unit - exact));
     }
-    if (worst > NEGLIGIBLE)
-        note(q->options, "\"%s\": biases up to %.4g in the weights' unit, largest error %.2g", spec->name,
-             group->largest_bias / BIAS_PER_WEIGHT, worst / scale / BIAS_PER_WEIGHT);
+    if (worst > NEGLIGIBLE_ERROR)
+        note(group->options, "\"%s\": biases up to %.4g in the weights' unit, largest error %.2g", spec->name,
+             choice->largest_bias / BIAS_PER_WEIGHT, worst / choice->scale / BIAS_PER_WEIGHT);
     return true;
 }
 
-static bool quantise_group(quantiser *q, scale_group *group)
+static bool quantise_group(scale_group *group, uint32_t bits, double *scale)
 {
-    static const int32_t default_threshold = DEFAULT_THRESHOLD;
-    spk_population_spec *spec = group->population;
-    if (spec->threshold.type == SPK_ABSENT)
-        spec->threshold = (spk_array){.data = &default_threshold, .type = SPK_INT32};
-    for (size_t k = 0; k < group->inputs.count; k++)
-        if (!array_check(&group->inputs.items[k]->weights, "weights", q->err))
-            return false;
-    if (!array_check(&spec->threshold, "threshold", q->err) || !join_biases(q, group) ||
-        !scale_measure(group, q->err))
+    scale_choice choice;
+    if (!group_prepare(group) || !scale_choose(group, bits, &choice))
         return false;
-    double scale = scale_choose(group, q->weight_limit, q->options->quantise);
-    return round_weights(q, group, scale) &&
-           round_parameter(q, spec->name, "threshold", &spec->threshold, scale, 0) &&
-           round_biases(q, group, scale) &&
-           round_parameter(q, spec->name, "current_decay", &spec->current_decay, 1, 1) &&
-           round_parameter(q, spec->name, "voltage_decay", &spec->voltage_decay, 1, 0);
+    *scale = choice.scale != 1 || group->gains ? choice.scale : 0;
+    return round_weights(group, &choice) && round_thresholds(group, choice.scale) &&
+           (!group->biases || round_biases(group, &choice)) && round_decays(group);
 }
 
-/* Leaves out what the builder will refuse: a population without a name of its own, a projection into none.
- */
-static bool quantise_groups(quantiser *q, spk_population_spec *populations, size_t population_count,
-                            spk_projection_spec *projections, size_t projection_count)
+typedef struct quantiser {
+    const spk_read_options *options;
+    spk_network *outline; /* the populations without their parameters, for the builder to check shapes by */
+    scale_group *groups;  /* by population */
+    uint32_t *bits;       /* likewise */
+    pool scratch;
+    spk_error *err;
+} quantiser;
+
+/* An imported file does not number its populations and projections. */
+static bool add_outlines(quantiser *q, const spk_population_spec *populations, size_t count)
 {
-    name_table names = {0};
-    scale_group *groups = POOL_NEW(&q->scratch, scale_group, population_count);
-    if (!groups)
-        return fail_memory(q->err);
-    for (size_t i = 0; i < population_count; i++) {
-        const char *name = populations[i].name;
-        if (!name || populations[i].host || name_table_find(&names, name, strlen(name)) != NAME_ABSENT)
-            continue;
-        groups[names.names.count].population = &populations[i];
-        if (!name_table_add(&q->scratch, &names, name))
-            return fail_memory(q->err);
-    }
-    for (size_t i = 0; i < projection_count; i++) {
-        const char *to = projections[i].to;
-        uint32_t target = to ? name_table_find(&names, to, strlen(to)) : NAME_ABSENT;
-        if (target != NAME_ABSENT && !VEC_PUSH(&q->scratch, &groups[target].inputs, &projections[i]))
-            return fail_memory(q->err);
-    }
-    for (size_t i = 0; i < names.names.count; i++) {
-        if (!quantise_group(q, &groups[i]))
-            return fail_within(q->err, "population \"%s\": ", names.names.items[i]);
-        pool_release(&q->scratch, groups[i].biases);
+    for (size_t i = 0; i < count; i++) {
+        const spk_population_spec *spec = &populations[i];
+        spk_population_spec outline = {.name = spec->name,
+                                       .rank = spec->rank,
+                                       .channels_first = spec->channels_first,
+                                       .host = spec->host};
+        memcpy(outline.shape, spec->shape, sizeof outline.shape);
+        if (!spk_network_add_population(q->outline, &outline, q->err))
+            return q->options->quantise ? fail_in_list("populations", i, q->err)
+                                        : fail_within(q->err, "population \"%s\": ", spec->name);
     }
     return true;
 }
 
-bool quantise_specs(spk_population_spec *populations, size_t population_count,
-                    spk_projection_spec *projections, size_t projection_count,
-                    const spk_read_options *options, pool *memory, spk_error *err)
+static bool add_inputs(quantiser *q, spk_projection_spec *projections, size_t count)
 {
-    uint32_t bits = options->weight_bits ? options->weight_bits : DEFAULT_WEIGHT_BITS;
-    if (bits < FEWEST_WEIGHT_BITS || bits > MOST_WEIGHT_BITS)
-        return fail_input(err, "--weight-bits: %u is outside %d to %d", bits, FEWEST_WEIGHT_BITS,
-                          MOST_WEIGHT_BITS);
-    quantiser q = {.options = options,
-                   .memory = memory,
-                   .weight_limit = MIN((1 << (bits - 1)) - 1, SPK_MAX_WEIGHT),
-                   .err = err};
-    bool done = quantise_groups(&q, populations, population_count, projections, projection_count);
+    const population *outlines = q->outline->populations.items;
+    uint64_t weights = 0;
+    for (size_t i = 0; i < count; i++) {
+        spk_projection_spec *spec = &projections[i];
+        uint32_t from, to;
+        if (!network_weigh_projection(q->outline, spec, &weights, q->err) ||
+            !network_find_population(q->outline, spec->from, &from, q->err) ||
+            !network_find_population(q->outline, spec->to, &to, q->err))
+            return q->options->quantise ? fail_in_list("projections", i, q->err)
+                                        : fail_within(q->err, "\"%s\" to \"%s\": ", spec->from, spec->to);
+        if (!VEC_PUSH(&q->scratch, &q->groups[to].inputs,
+                      group_input_of(spec, &outlines[from], &outlines[to])))
+            return fail_memory(q->err);
+    }
+    return true;
+}
+
+static bool check_bits(uint32_t bits, spk_error *err)
+{
+    return (bits >= FEWEST_WEIGHT_BITS && bits <= MOST_WEIGHT_BITS) ||
+           fail_input(err, "%u is outside %d to %d", bits, FEWEST_WEIGHT_BITS, MOST_WEIGHT_BITS);
+}
+
+static bool read_options(quantiser *q)
+{
+    const spk_read_options *options = q->options;
+    if (options->decays > SPK_MAX_PROFILES)
+        return fail_input(q->err, "--decays: %u is over the %d that a core holds", options->decays,
+                          SPK_MAX_PROFILES);
+    if (options->weight_bits && !check_bits(options->weight_bits, q->err))
+        return fail_within(q->err, "--weight-bits: ");
+    for (size_t i = 0; i < options->population_bits_count; i++) {
+        const spk_population_bits *own = &options->population_bits[i];
+        uint32_t index;
+        if (!network_find_population(q->outline, own->population, &index, q->err) ||
+            !check_bits(own->bits, q->err))
+            return fail_within(q->err, "--population-bits: ");
+        q->bits[index] = own->bits;
+    }
+    return true;
+}
+
+const double *quantise_specs(spk_population_spec *populations, size_t population_count,
+                             spk_projection_spec *projections, size_t projection_count,
+                             const spk_read_options *options, pool *memory, spk_error *err)
+{
+    quantiser q = {.options = options, .outline = spk_network_create(NULL, err), .err = err};
+    q.groups = POOL_NEW(&q.scratch, scale_group, population_count);
+    q.bits = POOL_NEW(&q.scratch, uint32_t, population_count);
+    double *scales = POOL_NEW(memory, double, population_count);
+    bool done = ((q.outline && q.groups && q.bits && scales) || fail_memory(err)) &&
+                add_outlines(&q, populations, population_count) &&
+                add_inputs(&q, projections, projection_count) && read_options(&q);
+    for (size_t i = 0; done && i < population_count; i++) {
+        pool scratch = {0};
+        scale_group group = {.spec = &populations[i],
+                             .outline = &q.outline->populations.items[i],
+                             .inputs = q.groups[i].inputs,
+                             .options = options,
+                             .memory = memory,
+                             .scratch = &scratch,
+                             .err = err};
+        done = populations[i].host ||
+               quantise_group(&group, q.bits[i] ? q.bits[i] : options->weight_bits, &scales[i]) ||
+               fail_within(err, "population \"%s\": ", populations[i].name);
+        pool_free(&scratch);
+    }
+    spk_network_free(q.outline);
     pool_free(&q.scratch);
-    return done;
+    return done ? scales : NULL;
 }

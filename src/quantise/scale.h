@@ -2,28 +2,17 @@
 #ifndef QUANTISE_SCALE_H
 #define QUANTISE_SCALE_H
 
-#include <math.h>
+#include "quantise/group.h"
 
-#include "base/pool.h"
-#include "network/array.h"
+enum { FEWEST_WEIGHT_BITS = 2, USUAL_WEIGHT_BITS = 8, MOST_WEIGHT_BITS = 16 };
 
-/* A population and the projections into it: the numbers that must keep their ratios. */
-typedef struct scale_group {
-    spk_population_spec *population;
-    VEC(spk_projection_spec *) inputs;
-    double *biases; /* with their exponents applied */
-    size_t bias_count;
-    double largest_weight, largest_threshold, largest_bias; /* magnitudes */
-    bool whole;                                             /* all of them are integers already */
-} scale_group;
+typedef struct scale_choice {
+    double scale;
+    double largest_weight, largest_threshold, largest_bias; /* magnitudes, before scaling */
+} scale_choice;
 
-/* Finds the largest values, and refuses those that are no numbers. */
-bool scale_measure(scale_group *group, spk_error *err);
-double scale_choose(const scale_group *group, int32_t weight_limit, bool keep_integers);
-
-static inline double weight_unit(const spk_projection_spec *input)
-{
-    return ldexp(1, input->weight_exp);
-}
+/* bits is 0 to take what the weights need. Folds the thresholds, unless a core holds them all and the weights
+ * are exact without. Refuses weights that are no numbers, and a projection that rounding would ruin. */
+bool scale_choose(scale_group *group, uint32_t bits, scale_choice *choice);
 
 #endif

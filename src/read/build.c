@@ -6,28 +6,23 @@
 #include "quantise/quantise.h"
 #include "read/readers.h"
 
-static bool fail_at(const char *list, size_t index, spk_error *err)
-{
-    return fail_within(err, "%s[%zu]%s", list, index, err && err->status == SPK_NO_MEMORY ? ": " : ".");
-}
-
 bool add_next_population(spk_network *network, const spk_population_spec *spec, spk_error *err)
 {
     return spk_network_add_population(network, spec, err) ||
-           fail_at("populations", network->populations.count, err);
+           fail_in_list("populations", network->populations.count, err);
 }
 
 bool add_next_projection(spk_network *network, const spk_projection_spec *spec, const array_feed *feed,
                          spk_error *err)
 {
     return network_add_projection(network, spec, feed, err) ||
-           fail_at("projections", network->projections.count, err);
+           fail_in_list("projections", network->projections.count, err);
 }
 
 bool weigh_projection(const spk_network *network, size_t index, const spk_projection_spec *spec,
                       uint64_t *total, spk_error *err)
 {
-    return network_weigh_projection(network, spec, total, err) || fail_at("projections", index, err);
+    return network_weigh_projection(network, spec, total, err) || fail_in_list("projections", index, err);
 }
 
 static void *copy_specs(pool *memory, const void *specs, size_t count, size_t size)
@@ -44,14 +39,16 @@ spk_network *spk_network_build(const char *name, const spk_population_spec *popu
     pool memory = {0};
     spk_network *network = spk_network_create(name, err);
     bool built = network;
+    const double *scales = NULL;
     if (built && quantise) {
         spk_population_spec *scaled_populations =
             copy_specs(&memory, populations, population_count, sizeof *populations);
         spk_projection_spec *scaled_projections =
             copy_specs(&memory, projections, projection_count, sizeof *projections);
-        built = memory.failed ? fail_memory(err)
-                              : quantise_specs(scaled_populations, population_count, scaled_projections,
-                                               projection_count, options, &memory, err);
+        built = memory.failed
+                    ? fail_memory(err)
+                    : (scales = quantise_specs(scaled_populations, population_count, scaled_projections,
+                                               projection_count, options, &memory, err)) != NULL;
         populations = scaled_populations;
         projections = scaled_projections;
     }
@@ -62,6 +59,8 @@ spk_network *spk_network_build(const char *name, const spk_population_spec *popu
         built = weigh_projection(network, i, &projections[i], &weights, err);
     for (size_t i = 0; built && i < projection_count; i++)
         built = add_next_projection(network, &projections[i], NULL, err);
+    if (built && scales)
+        network_set_scales(network, scales);
     pool_free(&memory);
     if (built && (!quantise || note_wrapping_sums(network, options, err)))
         return network;

@@ -39,8 +39,10 @@ static void note_idle_options(file_format format, const spk_read_options *option
 {
     if (options->dt != 0)
         note(options, "the time step (--dt) has no effect: this file counts in steps");
-    if (options->weight_bits && !options->quantise)
+    if ((options->weight_bits || options->population_bits_count) && !options->quantise)
         note(options, "the weight bits (--weight-bits) have no effect without quantisation (--quantise)");
+    if (options->decays && !options->quantise)
+        note(options, "fewer decays (--decays) need quantisation (--quantise), and have no effect without");
     if (options->soft_reset && format == JSON)
         note(options, "the reset (--reset) has no effect: a network file gives each population's own");
 }

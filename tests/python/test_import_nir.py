@@ -199,6 +199,11 @@ def test_thresholds_within_a_channel_keep_a_kernel_if_a_core_holds_them(
     network.check("in", "cells", convolve(basis(1, 4, 4), weight) / threshold)
 
 
+def test_a_time_step_that_would_round_the_weights_away_is_refused(tmp_path: Path) -> None:
+    path = chain(tmp_path, (2,), linear(normal(2, 2)), neuron=IF)
+    assert "time step (--dt)" in refusal(path, "--dt", "1e-9")
+
+
 def test_a_threshold_node_forgets_its_input_and_may_be_negative(tmp_path: Path) -> None:
     cells = {"type": "Threshold", "threshold": np.array([0.5, -0.25])}
     network = Imported(chain(tmp_path, (1,), linear(np.ones((2, 1))), neuron=cells), "--reset", "soft")

@@ -179,3 +179,29 @@ def test_arrays_are_quantised_only_when_asked():
     with pytest.warns(synpack.ImportNote, match="scale") as notes:
         assert Network(parts, quantise=True).map().summary.synapses == np.count_nonzero(WEIGHTS)
     assert notes[0].filename == __file__
+
+
+@pytest.mark.filterwarnings("ignore::synpack.ImportNote")
+def test_what_is_added_to_a_quantised_network_is_scaled_with_it():
+    weights = WEIGHTS / 7
+    parts = [Population("a", 3, host=True), Population("b", 4, threshold=1.0), Dense("a", "b", weights)]
+    more = Dense("b", "b", -3 * np.eye(4))
+    whole = Network([*parts, more], quantise=True, weight_bits={"b": 6})
+    network = Network(parts, quantise=True, weight_bits={"b": 6})
+    weights[:] = 0
+    with pytest.raises(synpack.InputError, match="nowhere"):
+        network.add(Dense("b", "nowhere", 1))
+    network.add(more)
+    network.map().verify(whole)
+    network.set_rates([[0, 0, 0]], 1)
+    with pytest.raises(synpack.InputError, match="set_rates"):
+        network.add(more)
+
+
+@pytest.mark.filterwarnings("ignore::synpack.ImportNote")
+def test_quantising_frees_cores_that_thresholds_and_decays_would_take():
+    rng = np.random.default_rng(0)
+    thresholds, decays = rng.uniform(0.5, 1.5, 512), rng.uniform(100, 900, 512)
+    cells = Population("b", 512, threshold=thresholds, voltage_decay=decays)
+    parts = [Population("a", 8, host=True), cells, Dense("a", "b", rng.normal(size=(8, 512)))]
+    assert Network(parts, quantise=True, decays=32).map().summary.cores == 1

@@ -1,5 +1,8 @@
 #include "network_input.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 #include "call.h"
 #include "console.h"
 
@@ -23,6 +26,28 @@ static bool spares_sources(const call *args, const spk_network *network, spk_err
     return true;
 }
 
+/* The list and its names are one block. A name may hold = too. */
+static spk_population_bits *parse_population_bits(const call *args, size_t count)
+{
+    size_t size = (count + 1) * sizeof(spk_population_bits);
+    for (size_t i = 0; i < count; i++)
+        size += strlen(argument_text_at(args, "population-bits", i));
+    spk_population_bits *list = calloc(1, size);
+    char *name = list ? (char *)(list + count) : NULL;
+    for (size_t i = 0; list && i < count; i++) {
+        const char *text = argument_text_at(args, "population-bits", i), *sign = strrchr(text, '=');
+        uint64_t bits = 0;
+        const char *end = sign ? parse_integer(sign + 1, &bits) : NULL;
+        if (!end || *end || bits < 2 || bits > 16) {
+            free(list);
+            wrong_call(args, "--population-bits takes NAME=N with N from 2 to 16, not \"%s\"", text);
+        }
+        list[i] = (spk_population_bits){memcpy(name, text, (size_t)(sign - text)), (uint32_t)bits};
+        name += sign - text + 1;
+    }
+    return list;
+}
+
 spk_network *read_network(const call *args, spk_error *err)
 {
     spk_read_options options = {
@@ -31,10 +56,17 @@ spk_network *read_network(const call *args, spk_error *err)
         .dt = argument_real(args, "dt", 0),
         .soft_reset = argument_integer(args, "reset", HARD_RESET) == SOFT_RESET,
         .note = show_note,
+        .population_bits_count = argument_count(args, "population-bits"),
+        .decays = (uint32_t)argument_integer(args, "decays", 0),
     };
     if (argument_given(args, "dt") && options.dt == 0)
         wrong_call(args, "--dt must be more than 0");
+    spk_population_bits *bits = parse_population_bits(args, options.population_bits_count);
+    if (!bits)
+        return (void)fail(err, SPK_NO_MEMORY, "out of memory"), NULL;
+    options.population_bits = bits;
     spk_network *network = spk_network_read(argument_text(args, "NETWORK"), &options, call_job(args), err);
+    free(bits);
     if (network && !spares_sources(args, network, err)) {
         spk_network_free(network);
         return NULL;

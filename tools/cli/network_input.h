@@ -15,7 +15,11 @@ extern const char *const reset_choices[];
     {.name = "quantise", .kind = FLAG, \
      .help = "scale and round a JSON or CSV file's floats; NIR and Keras files always are"}, \
     {.name = "weight-bits", .kind = INTEGER, .value = "N", .min = 2, .max = 16, \
-     .help = "bits of a quantised weight (default: 8)"}, \
+     .help = "bits of a quantised weight (default: 8, or more where the weights need them)"}, \
+    {.name = "population-bits", .kind = TEXT, .value = "NAME=N", .repeats = true, \
+     .help = "the same for the weights into one population"}, \
+    {.name = "decays", .kind = INTEGER, .value = "N", .min = 1, .max = SPK_MAX_PROFILES, \
+     .help = "quantise each population's decays to at most N pairs; a core holds 32"}, \
     {.name = "dt", .kind = REAL, .value = "SECONDS", .help = "the length of a step, for a NIR file"}, \
     {.name = "reset", .kind = CHOICE, .choices = reset_choices, \
      .help = "what a spike does to the voltage, where the file cannot say"}

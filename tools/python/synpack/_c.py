@@ -105,9 +105,10 @@ population_info = struct(
     "spk_population_info", name=text, size=u32, rank=u32, shape=u32 * MAX_RANK, channels_first=bool_,
     host=bool_, names=POINTER(text))
 projection_info = struct("spk_projection_info", **each(u32, "from to"), type=enum, weights=u32, max_delay=u32)
+population_bits = struct("spk_population_bits", population=text, bits=u32)
 read_options = struct(
     "spk_read_options", quantise=bool_, weight_bits=u32, dt=f64, soft_reset=bool_, note=note_function,
-    note_context=address)
+    note_context=address, population_bits=POINTER(population_bits), population_bits_count=size, decays=u32)
 map_options = struct("spk_map_options", encoder=enum, **each(u32, "max_formats max_cores max_chips"))
 
 synapse_format = struct(

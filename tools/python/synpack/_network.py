@@ -1,8 +1,9 @@
 """Networks: built from arrays or read from a file, and mapped."""
 
+import copy
 import os
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -17,9 +18,16 @@ from ._results import PopulationInfo, ProjectionInfo
 from ._specs import Population, Projection, Reset, Sparse, is_soft
 from ._values import FilePath
 
+WeightBits = int | Mapping[str | None, int] | None
+"""Of every quantised weight, or by the population that it leads to, with None for the rest."""
+
 
 class Network:
     """Populations and projections. The library checks and copies what it is given."""
+
+    _handle: Handle
+    _real_parts: list[Population | Projection] | None  # as they were given, if they were quantised
+    _has_rates = False
 
     def __init__(
         self,
@@ -27,28 +35,39 @@ class Network:
         *,
         name: str = "",
         quantise: bool = False,
-        weight_bits: int | None = None,
+        weight_bits: WeightBits = None,
+        decays: int | None = None,
     ) -> None:
         """With `quantise` the arrays may hold any real numbers. What that changed is an ImportNote."""
-        parts = list(parts)
+        self._options = {"quantise": quantise, **_rounding(weight_bits, decays)}
+        self._build(name, copy.deepcopy(list(parts)) if quantise else list(parts))
+
+    def _build(self, name: str, parts: list[Population | Projection]) -> None:
         projections = [part for part in parts if isinstance(part, Projection)]
         nodes = _values.structs(
             _c.population_spec, [p._spec() for p in parts if not isinstance(p, Projection)]
         )
         edges = _values.structs(_c.projection_spec, [part._spec() for part in projections])
-        with _noting(weight_bits, quantise=quantise) as (options, _):
-            self._own(
+        with _noting(5, **self._options) as (options, _):
+            built = Network.__new__(Network)._own(
                 call("spk_network_build", _values.text(name), nodes, len(nodes), edges, len(edges), options)
             )
-        self._check_matrices(projections)
+            built._check_matrices(projections)
+        self._handle = built._handle
+        self._real_parts = parts if self._options["quantise"] else None
 
     def _own(self, address: int) -> "Network":
         self._handle = Handle(address, "spk_network_free")
+        self._real_parts = None
         return self
 
     def add(self, part: Population | Projection) -> None:
-        """After an error the network is as it was."""
-        if isinstance(part, Population):
+        """After an error the network is as it was. One made with `quantise` is quantised anew, as a whole."""
+        if self._real_parts is not None:
+            if self._has_rates:
+                raise InputError("a quantised network is built anew by add: call set_rates after it")
+            self._build(self.name, [*self._real_parts, copy.deepcopy(part)])
+        elif isinstance(part, Population):
             call("spk_network_add_population", self._handle, part._spec())
         else:
             self._check_matrices([part])
@@ -112,6 +131,7 @@ class Network:
             call("spk_network_read_rates", self._handle, _values.path(spikes))
         else:
             raise InputError("steps: in a spike file, the last spike marks the last step")
+        self._has_rates = True
 
     def map(
         self,
@@ -145,31 +165,46 @@ class Network:
         )
 
 
+def _rounding(weight_bits: WeightBits, decays: int | None) -> dict[str, Any]:
+    """The fields of spk_read_options that say how to quantise."""
+    bits: Mapping[str | None, int | None]
+    bits = weight_bits if isinstance(weight_bits, Mapping) else {None: weight_bits}
+    own = [
+        _c.population_bits(_values.text(name), _values.count_or_default("weight_bits", count))
+        for name, count in bits.items()
+        if name is not None
+    ]
+    return {
+        "weight_bits": _values.count_or_default("weight_bits", bits.get(None)),
+        "population_bits": _values.structs(_c.population_bits, own),
+        "population_bits_count": len(own),
+        "decays": _values.count_or_default("decays", decays),
+    }
+
+
 @contextmanager
-def _noting(weight_bits: int | None, **options: Any) -> Iterator[tuple[Any, Callbacks]]:
+def _noting(stacklevel: int, **options: Any) -> Iterator[tuple[Any, Callbacks]]:
     """Gives spk_read_options, and turns its notes into one warning."""
     notes: list[str] = []
     with Callbacks() as callbacks:
-        bits, note = _values.count_or_default("weight_bits", weight_bits), callbacks.note(notes.append)
-        yield _c.read_options(weight_bits=bits, note=note, **options), callbacks
+        yield _c.read_options(note=callbacks.note(notes.append), **options), callbacks
     if notes:
-        warnings.warn("\n".join(notes), ImportNote, stacklevel=4)
+        warnings.warn("\n".join(notes), ImportNote, stacklevel=stacklevel)
 
 
 def load(
     path: FilePath,
     *,
     quantise: bool = False,
-    weight_bits: int | None = None,
+    weight_bits: WeightBits = None,
+    decays: int | None = None,
     dt: float | None = None,
     reset: Reset = "hard",
     threads: int | None = None,
     progress: Progress | None = None,
 ) -> Network:
     """Reads a network file, NIR, netx, Keras or an edge list. What that changed is an ImportNote."""
-    with _noting(weight_bits, quantise=quantise, dt=dt or 0, soft_reset=is_soft(reset)) as (
-        options,
-        callbacks,
-    ):
+    fields = {"quantise": quantise, "dt": dt or 0, "soft_reset": is_soft(reset)}
+    with _noting(4, **fields, **_rounding(weight_bits, decays)) as (options, callbacks):
         work = callbacks.job(threads, progress)
         return Network.__new__(Network)._own(call("spk_network_read", _values.path(path), options, work))
