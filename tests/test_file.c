@@ -1,3 +1,4 @@
+#include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
 #include <signal.h>
@@ -14,6 +15,16 @@
 #include "support/suite.h"
 
 static spk_error err;
+
+static int sync_failure;
+
+/* Stands in for the C library's. */
+int fsync(int fd)
+{
+    (void)fd;
+    errno = sync_failure;
+    return sync_failure ? -1 : 0;
+}
 
 static spk_file *start_writing(const char *path, const char *text)
 {
@@ -130,8 +141,21 @@ START_TEST(a_path_that_cannot_be_written_fails_at_once)
 }
 END_TEST
 
+START_TEST(only_what_reached_the_disk_replaces_the_old_file)
+{
+    const char *path = scratch_text("out", "old");
+    sync_failure = EIO;
+    ck_assert(!save(path, "new"));
+    assert_only(path, "old");
+    sync_failure = EINVAL;
+    ck_assert(save(path, "new"));
+    assert_only(path, "new");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, only_what_reached_the_disk_replaces_the_old_file);
     tcase_add_test(tests, the_old_file_stands_until_the_commit);
     tcase_add_test(tests, a_kill_leaves_the_old_file_whole);
     tcase_add_test(tests, a_full_disk_leaves_the_old_file_whole);

@@ -51,7 +51,8 @@ typedef struct spk_sink {
     void *context;
 } spk_sink;
 
-/* A file that replaces its path only once it is whole: it is written under a temporary name and renamed. */
+/* A file that replaces its path only once it is whole: it is written under a temporary name, synced and
+ * renamed. */
 typedef struct spk_file spk_file;
 
 SPK_API spk_file *spk_file_create(const char *path, spk_error *err);

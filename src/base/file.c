@@ -104,6 +104,11 @@ static bool open_temporary(spk_file *file)
 
 static bool open_output(spk_file *file)
 {
+    if (strcmp(file->path, "/dev/stdout") == 0) { /* a socket cannot be opened again */
+        file->in_place = true;
+        file->descriptor = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+        return file->descriptor >= 0;
+    }
     if (!follow_links(file))
         return false;
     struct stat old;
@@ -171,11 +176,18 @@ spk_sink spk_file_sink(spk_file *file)
     return (spk_sink){.write = write_all, .context = file};
 }
 
+/* Or else a power cut could leave the new name on a file whose bytes never reached the disk. Some file
+ * systems cannot sync. */
+static bool sync_bytes(const spk_file *file)
+{
+    return fsync(file->descriptor) == 0 || errno == EINVAL || errno == ENOTSUP;
+}
+
 static bool put_in_place(spk_file *file)
 {
     if (file->failure)
         return fail_errno(file->failure);
-    if (!file->in_place && !file->temporary[0] && !claim_temporary_name(file, link_at))
+    if (!file->in_place && !(sync_bytes(file) && (file->temporary[0] || claim_temporary_name(file, link_at))))
         return false;
     int closed = close(file->descriptor); /* where a network file system reports a full disk */
     file->descriptor = -1;

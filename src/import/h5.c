@@ -3,6 +3,7 @@
 #include <hdf5.h>
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "import/h5_heap.h"
@@ -19,10 +20,26 @@ typedef struct item {
 
 static const item closed_item = {-1, -1, -1, -1, {0}, 0};
 
+/* From version 2 of the superblock on, headers have checksums, so an unknown version in one is no damage. */
+static bool is_newer(const importer *im)
+{
+    H5F_info2_t info;
+    return im->unknown_version && H5Fget_info2(im->file, &info) >= 0 && info.super.version >= 2;
+}
+
 static bool fail_damaged(importer *im)
 {
     im->damaged = true;
-    return fail_input(im->err, "cannot be read: the file is damaged");
+    if (is_newer(im))
+        return fail_input(
+            im->err,
+            "is in the format of a newer HDF5 than synpack's %d.%d; save it with h5py's default "
+            "libver, or convert it with h5repack",
+            H5_VERS_MAJOR, H5_VERS_MINOR);
+    return fail_input(im->err, im->file < 0
+                                   ? "cannot be opened as HDF5: the file is cut short or damaged, or its "
+                                     "writer has not closed it"
+                                   : "cannot be read: the file is damaged");
 }
 
 static bool fail_foreign(importer *im)
@@ -213,16 +230,45 @@ bool h5_is_text(const importer *im, const char *group, const char *name)
     return close_item(im, &it, name, true) && text;
 }
 
-/* libhdf5 tells where the references lie only for a contiguous dataset. */
+static const char REFERENCE_TAG[] = "synpack: a reference into the global heap";
+
+/* A conversion for libhdf5 that leaves a string's reference as the file has it. No call shows it otherwise.
+ */
+static herr_t keep_reference(hid_t from, hid_t to, H5T_cdata_t *state, size_t count, size_t stride,
+                             size_t background_stride, void *buffer, void *background, hid_t transfer)
+{
+    (void)count, (void)stride, (void)background_stride, (void)buffer, (void)background, (void)transfer;
+    if (state->command != H5T_CONV_INIT)
+        return 0;
+    char *tag = H5Tget_tag(to);
+    bool ours = tag && strcmp(tag, REFERENCE_TAG) == 0 && H5Tget_size(from) <= HEAP_REFERENCE_BYTES;
+    H5free_memory(tag);
+    return ours ? 0 : -1;
+}
+
+static bool read_references(importer *im, const item *it, uint8_t *references)
+{
+    hid_t raw = H5Tcreate(H5T_OPAQUE, HEAP_REFERENCE_BYTES);
+    H5T_cdata_t *state;
+    if (H5Tset_tag(raw, REFERENCE_TAG) >= 0 && !H5Tfind(it->type, raw, &state))
+        H5Tregister(H5T_PERS_SOFT, "synpack", it->type, raw, keep_reference);
+    bool done = read_item(im, it, raw, references);
+    H5Tclose(raw);
+    return done;
+}
+
 static bool check_references(importer *im, const item *it)
 {
-    haddr_t offset = it->attribute < 0 && im->heaps ? H5Dget_offset(it->object) : HADDR_UNDEF;
     hid_t character = H5Tget_super(it->type);
     bool sound = H5Tget_size(character) == 1;
     H5Tclose(character);
-    return (!sound || offset == HADDR_UNDEF ||
-            heap_check_strings(im, im->heaps, offset, it->count, &sound)) &&
-           (sound || fail_damaged(im));
+    if (sound && im->heaps) {
+        uint8_t *references = import_alloc(im, it->count, HEAP_REFERENCE_BYTES);
+        if (!references || !read_references(im, it, references) ||
+            !heap_check_strings(im, im->heaps, references, it->count, &sound))
+            return false;
+    }
+    return sound || fail_damaged(im);
 }
 
 static bool read_variable_strings(importer *im, const item *it, char **texts)
@@ -333,30 +379,44 @@ static bool prepare_heaps(hid_t file, heap_checker *heaps)
     hid_t creation = H5Fget_create_plist(file);
     size_t address_size = 0, length_size = 0;
     hsize_t base = 0;
-    int *descriptor = NULL;
+    FILE **stream = NULL;
     bool known = H5Pget_sizes(creation, &address_size, &length_size) >= 0 && address_size == 8 &&
                  length_size == 8 && H5Pget_userblock(creation, &base) >= 0 &&
-                 H5Fget_vfd_handle(file, H5P_DEFAULT, (void **)&descriptor) >= 0;
+                 H5Fget_vfd_handle(file, H5P_DEFAULT, (void **)&stream) >= 0;
     H5Pclose(creation);
     if (known)
-        *heaps = (heap_checker){.descriptor = *descriptor, .base = base};
+        *heaps = (heap_checker){.descriptor = fileno(*stream), .base = base};
     return known;
 }
 
 static bool open_file(importer *im, const char *path, heap_checker *heaps)
 {
     hid_t access = H5Pcreate(H5P_FILE_ACCESS);
-    H5Pset_fapl_sec2(access);                 /* the driver whose handle is a file descriptor */
-    H5Pset_file_locking(access, false, true); /* a lock would fail while the user's Python holds the file */
+    /* The user's Python may hold the file. A lock would then fail, and with h5py's driver libhdf5 would share
+     * that handle, and refuse our other settings. */
+    H5Pset_fapl_stdio(access);
+    H5Pset_file_locking(access, false, true);
     im->file = H5Fopen(path, H5F_ACC_RDONLY, access);
     H5Pclose(access);
     hsize_t size = 0;
-    im->damaged = im->file < 0 || H5Fget_filesize(im->file, &size) < 0;
-    if (im->damaged)
-        return fail_input(im->err, "cannot be opened as HDF5: the file is cut short or damaged");
+    if (im->file < 0 || H5Fget_filesize(im->file, &size) < 0)
+        return fail_damaged(im);
     im->file_bytes = size;
     im->heaps = prepare_heaps(im->file, heaps) ? heaps : NULL;
     return true;
+}
+
+static herr_t look_for_version(unsigned depth, const H5E_error2_t *error, void *context)
+{
+    (void)depth;
+    ((importer *)context)->unknown_version |= error->desc && strstr(error->desc, "version");
+    return 0;
+}
+
+/* The next call clears libhdf5's errors, so they are looked at in place of being printed. */
+static herr_t inspect_errors(hid_t stack, void *context)
+{
+    return H5Ewalk2(stack, H5E_WALK_UPWARD, look_for_version, context);
 }
 
 /* libhdf5 keeps these settings for each thread, and takes its own lock in every call. */
@@ -365,7 +425,7 @@ bool h5_with_file(importer *im, const char *path, bool (*use)(importer *im, void
     H5E_auto2_t report = NULL;
     void *report_context = NULL;
     H5Eget_auto2(H5E_DEFAULT, &report, &report_context);
-    H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+    H5Eset_auto2(H5E_DEFAULT, inspect_errors, im);
     heap_checker heaps;
     bool done = open_file(im, path, &heaps) && use(im, context);
     im->heaps = NULL;
@@ -374,7 +434,6 @@ bool h5_with_file(importer *im, const char *path, bool (*use)(importer *im, void
     H5Eclear2(H5E_DEFAULT);
     /* A damaged file makes libhdf5 lose count of its memory, and its default report, which has no context,
      * would say so at exit. */
-    if (!im->damaged || report_context)
-        H5Eset_auto2(H5E_DEFAULT, report, report_context);
+    H5Eset_auto2(H5E_DEFAULT, !im->damaged || report_context ? report : NULL, report_context);
     return done;
 }

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
-/* A reference, a heap's header and an object's header all have this size. */
+/* A heap's header and an object's both have this size. */
 enum { RECORD = 16, INDEX_COUNT = 1 << 16, ALIGNMENT = 8 };
 
 static uint64_t little_endian(const uint8_t *bytes, unsigned size)
@@ -45,23 +45,21 @@ static bool load_heap(importer *im, heap_checker *checker, uint64_t address)
 }
 
 /* A reference is a length, a heap's address and an index. The address of no string is 0. */
-static bool check_reference(importer *im, heap_checker *checker, uint64_t offset)
+static bool check_reference(importer *im, heap_checker *checker, const uint8_t *record)
 {
-    uint8_t record[RECORD];
-    if (!read_record(im, checker, offset, record))
-        return false;
     uint64_t length = little_endian(record, 4), address = little_endian(record + 4, 8);
     uint64_t index = little_endian(record + 12, 4);
     return !address || ((address == checker->address || load_heap(im, checker, address)) &&
                         index < INDEX_COUNT && checker->lengths[index] == length + 1);
 }
 
-bool heap_check_strings(importer *im, heap_checker *checker, uint64_t offset, size_t count, bool *sound)
+bool heap_check_strings(importer *im, heap_checker *checker, const uint8_t *references, size_t count,
+                        bool *sound)
 {
     if (!checker->lengths && !(checker->lengths = IMPORT_NEW(im, uint64_t, INDEX_COUNT)))
         return false;
     *sound = true;
     for (size_t i = 0; i < count && *sound; i++)
-        *sound = check_reference(im, checker, offset + i * RECORD);
+        *sound = check_reference(im, checker, references + i * HEAP_REFERENCE_BYTES);
     return true;
 }

@@ -14,8 +14,10 @@ typedef struct heap_checker {
     uint64_t *lengths; /* of its objects, by index: one more than the length, or 0 if there is none */
 } heap_checker;
 
-/* Checks count references that start at a byte of the file. *sound gets the verdict; false means no memory.
- */
-bool heap_check_strings(importer *im, heap_checker *checker, uint64_t offset, size_t count, bool *sound);
+enum { HEAP_REFERENCE_BYTES = 16 };
+
+/* The references are as the file has them. *sound gets the verdict; false means no memory. */
+bool heap_check_strings(importer *im, heap_checker *checker, const uint8_t *references, size_t count,
+                        bool *sound);
 
 #endif

@@ -20,9 +20,9 @@ typedef struct importer {
     pool memory; /* lasts until the network is built */
     const spk_read_options *options;
     spk_error *err;
-    int64_t file;               /* libhdf5's handle */
-    struct heap_checker *heaps; /* NULL if they have a layout that it does not know */
-    bool damaged;
+    int64_t file;                  /* libhdf5's handle */
+    struct heap_checker *heaps;    /* NULL if they have a layout that it does not know */
+    bool damaged, unknown_version; /* as libhdf5 found it */
     uint64_t file_bytes, bytes_read;
     uint64_t numbers; /* towards MAX_IMPORT_NUMBERS */
 } importer;

@@ -200,3 +200,11 @@ def test_an_image_on_standard_output_is_not_mixed_with_the_summary():
     piped = synpack("map net.json -o /dev/stdout", text=False, check=True)
     assert piped.stdout == Path("net.spk").read_bytes()
     assert b"2 cores" in piped.stderr
+
+
+def test_a_dash_is_standard_input_or_output():
+    Path("edges.csv").write_text("pre,post,weight\n0,1,5\n")
+    synpack("map edges.csv -o edges.spk", check=True)
+    piped = synpack("map - -o -", input=Path("edges.csv").read_bytes(), text=False, check=True)
+    assert piped.stdout == Path("edges.spk").read_bytes()
+    assert not Path("-").exists()

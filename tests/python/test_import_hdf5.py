@@ -104,6 +104,25 @@ def test_a_damaged_string_heap_never_reaches_libhdf5(
     assert refusal(path) == "node: type: cannot be read: the file is damaged"
 
 
+@pytest.mark.parametrize("offset", [24, 31, 40])
+def test_a_damaged_heap_behind_an_attribute_never_reaches_libhdf5(tmp_path: Path, offset: int) -> None:
+    path = tmp_path / "model.h5"
+    with h5py.File(path, "w") as file:
+        file.attrs["model_config"] = "{}"
+    content = bytearray(path.read_bytes())
+    start = content.index(b"GCOL") + offset
+    content[start : start + 512] = bytes(512)
+    path.write_bytes(content)
+    assert refusal(path) == "model_config: cannot be read: the file is damaged"
+
+
+@pytest.mark.skipif(h5py.version.hdf5_version_tuple >= (2,), reason="this HDF5 knows the format")
+def test_a_newer_format_is_not_called_damage(tmp_path: Path) -> None:
+    path = tmp_path / "model.h5"  # the sample has one compressed string, and was saved with libver="latest"
+    path.write_bytes(Path(__file__).with_name("written_by_hdf5_2.h5").read_bytes())
+    assert refusal(path).startswith("node: type: is in the format of a newer HDF5")
+
+
 def test_a_damaged_header_gets_one_line_also_at_exit(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.setenv("LSAN_OPTIONS", "detect_leaks=0")  # libhdf5 loses a header that it cannot parse
     path = write(tmp_path, {"node": {"type": "LIF"}})

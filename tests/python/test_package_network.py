@@ -6,6 +6,7 @@ import pickle
 import subprocess
 from pathlib import Path
 
+import h5py
 import numpy as np
 import pytest
 import scipy.sparse
@@ -205,3 +206,15 @@ def test_quantising_frees_cores_that_thresholds_and_decays_would_take():
     cells = Population("b", 512, threshold=thresholds, voltage_decay=decays)
     parts = [Population("a", 8, host=True), cells, Dense("a", "b", rng.normal(size=(8, 512)))]
     assert Network(parts, quantise=True, decays=32).map().summary.cores == 1
+
+
+@pytest.mark.filterwarnings("ignore::synpack.ImportNote")
+@pytest.mark.parametrize("mode", ["r", "r+"])
+def test_a_file_loads_while_h5py_holds_it(tmp_path, mode):
+    with h5py.File(tmp_path / "model.net", "w") as file:
+        layer = {"type": "dense", "shape": [1], "weight": [[2, 4]], "neuron/type": "CUBA"}
+        for key, value in (layer | {"neuron/iDecay": 1, "neuron/vDecay": 1, "neuron/vThMant": 1}).items():
+            file[f"layer/0/{key}"] = value
+    with h5py.File(tmp_path / "model.net", mode) as file:
+        assert synpack.load(tmp_path / "model.net").projections[0].weights == 2
+        assert file["layer/0/type"][()] == b"dense"

@@ -86,6 +86,8 @@ static void add_argument(call *args, const parameter *wanted, const char *text)
         added.integer = checked_choice(args, wanted, added.text);
     else if ((wanted->kind == INPUT_FILE || wanted->kind == OUTPUT_FILE) && !*added.text)
         wrong_call(args, "%s%s is empty", dashes(wanted), wanted->name);
+    else if ((wanted->kind == INPUT_FILE || wanted->kind == OUTPUT_FILE) && strcmp(added.text, "-") == 0)
+        added.text = wanted->kind == INPUT_FILE ? "/dev/stdin" : "/dev/stdout";
     args->arguments[args->count++] = added;
 }
 

@@ -167,15 +167,16 @@ class Network:
 
 def _rounding(weight_bits: WeightBits, decays: int | None) -> dict[str, Any]:
     """The fields of spk_read_options that say how to quantise."""
-    bits: Mapping[str | None, int | None]
-    bits = weight_bits if isinstance(weight_bits, Mapping) else {None: weight_bits}
+    bits, rest = (
+        (weight_bits, weight_bits.get(None)) if isinstance(weight_bits, Mapping) else ({}, weight_bits)
+    )
     own = [
         _c.population_bits(_values.text(name), _values.count_or_default("weight_bits", count))
         for name, count in bits.items()
         if name is not None
     ]
     return {
-        "weight_bits": _values.count_or_default("weight_bits", bits.get(None)),
+        "weight_bits": _values.count_or_default("weight_bits", rest),
         "population_bits": _values.structs(_c.population_bits, own),
         "population_bits_count": len(own),
         "decays": _values.count_or_default("decays", decays),
