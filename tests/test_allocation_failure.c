@@ -158,6 +158,8 @@ static bool run_image(subject *on, spk_error *err)
     size_t count;
     spk_spike *spikes = spk_spikes_read(on->image, on->input, &count, err);
     spk_run *run = spikes ? spk_run_create(on->image, &ONE_THREAD, err) : NULL;
+    if (run)
+        spk_run_set_wrapping(run, true);
     bool done = run && spk_run_inject(run, spikes, count, err) && spk_run_set_poisson(run, 0, 0.2, 1, err) &&
                 spk_run_advance(run, 20, &ONE_THREAD, err) && write_results(on, run, err);
     spk_run_free(run);

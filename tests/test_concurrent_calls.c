@@ -22,6 +22,8 @@ static uint32_t map_verify_and_run(const spk_network *network)
     spk_sink sink = checksum_sink(&checksum);
     spk_image *image = spk_network_map(network, NULL, &job, NULL);
     spk_run *run = image ? spk_run_create(image, &job, NULL) : NULL;
+    if (run)
+        spk_run_set_wrapping(run, true);
     bool done = run && spk_image_verify(image, network, &job, NULL) &&
                 spk_image_write_bytes(image, sink, NULL) && spk_run_set_poisson(run, 0, 0.2, 1, NULL) &&
                 spk_run_advance(run, 10, &job, NULL);

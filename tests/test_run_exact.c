@@ -78,6 +78,14 @@ static void compare(const spk_network *network, const spk_image *image, trial ho
     REQUIRE(run, "seed %d: %s", (int)how.seed, err.message);
     if (kernels_available(how.kernel_rank))
         run->chip.kernels = kernels_available(how.kernel_rank);
+    spk_run_set_wrapping(run, true);
+    if (how.seed % 2) { /* a reset must leave nothing of these steps */
+        for (uint32_t p = 0; p < network->populations.count; p++)
+            REQUIRE(spk_run_inject(run, (spk_spike[]){{9, p, 0}, {4, p, 0}, {6, p, 0}}, 3, &err), "%s",
+                    err.message);
+        REQUIRE(spk_run_advance(run, 5, &job, &err), "%s", err.message);
+        spk_run_reset(run);
+    }
     plain_simulation plain = plain_start(network);
     spike_list right = {0};
     rng random = {how.seed};
@@ -95,6 +103,10 @@ static void compare(const spk_network *network, const spk_image *image, trial ho
     const spk_spike *spikes = spk_run_spikes(run, &count);
     REQUIRE(count == right.count && (!count || memcmp(spikes, right.items, count * sizeof *spikes) == 0),
             "seed %d: %zu spikes, which are not the right %zu", (int)how.seed, count, right.count);
+    spk_activity activity;
+    REQUIRE(spk_run_activity(run, &job, &activity, &err) && activity.spikes == count &&
+                activity.wraps == plain.wraps,
+            "seed %d: other spikes or wraps were counted", (int)how.seed);
     *total = (reached){total->spikes + count, total->wraps + plain.wraps, total->clamps + plain.clamps};
     pool_free(&plain.memory);
     spk_run_free(run);

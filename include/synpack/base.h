@@ -28,7 +28,8 @@ typedef enum spk_status {
     SPK_MISMATCH,  /* an image does not compute its network */
     SPK_IO_ERROR,
     SPK_NO_MEMORY,
-    SPK_CANCELLED
+    SPK_CANCELLED,
+    SPK_OVERFLOW /* a neuron's input or state outgrew the chip's bits in a run */
 } spk_status;
 
 /* Owned by the caller, and written only by a call that fails. */

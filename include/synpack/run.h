@@ -26,6 +26,16 @@ typedef struct spk_run spk_run;
  * will never use more threads than this job has. An image whose tables do not hold together is refused. */
 SPK_API spk_run *spk_run_create(const spk_image *image, const spk_job *job, spk_error *err);
 SPK_API void spk_run_free(spk_run *run);
+/* Back to before step 0, at a small part of the cost of a new run: every neuron is at rest, and no spike is
+ * under way, waiting to be injected, recorded or counted. Probes and what the spk_run_set calls set stay. */
+SPK_API void spk_run_reset(spk_run *run);
+
+/* The chip's input and current wrap round when they outgrow their bits. A run fails with SPK_OVERFLOW after
+ * such a step, unless this lets it go on as the chip would. */
+SPK_API void spk_run_set_wrapping(spk_run *run, bool on);
+/* Replaces a population's biases from the next step on, as a host does to give it real values. There is one
+ * for each neuron, with its exponent applied, and each is rounded to the nearest that the chip can hold. */
+SPK_API bool spk_run_set_biases(spk_run *run, uint32_t population, const int32_t *biases, spk_error *err);
 
 /* Makes neurons send a spike in the given steps, without a reset. Spikes may come in any order, and a
  * repeated one is one spike. A step that is already over is an error. After a failure nothing is added. */
@@ -61,6 +71,7 @@ SPK_API bool spk_run_read_state(const spk_run *run, uint32_t population, int32_t
 typedef struct spk_activity {
     uint64_t spikes, messages, off_chip_messages, hops, synaptic_operations;
     spk_traffic per_step; /* their averages, with the estimate of energy and time that follows from them */
+    uint64_t wraps;       /* once for each neuron and step in which its input or current wrapped */
 } spk_activity;
 
 SPK_API bool spk_run_activity(const spk_run *run, const spk_job *job, spk_activity *activity, spk_error *err);

@@ -37,6 +37,29 @@ enum {
     MAX_WEIGHT_EXP = 7 /* and at least -7 */
 };
 
+enum {
+    LOWEST_BIAS = -(MAX_BIAS + 1) * (1 << MAX_BIAS_EXP), /* with its exponent applied */
+    HIGHEST_BIAS = MAX_BIAS << MAX_BIAS_EXP,
+    MAX_INPUT_SUM = (1 << 15) - 1 /* of the weights that arrive in a step: 22 signed bits, in 64ths */
+};
+
+/* The sum of weights that may arrive in every step, without a wrap of the input or of the current. */
+static inline int64_t largest_safe_sum(int32_t current_decay, int32_t bias_size)
+{
+    int64_t steady = (int64_t)((1 << 23) - 1 - bias_size) / 64 * (current_decay + 1) / 4096;
+    return steady < MAX_INPUT_SUM ? steady : MAX_INPUT_SUM;
+}
+
+/* The nearest bias that a mantissa and an exponent can make. It must be within their range. */
+static inline int32_t nearest_bias(int32_t bias)
+{
+    int32_t size = abs(bias), spacing = 1;
+    while (size > MAX_BIAS * spacing && spacing < 1 << MAX_BIAS_EXP)
+        spacing *= 2;
+    size = (size + spacing / 2) & -spacing;
+    return bias < 0 ? -size : size;
+}
+
 static inline uint32_t compartment_limit(unsigned delay_bits)
 {
     return 8192U >> delay_bits;

@@ -212,8 +212,7 @@ spk_network *model_build(importer *im, model *m)
                                        all.projections.count, &options, &im->memory, im->err))))
         return NULL;
     spk_network *network = spk_network_create(NULL, im->err);
-    if (network && add_specs(network, &all, im->err) &&
-        (!quantised || note_wrapping_sums(network, im->options, im->err)))
+    if (network && add_specs(network, &all, im->err))
         return network;
     spk_network_free(network);
     return NULL;

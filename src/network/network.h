@@ -65,6 +65,7 @@ struct spk_network {
     VEC(projection) projections;
     uint32_t neuron_count; /* with the host's */
     uint64_t weight_count; /* a sparse projection counts at least one for each source */
+    bool wraps_noted;
     name_table population_names;
     name_table files; /* that it was read from */
 };

@@ -16,7 +16,7 @@ const double *quantise_specs(spk_population_spec *populations, size_t population
                              spk_projection_spec *projections, size_t projection_count,
                              const spk_read_options *options, pool *memory, spk_error *err);
 
-/* For the network that those specs built: notes each population whose input in one step could wrap. */
-bool note_wrapping_sums(const spk_network *network, const spk_read_options *options, spk_error *err);
+/* Notes each population whose input or current could wrap, unless that was done. options may be NULL. */
+bool note_wrapping_sums(spk_network *network, const spk_read_options *options, spk_error *err);
 
 #endif

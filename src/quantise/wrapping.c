@@ -4,72 +4,103 @@
 #include "base/error.h"
 #include "base/note.h"
 #include "base/numbers.h"
+#include "chip/chip.h"
 #include "network/network.h"
 #include "quantise/quantise.h"
 
-/* The input has 22 signed bits, and counts 64ths of a weight. */
-enum { LARGEST_SUM = (1 << 15) - 1 };
+/* Magnitudes, by sign. */
+typedef int64_t weight_sums[2];
 
-typedef struct weight_sums {
-    int64_t excitatory, inhibitory; /* magnitudes */
-} weight_sums;
+typedef struct inflow {
+    weight_sums *neurons;  /* NULL while only kernels lead to the population */
+    weight_sums *channels; /* a kernel counts whole, also for a neuron at the border */
+} inflow;
 
-static void add_weight(weight_sums *sums, int weight)
+/* In blocks of rows whose sums fit 32 bits, which vectorises. */
+static bool add_rows(pool *memory, weight_sums *sums, const projection *proj, uint32_t width)
 {
-    sums->excitatory += MAX(weight, 0);
-    sums->inhibitory += MAX(-weight, 0);
-}
-
-/* A kernel counts whole, also for a neuron at the border. */
-static bool add_kernel(pool *memory, weight_sums *sums, const projection *proj, const population *to)
-{
-    weight_sums *channels = POOL_NEW(memory, weight_sums, to->channels);
-    if (!channels)
+    enum { BLOCK_ROWS = 1 << 16 };
+    int32_t *restrict sizes = POOL_NEW(memory, int32_t, width), *restrict nets =
+                                                                    POOL_NEW(memory, int32_t, width);
+    if (!sizes || !nets)
         return false;
-    for (uint32_t i = 0; i < proj->weight_count; i++)
-        add_weight(&channels[i % to->channels], proj->weights[i]);
-    for (uint32_t neuron = 0; neuron < to->size; neuron++) {
-        sums[neuron].excitatory += channels[neuron_channel(to, neuron)].excitatory;
-        sums[neuron].inhibitory += channels[neuron_channel(to, neuron)].inhibitory;
+    for (size_t row = 0, rows = proj->weight_count / width; row < rows;) {
+        const int16_t *weights = proj->weights + row++ * width;
+        for (uint32_t i = 0; i < width; i++) {
+            sizes[i] += abs(weights[i]);
+            nets[i] += weights[i];
+        }
+        for (uint32_t i = 0; (row % BLOCK_ROWS == 0 || row == rows) && i < width; i++) {
+            sums[i][0] += ((int64_t)sizes[i] + nets[i]) / 2;
+            sums[i][1] += ((int64_t)sizes[i] - nets[i]) / 2;
+            sizes[i] = nets[i] = 0;
+        }
     }
-    pool_release(memory, channels);
+    pool_release(memory, sizes);
+    pool_release(memory, nets);
     return true;
 }
 
-/* sums has an array for each population that receives a projection. */
-static bool add_projection(pool *memory, weight_sums **sums, const projection *proj, const population *to)
+static bool add_projection(pool *memory, inflow *in, const projection *proj, const population *to)
 {
-    if (!sums[proj->to])
-        sums[proj->to] = POOL_NEW(memory, weight_sums, to->size);
-    if (!sums[proj->to])
+    bool kernel = proj->type == SPK_PROJECTION_CONV;
+    uint32_t width = kernel ? to->channels : to->size;
+    weight_sums **sums = kernel ? &in->channels : &in->neurons;
+    if (!*sums && !(*sums = POOL_NEW(memory, weight_sums, width)))
         return false;
-    if (proj->type == SPK_PROJECTION_CONV)
-        return add_kernel(memory, sums[proj->to], proj, to);
+    if (!proj->post)
+        return add_rows(memory, *sums, proj, width);
     for (uint32_t i = 0; i < proj->weight_count; i++)
-        add_weight(&sums[proj->to][proj->post ? proj->post[i] : i % to->size], proj->weights[i]);
+        (*sums)[proj->post[i]][proj->weights[i] < 0] += abs(proj->weights[i]);
     return true;
 }
 
-bool note_wrapping_sums(const spk_network *network, const spk_read_options *options, spk_error *err)
+static void note_population(const spk_read_options *options, const population *pop, const inflow *in)
 {
+    uint32_t values =
+        MAX(MAX(pop->threshold.count, pop->current_decay.count), MAX(pop->bias.count, pop->bias_exp.count));
+    bool by_neuron = in->neurons || values == pop->size;
+    int64_t worst = 0, worst_limit = 0;
+    for (uint32_t i = 0; i < (by_neuron ? pop->size : pop->channels); i++) {
+        uint32_t neuron = by_neuron ? i : neuron_at(pop, 0, i);
+        spk_profile profile = neuron_profile(pop, neuron);
+        int32_t bias = abs(parameter_at(pop, &pop->bias, neuron))
+                       << parameter_at(pop, &pop->bias_exp, neuron);
+        int64_t limit = largest_safe_sum(profile.current_decay, bias);
+        for (int sign = 0; sign < 2; sign++) {
+            int64_t sum = (in->neurons ? in->neurons[neuron][sign] : 0) +
+                          (in->channels ? in->channels[neuron_channel(pop, neuron)][sign] : 0) +
+                          (pop->soft_reset && sign ? profile.threshold : 0);
+            if (sum - limit > worst - worst_limit) {
+                worst = sum;
+                worst_limit = limit;
+            }
+        }
+    }
+    if (worst)
+        note(options,
+             "\"%s\": a neuron's weights of one sign add up to %" PRId64
+             ", and its %s wraps if more than %" PRId64
+             " of that arrive in %s step; a run stops if that happens",
+             pop->name, worst, worst_limit < MAX_INPUT_SUM ? "current" : "input", worst_limit,
+             worst_limit < MAX_INPUT_SUM ? "step after" : "one");
+}
+
+bool note_wrapping_sums(spk_network *network, const spk_read_options *options, spk_error *err)
+{
+    if (!options || !options->note || network->wraps_noted)
+        return true;
+    network->wraps_noted = true;
     pool memory = {0};
-    weight_sums **sums = POOL_NEW(&memory, weight_sums *, network->populations.count);
-    bool summed = sums != NULL;
+    inflow *inflows = POOL_NEW(&memory, inflow, network->populations.count);
+    bool summed = inflows != NULL;
     for (size_t i = 0; summed && i < network->projections.count; i++) {
         const projection *proj = &network->projections.items[i];
-        summed = add_projection(&memory, sums, proj, &network->populations.items[proj->to]);
+        summed = add_projection(&memory, &inflows[proj->to], proj, &network->populations.items[proj->to]);
     }
-    for (size_t i = 0; summed && i < network->populations.count; i++) {
-        const population *pop = &network->populations.items[i];
-        int64_t largest = 0;
-        for (uint32_t neuron = 0; sums[i] && neuron < pop->size; neuron++)
-            largest = MAX(largest, MAX(sums[i][neuron].excitatory, sums[i][neuron].inhibitory));
-        if (largest > LARGEST_SUM)
-            note(options,
-                 "\"%s\": a neuron's weights of one sign add up to %" PRId64 ", and its input wraps if more "
-                 "than %d of that arrive in one step; fewer --weight-bits leave more room",
-                 pop->name, largest, LARGEST_SUM);
-    }
+    for (size_t i = 0; summed && i < network->populations.count; i++)
+        if (inflows[i].neurons || inflows[i].channels)
+            note_population(options, &network->populations.items[i], &inflows[i]);
     pool_free(&memory);
     return summed || fail_memory(err);
 }

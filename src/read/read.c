@@ -6,6 +6,7 @@
 #include "base/note.h"
 #include "import/import.h"
 #include "network/network.h"
+#include "quantise/quantise.h"
 #include "read/readers.h"
 
 typedef enum file_format { UNKNOWN, ZIP, JSON, EDGE_LIST, HDF5 } file_format;
@@ -81,7 +82,7 @@ spk_network *spk_network_read(const char *path, const spk_read_options *options,
     spk_network *network =
         input_open(&in, path, err) ? read_input(&in, path, options ? options : &defaults, job, err) : NULL;
     input_close(&in);
-    if (network && network_add_file(network, path, err))
+    if (network && network_add_file(network, path, err) && note_wrapping_sums(network, options, err))
         return network;
     spk_network_free(network);
     error_prefix(err, "%s: ", path);

@@ -34,6 +34,7 @@ bool spk_run_activity(const spk_run *run, const spk_job *job, spk_activity *acti
                                .off_chip_messages = (uint64_t)llround(per_step.off_chip_messages * steps),
                                .hops = (uint64_t)llround(per_step.hops * steps),
                                .synaptic_operations = (uint64_t)llround(per_step.synaptic_operations * steps),
-                               .per_step = per_step};
+                               .per_step = per_step,
+                               .wraps = machine_wrap_count(&run->chip)};
     return true;
 }

@@ -68,7 +68,7 @@ static void record_samples(spk_run *run)
     }
 }
 
-/* All that can fail comes first, so a step is done wholly or not at all. */
+/* A step is done wholly or not at all. One in which something wraps is done. */
 static bool do_step(stint *task, team *crew)
 {
     spk_run *run = task->run;
@@ -89,7 +89,7 @@ static bool do_step(stint *task, team *crew)
         record_spikes(run);
     record_samples(run);
     run->chip.step++;
-    return true;
+    return run->wrapping || machine_check_wraps(&run->chip, run->image, task->err);
 }
 
 static bool do_remaining_steps(team *crew, void *context)

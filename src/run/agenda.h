@@ -18,4 +18,9 @@ bool agenda_add(agenda *input, const roster *list, const spk_spike *spikes, size
 /* Injects the spikes of the machine's next step. */
 void agenda_play(agenda *input, machine *chip);
 
+static inline void agenda_clear(agenda *input)
+{
+    input->queue.count = input->heap.count = input->played = 0;
+}
+
 #endif

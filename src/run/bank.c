@@ -13,12 +13,13 @@ enum {
 
 typedef struct workspace {
     decoded_list list;
-    /* By delay and compartment, and all 0 between lists. Rows stand apart, so that no block spans two. */
-    uint16_t sums[RING_CELLS + (BLOCK_WIDTH << MAX_DELAY_BITS)];
-    single_synapse singles[RING_CELLS];
+    unsigned pair_bits;
+    /* By delay and lane, and all 0 between lists. Rows stand apart, so that no block spans two. */
+    int16_t sums[RING_CELLS + (BLOCK_WIDTH << MAX_DELAY_BITS)];
+    single_synapse singles[COUNT_OF(((decoded_list *)0)->synapses)];
 } workspace;
 
-static unsigned count_weights(const uint16_t *sums)
+static unsigned count_weights(const int16_t *sums)
 {
     uint16_t count = 0;
 #pragma GCC unroll 1 /* unrolled, it would not be vectorised */
@@ -27,33 +28,52 @@ static unsigned count_weights(const uint16_t *sums)
     return count;
 }
 
-static uint16_t *sum_of(workspace *work, decoded_synapse synapse, uint32_t compartments)
+static int16_t *sum_of(workspace *work, decoded_synapse synapse, uint32_t lanes)
 {
-    return &work->sums[synapse.delay * (compartments + BLOCK_WIDTH) + synapse.compartment];
+    return &work->sums[synapse.delay * (lanes + BLOCK_WIDTH) + (synapse.compartment >> work->pair_bits)];
 }
 
-/* Sums the synapses of each target, which drops fillers and patches, and covers the sums with blocks where
- * they lie close together. Returns the end of what it wrote. */
-static void *write_list(list_head *head, workspace *work, uint32_t compartments)
+static uint16_t offset_of(const workspace *work, decoded_synapse synapse, uint32_t lanes)
+{
+    return (uint16_t)(synapse.delay * lanes + (synapse.compartment >> work->pair_bits));
+}
+
+/* Sums the synapses of each target, which drops fillers and patches. One that its sum cannot hold stays
+ * single. Returns how many did. */
+static uint16_t sum_synapses(workspace *work, uint32_t lanes)
+{
+    uint16_t singles = 0;
+    for (uint32_t i = 0; i < work->list.count; i++) {
+        decoded_synapse synapse = work->list.synapses[i];
+        if (synapse.compartment & work->pair_bits)
+            continue;
+        int16_t *sum = sum_of(work, synapse, lanes);
+        if (abs(*sum + synapse.weight) <= INT16_MAX)
+            *sum = (int16_t)(*sum + synapse.weight);
+        else
+            work->singles[singles++] = (single_synapse){offset_of(work, synapse, lanes), synapse.weight};
+    }
+    return singles;
+}
+
+/* Covers the sums with blocks where they lie close together. Returns the end of what it wrote. */
+static void *write_list(list_head *head, workspace *work, uint32_t lanes)
 {
     const decoded_synapse *synapses = work->list.synapses;
-    for (uint32_t i = 0; i < work->list.count; i++)
-        *sum_of(work, synapses[i], compartments) += (uint16_t)synapses[i].weight;
-
     weight_block *blocks = (weight_block *)(head + 1);
-    list_head counts = {0};
+    list_head counts = {.singles = sum_synapses(work, lanes)};
     for (uint32_t i = 0; i < work->list.count; i++) {
-        uint16_t *sum = sum_of(work, synapses[i], compartments);
+        int16_t *sum = sum_of(work, synapses[i], lanes);
         if (*sum == 0)
             continue;
-        uint16_t offset = (uint16_t)(synapses[i].delay * compartments + synapses[i].compartment);
+        uint16_t offset = offset_of(work, synapses[i], lanes);
         if (count_weights(sum) >= MIN_BLOCK_WEIGHTS) {
             weight_block *block = &blocks[counts.blocks++];
             block->offset = offset;
             memcpy(block->weights, sum, sizeof block->weights);
             memset(sum, 0, sizeof block->weights);
         } else {
-            work->singles[counts.singles++] = (single_synapse){offset, (int16_t)*sum};
+            work->singles[counts.singles++] = (single_synapse){offset, *sum};
             *sum = 0;
         }
     }
@@ -78,16 +98,18 @@ static bool add_list(bank *target, const spk_core *core, uint32_t word, list_dem
         target->max_delay = MAX(target->max_delay, work->list.synapses[i].delay);
     target->starts[word] = (uint32_t)target->lists.count;
     uint16_t *end = write_list((list_head *)(target->lists.items + target->lists.count), work,
-                               compartment_limit(core->delay_bits));
+                               compartment_limit(core->delay_bits) >> work->pair_bits);
     target->lists.count = (size_t)(end - target->lists.items);
     return true;
 }
 
-bool bank_decode(bank *target, const spk_core *core, const list_demand *demands, spk_error *err)
+bool bank_decode(bank *target, const spk_core *core, unsigned pair_bits, const list_demand *demands,
+                 spk_error *err)
 {
     workspace *work = POOL_NEW(&target->memory, workspace, 1);
     if (!work)
         return fail_memory(err);
+    work->pair_bits = pair_bits;
     for (uint32_t word = 0; word < core->word_count; word++)
         if (demands[word].used && !add_list(target, core, word, demands[word], work, err))
             return false;

@@ -19,6 +19,7 @@ typedef struct bank {
 } bank;
 
 /* Fills starts, lists and max_delay, from the words that some sender uses. Others may hold anything. */
-bool bank_decode(bank *target, const spk_core *core, const list_demand *demands, spk_error *err);
+bool bank_decode(bank *target, const spk_core *core, unsigned pair_bits, const list_demand *demands,
+                 spk_error *err);
 
 #endif

@@ -13,31 +13,47 @@ enum {
     PREFETCH_DISTANCE = 12 /* messages: about one trip to memory */
 };
 
-typedef uint16_t block_vector __attribute__((vector_size(BLOCK_WIDTH * sizeof(uint16_t))));
+typedef int16_t block_weights __attribute__((vector_size(BLOCK_WIDTH * sizeof(int16_t))));
 
 INLINE const uint16_t *list_of(const dendrites *cores, message sent)
 {
     return cores[sent.target >> BASE_BITS].lists + sent.list;
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#define DEFINE_ADD_LIST(name, sum_type)                                                                      \
+    INLINE void name(sum_type *ring, uint32_t ring_mask, uint32_t shift, const list_head *head)              \
+    {                                                                                                        \
+        typedef sum_type block_sums __attribute__((vector_size(BLOCK_WIDTH * sizeof(sum_type))));            \
+        const weight_block *block = (const weight_block *)(head + 1);                                        \
+        const single_synapse *single = (const single_synapse *)(block + head->blocks);                       \
+        const single_synapse *end = single + head->singles;                                                  \
+        for (; (const void *)block != single; block++) {                                                     \
+            sum_type *target = ring + ((block->offset + shift) & ring_mask);                                 \
+            block_sums sums;                                                                                 \
+            block_weights weights;                                                                           \
+            memcpy(&sums, target, sizeof sums);                                                              \
+            memcpy(&weights, block->weights, sizeof weights);                                                \
+            sums += __builtin_convertvector(weights, block_sums);                                            \
+            memcpy(target, &sums, sizeof sums);                                                              \
+        }                                                                                                    \
+        for (; single != end; single++)                                                                      \
+            ring[(single->offset + shift) & ring_mask] += (sum_type)single->weight;                          \
+    }
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+DEFINE_ADD_LIST(add_list, uint16_t)
+DEFINE_ADD_LIST(add_watched_list, uint32_t)
+
 INLINE void deliver_one(const dendrites *cores, message sent, uint32_t step)
 {
     const dendrites core = cores[sent.target >> BASE_BITS];
     const uint32_t shift = (step << core.row_bits) + sent.target % (1U << BASE_BITS);
     const list_head *head = (const list_head *)list_of(cores, sent);
-    const weight_block *block = (const weight_block *)(head + 1);
-    const single_synapse *single = (const single_synapse *)(block + head->blocks);
-    const single_synapse *end = single + head->singles;
-    for (; (const void *)block != single; block++) {
-        uint16_t *target = core.ring + ((block->offset + shift) & core.ring_mask);
-        block_vector sums, weights;
-        memcpy(&sums, target, sizeof sums);
-        memcpy(&weights, block->weights, sizeof weights);
-        sums += weights;
-        memcpy(target, &sums, sizeof sums);
-    }
-    for (; single != end; single++)
-        core.ring[(single->offset + shift) & core.ring_mask] += (uint16_t)single->weight;
+    if (core.watched)
+        add_watched_list(core.ring, core.ring_mask, shift, head);
+    else
+        add_list(core.ring, core.ring_mask, shift, head);
 }
 
 INLINE void deliver(const dendrites *cores, const message *messages, size_t count, uint32_t step)
@@ -65,18 +81,24 @@ INLINE int32_t wrap(int32_t value)
     return (int32_t)((uint32_t)value << (32 - STATE_BITS)) >> (32 - STATE_BITS);
 }
 
+/* With `wrapped`, the input has 32 bits a lane, and without it 16. */
 INLINE uint32_t update_group(lane_state *restrict state, const lane_parameters *restrict neuron,
-                             const uint16_t *restrict input)
+                             const void *restrict input, uint32_t *restrict wrapped)
 {
 #define FOUR_BITS(first) 1U << (first), 2U << (first), 4U << (first), 8U << (first)
     static const uint32_t lane_bit[LANES] = {FOUR_BITS(0),  FOUR_BITS(4),  FOUR_BITS(8),  FOUR_BITS(12),
                                              FOUR_BITS(16), FOUR_BITS(20), FOUR_BITS(24), FOUR_BITS(28)};
-    uint32_t fired = 0;
+    uint32_t fired = 0, inputs_wrapped = 0, currents_wrapped = 0;
     for (int i = 0; i < LANES; i++) {
-        int32_t current =
-            wrap(decay(state->current[i], neuron->current_kept[i]) + (int16_t)input[i] * WEIGHT_SCALE);
-        int32_t voltage =
-            decay(state->membrane[i] >> HOLD_BITS, neuron->voltage_kept[i]) + wrap(current + neuron->bias[i]);
+        int32_t sum = wrapped ? ((const int32_t *)input)[i] : ((const int16_t *)input)[i];
+        int32_t whole = decay(state->current[i], neuron->current_kept[i]) + (int16_t)sum * WEIGHT_SCALE;
+        int32_t current = wrapped ? wrap(whole) : whole, drive = current + neuron->bias[i];
+        if (wrapped) {
+            inputs_wrapped |= -(uint32_t)(sum != (int16_t)sum) & lane_bit[i];
+            currents_wrapped |= -(uint32_t)((current != whole) | (drive != wrap(drive))) & lane_bit[i];
+            drive = wrap(drive);
+        }
+        int32_t voltage = decay(state->membrane[i] >> HOLD_BITS, neuron->voltage_kept[i]) + drive;
         voltage = MAX(-MAX_VOLTAGE, MIN(voltage, MAX_VOLTAGE));
         int32_t hold = state->membrane[i] & HOLD_MASK;
         /* Masks of all ones, so that every instruction set can do without a branch. */
@@ -86,6 +108,10 @@ INLINE uint32_t update_group(lane_state *restrict state, const lane_parameters *
         state->membrane[i] = (spikes & (membrane | HOLD_MASK) & neuron->reset[i]) | (~spikes & membrane);
         fired |= (uint32_t)spikes & lane_bit[i];
     }
+    if (wrapped) {
+        wrapped[INPUT_WRAP] = inputs_wrapped & neuron->neurons;
+        wrapped[CURRENT_WRAP] = currents_wrapped & neuron->neurons;
+    }
     return fired & neuron->neurons;
 }
 
@@ -93,7 +119,18 @@ INLINE void update(lane_state *state, const lane_parameters *const *parameters, 
                    uint32_t groups, uint32_t *fired)
 {
     for (uint32_t g = 0; g < groups; g++, input += LANES) {
-        fired[g] = update_group(&state[g], parameters[g], input);
+        fired[g] = update_group(&state[g], parameters[g], input, NULL);
+        memset(input, 0, LANES * sizeof *input);
+    }
+}
+
+INLINE void update_watched(lane_state *state, const lane_parameters *const *parameters, uint32_t *input,
+                           uint32_t groups, uint32_t *fired, uint32_t (*wrapped)[WRAP_KINDS])
+{
+    for (uint32_t g = 0; g < groups; g++, input += LANES) {
+        uint32_t masks[WRAP_KINDS];
+        fired[g] = update_group(&state[g], parameters[g], input, masks);
+        memcpy(wrapped[g], masks, sizeof masks);
         memset(input, 0, LANES * sizeof *input);
     }
 }
@@ -110,7 +147,13 @@ INLINE void update(lane_state *state, const lane_parameters *const *parameters, 
     {                                                                                                        \
         update(state, parameters, input, groups, fired);                                                     \
     }                                                                                                        \
-    static const kernels name = {name##_deliver, name##_update}
+    attributes static void name##_update_watched(                                                            \
+        lane_state *state, const lane_parameters *const *parameters, uint32_t *input, uint32_t groups,       \
+        uint32_t *fired, uint32_t(*wrapped)[WRAP_KINDS])                                                     \
+    {                                                                                                        \
+        update_watched(state, parameters, input, groups, fired, wrapped);                                    \
+    }                                                                                                        \
+    static const kernels name = {name##_deliver, name##_update, name##_update_watched}
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 COMPILE_KERNELS(portable, );

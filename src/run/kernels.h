@@ -1,4 +1,4 @@
-/* The two inner loops, written once and compiled for each instruction set. */
+/* The inner loops, written once and compiled for each instruction set. */
 #ifndef RUN_KERNELS_H
 #define RUN_KERNELS_H
 
@@ -10,6 +10,9 @@ typedef struct kernels {
     /* Takes groups of compartments through a step, empties their input, and gives each group's spike mask. */
     void (*update)(lane_state *state, const lane_parameters *const *parameters, uint16_t *input,
                    uint32_t groups, uint32_t *fired);
+    /* The same for a watched core. It also gives each group's masks of what wrapped. */
+    void (*update_watched)(lane_state *state, const lane_parameters *const *parameters, uint32_t *input,
+                           uint32_t groups, uint32_t *fired, uint32_t (*wrapped)[WRAP_KINDS]);
 } kernels;
 
 /* Those that this processor can run, the fastest at 0; NULL past the last. */

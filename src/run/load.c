@@ -57,11 +57,14 @@ bool machine_load(machine *chip, const spk_image *image, const spk_job *job, spk
         return fail_memory(err);
     bool loaded = roster_of_image(&chip->roster, image, &chip->memory, err) &&
                   job_for_each(&own, "unpack", chip->unit_count, unpack_core, &load, err) &&
-                  load_neurons(&load, err) && load_wiring(&load, err);
+                  load_neurons(&load, err) && load_wiring(&load, err) && load_watches(&load, err);
     for (uint32_t u = 0; u < chip->unit_count; u++)
         spk_core_free(load.cores[u]);
     pool_free(&load.scratch);
-    return loaded;
+    if (!loaded || !load_state(chip, err))
+        return false;
+    machine_reset(chip);
+    return true;
 }
 
 void machine_free(machine *chip)

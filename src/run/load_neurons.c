@@ -9,21 +9,35 @@ enum {
     MESSAGES_PER_GROUP = 16 /* a group's update takes as long as one message, and few neurons fire at once */
 };
 
-static uint32_t place_in_unit(const spk_core *core, uint32_t n)
+/* Soft-reset neurons leave the odd compartments without state. Dropping those halves the work. */
+static bool uses_only_even_compartments(const spk_core *core)
 {
-    return core->host ? n : core->neurons[n].compartment;
+    unsigned odd = core->host;
+    for (uint32_t n = 0; n < core->neuron_count; n++)
+        odd |= core->neurons[n].compartment;
+    for (uint32_t a = 0; a < core->input_axon_count; a++)
+        odd |= core->input_axons[a].base;
+    return odd % 2 == 0;
+}
+
+static uint32_t lane_in_unit(const loader *load, uint32_t index, uint32_t n)
+{
+    const spk_core *core = load->cores[index];
+    return core->host ? n : (uint32_t)core->neurons[n].compartment >> load->pair_bits[index];
 }
 
 static bool count_groups(loader *load, spk_error *err)
 {
     machine *chip = load->chip;
     chip->units = POOL_NEW(&chip->memory, unit, chip->unit_count);
-    if (!chip->units)
+    load->pair_bits = POOL_NEW(&load->scratch, uint8_t, chip->unit_count);
+    if (!chip->units || !load->pair_bits)
         return fail_memory(err);
     for (uint32_t u = 0; u < chip->unit_count; u++) {
         const spk_core *core = load->cores[u];
+        load->pair_bits[u] = uses_only_even_compartments(core);
         chip->units[u].groups =
-            core->neuron_count ? place_in_unit(core, core->neuron_count - 1) / LANES + 1 : 0;
+            core->neuron_count ? lane_in_unit(load, u, core->neuron_count - 1) / LANES + 1 : 0;
     }
     return true;
 }
@@ -52,17 +66,15 @@ static bool fill_shard(loader *load, uint32_t index, spk_error *err)
     self->units = POOL_NEW(&chip->memory, uint32_t, chip->unit_count);
     if (!self->units)
         return fail_memory(err);
-    size_t neurons = 0;
     for (uint32_t u = 0; u < chip->unit_count; u++) {
         if (chip->units[u].shard != index)
             continue;
         self->units[self->unit_count++] = u;
         chip->units[u].first_group = chip->group_count;
         chip->group_count += chip->units[u].groups;
-        neurons += load->cores[u]->neuron_count;
+        self->neuron_count += load->cores[u]->neuron_count;
     }
-    self->fired = machine_alloc(chip, neurons, sizeof *self->fired);
-    return self->fired || fail_memory(err);
+    return true;
 }
 
 static bool make_shards(loader *load, spk_error *err)
@@ -78,15 +90,17 @@ static bool make_shards(loader *load, spk_error *err)
     return true;
 }
 
-static bool add_senders(machine *chip, const spk_core *core, const unit *home, spk_error *err)
+static bool add_senders(const loader *load, uint32_t index, spk_error *err)
 {
+    machine *chip = load->chip;
+    const spk_core *core = load->cores[index];
     for (uint32_t n = 0; n < core->neuron_count; n++) {
         const spk_neuron *neuron = &core->neurons[n];
         uint32_t id = roster_id(&chip->roster, neuron->population, neuron->neuron);
         if (chip->slots[id] != UINT32_MAX)
             return fail_input(err, "neuron %u of population \"%s\" is placed twice", neuron->neuron,
                               chip->roster.populations[neuron->population].name);
-        chip->slots[id] = home->first_group * LANES + place_in_unit(core, n);
+        chip->slots[id] = chip->units[index].first_group * LANES + lane_in_unit(load, index, n);
         chip->senders[chip->slots[id]] = (sender){.first_route = neuron->first_axon,
                                                   .route_count = neuron->axon_count,
                                                   .atom = neuron->atom,
@@ -95,9 +109,9 @@ static bool add_senders(machine *chip, const spk_core *core, const unit *home, s
     return true;
 }
 
-static void set_lane(lane_parameters *group, const spk_neuron *neuron, const spk_profile *profile)
+static void set_lane(lane_parameters *group, uint32_t lane, const spk_neuron *neuron,
+                     const spk_profile *profile)
 {
-    uint32_t lane = neuron->compartment % LANES;
     group->neurons |= 1U << lane;
     group->bias[lane] = neuron->bias * (1 << neuron->bias_exp);
     group->threshold[lane] = (int32_t)profile->threshold * WEIGHT_SCALE;
@@ -120,18 +134,17 @@ static const lane_parameters *share_parameters(machine *chip, const lane_paramet
     return *known = copy;
 }
 
-static bool add_parameters(machine *chip, const spk_core *core, unit *home, const lane_parameters **cache,
-                           spk_error *err)
+static bool add_parameters(const loader *load, uint32_t index, const lane_parameters **cache, spk_error *err)
 {
-    home->parameters = POOL_NEW(&chip->memory, const lane_parameters *, home->groups);
-    if (!home->parameters)
-        return fail_memory(err);
+    machine *chip = load->chip;
+    const spk_core *core = load->cores[index];
+    const unit *home = &chip->units[index];
     for (uint32_t g = 0, n = 0; g < home->groups; g++) {
         lane_parameters group = {0};
-        for (; n < core->neuron_count && core->neurons[n].compartment / LANES == g; n++)
-            set_lane(&group, &core->neurons[n], &core->profiles[core->neurons[n].profile]);
-        home->parameters[g] = share_parameters(chip, &group, cache);
-        if (!home->parameters[g])
+        for (; n < core->neuron_count && lane_in_unit(load, index, n) / LANES == g; n++)
+            set_lane(&group, lane_in_unit(load, index, n) % LANES, &core->neurons[n],
+                     &core->profiles[core->neurons[n].profile]);
+        if (!(chip->parameters[home->first_group + g] = share_parameters(chip, &group, cache)))
             return fail_memory(err);
     }
     return true;
@@ -142,8 +155,7 @@ bool load_neurons(loader *load, spk_error *err)
     machine *chip = load->chip;
     if (!count_groups(load, err) || !make_shards(load, err))
         return false;
-    chip->state = machine_alloc(chip, chip->group_count, sizeof *chip->state);
-    chip->injected = POOL_NEW(&chip->memory, uint32_t, chip->group_count);
+    chip->parameters = POOL_NEW(&chip->memory, const lane_parameters *, chip->group_count);
     chip->senders = POOL_NEW(&chip->memory, sender, (size_t)chip->group_count * LANES);
     chip->slots = POOL_NEW(&chip->memory, uint32_t, chip->roster.neuron_count);
     if (chip->memory.failed)
@@ -153,9 +165,9 @@ bool load_neurons(loader *load, spk_error *err)
     const lane_parameters *cache[PARAMETER_CACHE] = {0};
     for (uint32_t u = 0; u < chip->unit_count; u++) {
         const spk_core *core = load->cores[u];
-        if (!add_senders(chip, core, &chip->units[u], err))
+        if (!add_senders(load, u, err))
             return fail_in_unit(core, err);
-        if (!core->host && !add_parameters(chip, core, &chip->units[u], cache, err))
+        if (!core->host && !add_parameters(load, u, cache, err))
             return false;
     }
     return true;

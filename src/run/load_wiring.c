@@ -7,24 +7,19 @@
 #include "run/bank.h"
 #include "run/load.h"
 
-/* Rings are powers of two long, and mostly used at the start of each row. An odd number of cache lines
- * between them spreads that use over the cache, and takes the zeros of a block that overhangs the last row.
- */
-enum { RING_GAP = 7 * CACHE_LINE / sizeof(uint16_t) };
-
 typedef struct wiring {
     loader *load;
     uint32_t *bank_of;     /* by core */
     uint32_t *first_user;  /* by bank: a core */
     list_demand **demands; /* by bank, then by word */
-    size_t *traffic;       /* by the sender's shard, then the target's: the most messages in a step */
 } wiring;
 
 /* Orders cores by all that decoding depends on. */
-static int compare_contents(const spk_core *a, const spk_core *b)
+static int compare_contents(const loader *load, uint32_t left, uint32_t right)
 {
-    const uint32_t sizes[2][3] = {{a->word_count, a->format_count, a->delay_bits},
-                                  {b->word_count, b->format_count, b->delay_bits}};
+    const spk_core *a = load->cores[left], *b = load->cores[right];
+    const uint32_t sizes[2][4] = {{a->word_count, a->format_count, a->delay_bits, load->pair_bits[left]},
+                                  {b->word_count, b->format_count, b->delay_bits, load->pair_bits[right]}};
     int order = memcmp(sizes[0], sizes[1], sizeof sizes[0]);
     if (order == 0 && a->format_count)
         order = memcmp(a->formats, b->formats, a->format_count * sizeof *a->formats);
@@ -33,10 +28,10 @@ static int compare_contents(const spk_core *a, const spk_core *b)
     return order;
 }
 
-static int compare_cores(const void *left, const void *right, void *cores)
+static int compare_cores(const void *left, const void *right, void *load)
 {
     uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-    int order = compare_contents(((spk_core **)cores)[a], ((spk_core **)cores)[b]);
+    int order = compare_contents(load, a, b);
     return order ? order : (a > b) - (a < b);
 }
 
@@ -60,9 +55,9 @@ static bool find_banks(wiring *wires, spk_error *err)
         return fail_memory(err);
     for (uint32_t c = 0; c < chip->core_count; c++)
         order[c] = c;
-    qsort_r(order, chip->core_count, sizeof *order, compare_cores, (void *)load->cores);
+    qsort_r(order, chip->core_count, sizeof *order, compare_cores, load);
     for (uint32_t i = 0; i < chip->core_count; i++) {
-        bool known = i > 0 && compare_contents(load->cores[order[i - 1]], load->cores[order[i]]) == 0;
+        bool known = i > 0 && compare_contents(load, order[i - 1], order[i]) == 0;
         if (!known && !add_bank(wires, order[i], err))
             return false;
         wires->bank_of[order[i]] = chip->bank_count - 1;
@@ -83,7 +78,7 @@ static bool make_route(const wiring *wires, const spk_output_axon *axon, route *
                           axon->core);
     /* A ptr past the memory is refused if a neuron uses it. */
     *made = (route){.starts = chip->banks[wires->bank_of[target]].starts + MIN(far->ptr, core->word_count),
-                    .target = target << BASE_BITS | far->base,
+                    .target = target << BASE_BITS | far->base >> wires->load->pair_bits[target],
                     .length = far->length,
                     .shard = (uint16_t)chip->units[target].shard};
     return true;
@@ -117,7 +112,7 @@ static bool wire_unit(wiring *wires, uint32_t index, spk_error *err)
         if (!make_route(wires, &core->output_axons[a], &routes[a], err))
             return fail_within(err, "output_axons[%u]: ", a);
 
-    size_t *traffic = wires->traffic + (size_t)chip->units[index].shard * chip->shard_count;
+    size_t *traffic = chip->traffic + (size_t)chip->units[index].shard * chip->shard_count;
     for (uint32_t n = 0; n < core->neuron_count; n++) {
         const spk_neuron *neuron = &core->neurons[n];
         for (uint32_t a = neuron->first_axon; a < neuron->first_axon + neuron->axon_count; a++) {
@@ -133,56 +128,28 @@ static bool decode_one_bank(void *context, size_t index, int worker, spk_error *
 {
     (void)worker;
     const wiring *wires = context;
-    const spk_core *core = wires->load->cores[wires->first_user[index]];
-    return bank_decode(&wires->load->chip->banks[index], core, wires->demands[index], err) ||
+    const loader *load = wires->load;
+    uint32_t user = wires->first_user[index];
+    const spk_core *core = load->cores[user];
+    return bank_decode(&load->chip->banks[index], core, load->pair_bits[user], wires->demands[index], err) ||
            fail_in_unit(core, err);
 }
 
 /* A row is emptied before the next messages come, so delays up to d need d + 1 rows. */
-static bool make_rings(const wiring *wires, spk_error *err)
+static bool make_dendrites(const wiring *wires, spk_error *err)
 {
     machine *chip = wires->load->chip;
     chip->dendrites = POOL_NEW(&chip->memory, dendrites, chip->core_count);
     if (!chip->dendrites)
         return fail_memory(err);
-    size_t cells = 0;
     for (uint32_t c = 0; c < chip->core_count; c++) {
         const bank *lists = &chip->banks[wires->bank_of[c]];
-        uint32_t row = compartment_limit(wires->load->cores[c]->delay_bits);
+        uint32_t row = compartment_limit(wires->load->cores[c]->delay_bits) >> wires->load->pair_bits[c];
         chip->dendrites[c] = (dendrites){.lists = lists->lists.items,
                                          .ring_mask = (row << bit_width(lists->max_delay)) - 1,
-                                         .row_bits = bit_width(row - 1)};
-        cells += chip->dendrites[c].ring_mask + 1 + RING_GAP;
-    }
-    uint16_t *ring = machine_alloc(chip, cells, sizeof *ring);
-    if (!ring)
-        return fail_memory(err);
-    for (const shard *part = chip->shards; part < chip->shards + chip->shard_count; part++) {
-        for (uint32_t u = 0; u < part->unit_count && part->units[u] < chip->core_count; u++) {
-            dendrites *core = &chip->dendrites[part->units[u]];
-            core->ring = ring;
-            ring += core->ring_mask + 1 + RING_GAP;
-        }
+                                         .row_bits = (uint8_t)bit_width(row - 1)};
     }
     return true;
-}
-
-static mailbox *make_outboxes(machine *chip, const size_t *traffic)
-{
-    mailbox *boxes = machine_alloc(chip, chip->shard_count, sizeof *boxes);
-    for (uint32_t to = 0; boxes && to < chip->shard_count; to++)
-        boxes[to].messages = machine_alloc(chip, traffic[to], sizeof(message));
-    return boxes;
-}
-
-static bool make_mailboxes(const wiring *wires, spk_error *err)
-{
-    machine *chip = wires->load->chip;
-    for (size_t from = 0; from < chip->shard_count; from++)
-        for (int parity = 0; parity < 2; parity++)
-            chip->shards[from].outboxes[parity] =
-                make_outboxes(chip, wires->traffic + from * chip->shard_count);
-    return !chip->memory.failed || fail_memory(err);
 }
 
 bool load_wiring(loader *load, spk_error *err)
@@ -191,10 +158,10 @@ bool load_wiring(loader *load, spk_error *err)
     wiring wires = {.load = load,
                     .bank_of = POOL_NEW(&load->scratch, uint32_t, chip->core_count),
                     .first_user = POOL_NEW(&load->scratch, uint32_t, chip->core_count),
-                    .demands = POOL_NEW(&load->scratch, list_demand *, chip->core_count),
-                    .traffic = POOL_NEW(&load->scratch, size_t, chip->shard_count * chip->shard_count)};
+                    .demands = POOL_NEW(&load->scratch, list_demand *, chip->core_count)};
+    chip->traffic = POOL_NEW(&chip->memory, size_t, chip->shard_count * chip->shard_count);
     chip->banks = POOL_NEW(&chip->memory, bank, chip->core_count);
-    if (load->scratch.failed || !chip->banks)
+    if (load->scratch.failed || chip->memory.failed)
         return fail_memory(err);
     if (!find_banks(&wires, err))
         return false;
@@ -205,5 +172,5 @@ bool load_wiring(loader *load, spk_error *err)
             return fail_in_unit(load->cores[u], err);
     }
     return job_for_each(load->job, "decode", chip->bank_count, decode_one_bank, &wires, err) &&
-           make_rings(&wires, err) && make_mailboxes(&wires, err);
+           make_dendrites(&wires, err);
 }

@@ -2,7 +2,9 @@
  *
  * Cores are dealt out to shards, and a shard is one thread's work in a step: it delivers the messages of the
  * step before to its cores, updates their neurons, and posts the new spikes' messages to the shards of their
- * targets. So shards share no memory that they write, and meet only once a step. */
+ * targets. So shards share no memory that they write, and meet only once a step.
+ *
+ * A lane is a compartment or, in a core that uses only its even ones, a pair of them. */
 #ifndef RUN_MACHINE_H
 #define RUN_MACHINE_H
 
@@ -37,7 +39,7 @@ typedef struct lane_parameters {
 } lane_parameters;
 
 /* A decoded list is a head, its blocks, then its single synapses. An offset is delay * the core's
- * compartment limit + compartment. */
+ * lanes + lane. */
 typedef struct list_head {
     uint16_t blocks, singles;
 } list_head;
@@ -56,9 +58,11 @@ typedef struct single_synapse {
 typedef struct dendrites {
     const uint16_t *lists; /* cores with equal memory share them */
     /* The sums of weights on their way, a row for each coming step. The chip wraps 64 times the sum to 22
-     * bits, which is the sum wrapped to 16. */
-    uint16_t *ring;
-    uint32_t ring_mask, row_bits;
+     * bits, which is the sum wrapped to 16. So they have 16 bits, or 32 if the core is watched for wraps. */
+    void *ring;
+    uint32_t ring_mask;
+    uint8_t row_bits;
+    bool watched;
 } dendrites;
 
 /* An output axon, joined with its input axon. */
@@ -72,16 +76,19 @@ typedef struct message {
     uint32_t list, target;
 } message;
 
+static inline message message_on(const route *way, uint32_t atom)
+{
+    return (message){way->starts[atom * way->length], way->target};
+}
+
 typedef struct sender {
     uint32_t first_route, route_count, atom;
     uint32_t id; /* the roster's */
-    uint32_t spike_count;
 } sender;
 
-/* A core or a host block. Its compartments, or host neurons, are LANES * groups of the machine's slots. */
+/* A core or a host block. Its lanes, or host neurons, are LANES * groups of the machine's slots. */
 typedef struct unit {
     uint32_t first_group, groups, shard;
-    const lane_parameters **parameters; /* by group, equal ones shared; NULL for a host block */
     route *routes;
 } unit;
 
@@ -91,13 +98,18 @@ typedef struct mailbox {
     size_t count;
 } mailbox;
 
+enum { INPUT_WRAP, CURRENT_WRAP, WRAP_KINDS };
+#define NO_WRAP UINT32_MAX
+
 typedef struct shard {
     alignas(CACHE_LINE) uint32_t *units;
-    uint32_t unit_count;
+    uint32_t unit_count, neuron_count;
+    uint64_t wrap_count;
     mailbox *outboxes[2]; /* for even and odd steps, by the target's shard */
     /* Of the latest step. */
     uint32_t *fired; /* ids, in any order */
     uint32_t fired_count;
+    uint32_t first_wrap; /* the least id * WRAP_KINDS + kind, or NO_WRAP */
     size_t message_count;
 } shard;
 
@@ -110,10 +122,16 @@ typedef struct machine {
     unit *units;
     dendrites *dendrites; /* by core */
     shard *shards;
-    lane_state *state;  /* by group */
-    uint32_t *injected; /* by group: who sends a spike in the next step, whatever its state */
-    sender *senders;    /* by slot */
-    uint32_t *slots;    /* by id */
+    size_t *traffic; /* by the sender's shard, then the target's: the most messages in a step */
+    const lane_parameters **parameters; /* by group, equal ones shared; NULL in a host block */
+    lane_parameters **rewritten; /* by group: its own parameters, if the host may rewrite their biases */
+    char *rings;
+    size_t ring_bytes;
+    lane_state *state;      /* by group */
+    uint32_t *spike_counts; /* by slot */
+    uint32_t *injected;     /* by group: who sends a spike in the next step, whatever its state */
+    sender *senders;        /* by slot */
+    uint32_t *slots;        /* by id */
     struct bank *banks;
     uint32_t bank_count;
     double alone_until; /* the team's, kept from one call to the next */
@@ -121,7 +139,19 @@ typedef struct machine {
 
 /* The machine starts as zeros, and needs machine_free also after a failure. */
 bool machine_load(machine *chip, const spk_image *image, const spk_job *job, spk_error *err);
+/* A second machine at rest, on the tables of one that must outlive it. It needs machine_free likewise. */
+bool machine_fork(machine *chip, const machine *original, spk_error *err);
 void machine_free(machine *chip);
+
+/* Back to before step 0. Biases stay as they were last set. */
+void machine_reset(machine *chip);
+
+/* Lets machine_set_bias change a population that is on the chip. */
+bool machine_open_biases(machine *chip, uint32_t population, spk_error *err);
+
+uint64_t machine_wrap_count(const machine *chip);
+/* Fails with SPK_OVERFLOW if something wrapped in the step that was just done. */
+bool machine_check_wraps(const machine *chip, const spk_image *image, spk_error *err);
 
 /* The job, with no more threads than the machine has shards. */
 spk_job machine_job(const machine *chip, const spk_job *job);
@@ -129,10 +159,24 @@ spk_job machine_job(const machine *chip, const spk_job *job);
 /* One shard's part of step chip->step. Different shards may run at once. */
 void machine_run_shard(machine *chip, uint32_t index);
 
+/* Sends the spikes that are injected into the host's neurons, and counts a step in which no core takes part.
+ */
+void machine_send_ahead(machine *chip);
+
 static inline void machine_inject(machine *chip, uint32_t id)
 {
     uint32_t slot = chip->slots[id];
     chip->injected[slot / LANES] |= 1U << slot % LANES;
+}
+
+static inline int32_t machine_bias(const machine *chip, uint32_t id)
+{
+    return chip->parameters[chip->slots[id] / LANES]->bias[chip->slots[id] % LANES];
+}
+
+static inline void machine_set_bias(machine *chip, uint32_t id, int32_t bias)
+{
+    chip->rewritten[chip->slots[id] / LANES]->bias[chip->slots[id] % LANES] = bias;
 }
 
 static inline int32_t machine_current(const machine *chip, uint32_t id)
@@ -147,7 +191,7 @@ static inline int32_t machine_voltage(const machine *chip, uint32_t id)
 
 static inline uint32_t machine_spike_count(const machine *chip, uint32_t id)
 {
-    return chip->senders[chip->slots[id]].spike_count;
+    return chip->spike_counts[chip->slots[id]];
 }
 
 /* Zeroed, and on cache lines of its own. It lasts as long as the machine. */

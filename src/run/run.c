@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/numbers.h"
+#include "chip/chip.h"
 
 static bool start_recording(spk_run *run, spk_error *err)
 {
@@ -37,6 +38,43 @@ void spk_run_free(spk_run *run)
     machine_free(&run->chip);
     pool_free(&run->memory);
     free(run);
+}
+
+void spk_run_reset(spk_run *run)
+{
+    machine_reset(&run->chip);
+    agenda_clear(&run->input);
+    spk_run_clear_recording(run);
+}
+
+void spk_run_set_wrapping(spk_run *run, bool on)
+{
+    run->wrapping = on;
+}
+
+static bool check_on_chip(const spk_run *run, uint32_t population, const char *lacked, spk_error *err)
+{
+    const spk_population_info *info = spk_image_population(run->image, population);
+    return !info->host ||
+           fail_input(err, "population \"%s\" is on the host, and has no %s", info->name, lacked);
+}
+
+bool spk_run_set_biases(spk_run *run, uint32_t population, const int32_t *biases, spk_error *err)
+{
+    machine *chip = &run->chip;
+    if (!roster_check_population(&chip->roster, population, err) ||
+        !check_on_chip(run, population, "bias", err))
+        return false;
+    uint32_t size = chip->roster.populations[population].size;
+    for (uint32_t n = 0; n < size; n++)
+        if (biases[n] < LOWEST_BIAS || biases[n] > HIGHEST_BIAS)
+            return fail_input(err, "biases[%u]: %d is outside the chip's %d to %d", n, biases[n], LOWEST_BIAS,
+                              HIGHEST_BIAS);
+    if (!machine_open_biases(chip, population, err))
+        return false;
+    for (uint32_t n = 0; n < size; n++)
+        machine_set_bias(chip, roster_id(&chip->roster, population, n), nearest_bias(biases[n]));
+    return true;
 }
 
 bool spk_run_inject(spk_run *run, const spk_spike *spikes, size_t count, spk_error *err)
@@ -78,11 +116,9 @@ bool spk_run_set_recording(spk_run *run, uint32_t population, bool on, spk_error
 
 bool spk_run_add_probe(spk_run *run, uint32_t population, uint32_t neuron, spk_error *err)
 {
-    if (!roster_check_neuron(&run->chip.roster, population, neuron, err))
+    if (!roster_check_neuron(&run->chip.roster, population, neuron, err) ||
+        !check_on_chip(run, population, "current or voltage", err))
         return false;
-    const spk_population_info *info = spk_image_population(run->image, population);
-    if (info->host)
-        return fail_input(err, "population \"%s\" is on the host, and has no current or voltage", info->name);
     return VEC_PUSH(&run->memory, &run->probes, (spk_sample){.population = population, .neuron = neuron}) ||
            fail_memory(err);
 }

@@ -10,6 +10,7 @@ struct spk_run {
     const spk_image *image;
     pool memory;
 
+    bool wrapping;
     agenda input;
     VEC(poisson) sources;
 

@@ -13,10 +13,15 @@ static uint64_t population_spikes(const spk_run *run, uint32_t population)
 
 static phrase run_answer(const spk_run *run, const spk_activity *activity)
 {
-    return phrase_of("Ran %s: %s, %s, %s and %s.", counted(run->chip.step, "step").text,
-                     counted(activity->spikes, "spike").text, counted(activity->messages, "message").text,
-                     counted(activity->hops, "hop").text,
-                     counted(activity->synaptic_operations, "synaptic operation").text);
+    phrase answer =
+        phrase_of("Ran %s: %s, %s, %s and %s.", counted(run->chip.step, "step").text,
+                  counted(activity->spikes, "spike").text, counted(activity->messages, "message").text,
+                  counted(activity->hops, "hop").text,
+                  counted(activity->synaptic_operations, "synaptic operation").text);
+    if (activity->wraps)
+        phrase_add(&answer, " A neuron's input or current wrapped %s.",
+                   counted(activity->wraps, "time").text);
+    return answer;
 }
 
 static void write_populations(writer *out, const spk_run *run)
@@ -45,6 +50,7 @@ static json_t *run_json(const spk_run *run, const spk_activity *activity)
                                (json_int_t)activity->messages, "off_chip_messages",
                                (json_int_t)activity->off_chip_messages, "hops", (json_int_t)activity->hops,
                                "synaptic_operations", (json_int_t)activity->synaptic_operations);
+    object = json_put(object, "wraps", json_integer((json_int_t)activity->wraps));
     object = json_put(object, "populations", populations);
     return json_put(object, "per_step", traffic_json(run->image, &activity->per_step));
 }

@@ -1,6 +1,7 @@
 /* One shard's part of a time step. */
 #include <synpack/chip.h>
 
+#include "base/numbers.h"
 #include "run/kernels.h"
 
 /* Where a shard's spikes and messages go next. */
@@ -9,49 +10,79 @@ typedef struct output {
     message *posted[MAX_SHARDS];
 } output;
 
-static void send_spike(sender *neuron, const route *routes, output *out)
+enum { MAX_GROUPS = SPK_MAX_COMPARTMENTS / LANES };
+
+static void send_spike(const sender *neuron, const route *routes, output *out)
 {
-    neuron->spike_count++;
     *out->fired++ = neuron->id;
     const uint32_t atom = neuron->atom;
     const route *way = routes + neuron->first_route;
     for (const route *end = way + neuron->route_count; way != end; way++)
-        *out->posted[way->shard]++ = (message){way->starts[atom * way->length], way->target};
+        *out->posted[way->shard]++ = message_on(way, atom);
+}
+
+static void note_wraps(shard *part, const sender *senders, const uint32_t wrapped[WRAP_KINDS])
+{
+    for (uint32_t lanes = wrapped[INPUT_WRAP] | wrapped[CURRENT_WRAP]; lanes; lanes &= lanes - 1) {
+        int lane = __builtin_ctz(lanes);
+        uint32_t kind = wrapped[INPUT_WRAP] >> lane & 1 ? INPUT_WRAP : CURRENT_WRAP;
+        part->wrap_count++;
+        part->first_wrap = MIN(part->first_wrap, senders[lane].id * WRAP_KINDS + kind);
+    }
+}
+
+static void update_core(machine *chip, uint32_t index, uint32_t *fired)
+{
+    const unit *self = &chip->units[index];
+    const dendrites *core = &chip->dendrites[index];
+    lane_state *state = chip->state + self->first_group;
+    const lane_parameters *const *parameters = chip->parameters + self->first_group;
+    uint32_t row = chip->step << core->row_bits & core->ring_mask;
+    if (!core->watched) {
+        chip->kernels->update(state, parameters, (uint16_t *)core->ring + row, self->groups, fired);
+        return;
+    }
+    uint32_t wrapped[MAX_GROUPS][WRAP_KINDS];
+    chip->kernels->update_watched(state, parameters, (uint32_t *)core->ring + row, self->groups, fired,
+                                  wrapped);
+    for (uint32_t g = 0; g < self->groups; g++)
+        note_wraps(&chip->shards[self->shard], chip->senders + (size_t)(self->first_group + g) * LANES,
+                   wrapped[g]);
 }
 
 static void run_unit(machine *chip, uint32_t index, output *out)
 {
     const unit *self = &chip->units[index];
-    uint32_t fired[SPK_MAX_COMPARTMENTS / LANES];
-    if (self->parameters) {
-        const dendrites *core = &chip->dendrites[index];
-        uint16_t *input = core->ring + (chip->step << core->row_bits & core->ring_mask);
-        chip->kernels->update(chip->state + self->first_group, self->parameters, input, self->groups, fired);
-    }
+    const bool is_core = index < chip->core_count;
+    uint32_t fired[MAX_GROUPS];
+    if (is_core)
+        update_core(chip, index, fired);
     uint32_t *injected = chip->injected + self->first_group;
-    sender *senders = chip->senders + (size_t)self->first_group * LANES;
-    for (uint32_t g = 0; g < self->groups; g++, senders += LANES) {
-        uint32_t spikes = injected[g] | (self->parameters ? fired[g] : 0);
+    size_t first_slot = (size_t)self->first_group * LANES;
+    for (uint32_t g = 0; g < self->groups; g++, first_slot += LANES) {
+        uint32_t spikes = injected[g] | (is_core ? fired[g] : 0);
         injected[g] = 0;
-        for (; spikes; spikes &= spikes - 1)
-            send_spike(&senders[__builtin_ctz(spikes)], self->routes, out);
+        for (; spikes; spikes &= spikes - 1) {
+            size_t slot = first_slot + (size_t)__builtin_ctz(spikes);
+            chip->spike_counts[slot]++;
+            send_spike(&chip->senders[slot], self->routes, out);
+        }
     }
 }
 
-void machine_run_shard(machine *chip, uint32_t index)
+static void run_units(machine *chip, uint32_t index, uint32_t first_unit)
 {
     shard *self = &chip->shards[index];
     mailbox *outboxes = self->outboxes[chip->step % 2];
     output out;
     out.fired = self->fired;
-    for (uint32_t s = 0; s < chip->shard_count; s++) {
-        const mailbox *inbox = &chip->shards[s].outboxes[1 - chip->step % 2][index];
-        chip->kernels->deliver(chip->dendrites, inbox->messages, inbox->count, chip->step);
+    for (uint32_t s = 0; s < chip->shard_count; s++)
         out.posted[s] = outboxes[s].messages;
-    }
 
+    self->first_wrap = NO_WRAP;
     for (uint32_t u = 0; u < self->unit_count; u++)
-        run_unit(chip, self->units[u], &out);
+        if (self->units[u] >= first_unit)
+            run_unit(chip, self->units[u], &out);
 
     self->fired_count = (uint32_t)(out.fired - self->fired);
     self->message_count = 0;
@@ -59,4 +90,20 @@ void machine_run_shard(machine *chip, uint32_t index)
         outboxes[s].count = (size_t)(out.posted[s] - outboxes[s].messages);
         self->message_count += outboxes[s].count;
     }
+}
+
+void machine_run_shard(machine *chip, uint32_t index)
+{
+    for (uint32_t s = 0; s < chip->shard_count; s++) {
+        const mailbox *inbox = &chip->shards[s].outboxes[1 - chip->step % 2][index];
+        chip->kernels->deliver(chip->dendrites, inbox->messages, inbox->count, chip->step);
+    }
+    run_units(chip, index, 0);
+}
+
+void machine_send_ahead(machine *chip)
+{
+    for (uint32_t s = 0; s < chip->shard_count; s++)
+        run_units(chip, s, chip->core_count);
+    chip->step++;
 }

@@ -126,3 +126,19 @@ def test_run_keeps_its_image_alive():
     run.inject_spikes([(0, 0, 0)])
     run.advance(5)
     assert run.spikes.tolist() == [(0, 0, 0), (3, 1, 0)]
+
+
+def test_a_run_stops_at_a_wrap_and_can_be_reset():
+    parts = [synpack.Population("in", 300, host=True), synpack.Population("out", 1)]
+    image = synpack.Network([*parts, synpack.Dense("in", "out", -127)]).map()
+    strict, wrapping = Run(image), Run(image, wrap=True)
+    strict.inject("in", 0, range(300))
+    wrapping.inject("in", 0, range(300))
+    with pytest.raises(synpack.WrapError, match=r"step 1, neuron out\[0\]"):
+        strict.advance(3)
+    wrapping.advance(3)
+    assert wrapping.activity().wraps == 1
+    strict.reset()
+    strict.set_biases("out", 100)
+    strict.advance(3)
+    assert (strict.steps, strict.state("out").voltages.tolist()) == (3, [300])

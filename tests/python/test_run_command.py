@@ -90,3 +90,26 @@ def test_measured_rates_reach_the_image():
 def test_a_failure_names_its_cause_and_writes_nothing(options, status, cause):
     assert cause in synpack(f"run net.spk --steps 5 -o out.csv {options}", status).stderr
     assert not Path("out.csv").exists()
+
+
+@pytest.mark.parametrize(
+    ("shape", "projection", "neuron", "words"),
+    [
+        ([300], {"type": "dense"}, {}, "38100, and its input wraps if more than 32767"),
+        ([1, 1, 300], {"type": "conv", "kernel": [1, 1]}, {}, "38100, and its input wraps"),
+        ([300], {"type": "sparse", "pre": list(range(300)), "post": 0}, {}, "38100, and its input wraps"),
+        ([100], {"type": "dense"}, {"current_decay": 127}, "12700, and its current wraps if more than 4095"),
+    ],
+)
+def test_a_wrap_is_foreseen_and_stops_the_run(shape, projection, neuron, words):
+    out = {"name": "out", "shape": [1] * len(shape), "neuron": neuron}
+    network = {
+        "synpack": 1,
+        "populations": [{"name": "in", "shape": shape, "host": True}, out],
+        "projections": [{"from": "in", "to": "out", "weights": -127, **projection}],
+    }
+    Path("net.json").write_text(json.dumps(network))
+    assert words in synpack("map net.json -o net.spk").stderr
+    assert "neuron out[0]" in synpack("run net.spk --steps 50 --poisson 1 -o out.csv", 1).stderr
+    assert not Path("out.csv").exists()
+    assert json.loads(synpack("run net.spk --steps 50 --poisson 1 --wrap --json").stdout)["wraps"] > 0

@@ -90,6 +90,7 @@ static void run_briefly(const spk_image *image, const spk_job *job)
     spk_run *run = spk_run_create(image, job, &err);
     if (!run)
         return;
+    spk_run_set_wrapping(run, true);
     for (uint32_t p = 0; p < spk_image_summary(image)->populations; p++)
         (void)spk_run_set_poisson(run, p, 0.7, p, &err);
     (void)spk_run_advance(run, 4, job, &err);

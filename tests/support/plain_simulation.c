@@ -100,10 +100,10 @@ static int64_t decayed(int64_t value, int64_t decay)
     return value * (4096 - decay) / 4096;
 }
 
-static int64_t wrapped(plain_simulation *simulation, int64_t value, int bits)
+static int64_t wrapped(bool *changed, int64_t value, int bits)
 {
     int64_t span = INT64_C(1) << bits, result = ((value + span / 2) % span + span) % span - span / 2;
-    simulation->wraps += result != value;
+    *changed |= result != value;
     return result;
 }
 
@@ -112,12 +112,14 @@ static bool update(plain_simulation *simulation, const population *pop, uint32_t
     const int64_t most = (1 << 23) - 1;
     plain_neuron *neuron = &simulation->neurons[pop->first + n];
     int64_t *arriving = &neuron->arriving[simulation->step % 64];
-    int64_t input = wrapped(simulation, 64 * *arriving, 22);
+    bool wraps = false;
+    int64_t input = wrapped(&wraps, 64 * *arriving, 22);
     *arriving = 0;
     int64_t kept = decayed(neuron->current, parameter_at(pop, &pop->current_decay, n) + 1);
-    neuron->current = wrapped(simulation, kept + input, 24);
+    neuron->current = wrapped(&wraps, kept + input, 24);
     int64_t bias = parameter_at(pop, &pop->bias, n) * (1 << parameter_at(pop, &pop->bias_exp, n));
-    int64_t drive = wrapped(simulation, neuron->current + bias, 24);
+    int64_t drive = wrapped(&wraps, neuron->current + bias, 24);
+    simulation->wraps += wraps;
     neuron->voltage = decayed(neuron->voltage, parameter_at(pop, &pop->voltage_decay, n)) + drive;
     if (llabs(neuron->voltage) > most) {
         neuron->voltage = neuron->voltage < 0 ? -most : most;

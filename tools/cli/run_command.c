@@ -138,6 +138,7 @@ static bool prepare(session *self, spk_error *err)
         !open_output(self, "state", &self->state_file, err) ||
         !open_output(self, "plot", &self->plot_file, err))
         return false;
+    spk_run_set_wrapping(self->run, argument_given(self->args, "wrap"));
     if (self->plot_file)
         self->raster = spk_raster_create(self->image, self->steps, err);
     return !self->plot_file || self->raster;
@@ -244,6 +245,7 @@ static const parameter parameters[] = {
     {.name = "probe", .kind = TEXT, .value = "POPULATION:NEURON", .repeats = true,
      .help = "record this neuron's current and voltage in every step"},
     {.name = "state", .kind = OUTPUT_FILE, .value = "STATE.csv", .help = "where the probes' values go"},
+    WRAP_PARAMETER,
     {.name = "time", .kind = FLAG, .help = "print how long the steps took, without loading and writing"},
     THREADS_PARAMETER,
     BRIEF_PARAMETER,

@@ -14,6 +14,13 @@
         .name = "brief", .kind = FLAG, .help = "print the one-line answers, without their tables"            \
     }
 
+#define WRAP_PARAMETER                                                                                       \
+    {                                                                                                        \
+        .name = "wrap", .kind = FLAG,                                                                        \
+        .help = "where a neuron's input or current outgrows its bits, wrap round as the chip does, and "     \
+                "count it (default: stop)"                                                                   \
+    }
+
 static inline unsigned show_style(const call *args)
 {
     return (argument_given(args, "json") ? SPK_SHOW_JSON : SPK_SHOW_TEXT) |

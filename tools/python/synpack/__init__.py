@@ -14,6 +14,7 @@ from ._errors import (
     MismatchError,
     NoFitError,
     OutOfMemoryError,
+    WrapError,
 )
 from ._image import Image, load_image
 from ._network import Network, load
@@ -54,6 +55,7 @@ __all__ = [
     "State",
     "Summary",
     "SynapseList",
+    "WrapError",
     "encode",
     "encode_together",
     "load",

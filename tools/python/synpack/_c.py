@@ -73,7 +73,7 @@ MAX_RANK = constant("SPK_MAX_RANK", 8)
 SHOW_TEXT = constant("SPK_SHOW_TEXT", 0)
 SHOW_JSON = constant("SPK_SHOW_JSON", 1)
 SHOW_BRIEF = constant("SPK_SHOW_BRIEF", 2)
-STATUSES = names("SPK_", "ok bad_input no_fit mismatch io_error no_memory cancelled")
+STATUSES = names("SPK_", "ok bad_input no_fit mismatch io_error no_memory cancelled overflow")
 TYPES = names("SPK_", "absent int8 uint8 int16 uint16 int32 uint32 int64 uint64 float32 float64")
 RESOURCES = names("SPK_", "compartments words input_axons output_slots formats profiles thresholds")
 PROJECTIONS = names("SPK_PROJECTION_", "dense sparse one_to_one conv")
@@ -175,7 +175,7 @@ spike = struct("spk_spike", **each(u32, "step population neuron"))
 sample = struct("spk_sample", **each(u32, "step population neuron"), current=i32, voltage=i32)
 activity = struct(
     "spk_activity", **each(u64, "spikes messages off_chip_messages hops synaptic_operations"),
-    per_step=traffic)
+    per_step=traffic, wraps=u64)
 # fmt: on
 
 err, work, out32 = POINTER(error), POINTER(job), POINTER(u32)
@@ -242,6 +242,9 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "spk_image_flatten_core": (POINTER(flat), shared, u32, work, err),
     "spk_flat_free": (None, address),
     "spk_run_create": (address, shared, work, err),
+    "spk_run_reset": (None, exclusive),
+    "spk_run_set_wrapping": (None, exclusive, bool_),
+    "spk_run_set_biases": (bool_, exclusive, u32, address, err),
     "spk_run_inject": (bool_, exclusive, address, size, err),
     "spk_run_set_poisson": (bool_, exclusive, u32, f64, u64, err),
     "spk_run_set_recording": (bool_, exclusive, u32, bool_, err),

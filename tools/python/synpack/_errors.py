@@ -29,6 +29,10 @@ class CancelledError(Error):
     """The progress function returned False."""
 
 
+class WrapError(Error, OverflowError):
+    """A neuron's input or state outgrew the chip's bits in a run."""
+
+
 class ImportNote(UserWarning):
     """What reading or quantising a network changed or inferred."""
 
@@ -40,4 +44,5 @@ BY_STATUS = {
     "io_error": FileError,
     "no_memory": OutOfMemoryError,
     "cancelled": CancelledError,
+    "overflow": WrapError,
 }

@@ -127,6 +127,7 @@ class Activity:
     hops: int
     synaptic_operations: int
     per_step: Answer = field(repr=False, compare=False)
+    wraps: int = 0
 
 
 @dataclass(frozen=True, eq=False)

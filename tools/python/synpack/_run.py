@@ -18,14 +18,31 @@ class Run:
     """Starts before step 0, with every neuron at rest. It records the populations in `record`, or all."""
 
     def __init__(
-        self, image: Image, *, record: Iterable[str] | None = None, threads: int | None = None
+        self,
+        image: Image,
+        *,
+        record: Iterable[str] | None = None,
+        wrap: bool = False,
+        threads: int | None = None,
     ) -> None:
+        """A step in which an input or current wraps raises WrapError, unless `wrap` is set."""
         self.image = image
         self._threads = threads
         with job(threads) as work:
             self._handle = Handle(call("spk_run_create", image._handle, work), "spk_run_free", image._handle)
+        call("spk_run_set_wrapping", self._handle, wrap)
         if record is not None:
             self.record(record)
+
+    def reset(self) -> None:
+        """Back to before step 0, far faster than a new run. Probes, Poisson input and biases stay."""
+        call("spk_run_reset", self._handle)
+
+    def set_biases(self, population: str, biases: ArrayLike) -> None:
+        """From now on, the population has these biases, with their exponents applied."""
+        index = self.image.population_index(population)
+        values = _values.one_or_each("biases", biases, np.int32, self.image.populations[index].size)
+        call("spk_run_set_biases", self._handle, index, values.ctypes)
 
     def record(self, populations: Iterable[str]) -> None:
         """From now on, records the spikes of these populations only."""

@@ -1,0 +1,107 @@
+/* All that a machine writes as it runs. The rest it can share with others. */
+#include <string.h>
+
+#include "base/error.h"
+#include "run/load.h"
+
+/* Rings are powers of two long, and mostly used at the start of each row. An odd number of cache lines
+ * between them spreads that use over the cache, and takes the zeros of a block that overhangs the last row.
+ */
+enum { RING_GAP = 7 * CACHE_LINE };
+
+static size_t ring_bytes(const dendrites *core)
+{
+    return (core->ring_mask + 1) * (core->watched ? sizeof(uint32_t) : sizeof(uint16_t)) + RING_GAP;
+}
+
+static void make_rings(machine *chip)
+{
+    chip->ring_bytes = 0;
+    for (uint32_t c = 0; c < chip->core_count; c++)
+        chip->ring_bytes += ring_bytes(&chip->dendrites[c]);
+    char *ring = chip->rings = machine_alloc(chip, chip->ring_bytes, 1);
+    for (const shard *part = chip->shards; ring && part < chip->shards + chip->shard_count; part++) {
+        for (uint32_t u = 0; u < part->unit_count && part->units[u] < chip->core_count; u++) {
+            dendrites *core = &chip->dendrites[part->units[u]];
+            core->ring = ring;
+            ring += ring_bytes(core);
+        }
+    }
+}
+
+static mailbox *make_outboxes(machine *chip, const size_t *traffic)
+{
+    mailbox *boxes = machine_alloc(chip, chip->shard_count, sizeof *boxes);
+    for (uint32_t to = 0; boxes && to < chip->shard_count; to++)
+        boxes[to].messages = machine_alloc(chip, traffic[to], sizeof(message));
+    return boxes;
+}
+
+bool load_state(machine *chip, spk_error *err)
+{
+    chip->state = machine_alloc(chip, chip->group_count, sizeof *chip->state);
+    chip->injected = machine_alloc(chip, chip->group_count, sizeof *chip->injected);
+    chip->spike_counts = machine_alloc(chip, (size_t)chip->group_count * LANES, sizeof *chip->spike_counts);
+    chip->rewritten = (lane_parameters **)machine_alloc(chip, chip->group_count, sizeof *chip->rewritten);
+    make_rings(chip);
+    for (size_t from = 0; from < chip->shard_count; from++) {
+        shard *part = &chip->shards[from];
+        part->fired = machine_alloc(chip, part->neuron_count, sizeof *part->fired);
+        for (int parity = 0; parity < 2; parity++)
+            part->outboxes[parity] = make_outboxes(chip, chip->traffic + from * chip->shard_count);
+    }
+    return !chip->memory.failed || fail_memory(err);
+}
+
+static void *own_copy(machine *chip, const void *table, size_t count, size_t size)
+{
+    void *copy = machine_alloc(chip, count, size);
+    return copy ? memcpy(copy, table, count * size) : NULL;
+}
+
+bool machine_fork(machine *chip, const machine *original, spk_error *err)
+{
+    *chip = *original;
+    chip->memory = (pool){0};
+    chip->bank_count = 0;
+    chip->dendrites = own_copy(chip, original->dendrites, chip->core_count, sizeof *chip->dendrites);
+    chip->shards = own_copy(chip, original->shards, chip->shard_count, sizeof *chip->shards);
+    chip->parameters = (const lane_parameters **)own_copy(chip, (const void *)original->parameters,
+                                                          chip->group_count, sizeof *chip->parameters);
+    if (chip->memory.failed)
+        return fail_memory(err);
+    if (!load_state(chip, err))
+        return false;
+    machine_reset(chip);
+    return true;
+}
+
+void machine_reset(machine *chip)
+{
+    chip->step = 0;
+    memset(chip->state, 0, chip->group_count * sizeof *chip->state);
+    memset(chip->injected, 0, chip->group_count * sizeof *chip->injected);
+    memset(chip->spike_counts, 0, (size_t)chip->group_count * LANES * sizeof *chip->spike_counts);
+    memset(chip->rings, 0, chip->ring_bytes);
+    for (shard *part = chip->shards; part < chip->shards + chip->shard_count; part++) {
+        part->fired_count = 0;
+        part->message_count = part->wrap_count = 0;
+        part->first_wrap = NO_WRAP;
+        for (uint32_t to = 0; to < chip->shard_count; to++)
+            part->outboxes[0][to].count = part->outboxes[1][to].count = 0;
+    }
+}
+
+bool machine_open_biases(machine *chip, uint32_t population, spk_error *err)
+{
+    const roster_entry *entry = &chip->roster.populations[population];
+    for (uint32_t id = entry->first; id < entry->first + entry->size; id++) {
+        uint32_t group = chip->slots[id] / LANES;
+        if (chip->rewritten[group])
+            continue;
+        if (!(chip->rewritten[group] = own_copy(chip, chip->parameters[group], 1, sizeof(lane_parameters))))
+            return fail_memory(err);
+        chip->parameters[group] = chip->rewritten[group];
+    }
+    return true;
+}
