@@ -80,9 +80,14 @@ static void fail_each_allocation(operation *call, subject *on)
     }
 }
 
+static const char *neuron_table, *const negative[] = {"-1", NULL};
+
 static bool read_network(subject *on, spk_error *err)
 {
     spk_read_options options = {.quantise = strstr(on->input, "float")};
+    if (strstr(on->input, "matrix"))
+        options.table = (spk_table_options){
+            .matrix = SPK_MATRIX_ROWS, .inhibitory = {"sign", negative}, .neurons = neuron_table};
     spk_network *network = spk_network_read(on->input, &options, &ONE_THREAD, err);
     if (!network)
         return false;
@@ -232,10 +237,14 @@ START_TEST(every_call_survives_each_failed_allocation)
 START_TEST(reading_survives_each_failed_allocation)
 {
     json_set_alloc_funcs(malloc_for_jansson, free);
+    neuron_table = scratch_text("neurons.csv", "neuron,threshold,sign\n0,5,1\n1,7,-1\n");
     const char *paths[] = {
         EXAMPLE,
         scratch_text("edges.csv", "pre,post,weight,delay\na,b,3,0\nb,c,-4,2\n"),
         scratch_text("float.csv", "pre,post,weight\n0,1,0.3\n1,2,-0.75\n"),
+        scratch_text("comment.csv", "# i j delay w\n0 1 2 5\n# the end\n"),
+        scratch_text("float_matrix.csv", ",0,1\n0,0,0.3\n1,0.7123,0\n"),
+        scratch_text("matrix.mtx", "%%MatrixMarket matrix coordinate integer general\n2 2 1\n2 1 4\n"),
         small_hdf5("nir.h5", small_hdf5_texts[SMALL_NIR]),
         small_hdf5("netx.h5", small_hdf5_texts[SMALL_NETX]),
         small_hdf5("keras.h5", small_hdf5_texts[SMALL_KERAS]),

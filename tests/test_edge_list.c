@@ -59,9 +59,9 @@ START_TEST(files_as_people_save_them_give_the_clean_result)
         ("My \"net\", from source to target; 2024\n\n# note\n" HEADER "\n" ROWS "# the end\n\n,,,\n"),
         ("A title\n# 1,2,3,4\n" ROWS),
         ",source,target,weight,delay\n0,7,30,100,0\n1,30,200,-3,62\n",
-        "Unnamed: 0,source,target,kind,weight,delay,\n0,7,30,,100,0,\n1,30,200,\"gap\njunction\",-3,62,\n",
+        "Unnamed: 0,source,target,note,weight,delay,\n0,7,30,,100,0,\n1,30,200,\"gap\njunction\",-3,62,\n",
         ("# source,target,weight,delay\n7.000e+00,3.000e+01,1e2,0.0\n30,200.0,-3.0,+62\n"),
-        "30,200,-3,62,x\n7,30,100,0\n",
+        "30;200;-3,0;62;\n7;30;100;0\n",
     };
     spk_network *clean = read_text(HEADER ROWS, NULL);
     for (size_t i = 0; i < COUNT_OF(variants); i++) {
@@ -93,14 +93,15 @@ START_TEST(faulty_or_ambiguous_files_are_refused_with_the_line)
         {HEADER "\"a,2,3,0\n", "line 2: a quote is left open"},
         {HEADER "caf\xe9,2,3,0\n", "line 2: a neuron's name: \"caf\\xe9\" is not UTF-8"},
         {HEADER "7.20576E+17,2,3,0\n", "the id 7.20576E+17 has lost digits"},
-        {"1;2;9,0\n", "line 1: weight \"9,0\" is not a number; write decimals with a point"},
+        {"1;2;9,5\n", "line 1: weight 9,5 is not an integer"},
         {"1,2,\n2,3,4\n", "line 2: has 3 cells, but the first row has 2"},
-        {"left,right,size\na,b,1\n", "line 1: \"left,right,size\" is neither a row of data nor a header"},
+        {"left,right,size\na,b,1\n",
+         "line 1: \"left,right,size\" is neither a row of data nor a known header"},
         {"a,b\nb,c\n", "line 1: \"a,b\" is neither"},
-        {ROWS HEADER ROWS, "line 1: looks like data, but stands above the header in line 3"},
-        {"source,target,weight,Weight\n" ROWS, "line 1: two columns are named \"weight\""},
-        {"source,target,weight,delay (ms)\n" ROWS, "line 1: column \"delay (ms)\" may be the delay"},
-        {"source,target,nS\n1,2,3\n", "no column is named \"weight\"; if one of \"nS\" holds the weights"},
+        {ROWS HEADER ROWS, "line 1: \"7,30,100,0\" looks like data, but stands above the header"},
+        {"source,target,weight,Weight\n" ROWS, "columns 3 and 4, \"weight\" and \"Weight\", could both be"},
+        {"source,target,weight,delay (ms)\n" ROWS, "the delays are in ms"},
+        {"source,target,nS\n1,2,3\n", "line 2: the column \"nS\" could change what the rows mean"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         must_refuse(scratch_text("edges.csv", cases[i][0]), cases[i][1]);
@@ -112,13 +113,9 @@ START_TEST(whatever_is_assumed_is_noted)
 {
     static const char *const cases[][2] = {
         {ROWS, "no header: took the columns as source, target, weight, delay\n"},
-        {"a,b,1,gap\n", "source, target, weight, and passed over the rest\n"},
         {"from,to\na,b\n", "no weights: each is 1\n"},
-        {"source,target,weight,\x1b[2J\na,b,1,x\n", "passed over the columns \"\\x1b[2J\"\n"},
-        {"AVAL,aval,1\n", "such as \"AVAL\" and \"aval\", are different neurons\n"},
-        {"1,2,1\n3,NaN,1\n", "most ids are numbers, but took \"NaN\" as a neuron's name too\n"},
-        {"source,target,weight,remark\na,b,1,x\n#b,a,1,\n", "took \"#b\" as a neuron's name"},
-        {"0,5,6,1\n1,6,7,1\n", "the first column counts the rows"},
+        {"source,target,weight,id \x1b[2J\na,b,1,x\n", "passed over the column \"id \\x1b[2J\"\n"},
+        {ROWS, "the table has no threshold: took 512"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         char notes[NOTES_SIZE];
@@ -138,6 +135,20 @@ START_TEST(options_reach_the_network)
     ck_assert_double_eq_tol(network->projections.items[0].weights[0] / threshold, 0.1, 0.001);
     ck_assert_double_eq_tol(network->projections.items[0].weights[1] / threshold, -0.05, 0.001);
     spk_network_free(network);
+}
+END_TEST
+
+START_TEST(a_callers_options_are_checked)
+{
+    const char *path = scratch_text("edges.csv", HEADER ROWS);
+    const spk_setting twice[] = {{"bias", 1}, {"bias", 2}, {0}};
+    const spk_table_options wrong[] = {
+        {.decimal_mark = ';'}, {.only.column = "source"}, {.neuron_column = "id"}, {.neuron = twice}};
+    for (size_t i = 0; i < COUNT_OF(wrong); i++) {
+        spk_error err;
+        ck_assert_ptr_null(spk_network_read(path, &(spk_read_options){.table = wrong[i]}, NULL, &err));
+        ck_assert_int_eq(err.status, SPK_BAD_INPUT);
+    }
 }
 END_TEST
 
@@ -169,7 +180,7 @@ START_TEST(endless_rows_and_cells_are_cut_off)
 {
     must_refuse(scratch_gzip("a.csv.gz", HEADER "\"", "1,2,3,4\n", 40000),
                 "line 2: the row is over the limit");
-    must_refuse(scratch_gzip("a.csv.gz", HEADER, ",,,,", 100000), "line 2: the row is over the limit");
+    must_refuse(scratch_gzip("a.csv.gz", HEADER, ",,,,", 300000), "line 2: the row is over the limit");
 }
 END_TEST
 
@@ -181,6 +192,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, faulty_or_ambiguous_files_are_refused_with_the_line);
     tcase_add_test(tests, whatever_is_assumed_is_noted);
     tcase_add_test(tests, options_reach_the_network);
+    tcase_add_test(tests, a_callers_options_are_checked);
     tcase_add_test(tests, rows_that_span_pieces_of_a_long_file_are_whole);
     tcase_add_test(tests, endless_rows_and_cells_are_cut_off);
 }

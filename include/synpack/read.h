@@ -3,6 +3,7 @@
 #define SYNPACK_READ_H
 
 #include <synpack/network.h>
+#include <synpack/table.h>
 
 SPK_BEGIN_DECLS
 
@@ -15,8 +16,8 @@ typedef struct spk_population_bits {
 typedef struct spk_read_options {
     bool quantise;        /* scale and round the weights of a JSON or CSV file; NIR and Keras always are */
     uint32_t weight_bits; /* of a quantised weight, with its sign; 0 means 8, or more if they need it */
-    double dt;            /* NIR: the time step, in the file's unit of time; 0 means infer it */
-    bool soft_reset;      /* for files that cannot say how their neurons reset */
+    double dt;       /* the time step in the file's unit: for NIR, where 0 infers it, and a table's delays */
+    bool soft_reset; /* for files that cannot say how their neurons reset */
     /* Told what reading changed or inferred, on the calling thread. Each note is one line of printable UTF-8
      * without its newline, and lasts for the call. */
     void (*note)(void *context, const char *line);
@@ -24,10 +25,11 @@ typedef struct spk_read_options {
     const spk_population_bits *population_bits; /* where they differ from weight_bits */
     size_t population_bits_count;
     uint32_t decays; /* quantise each population's decays to at most so many pairs, up to 32; 0 keeps all */
+    spk_table_options table; /* refused for any other file */
 } spk_read_options;
 
-/* Reads a network file (JSON), an edge list (.csv or .tsv), either of them gzipped, or an HDF5 file of NIR,
- * netx or Keras. options may be NULL. A failure's message starts with the path. */
+/* Reads a network file (JSON), a connection table (.csv, .tsv, .mtx), either of them gzipped, or an HDF5 file
+ * of NIR, netx or Keras. options may be NULL. A failure's message starts with the path. */
 SPK_API spk_network *spk_network_read(const char *path, const spk_read_options *options, const spk_job *job,
                                       spk_error *err);
 

@@ -18,5 +18,6 @@
 #include <synpack/network.h>
 #include <synpack/read.h>
 #include <synpack/run.h>
+#include <synpack/table.h>
 
 #endif

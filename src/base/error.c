@@ -52,6 +52,12 @@ void error_prefix(spk_error *err, const char *format, ...)
     error_set(err, err->status, "%s%s", place, err->message);
 }
 
+void error_append(spk_error *err, const char *advice)
+{
+    if (err && err->status == SPK_BAD_INPUT)
+        error_set(err, err->status, "%s%s", err->message, advice);
+}
+
 void error_set_reading(spk_error *err, int number)
 {
     char cause[128];

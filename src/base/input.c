@@ -34,16 +34,17 @@ bool input_open(input *in, const char *path, spk_error *err)
         return false;
     if (starts_with(in, "\xff\xfe") || starts_with(in, "\xfe\xff"))
         return fail_input(err, "is UTF-16 text; save it as UTF-8");
-    if (starts_with(in, "\xef\xbb\xbf")) {
+    if (starts_with(in, BYTE_ORDER_MARK)) {
         in->bytes += 3;
         in->size -= 3;
     }
     return true;
 }
 
-bool input_next(input *in, spk_error *err)
+/* Reads into the buffer, after the bytes that it keeps. */
+static bool read_piece(input *in, size_t kept, size_t wanted, spk_error *err)
 {
-    int size = gzread(in->file, in->buffer, PIECE_BYTES), status;
+    int size = gzread(in->file, in->buffer + kept, (unsigned)wanted), status;
     gzerror(in->file, &status);
     if (status == Z_ERRNO)
         return fail_reading(errno, err);
@@ -56,10 +57,25 @@ bool input_next(input *in, spk_error *err)
         return fail_input(err, "its gzip data expands over the limit of %d times; unpack it first",
                           MAX_EXPANSION);
     in->bytes = in->buffer;
-    in->size = (size_t)size;
-    in->buffer[size] = 0;
-    in->last = size < PIECE_BYTES;
+    in->size = kept + (size_t)size;
+    in->buffer[in->size] = 0;
+    in->last = (size_t)size < wanted;
     return true;
+}
+
+bool input_next(input *in, spk_error *err)
+{
+    return read_piece(in, 0, PIECE_BYTES, err);
+}
+
+bool input_extend(input *in, spk_error *err)
+{
+    memmove(in->buffer, in->bytes, in->size);
+    char *larger = realloc(in->buffer, 2 * in->size + 1);
+    if (!larger)
+        return fail_memory(err);
+    in->bytes = in->buffer = larger;
+    return read_piece(in, in->size, in->size, err);
 }
 
 bool input_report(const input *in, const spk_job *job, spk_error *err)

@@ -9,7 +9,7 @@
 #include "quantise/quantise.h"
 #include "read/readers.h"
 
-typedef enum file_format { UNKNOWN, ZIP, JSON, EDGE_LIST, HDF5 } file_format;
+typedef enum file_format { UNKNOWN, ZIP, JSON, TABLE, HDF5 } file_format;
 
 static bool has_extension(const char *path, const char *extension)
 {
@@ -26,26 +26,50 @@ static file_format find_format(const input *in, const char *path)
         return HDF5;
     if (strncmp(in->bytes, "PK\3\4", 4) == 0)
         return ZIP;
-    if (has_extension(path, ".csv") || has_extension(path, ".tsv"))
-        return EDGE_LIST;
+    if (has_extension(path, ".csv") || has_extension(path, ".tsv") || has_extension(path, ".mtx"))
+        return TABLE;
     if (has_extension(path, ".json") || in->bytes[strspn(in->bytes, " \t\r\n")] == '{')
         return JSON;
     if (has_extension(path, ".nir") || has_extension(path, ".net") || has_extension(path, ".h5") ||
         has_extension(path, ".hdf5"))
         return HDF5;
-    return strlen(in->bytes) == in->size ? EDGE_LIST : UNKNOWN;
+    return strlen(in->bytes) == in->size ? TABLE : UNKNOWN;
 }
 
 static void note_idle_options(file_format format, const spk_read_options *options)
 {
-    if (options->dt != 0)
+    if (options->dt != 0 && format == JSON)
         note(options, "the time step (--dt) has no effect: this file counts in steps");
     if ((options->weight_bits || options->population_bits_count) && !options->quantise)
         note(options, "the weight bits (--weight-bits) have no effect without quantisation (--quantise)");
     if (options->decays && !options->quantise)
         note(options, "fewer decays (--decays) need quantisation (--quantise), and have no effect without");
-    if (options->soft_reset && format == JSON)
-        note(options, "the reset (--reset) has no effect: a network file gives each population's own");
+}
+
+static bool has_table_options(const spk_table_options *given)
+{
+    return given->source || given->target || given->weight || given->delay || given->ignored ||
+           given->inhibitory.column || given->undirected.column || given->only.column || given->matrix ||
+           given->header || given->decimal_mark || given->exact_names || given->neuron || given->neurons ||
+           given->neuron_column;
+}
+
+/* A network file gives each population's own reset, so the option can only agree with it. */
+static spk_network *read_json(input *in, const char *path, const spk_read_options *options,
+                              const spk_job *job, spk_error *err)
+{
+    spk_network *network = read_json_network(in, path, options, job, err);
+    for (size_t i = 0; network && options->soft_reset && i < network->populations.count; i++) {
+        const population *pop = &network->populations.items[i];
+        if (pop->host || pop->soft_reset)
+            continue;
+        error_set(err, SPK_BAD_INPUT,
+                  "--reset soft contradicts the hard reset of \"%s\"; set neuron.reset in the file",
+                  pop->name);
+        spk_network_free(network);
+        return NULL;
+    }
+    return network;
 }
 
 static spk_network *read_input(input *in, const char *path, const spk_read_options *options,
@@ -56,11 +80,14 @@ static spk_network *read_input(input *in, const char *path, const spk_read_optio
         error_set(err, SPK_BAD_INPUT, "is empty");
     } else if (format == UNKNOWN) {
         error_set(err, SPK_BAD_INPUT,
-                  "is not a network: neither JSON, an edge list, nor an HDF5 file of NIR, netx or Keras");
+                  "is not a network: neither JSON, a table, nor an HDF5 file of NIR, netx or Keras");
     } else if (format == ZIP) {
         error_set(err, SPK_BAD_INPUT,
                   "is a zip archive: save a Keras model as .h5 and a spreadsheet as CSV, and name a .npz "
                   "file in a network file");
+    } else if (format != TABLE && has_table_options(&options->table)) {
+        error_set(err, SPK_BAD_INPUT,
+                  "is no connection table, so options such as --columns and --neuron do not apply");
     } else if (format == HDF5 && !input_is_plain_file(in)) {
         error_set(err, SPK_BAD_INPUT,
                   "HDF5 cannot be read from a pipe or through gzip; unpack it into a file");
@@ -68,8 +95,8 @@ static spk_network *read_input(input *in, const char *path, const spk_read_optio
         return import_hdf5(path, options, err);
     } else {
         note_idle_options(format, options);
-        return format == JSON ? read_json_network(in, path, options, job, err)
-                              : read_edge_list(in, options, job, err);
+        return format == JSON ? read_json(in, path, options, job, err)
+                              : read_connections(in, options, job, err);
     }
     return NULL;
 }

@@ -11,7 +11,7 @@ enum { NETWORK_FILE_VERSION = 1 };
 
 spk_network *read_json_network(input *in, const char *path, const spk_read_options *options,
                                const spk_job *job, spk_error *err);
-spk_network *read_edge_list(input *in, const spk_read_options *options, const spk_job *job, spk_error *err);
+spk_network *read_connections(input *in, const spk_read_options *options, const spk_job *job, spk_error *err);
 
 /* The builder's calls, with "populations[3]." or the like in front of a failure. */
 bool add_next_population(spk_network *network, const spk_population_spec *spec, spk_error *err);

@@ -6,7 +6,7 @@
 #include "base/suggest.h"
 #include "spikes/formula.h"
 #include "spikes/train.h"
-#include "table/table.h"
+#include "table/records.h"
 
 enum { STEP, POPULATION, NEURON, COLUMNS };
 
@@ -14,19 +14,26 @@ static const char *const step_names[] = {"step", "timestep", NULL};
 static const char *const population_names[] = {"population", NULL};
 static const char *const neuron_names[] = {"neuron", NULL};
 static const table_format spike_format = {
-    .columns = {step_names, population_names, neuron_names}, .count = COLUMNS, .required = COLUMNS};
+    .columns = {{.names = step_names}, {.names = population_names}, {.names = neuron_names}},
+    .count = COLUMNS,
+    .required = COLUMNS,
+    .lenient = true,
+    .header_advice = "; it needs a header such as step,population,neuron",
+    .column_advice = "; a row is one spike, so leave that out"};
 
 typedef struct spike_reader {
     const roster *list;
+    table table;
     name_table names;
     spike_train *train;
     pool *memory;
 } spike_reader;
 
-static bool read_whole_number(table_cell cell, const char *what, uint32_t *number, spk_error *err)
+static bool read_whole_number(spike_reader *reader, table_cell cell, const char *what, uint32_t *number,
+                              spk_error *err)
 {
     double value;
-    if (!cell_read_number(cell, what, &value, err))
+    if (!number_read(&reader->table.numbers, cell, what, &value, err))
         return false;
     if (value < 0)
         return fail_input(err, "%s %s is negative, but %ss count from 0", what, cell.text, what);
@@ -53,9 +60,9 @@ static bool read_spike(void *context, const table_cell *cells, spk_error *err)
 {
     spike_reader *reader = context;
     uint32_t step, population, neuron;
-    if (!read_whole_number(cells[STEP], "step", &step, err) ||
+    if (!read_whole_number(reader, cells[STEP], "step", &step, err) ||
         !read_population(&reader->names, cells[POPULATION], &population, err) ||
-        !read_whole_number(cells[NEURON], "neuron", &neuron, err) ||
+        !read_whole_number(reader, cells[NEURON], "neuron", &neuron, err) ||
         !roster_check_neuron(reader->list, population, neuron, err))
         return false;
     return VEC_PUSH(reader->memory, reader->train,
@@ -71,8 +78,10 @@ bool train_read(spike_train *train, const roster *list, const char *path, pool *
             return fail_memory(err);
     input in;
     table_layout layout;
-    bool read = input_open(&in, path, err) && table_find_layout(&in, &spike_format, &layout, err) &&
-                table_read_rows(&in, &layout, read_spike, &reader, NULL, err);
+    bool read = input_open(&in, path, err) && table_open(&reader.table, &in, 0, err) &&
+                table_find_layout(&reader.table, &spike_format, &layout, err) &&
+                table_read_records(&reader.table, &layout, read_spike, &reader, NULL, err);
+    table_close(&reader.table);
     input_close(&in);
     return read ? train_sort(train, memory, err) : fail_within(err, "%s: ", path);
 }

@@ -1,276 +1,363 @@
-/* Finding a table's separator and header. Each line from the top is tried with each separator, until one
- * reads as the header. Failing that, the table starts at the first line that reads as data. */
+/* The header is the first line that names the required columns. Failing that, it is a title or a comment that
+ * does so in any punctuation. Failing that too, the columns come in order. */
+#include "table/layout.h"
+
 #include <inttypes.h>
-#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/error.h"
 #include "base/numbers.h"
-#include "table/row.h"
+#include "base/suggest.h"
 
-enum { MAX_TITLE_LINES = 200, LONGEST_HEADING = 40, SHOWN_BYTES = 80 };
+enum { SHOWN_BYTES = 80 };
 
-static const char separators[] = "\t;,| ";
-
-typedef struct line {
-    const char *text;
-    size_t length, next; /* next is the offset of the line below */
-    uint64_t number;
-} line;
-
-static bool next_line(const input *in, line *at)
+/* Numbers count the columns from 1. So where one is 0 they are headings, as pandas gives to columns without.
+ */
+static bool numbers_are_headings(const table_format *format)
 {
-    size_t start = at->next, end = start;
-    while (end < in->size && in->bytes[end] != '\n' && in->bytes[end] != '\r')
-        end++;
-    bool crlf = end + 1 < in->size && in->bytes[end] == '\r' && in->bytes[end + 1] == '\n';
-    *at = (line){in->bytes + start, end - start, MIN(end + 1 + crlf, in->size), at->number + 1};
-    return start < in->size && at->number <= MAX_TITLE_LINES && (end + 1 < in->size || in->last);
-}
-
-static void split_line(table_row *row, const line *at, char separator)
-{
-    row_clear(row);
-    row_set_separator(row, separator);
-    csv_parse(&row->parser, at->text, at->length, row_add_cell, NULL, row);
-    row->no_memory |= csv_error(&row->parser) != CSV_SUCCESS;
-    csv_fini(&row->parser, row_add_cell, NULL, row);
-}
-
-/* "Pre ID", "pre_id" and "# PreId" are all "preid". */
-static void simplify_heading(const char *text, char simple[LONGEST_HEADING + 1])
-{
-    size_t used = 0;
-    for (; *text && used < LONGEST_HEADING; text++)
-        if (!strchr(" \t_-.#%()[]:", *text))
-            simple[used++] = (char)(*text >= 'A' && *text <= 'Z' ? *text - 'A' + 'a' : *text);
-    simple[used] = '\0';
-}
-
-/* The first cell from `start` on whose heading is `name`, or only starts with it; or -1. */
-static int32_t find_heading(const table_row *row, uint32_t start, const char *name, bool whole)
-{
-    for (uint32_t place = start; place < row->width; place++) {
-        char simple[LONGEST_HEADING + 1];
-        simplify_heading(row->cells[place].text, simple);
-        if (strncmp(simple, name, strlen(name) + whole) == 0)
-            return (int32_t)place;
-    }
-    return -1;
-}
-
-/* The heading's place among a column's names, or UINT32_MAX. */
-static uint32_t name_rank(const char *const *names, const char *simple)
-{
-    for (uint32_t rank = 0; names[rank]; rank++)
-        if (names[rank][0] == simple[0] && strcmp(names[rank], simple) == 0)
-            return rank;
-    return UINT32_MAX;
-}
-
-/* Returns how many of the required columns the row names. */
-static uint32_t match_header(const table_row *row, table_layout *layout)
-{
-    const table_format *format = layout->format;
-    uint32_t best[TABLE_MAX_COLUMNS], found = 0;
-    memset(best, UINT8_MAX, sizeof best);
-    memset(layout->cell, -1, sizeof layout->cell);
-    for (uint32_t place = 0; place < row->width; place++) {
-        char simple[LONGEST_HEADING + 1];
-        simplify_heading(row->cells[place].text, simple);
-        for (uint32_t column = 0; column < format->count; column++) {
-            uint32_t rank = name_rank(format->columns[column], simple);
-            if (rank < best[column]) {
-                found += column < format->required && layout->cell[column] < 0;
-                best[column] = rank;
-                layout->cell[column] = (int32_t)place;
-            }
-        }
-    }
-    return found;
-}
-
-static bool holds_number(const table_row *row)
-{
-    double value;
-    for (uint32_t place = 0; place < row->width; place++)
-        if (cell_number(row->cells[place], &value))
+    for (uint32_t column = 0; column < format->count; column++)
+        if (format->columns[column].chosen && strcmp(format->columns[column].chosen, "0") == 0)
             return true;
     return false;
 }
 
-/* Loosely, so that "9,5" or "3 ms" is refused as a value and not passed over as text. */
-static bool starts_as_number(const table_row *row, uint32_t place)
+static bool is_place(const table_format *format, const char *word)
 {
-    const char *text = place < row->width ? row->cells[place].text : "";
-    text += strspn(text, "+-.");
-    return *text >= '0' && *text <= '9';
+    return *word && !word[strspn(word, "0123456789")] && !numbers_are_headings(format);
 }
 
-/* A column that is named twice, or is passed over for a unit in its name, could be misread silently. */
-static bool check_headings(const table_row *row, const table_layout *layout, spk_error *err)
+static bool names_place(const table_format *format, const char *word, const char *heading, uint32_t place)
+{
+    return is_place(format, word) ? strtoull(word, NULL, 10) == place + 1
+                                  : heading && headings_match(word, heading);
+}
+
+bool layout_ignores(const table_layout *layout, const char *heading, uint32_t place)
+{
+    for (const char *const *word = layout->format->ignored; word && *word; word++)
+        if (names_place(layout->format, *word, heading, place))
+            return true;
+    return false;
+}
+
+/* Whether the user gave the place a use. One that only picks rows may be the source or the like too. */
+static bool is_spoken_for(const table_layout *layout, const char *heading, uint32_t place)
 {
     for (uint32_t column = 0; column < layout->format->count; column++) {
-        const char *name = layout->format->columns[column][0];
-        int32_t place = layout->cell[column];
-        char simple[LONGEST_HEADING + 1];
-        if (place >= 0) {
-            simplify_heading(row->cells[place].text, simple);
-            if (find_heading(row, (uint32_t)place + 1, simple, true) >= 0)
-                return fail_input(err, "two columns are named \"%s\"", row->cells[place].text);
-        } else if ((place = find_heading(row, 0, name, false)) >= 0) {
-            return fail_input(err,
-                              "column \"%s\" may be the %s: name it \"%s\" to use it, or something unlike "
-                              "that to pass it over",
-                              row->cells[place].text, name, name);
-        }
-    }
-    return true;
-}
-
-static void list_unused(const table_row *row, table_layout *layout)
-{
-    size_t used = 0;
-    for (uint32_t place = 0; place < row->width && used < sizeof layout->unused; place++) {
-        const char *heading = row->cells[place].text;
-        bool skip = !*heading || strncmp(heading, "Unnamed: ", 9) == 0; /* pandas' index */
-        for (uint32_t column = 0; column < layout->format->count; column++)
-            skip |= layout->cell[column] == (int32_t)place;
-        if (!skip)
-            used += (size_t)snprintf(layout->unused + used, sizeof layout->unused - used, "%s\"%s\"",
-                                     used ? ", " : "", heading);
-    }
-}
-
-static bool read_as_header(table_row *row, line at, char separator, table_layout *layout)
-{
-    while (separator == ' ' && at.length &&
-           (*at.text == '#' || *at.text == '%')) { /* not a cell of its own */
-        at.text++;
-        at.length--;
-    }
-    split_line(row, &at, separator);
-    if (match_header(row, layout) < layout->format->required || holds_number(row))
-        return false;
-    layout->has_header = true;
-    layout->separator = separator;
-    layout->width = row->width;
-    layout->offset = at.next;
-    layout->line = at.number + 1;
-    return true;
-}
-
-static bool read_as_data(table_row *row, const input *in, const line *at, char separator,
-                         table_layout *layout)
-{
-    const table_format *format = layout->format;
-    split_line(row, at, separator);
-    uint32_t numeric = row->width > format->required && format->count > format->required
-                           ? format->required
-                           : format->required - 1;
-    if (row_is_comment(row, 0, TABLE_MAX_CELLS) || !starts_as_number(row, numeric))
-        return false;
-    layout->separator = separator;
-    layout->width = row->width;
-    layout->offset = (size_t)(at->text - in->bytes);
-    layout->line = at->number;
-    for (uint32_t column = 0; column < format->count; column++)
-        layout->cell[column] =
-            column < format->required || starts_as_number(row, column) ? (int32_t)column : -1;
-    return true;
-}
-
-/* Spaces separate cells only in a file that has no other separator, since titles and names hold them too. */
-static const char *likely_separators(const input *in, table_row *row)
-{
-    line last = {0};
-    for (line at = {0}; next_line(in, &at);)
-        if (at.length && at.text[0] != '#' && strspn(at.text, separators) < at.length)
-            last = at;
-    for (const char *separator = separators; *separator != ' '; separator++) {
-        split_line(row, &last, *separator);
-        if (row->width > 1)
-            return "\t;,|";
-    }
-    return separators;
-}
-
-/* Finds a line above the table that may be more than a title. Above a header, that is one like a row of data.
- * Without a header it is any with several cells: a header that we do not know, or a faulty row. */
-static bool find_stray_line(const input *in, table_row *row, const table_layout *layout, line *stray)
-{
-    for (*stray = (line){0}; next_line(in, stray) && stray->number + layout->has_header < layout->line;) {
-        split_line(row, stray, layout->separator);
-        if (row->width > 1 && row->text[0] != '#' && row->text[0] != '%' &&
-            (!layout->has_header || (row->width == layout->width && holds_number(row))))
+        const wanted_column *wanted = &layout->format->columns[column];
+        if (wanted->chosen && wanted->names && names_place(layout->format, wanted->chosen, heading, place))
             return true;
     }
+    return layout_ignores(layout, heading, place);
+}
+
+static bool could_be(const table_layout *layout, uint32_t column, const char *heading, uint32_t place)
+{
+    const wanted_column *wanted = &layout->format->columns[column];
+    if (wanted->chosen)
+        return names_place(layout->format, wanted->chosen, heading, place);
+    return heading && heading_is(heading, wanted->names, wanted->affixes) &&
+           !is_spoken_for(layout, heading, place);
+}
+
+/* Whether the heading is evidence of a header. */
+static bool is_known(const table_format *format, const char *heading)
+{
+    for (const wanted_column *wanted = format->columns; wanted < format->columns + format->count; wanted++)
+        if (heading_is(heading, wanted->names, wanted->affixes) ||
+            (wanted->chosen && !is_place(format, wanted->chosen) && headings_match(wanted->chosen, heading)))
+            return true;
     return false;
 }
 
-static bool accept_header(const input *in, table_row *row, table_layout *layout, spk_error *err)
+static uint32_t count_numbers(const table_row *row)
 {
-    uint64_t header = layout->line - 1;
-    line stray;
-    list_unused(row, layout);
-    if (!check_headings(row, layout, err))
-        return fail_within(err, "line %" PRIu64 ": ", header);
-    if (find_stray_line(in, row, layout, &stray))
-        return fail_input(err,
-                          "line %" PRIu64 ": looks like data, but stands above the header in line %" PRIu64,
-                          stray.number, header);
+    uint32_t numbers = 0;
+    double value;
+    for (uint32_t place = 0; place < row->width; place++)
+        numbers += cell_number(row_cell(row, place), &value);
+    return numbers;
+}
+
+/* Whether the row has a known heading for each required column. If so, the places are set. */
+static bool match_header(const table_row *row, table_layout *layout)
+{
+    const table_format *format = layout->format;
+    uint32_t known = 0;
+    for (uint32_t column = 0; column < format->count; column++) {
+        layout->place[column] = NO_PLACE;
+        for (uint32_t place = 0; place < row->width && layout->place[column] == NO_PLACE; place++)
+            if (could_be(layout, column, row_cell(row, place).text, place))
+                layout->place[column] = (int32_t)place;
+        if (column < format->required && layout->place[column] == NO_PLACE)
+            return false;
+    }
+    for (uint32_t place = 0; place < row->width; place++)
+        known += is_known(format, row_cell(row, place).text);
+    return known >= format->required && (numbers_are_headings(format) || !count_numbers(row));
+}
+
+bool layout_is_header(const table_layout *layout, const table_row *row)
+{
+    table_layout other = *layout;
+    return match_header(row, &other);
+}
+
+static const char *skip_python_list(const char *text)
+{
+    text += strspn(text, " \t");
+    if (strncasecmp(text, "columns", 7) != 0)
+        return NULL;
+    text += 7 + strspn(text + 7, " ");
+    return *text == '=' || *text == ':' ? text + 1 : NULL;
+}
+
+/* Splits a title or a comment by each separator in turn, until it reads as a header. Failing that it is left
+ * in words. */
+static bool match_loosely(table_row *row, const char *text, size_t length, table_layout *layout)
+{
+    char *copy = pool_alloc(&row->memory, length + 1, 1);
+    if (!copy)
+        return false;
+    memcpy(copy, text, length);
+    const char *start = copy + strspn(copy, "#%"), *list = skip_python_list(start);
+    layout->python_list = list && strchr(list, '[');
+    for (char *mark = copy; layout->python_list && (mark = strpbrk(mark, "[]'\""));)
+        *mark = ' ';
+    start = list ? list : start;
+    bool matched = false;
+    for (const char *separator = TABLE_SEPARATORS; *separator && !matched; separator++) {
+        for (char *mark = copy; *separator == ' ' && (mark = strpbrk(mark, ";,|"));)
+            *mark = ' ';
+        row_split(row, start, strlen(start), *separator);
+        matched = match_header(row, layout);
+    }
+    pool_release(&row->memory, copy);
+    return matched;
+}
+
+bool layout_check_comment(const table_layout *layout, const table_row *comment, spk_error *err)
+{
+    table_row words = {0};
+    table_layout other = *layout;
+    char *text = POOL_NEW(&words.memory, char, comment->text.count);
+    for (size_t i = 0; text && i < comment->text.count; i++)
+        text[i] = (char)(comment->text.items[i] ? comment->text.items[i] : ' ');
+    bool differs = text && match_loosely(&words, text, comment->text.count, &other) &&
+                   words.width == layout->width &&
+                   memcmp(other.place, layout->place, sizeof other.place) != 0;
+    bool failed = words.memory.failed;
+    pool_free(&words.memory);
+    return failed ? fail_memory(err)
+                  : !differs || fail_input(err, "is another header, with the columns in another order");
+}
+
+static bool fail_line(const table *t, size_t index, const char *fault, const char *advice, spk_error *err)
+{
+    const table_line *line = &t->top.items[index];
+    return fail_input(err, "line %" PRIu64 ": \"%.*s%s\" %s%s", line->number,
+                      (int)MIN(line->length, SHOWN_BYTES), line->text,
+                      line->length > SHOWN_BYTES ? "..." : "", fault, advice);
+}
+
+/* R leaves out the heading of its row names, which it puts in quotes. */
+static bool lacks_first_heading(table *t, uint32_t width)
+{
+    double value;
+    return t->first < t->top.count && t->top.items[t->first].text[0] == '"' &&
+           table_split(t, t->first)->width == width + 1 && cell_number(row_cell(&t->row, 0), &value);
+}
+
+/* Takes the table's row as the header. */
+static bool keep_header(table *t, table_layout *layout, spk_error *err)
+{
+    uint32_t width = t->row.width;
+    const char **headings = POOL_NEW(&t->memory, const char *, width + 1);
+    for (uint32_t place = 0; headings && place <= width; place++)
+        headings[place] = pool_string(&t->memory, place ? row_cell(&t->row, place - 1).text : "");
+    bool shifted = lacks_first_heading(t, width);
+    layout->headings = headings ? headings + !shifted : NULL;
+    layout->width = width + shifted;
+    return !t->memory.failed || fail_memory(err);
+}
+
+static bool accept_header(table *t, size_t index, table_layout *layout, spk_error *err)
+{
+    t->first = index + 1;
+    if (!keep_header(t, layout, err))
+        return false;
+    for (size_t above = 0; above < index; above++) {
+        const table_row *row = table_split(t, above);
+        if (!is_marked(t->top.items[above].text) && row->width > 1 && row->width == layout->width &&
+            (count_numbers(row) || row->width == layout->format->required))
+            return fail_line(t, above, "looks like data, but stands above the header", "", err);
+    }
     return true;
 }
 
-static bool fail_no_header(const table_format *format, const line *suspect, spk_error *err)
+/* Whether a line in words, which is not the header, may yet be meant to name the columns. "From" and
+ * "to" are in any sentence. */
+static bool may_name_columns(const table_row *words, const table_format *format, uint32_t width)
 {
-    char header[TABLE_MAX_COLUMNS * (LONGEST_HEADING + 1)];
-    size_t used = 0;
-    for (uint32_t column = 0; column < format->count; column++)
-        used += (size_t)snprintf(header + used, sizeof header - used, "%s%s", column ? "," : "",
-                                 format->columns[column][0]);
-    if (!suspect->length)
-        return fail_input(err, "is empty; it needs a header such as %s", header);
-    return fail_input(err, "line %" PRIu64 ": \"%.*s\" is %s a header such as %s", suspect->number,
-                      (int)MIN(suspect->length, SHOWN_BYTES), suspect->text,
-                      format->header_optional ? "neither a row of data nor" : "not", header);
+    uint32_t known = 0;
+    for (uint32_t place = 0; place < words->width; place++) {
+        const char *word = row_cell(words, place).text;
+        known += is_known(format, word) && !heading_is(word, WORDS("from", "to"), NULL);
+    }
+    return words->width == width ? known > 0 : known > 1 && 2 * known >= words->width;
 }
 
-static bool find_layout(const input *in, table_row *row, table_layout *layout, spk_error *err)
+/* Gives the layout headings if a line above the table's first has them. */
+static bool search_titles(table *t, table_layout *layout, spk_error *err)
 {
-    const char *choices = likely_separators(in, row);
-    line suspect = {0};
-    uint32_t most_matched = 0;
-    for (line at = {0}; next_line(in, &at);) {
-        for (const char *separator = choices; *separator; separator++) {
-            if (read_as_header(row, at, *separator, layout))
-                return accept_header(in, row, layout, err);
-            uint32_t matched = match_header(row, layout);
-            if (matched > most_matched || !suspect.length) {
-                most_matched = matched;
-                suspect = at;
-            }
+    uint32_t width = table_split(t, t->first)->width, cells = (uint32_t)t->row.cells.count;
+    size_t suspect = SIZE_MAX;
+    for (size_t index = t->first; index-- > 0;) {
+        const table_line *line = &t->top.items[index];
+        if (match_loosely(&t->row, line->text, line->length, layout) && t->row.width >= width &&
+            t->row.width <= cells)
+            return keep_header(t, layout, err);
+        if (may_name_columns(&t->row, layout->format, width))
+            suspect = index;
+    }
+    layout->python_list = false;
+    return suspect == SIZE_MAX ||
+           fail_line(t, suspect,
+                     "seems to name the columns, but not as the rows and their separator have them",
+                     layout->format->header_advice, err);
+}
+
+static bool counts_from_zero(const table_row *row)
+{
+    uint32_t first = !row_cell(row, 0).length, place = first;
+    for (double value; place < row->width; place++)
+        if (strchr(row_cell(row, place).text, '.') || !cell_number(row_cell(row, place), &value) ||
+            value != place - first)
+            return false;
+    return place > 2;
+}
+
+/* A number tells data from a header. Two names alone could be either. */
+static bool looks_like_data(const table_row *row, const table_format *format)
+{
+    uint32_t numbers = 0;
+    for (uint32_t place = 0; place < row->width; place++)
+        numbers += (place >= format->required || row->width == format->required) &&
+                   cell_starts_as_number(row_cell(row, place));
+    return row->width > format->required ? numbers > 0 : count_numbers(row) == row->width;
+}
+
+/* A line that starts with a mark, but not as a comment, may be a row whose first name does. */
+static bool accept_data(table *t, table_layout *layout, spk_error *err)
+{
+    const table_format *format = layout->format;
+    layout->width = table_split(t, t->first)->width;
+    if (format->header != SPK_HEADER_NO && counts_from_zero(&t->row))
+        return fail_line(t, t->first, "may be a row, or the header of columns without names",
+                         ": give --header no, or --header yes with --columns; for a matrix, give --matrix",
+                         err);
+    if (!format->in_order || (format->header != SPK_HEADER_NO && !looks_like_data(&t->row, format)))
+        return fail_line(t, t->first,
+                         format->in_order ? "is neither a row of data nor a known header"
+                                          : "is not a known header",
+                         format->header_advice, err);
+    for (size_t above = t->first; above-- > 0;)
+        if (!is_comment(t->top.items[above].text) && table_split(t, above)->width == layout->width &&
+            looks_like_data(&t->row, format))
+            t->first = above;
+    return true;
+}
+
+static bool find_header(table *t, table_layout *layout, spk_error *err)
+{
+    const table_format *format = layout->format;
+    for (size_t index = 0; format->header != SPK_HEADER_NO && index < t->top.count; index++)
+        if (!is_marked(t->top.items[index].text) && match_header(table_split(t, index), layout))
+            return accept_header(t, index, layout, err);
+    if (!t->top.count)
+        return fail_input(err, "is empty%s", format->header_advice);
+    if (t->first == t->top.count) {
+        const table_line *last = &t->top.items[t->first - 1];
+        return match_loosely(&t->row, last->text, last->length, layout)
+                   ? keep_header(t, layout, err)
+                   : fail_line(t, t->first - 1, "is followed by no row of several cells",
+                               format->header_advice, err);
+    }
+    if (format->header == SPK_HEADER_YES) {
+        table_split(t, t->first);
+        return accept_header(t, t->first, layout, err);
+    }
+    return (format->header == SPK_HEADER_NO || search_titles(t, layout, err)) &&
+           (layout->headings || accept_data(t, layout, err));
+}
+
+/* Without a header, the columns that the user did not place take the free places in order. */
+static void place_in_order(table *t, table_layout *layout)
+{
+    const table_format *format = layout->format;
+    const table_row *row = table_split(t, t->first);
+    uint32_t place = 0, count = format->in_order;
+    for (uint32_t column = 0; column < format->in_order; column++)
+        count = format->columns[column].chosen ? format->required : count;
+    for (uint32_t column = 0; column < count; column++) {
+        while (place < layout->width && is_spoken_for(layout, NULL, place))
+            place++;
+        if (!format->columns[column].chosen && place < layout->width &&
+            (column < format->required || cell_starts_as_number(row_cell(row, place))))
+            layout->place[column] = (int32_t)place++;
+    }
+}
+
+static bool fail_absent(const table_layout *layout, const wanted_column *wanted, spk_error *err)
+{
+    if (!wanted->chosen)
+        return fail_input(err, "no column is the %s%s", wanted->names[0], layout->format->header_advice);
+    if (!layout->headings || is_place(layout->format, wanted->chosen))
+        return fail_input(err, "no column is \"%s\": there are %u, numbered from 1%s", wanted->chosen,
+                          layout->width, layout->headings ? "" : ", and no header");
+    const char *near = nearest_word(wanted->chosen, layout->headings, layout->width);
+    return near ? fail_input(err, "no column is named \"%s\"; did you mean \"%s\"?", wanted->chosen, near)
+                : fail_input(err, "no column is named \"%s\"", wanted->chosen);
+}
+
+static bool place_columns(table *t, table_layout *layout, spk_error *err)
+{
+    const table_format *format = layout->format;
+    for (uint32_t column = 0; column < format->count; column++) {
+        int32_t *found = &layout->place[column];
+        *found = NO_PLACE;
+        for (uint32_t place = 0; place < layout->width; place++) {
+            if (!could_be(layout, column, layout->headings ? layout->headings[place] : NULL, place))
+                continue;
+            if (*found != NO_PLACE && layout->headings)
+                return fail_input(err, "columns %d and %u, \"%s\" and \"%s\", could both be the %s%s",
+                                  *found + 1, place + 1, layout->headings[*found], layout->headings[place],
+                                  format->columns[column].names ? format->columns[column].names[0]
+                                                                : "one meant",
+                                  format->column_advice);
+            *found = (int32_t)place;
         }
     }
-    for (line at = {0}; layout->format->header_optional && next_line(in, &at);)
-        for (const char *separator = choices; *separator; separator++)
-            if (read_as_data(row, in, &at, *separator, layout))
-                return !find_stray_line(in, row, layout, &suspect) ||
-                       fail_no_header(layout->format, &suspect, err);
-    return fail_no_header(layout->format, &suspect, err);
+    if (!layout->headings)
+        place_in_order(t, layout);
+    for (uint32_t column = 0; column < format->count; column++) {
+        const wanted_column *wanted = &format->columns[column];
+        if (layout->place[column] == NO_PLACE && (column < format->required || wanted->chosen) &&
+            !wanted->may_be_absent)
+            return fail_absent(layout, wanted, err);
+        for (uint32_t other = 0; other < column && wanted->names && layout->place[column] != NO_PLACE;
+             other++)
+            if (layout->place[other] == layout->place[column])
+                return fail_input(err, "column %d cannot be both the %s and the %s", layout->place[other] + 1,
+                                  format->columns[other].names[0], wanted->names[0]);
+    }
+    return true;
 }
 
-bool table_find_layout(const input *in, const table_format *format, table_layout *layout, spk_error *err)
+bool table_find_layout(table *t, const table_format *format, table_layout *layout, spk_error *err)
 {
     *layout = (table_layout){.format = format};
-    if (memchr(in->bytes, '\0', in->size))
-        return fail_input(err, "holds NUL bytes, so it is not UTF-8 text");
-    table_row *row = row_create(0);
-    if (!row)
-        return fail_memory(err);
-    bool found = find_layout(in, row, layout, err);
-    if (row->no_memory)
-        found = fail_memory(err);
-    row_free(row);
-    return found;
+    bool found = find_header(t, layout, err) && place_columns(t, layout, err);
+    return t->row.memory.failed ? fail_memory(err) : found;
 }

@@ -1,13 +1,22 @@
+#include "table/number.h"
+
 #include <locale.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "base/error.h"
-#include "table/table.h"
+#include "base/numbers.h"
 
-/* Up to 15 digits and a point: both integers are exact doubles, so their quotient is correctly rounded. */
-static bool read_short_decimal(table_cell cell, double *value)
+static const char DIGITS[] = "0123456789";
+
+/* Up to 15 digits and a point: both integers are exact doubles, so their quotient is correctly rounded.
+ *
+ * With strtod alone, converting an edge list of 3 million rows takes 1.4 times as long, and a matrix twice.
+ */
+static inline bool read_short_decimal(table_cell cell, bool with_point, double *value)
 {
     bool negative = cell.text[0] == '-';
     const char *at = cell.text + negative, *first = at;
@@ -18,18 +27,18 @@ static bool read_short_decimal(table_cell cell, double *value)
         digits = digits * 10 + (*at++ - '0');
     if (at == first)
         return false;
-    if (*at == '.')
+    if (with_point && *at == '.')
         for (at++; *at >= '0' && *at <= '9'; divisor *= 10)
             digits = digits * 10 + (*at++ - '0');
     *value = (double)(negative ? -digits : digits);
     if (divisor > 1)
         *value /= (double)divisor;
-    return at == cell.text + cell.length;
+    return !*at;
 }
 
 bool cell_number(table_cell cell, double *value)
 {
-    if (read_short_decimal(cell, value))
+    if (read_short_decimal(cell, true, value))
         return true;
     if (!cell.length || strspn(cell.text, "0123456789+-.eE") != cell.length)
         return false;
@@ -42,18 +51,95 @@ bool cell_number(table_cell cell, double *value)
     return !*end && isfinite(*value);
 }
 
-static const char *advice_for(const char *text)
+bool cell_starts_as_number(table_cell cell)
 {
-    if (strchr(text, ','))
-        return "; write decimals with a point, and no separator of thousands";
-    for (; *text; text++)
-        if ((unsigned char)*text > '~')
-            return "; it has a sign, digit, space or letter that is not ASCII";
-    return "";
+    const char *text = cell.text + strspn(cell.text, "+-.");
+    return *text >= '0' && *text <= '9';
 }
 
-bool cell_read_number(table_cell cell, const char *what, double *value, spk_error *err)
+bool cell_is_missing(table_cell cell)
 {
-    return cell_number(cell, value) ||
-           fail_input(err, "%s \"%s\" is not a number%s", what, cell.text, advice_for(cell.text));
+    static const char *const spellings[] = {"",     "nan",  "na",   "n/a",      "#n/a",
+                                            "<na>", "null", "none", "<missing>"};
+    for (size_t i = 0; i < COUNT_OF(spellings); i++)
+        if (strcasecmp(cell.text, spellings[i]) == 0)
+            return true;
+    return false;
+}
+
+/* The end of digits that the mark groups by thousands, as in 1,234,567; or NULL. */
+static const char *skip_thousands(const char *text, char mark)
+{
+    text += *text == '-' || *text == '+';
+    size_t lead = strspn(text, DIGITS);
+    if (lead < 1 || lead > 3 || *text == '0' || text[lead] != mark)
+        return NULL;
+    for (text += lead; *text == mark; text += 4)
+        if (strspn(text + 1, DIGITS) != 3)
+            return NULL;
+    return text;
+}
+
+static bool read_with_mark(table_cell cell, char mark, bool grouped, double *value)
+{
+    char other = mark == '.' ? ',' : '.', plain[64];
+    const char *groups_end = grouped ? skip_thousands(cell.text, other) : NULL;
+    if (mark == '.' && !groups_end)
+        return cell_number(cell, value);
+    size_t length = 0;
+    for (const char *at = cell.text; *at; at++) {
+        if (length + 1 == sizeof plain || (*at == other && (!groups_end || at >= groups_end)))
+            return false;
+        if (*at != other)
+            plain[length++] = (char)(*at == mark ? '.' : *at);
+    }
+    plain[length] = '\0';
+    return cell_number((table_cell){plain, length}, value);
+}
+
+static const char *advice_for(const number_style *style, const char *text)
+{
+    for (const char *at = text; *at; at++)
+        if ((unsigned char)*at > '~')
+            return "; it has a sign, digit, space or letter that is not ASCII";
+    return !style->given && strpbrk(text, ".,") != NULL && strspn(text, "0123456789+-.,") == strlen(text)
+               ? "; if it groups thousands, name the decimal mark with --decimal"
+               : "";
+}
+
+bool number_read(number_style *style, table_cell cell, const char *what, double *value, spk_error *err)
+{
+    if (read_short_decimal(cell, style->seen == '.', value))
+        return true;
+    const char *found = style->given ? &style->given : strpbrk(cell.text, ".,");
+    char mark = (char)(found ? *found : '.');
+    if (!read_with_mark(cell, mark, style->given, value))
+        return fail_input(err, "%s \"%s\" is not a number%s", what, cell.text, advice_for(style, cell.text));
+    if (style->given == '.')
+        style->seen = '.';
+    if (style->given || !found || style->seen == mark)
+        return true;
+    const char *groups_end = skip_thousands(cell.text, mark);
+    char *doubtful = style->doubtful[mark == ','];
+    if (groups_end && !*groups_end) {
+        if (!*doubtful)
+            snprintf(doubtful, sizeof *style->doubtful, "%s", cell.text);
+        return true;
+    }
+    if (style->seen)
+        return fail_input(err, "%s %s has another decimal mark than the numbers above it", what, cell.text);
+    style->seen = mark;
+    return true;
+}
+
+bool number_style_check(const number_style *style, spk_error *err)
+{
+    bool points_are_decimal = style->seen ? style->seen == '.' : !style->points_group;
+    const char *doubtful = *style->doubtful[0] && !points_are_decimal ? style->doubtful[0]
+                           : style->seen != ','                       ? style->doubtful[1]
+                                                                      : "";
+    return !*doubtful || fail_input(err,
+                                    "%s may have decimals, or group thousands: write it without the mark, or "
+                                    "give a connection table --decimal point or --decimal comma",
+                                    doubtful);
 }

@@ -3,30 +3,38 @@
 #define TABLE_ROW_H
 
 #include <csv.h>
+#include <stdint.h>
 
-#include "table/table.h"
+#include "base/pool.h"
 
+enum { MAX_CELL_BYTES = 1 << 16, MAX_ROW_CELLS = 1 << 20, MAX_ROW_BYTES = 1 << 25 };
+
+/* Without quotes or padding, and ended by a NUL. */
+typedef struct table_cell {
+    const char *text;
+    size_t length;
+} table_cell;
+
+/* One of zeros is empty. */
 typedef struct table_row {
-    struct csv_parser parser;
-    bool spaced;    /* a run of spaces is one separator */
+    pool memory;
+    bool spaced;    /* a run of spaces and tabs is one separator */
     bool too_long;  /* cells were left out */
-    bool no_memory; /* libcsv could not grow its buffer */
-    uint32_t count; /* of cells */
-    uint32_t width; /* up to the last that is not empty */
-    size_t used;    /* of text */
-    table_cell cells[TABLE_MAX_CELLS];
-    char text[TABLE_MAX_ROW_BYTES];
+    uint32_t width; /* up to the last cell that is not empty */
+    VEC(table_cell) cells;
+    VEC(char) text;
 } table_row;
 
-/* NULL if there is no memory. */
-table_row *row_create(unsigned char csv_options);
-void row_free(table_row *row);
-void row_set_separator(table_row *row, char separator);
-/* libcsv's callback for a cell; the context is the row. */
+/* libcsv's callback for a cell; the context is the row. A failed allocation shows in the row's pool. */
 void row_add_cell(void *text, size_t length, void *context);
 void row_clear(table_row *row);
-/* A name may start with #, so that alone does not make a comment of a row that has a width that data can
- * have. */
-bool row_is_comment(const table_row *row, uint32_t least_width, uint32_t most_width);
+/* Makes the row that of one line, and forgives stray quotes. */
+void row_split(table_row *row, const char *line, size_t length, char separator);
+
+/* An empty one past the row's end. */
+static inline table_cell row_cell(const table_row *row, uint32_t place)
+{
+    return place < row->width ? row->cells.items[place] : (table_cell){"", 0};
+}
 
 #endif

@@ -182,7 +182,7 @@ def test_help_has_examples_that_are_right_calls(command):
     ("typed", "offered"),
     [
         ("r", "report run"),
-        ("map --c", "--cores --chips"),
+        ("map --c", "--cores --chips --columns"),
         ("map --encoder d", "dense1 dense2"),
         ("map -o ", ""),
     ],

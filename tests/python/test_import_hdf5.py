@@ -117,7 +117,8 @@ def test_a_damaged_heap_behind_an_attribute_never_reaches_libhdf5(tmp_path: Path
 
 
 @pytest.mark.skipif(h5py.version.hdf5_version_tuple >= (2,), reason="this HDF5 knows the format")
-def test_a_newer_format_is_not_called_damage(tmp_path: Path) -> None:
+def test_a_newer_format_is_not_called_damage(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setenv("LSAN_OPTIONS", "detect_leaks=0")  # libhdf5 loses what it has parsed of the header
     path = tmp_path / "model.h5"  # the sample has one compressed string, and was saved with libver="latest"
     path.write_bytes(Path(__file__).with_name("written_by_hdf5_2.h5").read_bytes())
     assert refusal(path).startswith("node: type: is in the format of a newer HDF5")

@@ -218,3 +218,29 @@ def test_a_file_loads_while_h5py_holds_it(tmp_path, mode):
     with h5py.File(tmp_path / "model.net", mode) as file:
         assert synpack.load(tmp_path / "model.net").projections[0].weights == 2
         assert file["layer/0/type"][()] == b"dense"
+
+
+@pytest.mark.filterwarnings("ignore::synpack.ImportNote")
+def test_the_options_of_a_table_reach_the_library(tmp_path):
+    edges, cells, matrix = (tmp_path / name for name in ["edges.csv", "cells.csv", "matrix.csv"])
+    edges.write_text("A;B, or so;C;sign;kind;x\na;A;1.000;-1;gap;0\nA;A;7;1;chemical;0\na;a;9;1;other;0\n")
+    cells.write_text("cell,threshold\na,20\nA,30\n")
+    matrix.write_text("A,a\n7,-1000\n-1000,0\n")
+    common = {"exact_names": True, "neuron": {"bias": 2}, "neuron_table": cells}
+    read = synpack.load(
+        edges,
+        columns={"source": 1, "target": "B, or so", "weight": "C", "neuron": "cell"},
+        header=True,
+        inhibitory={"sign": -1},
+        undirected={"kind": "gap"},
+        only={"kind": ["gap", "chemical"]},
+        ignore="x",
+        decimal=",",
+        **common,
+    )
+    neurons = Population("neurons", 2, threshold=[30, 20], bias=2, names=["A", "a"])
+    image = Network([neurons, Dense("neurons", "neurons", [[7, -1000], [-1000, 0]])]).map()
+    image.verify(read)
+    image.verify(synpack.load(matrix, matrix="columns", columns={"neuron": "cell"}, **common))
+    with pytest.raises(synpack.InputError, match="inhibitory: needs a dict"):
+        synpack.load(edges, inhibitory="sign=-1")

@@ -62,11 +62,15 @@ spk_network *read_network(const call *args, spk_error *err)
     if (argument_given(args, "dt") && options.dt == 0)
         wrong_call(args, "--dt must be more than 0");
     spk_population_bits *bits = parse_population_bits(args, options.population_bits_count);
-    if (!bits)
-        return (void)fail(err, SPK_NO_MEMORY, "out of memory"), NULL;
+    void *lists = parse_table_options(args, &options.table);
     options.population_bits = bits;
-    spk_network *network = spk_network_read(argument_text(args, "NETWORK"), &options, call_job(args), err);
+    spk_network *network = NULL;
+    if (bits && lists)
+        network = spk_network_read(argument_text(args, "NETWORK"), &options, call_job(args), err);
+    else
+        fail(err, SPK_NO_MEMORY, "out of memory");
     free(bits);
+    free(lists);
     if (network && !spares_sources(args, network, err)) {
         spk_network_free(network);
         return NULL;

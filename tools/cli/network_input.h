@@ -2,14 +2,14 @@
 #ifndef CLI_NETWORK_INPUT_H
 #define CLI_NETWORK_INPUT_H
 
-#include "cli.h"
+#include "table_options.h"
 
 extern const char *const reset_choices[];
 
 /* clang-format off */
 #define NETWORK_OPERAND \
     {.name = "NETWORK", .operand = true, .kind = INPUT_FILE, \
-     .help = "a network file (.json), NIR (.nir), netx (.net), Keras (.h5) or an edge list (.csv)"}
+     .help = "a network file (.json), NIR (.nir), netx (.net), Keras (.h5) or a connection table (.csv, .mtx)"}
 
 #define NETWORK_OPTIONS \
     {.name = "quantise", .kind = FLAG, \
@@ -20,9 +20,11 @@ extern const char *const reset_choices[];
      .help = "the same for the weights into one population"}, \
     {.name = "decays", .kind = INTEGER, .value = "N", .min = 1, .max = SPK_MAX_PROFILES, \
      .help = "quantise each population's decays to at most N pairs; a core holds 32"}, \
-    {.name = "dt", .kind = REAL, .value = "SECONDS", .help = "the length of a step, for a NIR file"}, \
+    {.name = "dt", .kind = REAL, .value = "TIME", \
+     .help = "the length of a step, in the unit of a NIR file or of a table's delays"}, \
     {.name = "reset", .kind = CHOICE, .choices = reset_choices, \
-     .help = "what a spike does to the voltage, where the file cannot say"}
+     .help = "what a spike does to the voltage, where the file cannot say"}, \
+    TABLE_OPTIONS
 /* clang-format on */
 
 /* Reads NETWORK as the options say, and shows on standard error whatever the import changed. */

@@ -106,9 +106,18 @@ population_info = struct(
     host=bool_, names=POINTER(text))
 projection_info = struct("spk_projection_info", **each(u32, "from to"), type=enum, weights=u32, max_delay=u32)
 population_bits = struct("spk_population_bits", population=text, bits=u32)
+MATRICES = names("SPK_MATRIX_", "none rows columns")
+HEADERS = names("SPK_HEADER_", "auto yes no")
+row_choice = struct("spk_row_choice", column=text, values=POINTER(text))
+setting = struct("spk_setting", name=text, value=f64)
+table_options = struct(
+    "spk_table_options", **each(text, "source target weight delay"), ignored=POINTER(text),
+    **each(row_choice, "inhibitory undirected only"), matrix=enum, header=enum, decimal_mark=c_char,
+    exact_names=bool_, neuron=POINTER(setting), **each(text, "neurons neuron_column"))
 read_options = struct(
     "spk_read_options", quantise=bool_, weight_bits=u32, dt=f64, soft_reset=bool_, note=note_function,
-    note_context=address, population_bits=POINTER(population_bits), population_bits_count=size, decays=u32)
+    note_context=address, population_bits=POINTER(population_bits), population_bits_count=size, decays=u32,
+    table=table_options)
 map_options = struct("spk_map_options", encoder=enum, **each(u32, "max_formats max_cores max_chips"))
 
 synapse_format = struct(

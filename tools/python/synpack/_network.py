@@ -5,7 +5,7 @@ import os
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, Literal
 
 from numpy.typing import ArrayLike
 
@@ -16,6 +16,7 @@ from ._errors import ImportNote, InputError
 from ._image import Image
 from ._results import PopulationInfo, ProjectionInfo
 from ._specs import Population, Projection, Reset, Sparse, is_soft
+from ._tables import Column, Rows, table_options
 from ._values import FilePath
 
 WeightBits = int | Mapping[str | None, int] | None
@@ -201,11 +202,38 @@ def load(
     decays: int | None = None,
     dt: float | None = None,
     reset: Reset = "hard",
+    columns: Mapping[str, Column] | None = None,
+    ignore: Column | Iterable[Column] | None = None,
+    inhibitory: Rows | None = None,
+    undirected: Rows | bool = False,
+    only: Rows | None = None,
+    matrix: Literal["rows", "columns"] | None = None,
+    header: bool | None = None,
+    decimal: Literal[".", ","] | None = None,
+    exact_names: bool = False,
+    neuron: Mapping[str, float] | None = None,
+    neuron_table: FilePath | None = None,
     threads: int | None = None,
     progress: Progress | None = None,
 ) -> Network:
-    """Reads a network file, NIR, netx, Keras or an edge list. What that changed is an ImportNote."""
-    fields = {"quantise": quantise, "dt": dt or 0, "soft_reset": is_soft(reset)}
+    """Reads a network file, NIR, netx, Keras or a connection table. What that changed is an ImportNote.
+
+    The keywords are the command line's options. Those from `columns` to `neuron_table` are for tables.
+    """
+    table = table_options(
+        columns=columns,
+        ignore=ignore,
+        inhibitory=inhibitory,
+        undirected=undirected,
+        only=only,
+        matrix=matrix,
+        header=header,
+        decimal=decimal,
+        exact_names=exact_names,
+        neuron=neuron,
+        neuron_table=neuron_table,
+    )
+    fields = {"quantise": quantise, "dt": dt or 0, "soft_reset": is_soft(reset), "table": table}
     with _noting(4, **fields, **_rounding(weight_bits, decays)) as (options, callbacks):
         work = callbacks.job(threads, progress)
         return Network.__new__(Network)._own(call("spk_network_read", _values.path(path), options, work))
