@@ -115,6 +115,7 @@ START_TEST(whatever_is_assumed_is_noted)
         {ROWS, "no header: took the columns as source, target, weight, delay\n"},
         {"from,to\na,b\n", "no weights: each is 1\n"},
         {"source,target,weight,id \x1b[2J\na,b,1,x\n", "passed over the column \"id \\x1b[2J\"\n"},
+        {ROWS, "from 0, so that \"200\" is 2\n"},
         {ROWS, "the table has no threshold: took 512"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {

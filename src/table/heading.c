@@ -105,6 +105,11 @@ bool headings_match(const char *one, const char *other)
     return *simple ? heading_is(other, WORDS(simple), NULL) : strcmp(one, other) == 0;
 }
 
+bool heading_is_total(const char *heading)
+{
+    return heading_is(heading, WORDS("total", "grandtotal", "sum", "all"), NULL);
+}
+
 heading_kind heading_kind_of(const char *heading)
 {
     heading_kind kind = HEADING_UNKNOWN;

@@ -11,6 +11,9 @@
 bool heading_is(const char *heading, const char *const *names, const char *const *affixes);
 bool headings_match(const char *one, const char *other);
 
+/* Whether it is what a spreadsheet or a pivot table calls its sums. */
+bool heading_is_total(const char *heading);
+
 typedef enum heading_kind {
     HEADING_UNKNOWN,
     HEADING_DESCRIBES, /* where a row's subject is, or what it is called */

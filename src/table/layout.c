@@ -122,8 +122,8 @@ static bool match_loosely(table_row *row, const char *text, size_t length, table
         return false;
     memcpy(copy, text, length);
     const char *start = copy + strspn(copy, "#%"), *list = skip_python_list(start);
-    layout->python_list = list && strchr(list, '[');
-    for (char *mark = copy; layout->python_list && (mark = strpbrk(mark, "[]'\""));)
+    layout->python_list = list && strpbrk(list, "[(");
+    for (char *mark = copy; layout->python_list && (mark = strpbrk(mark, "[]()'\""));)
         *mark = ' ';
     start = list ? list : start;
     bool matched = false;
@@ -196,6 +196,16 @@ static bool accept_header(table *t, size_t index, table_layout *layout, spk_erro
     return true;
 }
 
+/* A number tells data from a header. Two names alone could be either. */
+static bool looks_like_data(const table_row *row, const table_format *format)
+{
+    uint32_t numbers = 0;
+    for (uint32_t place = 0; place < row->width; place++)
+        numbers += (place >= format->required || row->width == format->required) &&
+                   cell_starts_as_number(row_cell(row, place));
+    return row->width > format->required ? numbers > 0 : count_numbers(row) == row->width;
+}
+
 /* Whether a line in words, which is not the header, may yet be meant to name the columns. "From" and
  * "to" are in any sentence. */
 static bool may_name_columns(const table_row *words, const table_format *format, uint32_t width)
@@ -218,6 +228,8 @@ static bool search_titles(table *t, table_layout *layout, spk_error *err)
         if (match_loosely(&t->row, line->text, line->length, layout) && t->row.width >= width &&
             t->row.width <= cells)
             return keep_header(t, layout, err);
+        if (!is_marked(line->text) && t->row.width == width && looks_like_data(&t->row, layout->format))
+            return fail_line(t, index, "looks like a row, but has another separator than the rest", "", err);
         if (may_name_columns(&t->row, layout->format, width))
             suspect = index;
     }
@@ -236,16 +248,6 @@ static bool counts_from_zero(const table_row *row)
             value != place - first)
             return false;
     return place > 2;
-}
-
-/* A number tells data from a header. Two names alone could be either. */
-static bool looks_like_data(const table_row *row, const table_format *format)
-{
-    uint32_t numbers = 0;
-    for (uint32_t place = 0; place < row->width; place++)
-        numbers += (place >= format->required || row->width == format->required) &&
-                   cell_starts_as_number(row_cell(row, place));
-    return row->width > format->required ? numbers > 0 : count_numbers(row) == row->width;
 }
 
 /* A line that starts with a mark, but not as a comment, may be a row whose first name does. */

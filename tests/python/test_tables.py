@@ -120,6 +120,8 @@ AMBIGUOUS = [
     ("pre,post/AVAL,aval", '"AVAL" and "aval"', "--exact-names", "AVAL aval 1"),
     ("pre,post/007,7", '"7" and "007"', "--exact-names", "007 7 1"),
     ("pre,post/3,x/3.0,x", '"3" and "3.0"', "--exact-names", "3 x 1, 3.0 x 1"),
+    ("pre,post/1,2/2,1O", 'one cell has "1O"', "--exact-names", "1 2 1, 2 1O 1"),
+    ("pre,post/a,a.", '"a" and "a."', "--exact-names", "a a. 1"),
     ("pre,post/1,NaN", "missing value", "--exact-names", "1 NaN 1"),
     ("pre,post/1.2346e+05,1", "lost digits", "--exact-names", "1.2346e+05 1 1"),
     ("pre,post,w/a,b,1/#b,a,2", "start a comment", "--exact-names", "a b 1, #b a 2"),
@@ -163,6 +165,7 @@ def test_headers_and_numbers_as_programs_write_them(text):
     ("text", "options", "expected"),
     [
         ("0,1,5,2/1,2,6,2/2,0,7,2", "", "0 1 5 2, 1 2 6 2, 2 0 7 2"),
+        ("pre,post/in,0/0,1", "", "in 0 1, 0 1 1"),
         ("pre,post/h,i/i,j", "", "h i 1, i j 1"),
         ("#1,#2,5/#2,#1,6", "", "#1 #2 5, #2 #1 6"),
         ("pre,post/1e+05,2", "", "100000 2 1"),
@@ -172,6 +175,7 @@ def test_headers_and_numbers_as_programs_write_them(text):
         ("0,0/0,0", "--matrix rows", ""),
         (",a,b,m/a,,4,1/b,,,2", "--matrix rows", "a b 4, a m 1, b m 2"),
         (",x,y/a,0,4/b,1,0", "--matrix rows --exact-names", "a y 4, b x 1"),
+        ("pre,1,2/0,4,/1,,5", "--matrix rows --exact-names", "0 1 4, 1 2 5"),
         ("7,9/0,4/1,0", "--matrix rows --header yes", "7 9 4, 9 7 1"),
     ],
 )
@@ -235,6 +239,8 @@ def test_rows_that_are_longer_than_a_piece_of_the_file():
         ("pre,post/a,b/post,pre/b,c", "", "line 3: is another header"),
         ("pre,post,weight/a,b,1/source,target,w/b,c,1", "", "line 3: is another header"),
         ("# i j w delay/0 1 5 2/# i j delay w/1 2 2 5", "", "line 3: is another header"),
+        ("1 2 5/2,3,4/3,4,5", "", 'line 1: "1 2 5" looks like a row'),
+        ("# columns = ('i', 'j', 'weight', 'delay')/0 1 5 2", "", "in ms"),
         ("a,b/h,i/i,j", "", 'line 1: "a,b" looks like data'),
         ("id,pre,post/0,a,b/#1,b,c", "", "line 3: may be a row or a comment"),
         ("pre;post;w/a;b;1.0/a;b;2,0", "", "line 3: weight 2,0 has another decimal mark"),
@@ -255,6 +261,10 @@ def test_rows_that_are_longer_than_a_piece_of_the_file():
         ("1,2,3/4,5/6,7,8", "--matrix rows", "line 2: has 2 cells"),
         (",a,b/a,0,x/b,0,0", "--matrix rows", 'line 2: column 3: weight "x"'),
         ("0.5,1/1,0", "--matrix rows", "line 1: column 1: weight 0.5"),
+        ("0,1 400,2/0,0,4/1,1,0", "--matrix rows", "may be a column's name or a weight"),
+        ("pre,1,2/0,4,/1,,5", "--matrix rows", '"2" names a column and no row'),
+        (",0,1,2/0,4,0,1/1,0,5,1", "--matrix rows", "numbers 2 rows and 3 columns"),
+        ("a,b,c/,,/,,/3,5,", "--matrix rows", "put a 0 in it"),
         (",a,a/a,0,1/b,0,0", "--matrix rows", 'two columns are named "a"'),
         (",a,b/a,0,1/,0,0", "--matrix rows", "line 3: row 3 has no name"),
         (",X5,X7/5,0,1/7,0,0", "--matrix rows", '"X5" names a column and no row'),
@@ -293,6 +303,8 @@ def test_neurons_take_parameters_from_an_option_and_a_table():
     assert "both --neuron and" in refusal("1,2,5", options.replace("bias", "threshold"))
     Path("cells.csv").write_text("cell,nt_type\n0,ACH\n1,GABA\n")
     assert edges("0,5/6,0", options + " --matrix rows --columns neuron=cell") == listed("0 1 5, 1 0 -6")
+    Path("cells.csv").write_text("id,nt_type\n1,GABA\nTotal,\n")
+    assert "may be a total" in refusal("1,1,5", options)
     Path("cells.csv").write_text("id,nt_type\n1,GABA\n1,ACH\n")
     assert 'line 3: "1" is in line 2 too' in refusal("1,1,5", options)
 

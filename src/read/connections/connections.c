@@ -1,6 +1,7 @@
 /* From a connection table in any of its forms to a network. */
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/error.h"
@@ -53,6 +54,15 @@ static bool name_by_number(wiring *w)
     return true;
 }
 
+/* Digits sort first, so the last name tells whether all are numbers. */
+static void note_renumbering(const wiring *w, const neuron_order *order)
+{
+    const char *last = order->names ? order->names[order->size - 1] : "";
+    if (*last && !last[strspn(last, "0123456789")] && strtoull(last, NULL, 10) != order->size - 1)
+        note(w->options, "ids are names: spike files number the neurons from 0, so that \"%s\" is %u", last,
+             order->size - 1);
+}
+
 static bool describe_neurons(wiring *w, spk_population_spec *spec)
 {
     bool listed = w->options->table.neurons;
@@ -66,6 +76,7 @@ static bool describe_neurons(wiring *w, spk_population_spec *spec)
         return false;
     spec->shape[0] = order.size;
     spec->names = order.names;
+    note_renumbering(w, &order);
     if (spec->threshold.type == SPK_ABSENT)
         note(w->options, "the table has no threshold: took %d; --neuron sets that and the other parameters",
              DEFAULT_THRESHOLD);

@@ -207,13 +207,13 @@ bool read_edge_list(wiring *w)
             "; say what is meant with --columns, --inhibitory, --undirected or --only, or pass a column "
             "over with --ignore"};
     format.columns[INHIBITORY].may_be_absent = given->neurons;
-    if (!table_find_layout(&w->table, &format, &r.layout, w->err) || !check_delay_unit(&r))
-        return false;
-    bool assumed = !r.layout.headings && !given->source && !given->ignored;
-    if (!table_read_records(&w->table, &r.layout, read_edge, &r, w->job, w->err))
-        return fail_after(w->err, assumed || (r.layout.headings && r.layout.width > MAX_WANTED_COLUMNS)
-                                      ? "; if this is an adjacency matrix, give --matrix"
-                                      : "");
+    bool found = table_find_layout(&w->table, &format, &r.layout, w->err);
+    bool assumed = found && !r.layout.headings && !given->source && !given->ignored;
+    bool wide =
+        r.layout.headings && r.layout.width > MAX_WANTED_COLUMNS; /* a matrix may name neurons i and j */
+    if (!found || !check_delay_unit(&r) ||
+        !table_read_records(&w->table, &r.layout, read_edge, &r, w->job, w->err))
+        return fail_after(w->err, assumed || wide ? "; if this is an adjacency matrix, give --matrix" : "");
     if (!choice_finish(&r.only, w->options, w->err) || !choice_finish(&r.undirected, w->options, w->err))
         return false;
     if (!w->pre.count)

@@ -130,7 +130,7 @@ static void find_names(matrix *m)
     top.cells.count = columns;
     bool above = has_text(&top), beside = has_text(&m->left);
     if (above)
-        beside |= !corner.length || rows != columns + 1;
+        beside |= !corner.length || rows == columns;
     else if (beside)
         above = !corner.length || columns != rows + 1;
     else if (is_text(corner) || (!corner.length && is_filled(&top) && is_filled(&m->left)))
@@ -147,13 +147,6 @@ static void find_names(matrix *m)
     m->top.cells.count = header || !m->blanks ? columns : m->cells;
 }
 
-/* The margins of a pivot table. */
-static bool is_total(const border *side, size_t place)
-{
-    return place + 1 == side->cells.count &&
-           heading_is(side->cells.items[place].cell.text, WORDS("total", "grandtotal", "sum", "all"), NULL);
-}
-
 static bool number_by_name(wiring *w, border *side, size_t first)
 {
     size_t known = w->names.names.count;
@@ -165,7 +158,8 @@ static bool number_by_name(wiring *w, border *side, size_t first)
         uint32_t *neuron = &side->neurons[place];
         if (!name->cell.length)
             error_set(w->err, SPK_BAD_INPUT, "%s %zu has no name", side->what, place + 1);
-        else if (is_total(side, place) && !w->options->table.exact_names)
+        else if (place + 1 == side->cells.count && heading_is_total(name->cell.text) &&
+                 !w->options->table.exact_names)
             error_set(w->err, SPK_BAD_INPUT,
                       "the %s \"%s\" may be a total: remove it, or give --exact-names if it is a neuron",
                       side->what, name->cell.text);
@@ -182,22 +176,48 @@ static bool number_by_name(wiring *w, border *side, size_t first)
     return true;
 }
 
-/* A side without names, or with an index in their place, has the other's neurons. */
+/* Among text, and with no names on the other side to go by, a number may as well be a weight. */
+static bool check_lone_names(const wiring *w, const border *side, size_t first)
+{
+    for (size_t i = first; w->options->table.header == SPK_HEADER_AUTO && i < side->cells.count; i++)
+        if (!is_text(side->cells.items[i].cell))
+            return counts(side, first) ||
+                   fail_input(w->err,
+                              "line %" PRIu64
+                              ": \"%s\" may be a %s's name or a weight: give --header yes or no",
+                              side->cells.items[i].line, side->cells.items[i].cell.text, side->what);
+    return true;
+}
+
+/* Whether a side's names are its own. An index beside text is not: it stands for the same neurons. */
+static bool has_own_names(const border *side, const border *other)
+{
+    return side->names && !(counts(side, other->names) && other->names && has_text(other));
+}
+
+/* A side without names of its own has the other's neurons. */
 static bool number_neurons(matrix *m)
 {
     wiring *w = m->w;
     size_t first_row = m->top.names, first_column = m->left.names;
     size_t rows = m->left.cells.count - first_row, columns = m->top.cells.count - first_column;
-    bool row_index = !m->left.names || counts(&m->left, first_row);
-    bool column_index = !m->top.names || counts(&m->top, first_column);
-    bool by_row = m->left.names && (!row_index || column_index),
-         by_column = m->top.names && (!column_index || !by_row);
-    if (!rows || !columns || (rows != columns && (row_index || column_index)))
+    bool by_row = has_own_names(&m->left, &m->top), by_column = has_own_names(&m->top, &m->left);
+    if (!rows || !columns || (rows != columns && !(by_row && by_column)))
         return fail_input(
             w->err,
-            "the matrix has %zu rows and %zu columns, but one that does not name both must be square; "
-            "weights between two layers go into a network file",
+            "the matrix has %zu rows and %zu columns, but one that does not name both must be square; %s",
+            rows, columns,
+            m->blanks ? "a row of empty cells does not count, so put a 0 in it"
+                      : "weights between two layers go into a network file");
+    if (rows != columns && counts(&m->left, 1) && counts(&m->top, 1) && !w->options->table.exact_names)
+        return fail_input(
+            w->err,
+            "the matrix numbers %zu rows and %zu columns: weights between two layers go into a network "
+            "file; if a number is the same neuron on both sides, give --exact-names",
             rows, columns);
+    if (by_row != by_column &&
+        !check_lone_names(w, by_row ? &m->left : &m->top, by_row ? first_row : first_column))
+        return false;
     m->left.neurons = POOL_NEW(&w->memory, uint32_t, m->left.cells.count);
     m->top.neurons = POOL_NEW(&w->memory, uint32_t, m->top.cells.count);
     if (w->memory.failed)

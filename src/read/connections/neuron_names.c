@@ -92,6 +92,8 @@ static const char *plain_spelling(const char *name, pool *memory)
             *end++ = (char)(*at >= 'A' && *at <= 'Z' ? *at - 'A' + 'a' : *at);
         at += MAX(skipped, 1);
     }
+    if (end > plain && end[-1] == '.')
+        end[-1] = '\0';
     double value;
     if (plain && cell_number(cell_of(plain), &value) && fabs(value) < 0x1p53 && value == floor(value))
         snprintf(plain, NUMBER_BYTES, "%lld", (long long)value);
@@ -111,12 +113,39 @@ static bool check_twins(wiring *w, const neuron_order *order)
     }
     pool_free(&scratch);
     if (twin != NAME_ABSENT)
-        return fail_input(
-            w->err,
-            "the ids \"%s\" and \"%s\" differ only in case, spaces or how a number is written: spell "
-            "them alike, %s",
-            order->names[twin], order->names[neuron], OR_EXACT);
+        return fail_input(w->err,
+                          "the ids \"%s\" and \"%s\" differ only in case, spaces, a last point or how a "
+                          "number is written: spell "
+                          "them alike, %s",
+                          order->names[twin], order->names[neuron], OR_EXACT);
     return neuron == order->size || fail_memory(w->err);
+}
+
+/* Numbers may have a plain word among them, such as "input". Anything else that one cell alone has is a
+ * mangled number. */
+static bool check_strays(wiring *w, const neuron_order *order)
+{
+    uint32_t numbers = 0;
+    while (numbers < order->size && count_digits(order->names[numbers]) != SIZE_MAX)
+        numbers++;
+    if (numbers == order->size || numbers <= order->size / 2)
+        return true;
+    uint32_t *uses = POOL_NEW(&w->memory, uint32_t, order->size);
+    if (!uses)
+        return fail_memory(w->err);
+    for (size_t edge = 0; edge < w->pre.count; edge++) {
+        uses[w->pre.items[edge]]++;
+        uses[w->post.items[edge]]++;
+    }
+    for (uint32_t neuron = numbers; neuron < order->size; neuron++) {
+        const char *name = order->names[neuron], *at = name;
+        while (((*at | ' ') >= 'a' && (*at | ' ') <= 'z') || *at == '_')
+            at++;
+        if (uses[neuron] == 1 && (*at || strcasecmp(name, "inf") == 0 || heading_is_total(name)))
+            return fail_input(w->err, "most ids are whole numbers, but one cell has \"%s\": mend it, %s",
+                              name, OR_EXACT);
+    }
+    return true;
 }
 
 /* A row that was commented out has a name with a mark, but no synapse leads to one. */
@@ -138,7 +167,7 @@ static bool check_slips(wiring *w, const neuron_order *order)
     if (marked && marked_sources != marked_targets)
         return fail_input(w->err, "\"%s\" may be a name or start a comment: put a space after the %c, %s",
                           marked, *marked, OR_EXACT);
-    return check_twins(w, order);
+    return check_twins(w, order) && check_strays(w, order);
 }
 
 bool order_neurons(wiring *w, neuron_order *order)

@@ -62,6 +62,10 @@ static bool read_neuron(void *context, const table_cell *cells, spk_error *err)
         if (r->neurons->has[p] && !number_read(&r->table.numbers, cells[FIRST_PARAMETER + p],
                                                parameters[p].name, &row.values[p], err))
             return false;
+    if (name_table_find(&w->names, cells[NAME].text, cells[NAME].length) == NAME_ABSENT &&
+        heading_is_total(cells[NAME].text) && !w->options->table.exact_names)
+        return fail_input(err, "\"%s\" may be a total: remove it, or give --exact-names if it is a neuron",
+                          cells[NAME].text);
     return wiring_neuron(w, cells[NAME], &row.id) &&
            (!r->has_signs ||
             choice_test(&w->inhibitory, cells[INHIBITORY], &w->memory, &row.inhibitory, err)) &&

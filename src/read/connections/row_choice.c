@@ -74,7 +74,8 @@ static bool check_spelling(const row_choice *choice, const char *value, spk_erro
         const char *const *seen = &choice->seen.names.items[i];
         if (same_value(value, *seen))
             return true;
-        if (!choice->picked.items[i] && *value && (strcasestr(*seen, value) || nearest_word(value, seen, 1)))
+        if (!choice->picked.items[i] && *value &&
+            (strncasecmp(*seen, value, strlen(value)) == 0 || nearest_word(value, seen, 1)))
             near = *seen;
     }
     return !near || fail_input(err, "%s: no row has \"%s\" in the column \"%s\"; did you mean \"%s\"?",
