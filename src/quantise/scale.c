@@ -270,7 +270,8 @@ static bool choose(search *s)
 static bool needs_no_scale(const search *s)
 {
     double highest = highest_scale(s, s->bits ? s->bits : MOST_WEIGHT_BITS);
-    return !isfinite(highest) || (s->group->options->quantise && s->whole && highest >= 1);
+    return !isfinite(highest) ||
+           (s->group->options->quantise && s->whole && highest >= 1 && s->level_count <= SPK_MAX_THRESHOLDS);
 }
 
 static bool fold_and_choose(search *s)

@@ -51,6 +51,15 @@ bool cell_number(table_cell cell, double *value)
     return !*end && isfinite(*value);
 }
 
+uint32_t row_count_numbers(const table_row *row)
+{
+    uint32_t numbers = 0;
+    double value;
+    for (uint32_t place = 0; place < row->width; place++)
+        numbers += cell_number(row_cell(row, place), &value);
+    return numbers;
+}
+
 bool cell_starts_as_number(table_cell cell)
 {
     const char *text = cell.text + strspn(cell.text, "+-.");

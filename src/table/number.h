@@ -16,6 +16,7 @@ typedef struct number_style {
 
 /* Whether the cell is a finite decimal number with a point, such as 3, -3.0 or 1e2. */
 bool cell_number(table_cell cell, double *value);
+uint32_t row_count_numbers(const table_row *row);
 /* Loosely, so that "9,5" or "3 ms" is refused as a value and not passed over as text. */
 bool cell_starts_as_number(table_cell cell);
 /* Whether it is how a program writes that a value is missing, such as NaN. */

@@ -244,3 +244,28 @@ def test_the_options_of_a_table_reach_the_library(tmp_path):
     image.verify(synpack.load(matrix, matrix="columns", columns={"neuron": "cell"}, **common))
     with pytest.raises(synpack.InputError, match="inhibitory: needs a dict"):
         synpack.load(edges, inhibitory="sign=-1")
+
+
+@pytest.mark.filterwarnings("ignore::synpack.ImportNote")
+@pytest.mark.parametrize("channels_first", [False, True])
+@pytest.mark.parametrize(("thresholds", "kind"), [(12, "conv"), (12 * 9, "sparse")])
+def test_folding_thresholds_changes_no_spike(channels_first, thresholds, kind):
+    rng = np.random.default_rng(1)
+    levels = np.resize([1, 2, 3, 4, 6, 8, 12, 16, 24, 48], thresholds)  # each divides the highest
+    shapes = [(4, 6, 7), (12, 3, 3)] if channels_first else [(6, 7, 4), (3, 3, 12)]
+    kernel = rng.integers(-1, 3, (2, 3, 2, 12))
+    geometry = {"stride": 2, "dilation": (1, 2), "padding": (1, 0, 2, 1), "groups": 2}
+    parts = [
+        Population("a", shapes[0], host=True, channels_first=channels_first),
+        Population("b", shapes[1], threshold=levels, bias=3, channels_first=channels_first),
+        Conv("a", "b", kernel, delays=rng.integers(0, 3, kernel.shape), **geometry),
+        synpack.OneToOne("b", "b", -1),
+    ]
+    networks = Network(parts), Network(parts, quantise=True)
+    runs = [synpack.Run(network.map(), record=["b"]) for network in networks]
+    for run in runs:
+        run.poisson("a", 0.3, seed=1)
+        run.advance(50)
+    assert networks[1].projections[0].type == kind
+    assert len(runs[0].spikes) > 100 and np.array_equal(runs[0].spikes, runs[1].spikes)
+    assert len(set(networks[1].map().core(0, 0).profiles["threshold"])) == 1

@@ -5,7 +5,7 @@
 #include <synpack/read.h>
 
 #include "base/name_table.h"
-#include "table/layout.h"
+#include "table/columns.h"
 
 typedef struct row_choice {
     const char *option;
