@@ -51,6 +51,7 @@ typedef struct subject {
     spk_network *network;
     spk_image *image;
     const char *input, *output;
+    spk_read_options options;
     uint32_t checksum; /* of what the call produced */
 } subject;
 
@@ -84,7 +85,8 @@ static const char *neuron_table, *const negative[] = {"-1", NULL};
 
 static bool read_network(subject *on, spk_error *err)
 {
-    spk_read_options options = {.quantise = strstr(on->input, "float")};
+    spk_read_options options = on->options;
+    options.quantise = strstr(on->input, "float");
     if (strstr(on->input, "matrix"))
         options.table = (spk_table_options){
             .matrix = SPK_MATRIX_ROWS, .inhibitory = {"sign", negative}, .neurons = neuron_table};
@@ -245,12 +247,37 @@ START_TEST(reading_survives_each_failed_allocation)
         scratch_text("comment.csv", "# i j delay w\n0 1 2 5\n# the end\n"),
         scratch_text("float_matrix.csv", ",0,1\n0,0,0.3\n1,0.7123,0\n"),
         scratch_text("matrix.mtx", "%%MatrixMarket matrix coordinate integer general\n2 2 1\n2 1 4\n"),
-        small_hdf5("nir.h5", small_hdf5_texts[SMALL_NIR]),
-        small_hdf5("netx.h5", small_hdf5_texts[SMALL_NETX]),
-        small_hdf5("keras.h5", small_hdf5_texts[SMALL_KERAS]),
     };
     for (size_t i = 0; i < COUNT_OF(paths); i++)
         fail_each_allocation(read_network, &(subject){.input = paths[i]});
+}
+
+static bool evaluate(subject *on, spk_error *err)
+{
+    static const float x[2 * 60] = {0.5F, 1, 0, 2, 0.25F, [70] = 3};
+    spk_data data = {{x, SPK_FLOAT32, 2, {2, spk_image_population(on->image, 0)->size}},
+                     {(uint8_t[]){0, 1}, SPK_UINT8, 1, {2}}};
+    spk_evaluation *result = spk_network_evaluate(on->network, on->image, &data,
+                                                  &(spk_eval_options){.steps = 5}, &ONE_THREAD, err);
+    bool done = result && spk_evaluation_show(result, SPK_SHOW_TEXT, sink_of(on), err) &&
+                spk_evaluation_write_predictions(result, sink_of(on), err);
+    spk_evaluation_free(result);
+    return done;
+}
+
+START_TEST(importing_and_evaluating_survive_each_failed_allocation)
+{
+    json_set_alloc_funcs(malloc_for_jansson, free);
+    subject on = {.input = small_hdf5("model.h5", small_hdf5_texts[_i]), .options = small_hdf5_options(_i)};
+    static const float frame[60] = {9, -20};
+    if (_i == SMALL_NIR)
+        on.options.calibration = (spk_array){frame, SPK_FLOAT32, 2, {1, 60}};
+    fail_each_allocation(read_network, &on);
+    on.network = spk_network_read(on.input, &on.options, NULL, NULL);
+    on.image = spk_network_map(on.network, NULL, NULL, NULL);
+    fail_each_allocation(evaluate, &on);
+    spk_image_free(on.image);
+    spk_network_free(on.network);
 }
 
 START_TEST(encoding_survives_each_failed_allocation)
@@ -265,6 +292,7 @@ START_TEST(encoding_survives_each_failed_allocation)
 
 void add_tests(TCase *tests)
 {
+    tcase_add_loop_test(tests, importing_and_evaluating_survive_each_failed_allocation, 0, SMALL_HDF5_COUNT);
     tcase_add_test(tests, encoding_survives_each_failed_allocation);
     tcase_add_loop_test(tests, every_call_survives_each_failed_allocation, 0, COUNT_OF(OPERATIONS));
     tcase_add_test(tests, reading_survives_each_failed_allocation);

@@ -11,6 +11,7 @@
 
 typedef struct importing {
     const char *path;
+    spk_read_options options;
     int64_t weight_sum; /* over all rounds */
 } importing;
 
@@ -18,7 +19,7 @@ static void *import_repeatedly(void *context)
 {
     importing *work = context;
     for (int round = 0; round < 10; round++) {
-        spk_network *network = spk_network_read(work->path, NULL, NULL, NULL);
+        spk_network *network = spk_network_read(work->path, &work->options, NULL, NULL);
         for (size_t i = 0; network && i < network->projections.count; i++)
             for (uint32_t k = 0; k < network->projections.items[i].weight_count; k++)
                 work->weight_sum += network->projections.items[i].weights[k] * (int64_t)(k + 1);
@@ -30,7 +31,7 @@ static void *import_repeatedly(void *context)
 START_TEST(two_threads_import_one_file_at_once)
 {
     const char *path = small_hdf5("shared.h5", small_hdf5_texts[_i]);
-    importing alone = {path, 0}, here = {path, 0}, there = {path, 0};
+    importing alone = {path, small_hdf5_options(_i), 0}, here = alone, there = alone;
     import_repeatedly(&alone);
     pthread_t thread;
     ck_assert_int_eq(pthread_create(&thread, NULL, import_repeatedly, &there), 0);

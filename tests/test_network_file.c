@@ -35,7 +35,7 @@ START_TEST(a_faulty_file_is_refused_with_the_place)
 {
     static const text_pair cases[] = {
         {"", "is empty"},
-        {"PK\3\4", "is a zip archive: save a Keras model as .h5"},
+        {"PK\3\4", "cannot be opened as a zip archive"},
         {"\xff\xfe{", "is UTF-16 text; save it as UTF-8"},
         {"{'synpack': 1,\n}", "line 2, column 1: "},
         {"{'synpack': 1, 'synpack': 1}", "line 1, column 24: duplicate object key"},

@@ -26,10 +26,19 @@ typedef struct spk_read_options {
     size_t population_bits_count;
     uint32_t decays; /* quantise each population's decays to at most so many pairs, up to 32; 0 keeps all */
     spk_table_options table; /* refused for any other file */
+    bool hard_reset;         /* like soft_reset; without either, a file whose reset is open is refused */
+    const char *framework;   /* NIR: its writer, as docs/importers.md names them; NULL means infer it */
+    uint32_t input_rank;     /* with input_shape, for a file that leaves it open; without the batch */
+    uint64_t input_shape[SPK_MAX_RANK];
+    /* Typical inputs, as spk_data's x. A Keras model cannot run without them. A NIR network gets the room to
+     * take such real values as biases. */
+    spk_array calibration;
+    spk_array test_inputs; /* give that room if there is no calibration, and do nothing else */
 } spk_read_options;
 
-/* Reads a network file (JSON), a connection table (.csv, .tsv, .mtx), either of them gzipped, or an HDF5 file
- * of NIR, netx or Keras. options may be NULL. A failure's message starts with the path. */
+/* Reads a network file (JSON), a connection table (.csv, .tsv, .mtx), either of them gzipped, an HDF5 file
+ * of NIR, netx or Keras, or a .keras archive. options may be NULL. A failure's message starts with the path.
+ */
 SPK_API spk_network *spk_network_read(const char *path, const spk_read_options *options, const spk_job *job,
                                       spk_error *err);
 

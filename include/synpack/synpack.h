@@ -12,6 +12,7 @@
 #include <synpack/base.h>
 #include <synpack/chip.h>
 #include <synpack/encode.h>
+#include <synpack/eval.h>
 #include <synpack/image.h>
 #include <synpack/inspect.h>
 #include <synpack/map.h>

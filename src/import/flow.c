@@ -22,6 +22,11 @@ static term *copy_terms(importer *im, flow *f, size_t extra)
     return terms;
 }
 
+term *flow_own_terms(importer *im, flow *f)
+{
+    return copy_terms(im, f, 0);
+}
+
 bool flow_from_spikes(importer *im, uint32_t source, const shape *s, flow *result)
 {
     term *only = new_terms(im, 1);
@@ -116,6 +121,55 @@ bool flow_scale(importer *im, flow *f, values gains)
 {
     linear map = linear_diagonal((uint32_t)shape_size(&f->shape), gains);
     return flow_map(im, f, &map, &f->shape);
+}
+
+bool flow_move(importer *im, flow *f, const uint32_t *places, const shape *result)
+{
+    uint32_t size = (uint32_t)shape_size(&f->shape), *starts = IMPORT_NEW(im, uint32_t, size + 1);
+    double *ones = starts ? IMPORT_NEW(im, double, size) : NULL;
+    if (!ones)
+        return false;
+    for (uint32_t i = 0; i < size; i++) {
+        starts[i + 1] = i + 1;
+        ones[i] = 1;
+    }
+    linear map = {.type = SPK_PROJECTION_SPARSE,
+                  .inputs = size,
+                  .outputs = (uint32_t)shape_size(result),
+                  .weights = {ones, size},
+                  .row_start = starts,
+                  .post = places};
+    return flow_map(im, f, &map, result);
+}
+
+bool flow_transpose(importer *im, flow *f, const uint32_t *order)
+{
+    shape result = {.rank = f->shape.rank};
+    uint32_t strides[SPK_MAX_RANK] = {0}, size = 1;
+    for (uint32_t axis = result.rank; axis--;) {
+        result.axes[axis] = f->shape.axes[order[axis]];
+        strides[order[axis]] = size;
+        size *= (uint32_t)result.axes[axis];
+    }
+    uint32_t *places = IMPORT_NEW(im, uint32_t, size);
+    bool moves = false;
+    for (uint32_t i = 0; places && i < size; i++) {
+        for (uint32_t axis = result.rank, rest = i; axis--; rest /= (uint32_t)f->shape.axes[axis])
+            places[i] += rest % (uint32_t)f->shape.axes[axis] * strides[axis];
+        moves |= places[i] != i;
+    }
+    if (moves)
+        return flow_move(im, f, places, &result);
+    f->shape = result;
+    return places != NULL;
+}
+
+bool flow_put_channels_last(importer *im, flow *f)
+{
+    uint32_t order[SPK_MAX_RANK] = {0};
+    for (uint32_t axis = 0; axis + 1 < f->shape.rank; axis++)
+        order[axis] = axis + 1;
+    return flow_transpose(im, f, order);
 }
 
 static bool check_delays(importer *im, values steps)

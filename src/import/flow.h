@@ -26,10 +26,18 @@ bool flow_from_spikes(importer *im, uint32_t source, const shape *s, flow *resul
 /* Whether it is one population's spikes, unchanged. */
 bool flow_is_spikes(const flow *f);
 
+/* Gives the flow terms of its own, to be changed. */
+term *flow_own_terms(importer *im, flow *f);
+
 bool flow_add(importer *im, flow *sum, const flow *other);
 bool flow_map(importer *im, flow *f, const linear *map, const shape *result);
 bool flow_convolve(importer *im, flow *f, const linear *kernel, unsigned spatial_axes);
 bool flow_scale(importer *im, flow *f, values gains);
+/* Puts element i at places[i] of a shape. */
+bool flow_move(importer *im, flow *f, const uint32_t *places, const shape *result);
+/* Axis i of the result is axis order[i] of the flow. */
+bool flow_transpose(importer *im, flow *f, const uint32_t *order);
+bool flow_put_channels_last(importer *im, flow *f);
 bool flow_delay(importer *im, flow *f, values steps);
 /* Adds one value, one per channel or one per element, if the tensor is there. */
 bool flow_add_bias(importer *im, flow *f, const tensor *bias, bool channels_first);

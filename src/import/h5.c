@@ -192,7 +192,7 @@ static bool read_item(importer *im, const item *it, hid_t type, void *buffer)
     return status >= 0 || fail_damaged(im);
 }
 
-static bool read_numbers(importer *im, const item *it, tensor *result)
+static bool read_numbers(importer *im, const item *it, bool unbounded, tensor *result)
 {
     H5T_class_t kind = H5Tget_class(it->type);
     if (kind != H5T_INTEGER && kind != H5T_FLOAT && kind != H5T_ENUM)
@@ -201,17 +201,27 @@ static bool read_numbers(importer *im, const item *it, tensor *result)
     if (!data || !read_item(im, it, H5T_NATIVE_DOUBLE, data))
         return false;
     for (size_t i = 0; i < it->count; i++)
-        if (!isfinite(data[i]))
+        if (unbounded ? isnan(data[i]) : !isfinite(data[i]))
             return fail_input(im->err, "element %zu is %g, not a finite number", i, data[i]);
     *result = (tensor){it->shape, it->count, data};
     return true;
 }
 
-bool h5_numbers(importer *im, const char *group, const char *name, tensor *result)
+static bool read_dataset(importer *im, const char *group, const char *name, bool unbounded, tensor *result)
 {
     item it = closed_item;
-    bool done = open_dataset(im, group, name, &it) && read_numbers(im, &it, result);
+    bool done = open_dataset(im, group, name, &it) && read_numbers(im, &it, unbounded, result);
     return close_item(im, &it, name, done);
+}
+
+bool h5_numbers(importer *im, const char *group, const char *name, tensor *result)
+{
+    return read_dataset(im, group, name, false, result);
+}
+
+bool h5_unbounded_numbers(importer *im, const char *group, const char *name, tensor *result)
+{
+    return read_dataset(im, group, name, true, result);
 }
 
 bool h5_optional_numbers(importer *im, const char *group, const char *name, tensor *result)
@@ -389,20 +399,32 @@ static bool prepare_heaps(hid_t file, heap_checker *heaps)
     return known;
 }
 
-static bool open_file(importer *im, const char *path, heap_checker *heaps)
+/* A file on disk, or one in memory. */
+typedef struct source {
+    const char *path;
+    const void *bytes;
+    size_t size;
+} source;
+
+static bool open_file(importer *im, source from, heap_checker *heaps)
 {
     hid_t access = H5Pcreate(H5P_FILE_ACCESS);
-    /* The user's Python may hold the file. A lock would then fail, and with h5py's driver libhdf5 would share
-     * that handle, and refuse our other settings. */
-    H5Pset_fapl_stdio(access);
+    if (from.bytes) {
+        H5Pset_fapl_core(access, 1, false);
+        H5Pset_file_image(access, (void *)from.bytes, from.size);
+    } else {
+        /* The user's Python may hold the file. A lock would then fail, and with h5py's driver libhdf5 would
+         * share that handle, and refuse our other settings. */
+        H5Pset_fapl_stdio(access);
+    }
     H5Pset_file_locking(access, false, true);
-    im->file = H5Fopen(path, H5F_ACC_RDONLY, access);
+    im->file = H5Fopen(from.path, H5F_ACC_RDONLY, access);
     H5Pclose(access);
     hsize_t size = 0;
     if (im->file < 0 || H5Fget_filesize(im->file, &size) < 0)
         return fail_damaged(im);
     im->file_bytes = size;
-    im->heaps = prepare_heaps(im->file, heaps) ? heaps : NULL;
+    im->heaps = !from.bytes && prepare_heaps(im->file, heaps) ? heaps : NULL;
     return true;
 }
 
@@ -420,14 +442,14 @@ static herr_t inspect_errors(hid_t stack, void *context)
 }
 
 /* libhdf5 keeps these settings for each thread, and takes its own lock in every call. */
-bool h5_with_file(importer *im, const char *path, bool (*use)(importer *im, void *context), void *context)
+static bool with_source(importer *im, source from, bool (*use)(importer *im, void *context), void *context)
 {
     H5E_auto2_t report = NULL;
     void *report_context = NULL;
     H5Eget_auto2(H5E_DEFAULT, &report, &report_context);
     H5Eset_auto2(H5E_DEFAULT, inspect_errors, im);
     heap_checker heaps;
-    bool done = open_file(im, path, &heaps) && use(im, context);
+    bool done = open_file(im, from, &heaps) && use(im, context);
     im->heaps = NULL;
     if (im->file >= 0)
         H5Fclose(im->file);
@@ -436,4 +458,17 @@ bool h5_with_file(importer *im, const char *path, bool (*use)(importer *im, void
      * would say so at exit. */
     H5Eset_auto2(H5E_DEFAULT, !im->damaged || report_context ? report : NULL, report_context);
     return done;
+}
+
+bool h5_with_file(importer *im, const char *path, bool (*use)(importer *im, void *context), void *context)
+{
+    return with_source(im, (source){.path = path}, use, context);
+}
+
+bool h5_with_bytes(importer *im, const void *bytes, size_t size, bool (*use)(importer *im, void *context),
+                   void *context)
+{
+    /* libhdf5 tells such files apart by name, and refuses the name of one on disk. */
+    const char *name = import_text(im, "/dev/null/%p", bytes);
+    return name && with_source(im, (source){name, bytes, size}, use, context);
 }

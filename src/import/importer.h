@@ -19,6 +19,7 @@ enum {
 typedef struct importer {
     pool memory; /* lasts until the network is built */
     const spk_read_options *options;
+    const spk_job *job;
     spk_error *err;
     int64_t file;                  /* libhdf5's handle */
     struct heap_checker *heaps;    /* NULL if they have a layout that it does not know */

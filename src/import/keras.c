@@ -1,142 +1,127 @@
-/* A Keras model's graph of layers. Each layer with synapses becomes a population, but only once something
- * needs its spikes: until then, normalisation and additions fold into it. */
+/* A Keras model's graph of layers. Each activation becomes a population, and the linear layers between two of
+ * them one projection. */
 #include "import/keras.h"
 
+#include <math.h>
 #include <string.h>
 
-#include "base/json_text.h"
 #include "base/name_table.h"
+#include "import/calibrate.h"
 #include "import/formats.h"
-
-typedef struct output {
-    flow flow;
-    const char *owner; /* the layer whose neurons the flow is for; NULL if it has only come from spikes */
-} output;
 
 /* One model, which may be a layer of another. */
 typedef struct scope {
     importer *im;
     model *model;
     const char *prefix; /* of its populations' names */
-    const char *group;  /* that holds all of a nested model's weights; NULL at the top */
+    keras_store store;
     unsigned depth;
-    const output *given; /* a nested model's input */
+    const keras_value *given; /* a nested model's input */
     const json_t *layers;
     bool sequential;
     name_table names;
     struct layer_state {
         VEC(uint32_t) sources;
         size_t readers;
-        output output;
+        keras_value value;
     } * states;
 } scope;
 
-static bool read_model(scope *s, const json_t *description, output *result);
+static bool read_model(scope *s, const json_t *description, keras_value *result);
 
-/* Integrate-and-fire neurons whose rate is the activation: 1 is a spike in every step. */
-static bool make_neurons(const scope *s, const char *name, output *out)
+/* The options fill in what the file leaves open, and must agree with the rest. */
+static bool find_input_shape(importer *im, const json_t *config, shape *result)
 {
-    static const double threshold = 1;
-    model_population pop = {.name = out->owner ? out->owner : name,
-                            .shape = out->flow.shape,
-                            .soft_reset = s->im->options->soft_reset,
-                            .threshold = {&threshold, 1},
-                            .input = out->flow};
-    out->owner = NULL;
-    return model_add(s->im, s->model, &pop, &out->flow);
-}
-
-static bool need_spikes(const scope *s, output *out)
-{
-    return !out->owner || make_neurons(s, NULL, out);
-}
-
-static bool add_input(const scope *s, const json_t *config, const char *name, output *out)
-{
-    if (s->given) {
-        *out = *s->given;
-        return true;
-    }
     static const char *const keys[] = {"batch_input_shape", "batch_shape", "build_input_shape"};
     tensor axes = {0};
     for (size_t i = 0; i < COUNT_OF(keys) && !axes.data; i++)
-        if (!keras_numbers(s->im, json_object_get(config, keys[i]), keys[i], 1, &axes))
+        if (!keras_open_numbers(im, json_object_get(config, keys[i]), 1, &axes))
             return false;
-    if (!axes.data)
-        return fail_input(s->im->err,
-                          "the input's shape is not in the file; build the model before saving it");
+    if (!shape_from_options(im, result))
+        return false;
+    bool open = !axes.data, agrees = !axes.data || axes.count == result->rank;
+    for (size_t i = 0; i < axes.count; i++) {
+        open |= isnan(axes.data[i]);
+        agrees = agrees && (isnan(axes.data[i]) || axes.data[i] == (double)result->axes[i]);
+    }
+    if (result->rank)
+        return agrees || fail_input(im->err, "--input-shape: %s contradicts the shape in the file",
+                                    SHAPE_TEXT(*result));
+    if (open)
+        return fail_input(
+            im->err, "the file leaves the input's shape open; give it with --input-shape, such as 32,32,3");
+    return shape_from_tensor(im, &axes, "input shape", result);
+}
+
+static bool add_input(const scope *s, const json_t *config, const char *name, keras_value *value)
+{
+    if (s->given) {
+        *value = *s->given;
+        return true;
+    }
     model_population host = {.name = name, .host = true};
-    return shape_from_tensor(s->im, &axes, "input shape", &host.shape) &&
-           model_add(s->im, s->model, &host, &out->flow);
+    return find_input_shape(s->im, config, &host.shape) && model_add(s->im, s->model, &host, &value->flow);
 }
 
-/* Whether a weight's path is ".../layer/weight". */
-static bool belongs_to(const char *path, const char *layer)
+/* `a + b` and the like are operations in Keras 3, and calls of TensorFlow in Keras 2. */
+static const keras_type *find_type(const char *class_name, const json_t *config)
 {
-    const char *end = strrchr(path, '/');
-    size_t length = strlen(layer);
-    if (!end || (size_t)(end - path) < length)
-        return false;
-    const char *start = end - length;
-    return strncmp(start, layer, length) == 0 && (start == path || start[-1] == '/');
+    static const char *const calls[][2] = {{"__operators__.add", "Add"},
+                                           {"math.add", "Add"},
+                                           {"nn.relu", "Relu"},
+                                           {"nn.relu6", "Relu6"},
+                                           {"nn.softmax", "Softmax"}};
+    for (size_t i = 0; i < COUNT_OF(calls); i++)
+        if (strcmp(keras_text(config, "function"), calls[i][0]) == 0)
+            class_name = calls[i][1];
+    const keras_type *type = keras_find_linear(class_name);
+    type = type ? type : keras_find_merge(class_name);
+    return type ? type : keras_find_activation(class_name);
 }
 
-static bool list_weights(const scope *s, const char *name, keras_layer *layer)
+/* Averages of spikes get neurons of their own, which keeps the kernel after them small. */
+static bool finish_layer(keras_layer *layer, const keras_type *type)
 {
-    layer->group = s->group ? s->group : import_text(s->im, "model_weights/%s", name);
-    if (!layer->group)
-        return false;
-    if (!s->group && !h5_has(s->im, "model_weights", name))
-        return true;
-    if (!h5_attribute_strings(s->im, layer->group, "weight_names", &layer->weights))
-        return false;
-    size_t kept = 0;
-    for (size_t i = 0; i < layer->weights.count; i++)
-        if (!s->group || belongs_to(layer->weights.items[i], name))
-            layer->weights.items[kept++] = layer->weights.items[i];
-    layer->weights.count = kept;
-    return true;
+    keras_value *value = layer->value;
+    if (type->role == KERAS_SYNAPSES || type->role == KERAS_POOL)
+        value->owner = layer->name;
+    if (type->role == KERAS_SYNAPSES || type->role == KERAS_AFFINE)
+        value->never_negative = false;
+    if (type->role == KERAS_POOL && value->never_negative)
+        return keras_rectify(layer->im, layer->model, layer->name, INFINITY, value);
+    return type->role != KERAS_SYNAPSES || keras_activate(layer);
 }
 
-static bool activate(const scope *s, const keras_type *type, const json_t *config, const char *name,
-                     output *out)
+static bool has_weights(const keras_type *type)
 {
-    const char *activation = keras_text(config, "activation");
-    if (json_is_object(json_object_get(config, "activation")))
-        activation = "activation";
-    if (type->role == KERAS_ACTIVATION && !*activation)
-        activation = type->name;
-    if (!*activation || strcmp(activation, "linear") == 0)
-        return true;
-    if (strcasecmp(activation, "relu") != 0)
-        note(s->im->options, "\"%s\": its %s acts as a ReLU", name, activation);
-    return (!out->owner && flow_is_spikes(&out->flow)) || make_neurons(s, name, out);
+    return type->role == KERAS_SYNAPSES || type->role == KERAS_AFFINE || strcmp(type->name, "PReLU") == 0;
 }
 
-static bool apply_layer(const scope *s, const char *class_name, const json_t *config, const char *name,
-                        output *out)
+static bool apply_layer(scope *s, const char *class_name, keras_layer *layer)
 {
-    const keras_type *type = keras_find_type(class_name);
+    const keras_type *type = find_type(class_name, layer->config);
     if (!type)
         return fail_input(s->im->err,
                           strstr(class_name, "MaxPool")
                               ? "%s takes a maximum, but the chip only adds; train with average pooling"
                               : "%s layers are not supported",
                           class_name);
-    if (strcmp(keras_text(config, "data_format"), "channels_first") == 0)
-        return fail_input(s->im->err, "data_format: only channels_last is supported");
-    /* Padding is no part of the neurons before it. */
-    if ((type->role == KERAS_SYNAPSES || type->spatial_axes) && !need_spikes(s, out))
+    if (type->role == KERAS_MERGE ? layer->input_count < 2 : layer->input_count > 1)
+        return fail_input(s->im->err, layer->input_count < 2
+                                          ? "a merge needs two layers or more"
+                                          : "has several inputs, which only a merge may have");
+    if (!type->apply)
+        return true;
+    if ((type->role != KERAS_MOVE || type->spatial_axes) && !keras_settle(s->im, s->model, layer->value))
         return false;
-    keras_layer layer = {.im = s->im, .config = config, .flow = &out->flow};
-    if (type->apply && !(list_weights(s, name + strlen(s->prefix), &layer) && type->apply(&layer, type)))
+    if (has_weights(type) &&
+        !keras_find_weights(&s->store, class_name, layer->name + strlen(s->prefix), layer))
         return false;
-    if (layer.weights_read < layer.weights.count)
-        return fail_input(s->im->err, "has %zu arrays of weights, but a %s like it takes %zu",
-                          layer.weights.count, class_name, layer.weights_read);
-    if (type->role == KERAS_SYNAPSES)
-        out->owner = name;
-    return activate(s, type, config, name, out);
+    if (!type->apply(layer, type) || !finish_layer(layer, type))
+        return false;
+    return layer->weights_read == layer->weights.count ||
+           fail_input(s->im->err, "has %zu arrays of weights, but a %s like it takes %zu",
+                      layer->weights.count, class_name, layer->weights_read);
 }
 
 static bool is_model(const char *class_name)
@@ -145,55 +130,66 @@ static bool is_model(const char *class_name)
            strcmp(class_name, "Functional") == 0;
 }
 
-static bool apply_nested(const scope *s, const json_t *layer, const char *name, output *out)
+static bool apply_nested(scope *s, const json_t *description, const keras_layer *layer)
 {
     if (s->depth == MAX_IMPORT_DEPTH)
         return fail_input(s->im->err, "models are nested over %d deep, the limit", MAX_IMPORT_DEPTH);
-    if (!need_spikes(s, out))
-        return false;
-    output given = *out;
+    if (layer->input_count > 1)
+        return fail_input(s->im->err, "has several inputs, which a nested model may not have");
+    keras_value given = *layer->value;
     scope inner = {.im = s->im, .model = s->model, .depth = s->depth + 1, .given = &given};
-    return (inner.prefix = import_text(s->im, "%s.", name)) &&
-           (inner.group = s->group ? s->group : import_text(s->im, "model_weights/%s", name)) &&
-           read_model(&inner, layer, out);
+    return (inner.prefix = import_text(s->im, "%s.", layer->name)) &&
+           keras_find_nested(s->im, &s->store, keras_text(description, "class_name"),
+                             layer->name + strlen(s->prefix), &inner.store) &&
+           read_model(&inner, description, layer->value);
 }
 
-/* `a + b` is an Add in Keras 3, and this function in Keras 2. */
-static bool is_addition(const char *class_name, const json_t *config)
+static bool gather_inputs(const scope *s, const struct layer_state *state, keras_layer *layer)
 {
-    return strcmp(class_name, "Add") == 0 || strcmp(keras_text(config, "function"), "__operators__.add") == 0;
+    keras_value *inputs = IMPORT_NEW(s->im, keras_value, state->sources.count);
+    for (size_t i = 0; inputs && i < state->sources.count; i++) {
+        keras_value *source = &s->states[state->sources.items[i]].value;
+        if (state->sources.count > 1 && !keras_settle(s->im, s->model, source))
+            return false;
+        inputs[i] = *source;
+    }
+    layer->inputs = inputs;
+    layer->input_count = state->sources.count;
+    if (inputs)
+        *layer->value = *inputs;
+    return inputs != NULL;
 }
 
-static bool read_layer(const scope *s, const json_t *model_config, size_t index)
+static bool read_layer(scope *s, const json_t *model_config, size_t index)
 {
-    const json_t *layer = json_array_get(s->layers, index), *config = json_object_get(layer, "config");
-    const char *class_name = keras_text(layer, "class_name");
+    const json_t *description = json_array_get(s->layers, index),
+                 *config = json_object_get(description, "config");
+    const char *class_name = keras_text(description, "class_name");
     struct layer_state *state = &s->states[index];
-    output *out = &state->output;
-    const char *name = import_text(s->im, "%s%s", s->prefix, s->names.names.items[index]);
-    if (!name)
+    keras_layer layer = {
+        .im = s->im, .model = s->model, .config = config, .value = &state->value, .flow = &state->value.flow};
+    if (!(layer.name = import_text(s->im, "%s%s", s->prefix, s->names.names.items[index])))
         return false;
     if (strcmp(class_name, "InputLayer") == 0)
-        return add_input(s, config, name, out);
-    if (is_addition(class_name, config)) {
-        out->owner = name;
-        for (size_t i = 0; i < state->sources.count; i++)
-            if (!flow_add(s->im, &out->flow, &s->states[state->sources.items[i]].output.flow))
-                return false;
-        return state->sources.count > 1 || fail_input(s->im->err, "an addition needs two layers or more");
-    }
-    if (state->sources.count)
-        *out = s->states[state->sources.items[0]].output;
-    else if (!s->sequential)
+        return add_input(s, config, layer.name, layer.value);
+    if (!state->sources.count && !s->sequential)
         return fail_input(s->im->err, "has no input");
-    else if (!add_input(s, json_object_get(config, "batch_input_shape") ? config : model_config, "input",
-                        out))
+    if (!(state->sources.count
+              ? gather_inputs(s, state, &layer)
+              : add_input(s, json_object_get(config, "batch_input_shape") ? config : model_config, "input",
+                          layer.value)))
         return false;
-    if (!(is_model(class_name) ? apply_nested(s, layer, name, out)
-                               : apply_layer(s, class_name, config, name, out)))
-        return false;
-    return state->sources.count <= 1 ||
-           fail_input(s->im->err, "has several inputs, which only an Add may have");
+    return is_model(class_name) ? apply_nested(s, description, &layer) : apply_layer(s, class_name, &layer);
+}
+
+/* Two readers cannot both give a population the name of the layer before them. */
+static bool share_value(const scope *s, struct layer_state *state)
+{
+    if (state->readers < 2)
+        return true;
+    bool settled = keras_settle(s->im, s->model, &state->value);
+    state->value.owner = NULL;
+    return settled;
 }
 
 /* Every version names a tensor as [layer, call, output], somewhere among a call's arguments. */
@@ -237,8 +233,28 @@ static bool link_layer(scope *s, size_t index, const char *name)
            (name_table_add(&s->im->memory, &s->names, name) || fail_memory(s->im->err));
 }
 
+/* What is no population's spikes adds up in a read-out. */
+static bool add_output(const scope *s, uint32_t index)
+{
+    keras_value *value = &s->states[index].value;
+    if (value->unkept)
+        note(s->im->options, "\"%s\": its %s is left to the host, so the output is what goes into it",
+             value->unkept_in, value->unkept);
+    bool plain = flow_is_spikes(&value->flow);
+    model_mark_output(s->model, plain ? value->flow.terms->source : (uint32_t)s->model->populations.count);
+    if (plain)
+        return true;
+    model_population pop = {.name = value->owner ? value->owner
+                                                 : import_text(s->im, "%s", s->names.names.items[index]),
+                            .shape = value->flow.shape,
+                            .channels_first = value->channels_first,
+                            .input = value->flow};
+    model_make_readout(s->im, s->model, &pop);
+    return pop.name && model_add(s->im, s->model, &pop, &(flow){0});
+}
+
 /* result gets a nested model's one output. */
-static bool read_model(scope *s, const json_t *description, output *result)
+static bool read_model(scope *s, const json_t *description, keras_value *result)
 {
     const json_t *config = json_object_get(description, "config");
     s->layers = json_is_array(config) ? config : json_object_get(config, "layers");
@@ -261,21 +277,34 @@ static bool read_model(scope *s, const json_t *description, output *result)
         return false;
     s->states[count - 1].readers += s->sequential;
     for (size_t i = 0; i < count; i++)
-        if (!read_layer(s, config, i) || (s->states[i].readers != 1 && !need_spikes(s, &s->states[i].output)))
+        if (!read_layer(s, config, i) || !share_value(s, &s->states[i]))
             return fail_within(s->im->err, "layer \"%s\": ", s->names.names.items[i]);
     if (result) {
         if (outputs.sources.count != 1)
             return fail_input(s->im->err, "a nested model must have one output");
-        *result = s->states[outputs.sources.items[0]].output;
+        *result = s->states[outputs.sources.items[0]].value;
         return true;
     }
-    for (size_t i = 0; i < outputs.sources.count; i++) {
-        uint32_t index = outputs.sources.items[i];
-        output *out = &s->states[index].output;
-        const char *name = import_text(s->im, "%s", s->names.names.items[index]);
-        if (!name || ((out->owner || !flow_is_spikes(&out->flow)) && !make_neurons(s, name, out)))
+    for (size_t i = 0; i < outputs.sources.count; i++)
+        if (!add_output(s, outputs.sources.items[i]))
             return false;
-    }
+    return true;
+}
+
+static bool read_description(importer *im, const char *text, size_t size, keras_store store, model *m)
+{
+    json_t *description = keras_parse(im, text, size);
+    if (!description)
+        return fail_within(im->err, store.archive ? "config.json: " : "model_config: ");
+    bool done = read_model(&(scope){.im = im, .model = m, .prefix = "", .store = store}, description, NULL);
+    json_decref(description);
+    if (!done || im->options->calibration.type)
+        return done && model_calibrate(im, m);
+    m->name = UNCALIBRATED_NAME;
+    note(im->options, "without --calibrate DATA.npz this import is for sizing a design, and cannot run%s",
+         im->options->soft_reset || im->options->hard_reset
+             ? ""
+             : "; calibrating takes --reset soft, which doubles the compartments");
     return true;
 }
 
@@ -285,12 +314,10 @@ bool keras_read(importer *im, model *m)
     if (!h5_attribute_strings(im, "", "model_config", &text))
         return false;
     const char *json = text.count ? text.items[0] : "";
-    json_t *description = parse_json_text(json, strlen(json), JSON_DECODE_INT_AS_REAL, im->err);
-    if (!description)
-        return fail_within(im->err, "model_config: ");
-    note(im->options, "a Keras model has no thresholds, so this import is for sizing a design: its neurons "
-                      "integrate and fire at an activation of 1, and are not calibrated");
-    bool done = read_model(&(scope){.im = im, .model = m, .prefix = ""}, description, NULL);
-    json_decref(description);
-    return done;
+    return read_description(im, json, strlen(json), (keras_store){0}, m);
+}
+
+bool keras_read_archived(importer *im, const char *config, size_t size, model *m)
+{
+    return read_description(im, config, size, (keras_store){.archive = true, .group = ""}, m);
 }

@@ -1,53 +1,13 @@
-/* What each Keras layer does to a flow. */
+/* What each linear Keras layer does to a flow. */
 #include <math.h>
 #include <string.h>
 
 #include "import/keras.h"
 
-const char *keras_text(const json_t *object, const char *key)
-{
-    const char *text = json_string_value(json_object_get(object, key));
-    return text ? text : "";
-}
-
-static bool gather(const json_t *value, size_t first, double *numbers, size_t *count)
-{
-    if (json_is_object(value)) /* a tuple, as some versions write it */
-        value = json_object_get(value, "items");
-    for (size_t i = first; i < json_array_size(value); i++)
-        if (!gather(json_array_get(value, i), 0, numbers, count))
-            return false;
-    if (json_is_number(value) && *count < SPK_MAX_RANK) {
-        numbers[(*count)++] = json_number_value(value);
-        return true;
-    }
-    return json_is_array(value);
-}
-
-bool keras_numbers(importer *im, const json_t *value, const char *name, size_t first, tensor *result)
-{
-    *result = (tensor){0};
-    if (!value || json_is_null(value))
-        return true;
-    double *numbers = IMPORT_NEW(im, double, SPK_MAX_RANK);
-    if (!numbers)
-        return false;
-    if (!gather(value, first, numbers, &result->count) || !result->count)
-        return fail_input(im->err, "%s: must be 1 to %d numbers, none of them left open", name, SPK_MAX_RANK);
-    result->data = numbers;
-    result->shape = flat_shape(result->count);
-    return true;
-}
-
-static bool read_setting(const keras_layer *l, const char *key, tensor *result)
-{
-    return keras_numbers(l->im, json_object_get(l->config, key), key, 0, result);
-}
-
 static bool read_pair(const keras_layer *l, const char *key, uint32_t pair[2])
 {
     tensor given;
-    return read_setting(l, key, &given) && pair_from_tensor(l->im, &given, key, 1, pair);
+    return keras_setting(l, key, &given) && pair_from_tensor(l->im, &given, key, 1, pair);
 }
 
 static bool is_on(const keras_layer *l, const char *key)
@@ -55,18 +15,16 @@ static bool is_on(const keras_layer *l, const char *key)
     return !json_is_false(json_object_get(l->config, key));
 }
 
-static bool next_weights(keras_layer *l, const char *role, tensor *result)
+static bool is_channels_first(const keras_layer *l)
 {
-    if (l->weights_read == l->weights.count)
-        return fail_input(l->im->err, "its %s is missing from the file's weights", role);
-    return h5_numbers(l->im, l->group, l->weights.items[l->weights_read++], result);
+    return strcmp(keras_text(l->config, "data_format"), "channels_first") == 0;
 }
 
 static bool add_bias(keras_layer *l)
 {
     tensor bias;
-    return !is_on(l, "use_bias") ||
-           (next_weights(l, "bias", &bias) && flow_add_bias(l->im, l->flow, &bias, false));
+    return !is_on(l, "use_bias") || (keras_next_weights(l, "bias", &bias) &&
+                                     flow_add_bias(l->im, l->flow, &bias, is_channels_first(l)));
 }
 
 static bool find_grid(const keras_layer *l, unsigned spatial_axes, grid *result)
@@ -74,7 +32,8 @@ static bool find_grid(const keras_layer *l, unsigned spatial_axes, grid *result)
     if (l->flow->shape.rank != spatial_axes + 1)
         return fail_input(l->im->err, "its input has shape %s, but needs %u axes", SHAPE_TEXT(l->flow->shape),
                           spatial_axes + 1);
-    return shape_as_grid(l->im, &l->flow->shape, spatial_axes, false, result);
+    l->value->channels_first = is_channels_first(l);
+    return shape_as_grid(l->im, &l->flow->shape, spatial_axes, is_channels_first(l), result);
 }
 
 /* Completes a window that has its taps and its default stride. */
@@ -102,7 +61,7 @@ static bool convolve(keras_layer *l, unsigned spatial_axes, conv_kind kind)
     tensor weights;
     grid in;
     uint32_t groups[2] = {1, 1};
-    if (!next_weights(l, "kernel", &weights) || !find_grid(l, spatial_axes, &in) ||
+    if (!keras_next_weights(l, "kernel", &weights) || !find_grid(l, spatial_axes, &in) ||
         (kind == FULL && !read_pair(l, "groups", groups)))
         return false;
     const uint64_t *axes = weights.shape.axes, *channels = axes + spatial_axes;
@@ -141,7 +100,7 @@ static bool apply_dense(keras_layer *l, const keras_type *type)
 {
     (void)type;
     tensor weights;
-    if (!next_weights(l, "kernel", &weights))
+    if (!keras_next_weights(l, "kernel", &weights))
         return false;
     shape result = l->flow->shape;
     uint64_t inputs = result.axes[result.rank - 1], outputs = weights.shape.axes[1];
@@ -191,11 +150,32 @@ static bool apply_pool(keras_layer *l, const keras_type *type)
     return read_window(l, type->spatial_axes, &w) && average(l, &in, &w, type->spatial_axes);
 }
 
+static bool flatten(keras_layer *l)
+{
+    l->flow->shape = flat_shape(shape_size(&l->flow->shape));
+    return true;
+}
+
+/* The order that comes out is always that of channels last. */
 static bool apply_flatten(keras_layer *l, const keras_type *type)
 {
     (void)type;
-    l->flow->shape = flat_shape(shape_size(&l->flow->shape));
-    return true;
+    return (!is_channels_first(l) || flow_put_channels_last(l->im, l->flow)) && flatten(l);
+}
+
+static bool apply_permute(keras_layer *l, const keras_type *type)
+{
+    (void)type;
+    tensor dims;
+    uint32_t order[SPK_MAX_RANK], seen = 0, rank = l->flow->shape.rank;
+    if (!keras_setting(l, "dims", &dims))
+        return false;
+    for (uint32_t i = 0; dims.count == rank && i < rank && dims.data[i] >= 1 && dims.data[i] <= rank; i++)
+        seen |= 1U << (order[i] = (uint32_t)dims.data[i] - 1);
+    if (seen != (1U << rank) - 1)
+        return fail_input(l->im->err, "dims: must name each axis of its input of shape %s once",
+                          SHAPE_TEXT(l->flow->shape));
+    return flow_transpose(l->im, l->flow, order);
 }
 
 static bool apply_global_pool(keras_layer *l, const keras_type *type)
@@ -207,7 +187,7 @@ static bool apply_global_pool(keras_layer *l, const keras_type *type)
     w.taps[0] = in.height;
     w.taps[1] = in.width;
     return average(l, &in, &w, type->spatial_axes) &&
-           (json_is_true(json_object_get(l->config, "keepdims")) || apply_flatten(l, type));
+           (json_is_true(json_object_get(l->config, "keepdims")) || flatten(l));
 }
 
 /* One number, one for each axis, or one for each side. */
@@ -215,7 +195,7 @@ static bool apply_padding(keras_layer *l, const keras_type *type)
 {
     tensor given;
     grid in;
-    if (!read_setting(l, "padding", &given) || !find_grid(l, type->spatial_axes, &in))
+    if (!keras_setting(l, "padding", &given) || !find_grid(l, type->spatial_axes, &in))
         return false;
     size_t sides = 2 * (size_t)type->spatial_axes;
     if (!given.count || sides % given.count)
@@ -238,8 +218,11 @@ static bool apply_reshape(keras_layer *l, const keras_type *type)
 {
     (void)type;
     tensor axes;
-    if (!read_setting(l, "target_shape", &axes))
+    if (!keras_setting(l, "target_shape", &axes))
         return false;
+    if (axes.count > SPK_MAX_RANK)
+        return fail_input(l->im->err, "target_shape: %zu axes are over the limit of %d", axes.count,
+                          SPK_MAX_RANK);
     double filled[SPK_MAX_RANK], known = 1, size = (double)shape_size(&l->flow->shape);
     for (size_t i = 0; i < axes.count; i++)
         known *= fabs(axes.data[i]);
@@ -255,42 +238,77 @@ static bool apply_reshape(keras_layer *l, const keras_type *type)
     return true;
 }
 
-static bool scale_and_shift(keras_layer *l, const tensor *gains, const tensor *offsets)
+static bool scale_and_shift(keras_layer *l, const tensor *gains, const tensor *offsets, bool by_first_axis)
 {
     values spread;
-    return tensor_spread(l->im, gains, "scale", &l->flow->shape, false, &spread) &&
+    return tensor_spread(l->im, gains, "scale", &l->flow->shape, by_first_axis, &spread) &&
            (!spread.data || flow_scale(l->im, l->flow, spread)) &&
-           flow_add_bias(l->im, l->flow, offsets, false);
+           flow_add_bias(l->im, l->flow, offsets, by_first_axis);
 }
 
 static bool apply_rescaling(keras_layer *l, const keras_type *type)
 {
     (void)type;
     tensor gains, offsets;
-    return read_setting(l, "scale", &gains) && read_setting(l, "offset", &offsets) &&
-           scale_and_shift(l, &gains, &offsets);
+    return keras_setting(l, "scale", &gains) && keras_setting(l, "offset", &offsets) &&
+           scale_and_shift(l, &gains, &offsets, false);
 }
 
 static bool next_channel_weights(keras_layer *l, const char *role, bool present, size_t channels,
                                  tensor *result)
 {
     *result = (tensor){0};
-    return !present || (next_weights(l, role, result) &&
+    return !present || (keras_next_weights(l, role, result) &&
                         (result->count == channels ||
                          fail_input(l->im->err, "its %s has %zu values, but its input has %zu channels", role,
                                     result->count, channels)));
 }
 
-static bool apply_norm(keras_layer *l, const keras_type *type)
+static bool find_channels(const keras_layer *l, size_t *channels, bool *by_first_axis)
+{
+    uint32_t axis, last = l->flow->shape.rank - 1;
+    if (!keras_axis(l, &axis))
+        return false;
+    *channels = l->flow->shape.axes[axis];
+    *by_first_axis = axis != last;
+    return axis == 0 || axis == last ||
+           fail_input(l->im->err, "axis: only the first or the last axis can be normalised");
+}
+
+/* Its statistics are weights if it was adapted to data, and otherwise settings. */
+static bool apply_normalization(keras_layer *l, const keras_type *type)
 {
     (void)type;
-    uint32_t rank = l->flow->shape.rank;
-    size_t channels = l->flow->shape.axes[rank - 1];
-    tensor axis, epsilon, gamma, beta, mean, variance;
-    if (!read_setting(l, "axis", &axis) || !read_setting(l, "epsilon", &epsilon))
+    static const double least_deviation = 1e-7;
+    tensor mean, variance;
+    size_t channels;
+    bool by_first_axis = false, adapted = l->weights.count;
+    if (!(adapted ? keras_next_weights(l, "mean", &mean) && keras_next_weights(l, "variance", &variance)
+                  : keras_setting(l, "mean", &mean) && keras_setting(l, "variance", &variance)))
         return false;
-    if (axis.data && (axis.count > 1 || (axis.data[0] != -1 && axis.data[0] != rank)))
-        return fail_input(l->im->err, "axis: only the last axis can be normalised");
+    l->weights_read = l->weights.count; /* the third counts the samples that it saw */
+    size_t count = MAX(mean.count, variance.count);
+    if (!mean.count || !variance.count || json_is_true(json_object_get(l->config, "invert")))
+        return fail_input(l->im->err, "needs a mean and a variance, and cannot be inverted");
+    double *gains = IMPORT_NEW(l->im, double, 2 * count);
+    if (!gains || (count > 1 && !find_channels(l, &channels, &by_first_axis)))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        gains[i] = 1 / fmax(sqrt(variance.data[i % variance.count]), least_deviation);
+        gains[count + i] = -gains[i] * mean.data[i % mean.count];
+    }
+    return scale_and_shift(l, &(tensor){flat_shape(count), count, gains},
+                           &(tensor){flat_shape(count), count, gains + count}, by_first_axis);
+}
+
+static bool apply_batch_norm(keras_layer *l, const keras_type *type)
+{
+    (void)type;
+    size_t channels;
+    bool by_first_axis;
+    tensor epsilon, gamma, beta, mean, variance;
+    if (!find_channels(l, &channels, &by_first_axis) || !keras_setting(l, "epsilon", &epsilon))
+        return false;
     double *gains = IMPORT_NEW(l->im, double, 2 * channels);
     if (!gains || !next_channel_weights(l, "gamma", is_on(l, "scale"), channels, &gamma) ||
         !next_channel_weights(l, "beta", is_on(l, "center"), channels, &beta) ||
@@ -307,7 +325,7 @@ static bool apply_norm(keras_layer *l, const keras_type *type)
         offsets[i] = (beta.data ? beta.data[i] : 0) - gains[i] * mean.data[i];
     }
     return scale_and_shift(l, &(tensor){mean.shape, channels, gains},
-                           &(tensor){mean.shape, channels, offsets});
+                           &(tensor){mean.shape, channels, offsets}, by_first_axis);
 }
 
 static const keras_type types[] = {
@@ -318,32 +336,62 @@ static const keras_type types[] = {
     {"DepthwiseConv2D", KERAS_SYNAPSES, 2, apply_depthwise},
     {"SeparableConv1D", KERAS_SYNAPSES, 1, apply_separable},
     {"SeparableConv2D", KERAS_SYNAPSES, 2, apply_separable},
-    {"AveragePooling1D", KERAS_SYNAPSES, 1, apply_pool},
-    {"AveragePooling2D", KERAS_SYNAPSES, 2, apply_pool},
-    {"GlobalAveragePooling1D", KERAS_SYNAPSES, 1, apply_global_pool},
-    {"GlobalAveragePooling2D", KERAS_SYNAPSES, 2, apply_global_pool},
-    {"BatchNormalization", KERAS_FOLDED, 0, apply_norm},
-    {"Rescaling", KERAS_FOLDED, 0, apply_rescaling},
-    {"ZeroPadding1D", KERAS_FOLDED, 1, apply_padding},
-    {"ZeroPadding2D", KERAS_FOLDED, 2, apply_padding},
-    {"Flatten", KERAS_FOLDED, 0, apply_flatten},
-    {"Reshape", KERAS_FOLDED, 0, apply_reshape},
-    {"Dropout", KERAS_FOLDED, 0, NULL},
-    {"SpatialDropout1D", KERAS_FOLDED, 0, NULL},
-    {"SpatialDropout2D", KERAS_FOLDED, 0, NULL},
-    {"GaussianDropout", KERAS_FOLDED, 0, NULL},
-    {"GaussianNoise", KERAS_FOLDED, 0, NULL},
-    {"Identity", KERAS_FOLDED, 0, NULL},
-    {"Activation", KERAS_ACTIVATION, 0, NULL},
-    {"ReLU", KERAS_ACTIVATION, 0, NULL},
-    {"LeakyReLU", KERAS_ACTIVATION, 0, NULL},
-    {"Softmax", KERAS_ACTIVATION, 0, NULL},
+    {"AveragePooling1D", KERAS_POOL, 1, apply_pool},
+    {"AveragePooling2D", KERAS_POOL, 2, apply_pool},
+    {"GlobalAveragePooling1D", KERAS_POOL, 1, apply_global_pool},
+    {"GlobalAveragePooling2D", KERAS_POOL, 2, apply_global_pool},
+    {"BatchNormalization", KERAS_AFFINE, 0, apply_batch_norm},
+    {"Normalization", KERAS_AFFINE, 0, apply_normalization},
+    {"Rescaling", KERAS_AFFINE, 0, apply_rescaling},
+    {"ZeroPadding1D", KERAS_MOVE, 1, apply_padding},
+    {"ZeroPadding2D", KERAS_MOVE, 2, apply_padding},
+    {"Flatten", KERAS_MOVE, 0, apply_flatten},
+    {"Reshape", KERAS_MOVE, 0, apply_reshape},
+    {"Permute", KERAS_MOVE, 0, apply_permute},
 };
 
-const keras_type *keras_find_type(const char *name)
+/* Regularisers and augmentations, which act only in training. */
+static bool is_idle_at_inference(const char *name)
 {
-    for (size_t i = 0; i < COUNT_OF(types); i++)
-        if (strcmp(name, types[i].name) == 0)
-            return &types[i];
-    return NULL;
+    static const char *const idle[] = {"Identity",
+                                       "Dropout",
+                                       "SpatialDropout1D",
+                                       "SpatialDropout2D",
+                                       "SpatialDropout3D",
+                                       "AlphaDropout",
+                                       "GaussianDropout",
+                                       "GaussianNoise",
+                                       "ActivityRegularization",
+                                       "RandAugment",
+                                       "AugMix",
+                                       "CutMix",
+                                       "MixUp",
+                                       "RandomFlip",
+                                       "RandomRotation",
+                                       "RandomZoom",
+                                       "RandomTranslation",
+                                       "RandomShear",
+                                       "RandomPerspective",
+                                       "RandomContrast",
+                                       "RandomBrightness",
+                                       "RandomHue",
+                                       "RandomSaturation",
+                                       "RandomSharpness",
+                                       "RandomColorJitter",
+                                       "RandomGrayscale",
+                                       "RandomInvert",
+                                       "RandomErasing",
+                                       "RandomGaussianBlur",
+                                       "RandomHeight",
+                                       "RandomWidth"};
+    for (size_t i = 0; i < COUNT_OF(idle); i++)
+        if (strcmp(name, idle[i]) == 0)
+            return true;
+    return false;
+}
+
+const keras_type *keras_find_linear(const char *class_name)
+{
+    static const keras_type idle = {"Identity", KERAS_MOVE, 0, NULL};
+    return is_idle_at_inference(class_name) ? &idle : keras_find_among(types, COUNT_OF(types), class_name);
 }

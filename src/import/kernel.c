@@ -171,7 +171,8 @@ bool kernel_compose(importer *im, const linear *first, const linear *second, lin
         uint32_t channel = middle / group_outputs(first) * group_inputs(first) + row % group_inputs(first);
         size_t y[] = {tap / first->x.taps * y_steps[0], y_steps[1]};
         size_t x[] = {tap % first->x.taps * x_steps[0], x_steps[1]};
-        add_scaled(&merged, weights, second, y, x, channel, middle, first->weights.data[i]);
+        if (first->weights.data[i] != 0)
+            add_scaled(&merged, weights, second, y, x, channel, middle, first->weights.data[i]);
     }
     *result = merged;
     return true;

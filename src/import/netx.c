@@ -1,4 +1,5 @@
 /* netx, as Lava-dl and SLAYER write it: a chain of layers, already in the chip's integers. */
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -9,6 +10,10 @@
 
 /* Beyond this the trainer clamps the exponent of its batch normalisation, but writes it unclamped. */
 enum { LARGEST_NORM_EXP = 3 };
+/* The chip's weight for a 1 of the trainer, unless its user chose another, which the file does not say. */
+enum { TRAINER_SCALE = 64 };
+/* Lava-dl's threshold for a layer that does not spike. */
+enum { READOUT_THRESHOLD = (1 << 18) - 1 };
 
 typedef struct layer {
     importer *im;
@@ -64,8 +69,9 @@ static bool check_neuron_kind(const layer *l, const char *group)
 static bool apply_norm(const layer *l, const char *group, model_population *pop)
 {
     int32_t exponent;
-    if (!read_setting(l, group, "weight_exp", LARGEST_NORM_EXP, &exponent))
+    if (!read_setting(l, group, "weight_exp", INT16_MAX, &exponent))
         return false;
+    exponent = MAX(-LARGEST_NORM_EXP, MIN(exponent, LARGEST_NORM_EXP));
     values factor;
     if (!values_constant(l->im, ldexp(1, abs(exponent)), &factor))
         return false;
@@ -96,10 +102,19 @@ static bool read_neuron(const layer *l, model_population *pop)
            read_setting(l, group, "wgtExp", MAX_WEIGHT_EXP, &pop->weight_exp) && apply_norm(l, group, pop);
 }
 
+static bool check_input_shape(const layer *l, const shape *s)
+{
+    shape told;
+    return shape_from_options(l->im, &told) &&
+           (!told.rank || shape_size(&told) == shape_size(s) ||
+            fail_input(l->im->err, "--input-shape: is %s, but the file's input is %s", SHAPE_TEXT(told),
+                       SHAPE_TEXT(*s)));
+}
+
 static bool add_host(const layer *l, const char *name, const shape *s)
 {
     model_population host = {.name = name, .shape = *s, .channels_first = true, .host = true};
-    return shape_check(l->im, s) && model_add(l->im, l->model, &host, l->flow);
+    return shape_check(l->im, s) && check_input_shape(l, s) && model_add(l->im, l->model, &host, l->flow);
 }
 
 /* The layer's own spikes come back before its delay. */
@@ -113,22 +128,45 @@ static bool add_recurrence(const layer *l, flow *input)
            torch_dense(l->im, &weight, name, shape_size(&l->shape), &back) && flow_add(l->im, input, &back);
 }
 
-/* Makes the layer's population, with what flows in as its input. */
+static bool never_spikes(const model_population *pop)
+{
+    double threshold = value_at(pop->threshold, 0);
+    return values_uniform(pop->threshold) && (threshold == MAX_THRESHOLD || threshold == READOUT_THRESHOLD);
+}
+
+static bool make_readout(const layer *l, model_population *pop)
+{
+    static const double worth = 1.0 / TRAINER_SCALE;
+    if (!l->last)
+        return fail_input(l->im->err, "has no neuron, which only the last layer may lack");
+    values decay = pop->voltage_decay;
+    model_make_readout(l->im, l->model, pop);
+    pop->voltage_decay = decay.data ? decay : pop->voltage_decay;
+    pop->worth = (values){&worth, 1};
+    pop->late = false;
+    note(l->im->options, "\"%s\" does not spike, so it is a read-out: its voltage is its output", l->name);
+    return true;
+}
+
+/* Makes the layer's population, with what flows in as its input. The trainers hold each layer's spikes back
+ * for a step, as the chip does, and add a bias after the current. */
 static bool add_population(const layer *l)
 {
-    model_population pop = {.name = l->name, .shape = l->shape, .channels_first = true, .input = *l->flow};
-    if (l->neuron) {
-        if (!read_neuron(l, &pop))
-            return fail_within(l->im->err, "neuron: ");
-    } else if (l->last) {
-        model_make_readout(l->im, l->model, &pop);
-        note(l->im->options, "\"%s\" has no neuron, so it is a read-out: its voltage is its output", l->name);
-    } else {
-        return fail_input(l->im->err, "has no neuron, which only the last layer may lack");
-    }
+    model_population pop = {
+        .name = l->name, .shape = l->shape, .channels_first = true, .input = *l->flow, .late = true};
+    if (l->neuron && !read_neuron(l, &pop))
+        return fail_within(l->im->err, "neuron: ");
+    if ((!l->neuron || (l->last && never_spikes(&pop))) && !make_readout(l, &pop))
+        return false;
+    pop.bias = pop.input.bias;
+    pop.input.bias = (values){0};
     values delays;
     if (!model_add(l->im, l->model, &pop, l->flow) || !read_values(l, l->group, "delay", false, &delays))
         return false;
+    if (l->last) {
+        model_mark_output(l->model, (uint32_t)l->model->populations.count - 1);
+        l->model->output_delays = delays;
+    }
     if (delays.data && l->last)
         note(l->im->options, "\"%s\": its delay is left to the host, since no synapse follows", l->name);
     return !delays.data || flow_delay(l->im, l->flow, delays);
@@ -138,16 +176,27 @@ static bool read_input(const layer *l)
 {
     if (l->flow->term_count)
         return fail_input(l->im->err, "an input layer must come first");
-    if (h5_has(l->im, l->group, "weight") || h5_has(l->im, l->group, "bias"))
+    values gain, offset, delays;
+    if (!read_values(l, l->group, "weight", false, &gain) ||
+        !read_values(l, l->group, "bias", false, &offset))
+        return false;
+    if (gain.data || offset.data)
         note(l->im->options, "\"%s\": its weight and bias scale the input, and are left to the host",
              l->name);
-    if (!l->neuron) {
-        values delays;
+    if (!l->neuron)
         return add_host(l, l->name, &l->shape) && read_values(l, l->group, "delay", false, &delays) &&
                (!delays.data || flow_delay(l->im, l->flow, delays));
-    }
+    if (!values_uniform(gain) || !values_uniform(offset))
+        return fail_input(l->im->err, "an input layer's weight and bias must each be one number");
+    const char *type;
+    if (!h5_string(l->im, l->neuron, "type", &type))
+        return false;
+    if (strcmp(type, "CUBA") == 0) /* Lava-dl rounds its data as it does weights */
+        l->model->training.input_step = 2.0 / TRAINER_SCALE;
+    l->model->training.input_gain = gain.data ? gain.data[0] : TRAINER_SCALE;
+    l->model->training.input_offset = value_at(offset, 0);
     *l->flow = (flow){.shape = l->shape};
-    return add_population(l);
+    return check_input_shape(l, &l->shape) && add_population(l);
 }
 
 static bool read_dense(layer *l)
@@ -163,22 +212,41 @@ static bool read_dense(layer *l)
            (is_type(l, "dense") || add_recurrence(l, l->flow));
 }
 
-/* The smallest input that gives the layer's shape. */
+/* A stride leaves the input open: several sizes give the same output, and each numbers its pixels otherwise.
+ */
 static bool infer_input(const layer *l, const window *w, uint64_t channels)
 {
     grid out;
-    if (!shape_as_grid(l->im, &l->shape, 2, true, &out))
+    shape told, likely = {3, {channels}};
+    if (!shape_as_grid(l->im, &l->shape, 2, true, &out) || !shape_from_options(l->im, &told))
         return false;
-    shape in = {3, {channels}};
+    if (told.rank)
+        return add_host(l, "input", &told);
     for (int i = 0; i < 2; i++) {
         int64_t covered = (int64_t)((i ? out.width : out.height) - 1) * w->stride[i] +
                           (int64_t)(w->taps[i] - 1) * w->dilation[i] + 1;
-        in.axes[1 + i] = (uint64_t)MAX(covered - w->pad_before[i] - w->pad_after[i], 1);
+        uint64_t smallest = (uint64_t)MAX(covered - w->pad_before[i] - w->pad_after[i], 1);
+        likely.axes[1 + i] = divide_up(smallest, w->stride[i]) * w->stride[i];
     }
-    if (w->stride[0] > 1 || w->stride[1] > 1)
-        note(l->im->options, "the file has no input layer; \"input\" is %s, the smallest that gives \"%s\"",
-             SHAPE_TEXT(in), l->name);
-    return add_host(l, "input", &in);
+    if (w->stride[0] == 1 && w->stride[1] == 1)
+        return add_host(l, "input", &likely);
+    return fail_input(
+        l->im->err,
+        "the file has no input layer, and inputs of several sizes give this strided layer's shape; "
+        "most likely it needs --input-shape %" PRIu64 ",%" PRIu64 ",%" PRIu64,
+        likely.axes[0], likely.axes[1], likely.axes[2]);
+}
+
+/* SLAYER leaves out a kernel's axes of length 1. */
+static bool restore_axes(const layer *l, tensor *weight)
+{
+    uint32_t taps[2] = {0, 0};
+    if (weight->shape.rank >= 4 || !torch_read_pair(l->im, l->group, "kernelSize", 1, taps))
+        return weight->shape.rank >= 4;
+    uint64_t outputs = l->shape.axes[0], each = shape_count(3, (uint64_t[]){outputs, taps[0], taps[1]});
+    if (each && weight->count % each == 0)
+        weight->shape = (shape){4, {outputs, weight->count / each, taps[0], taps[1]}};
+    return true;
 }
 
 static bool read_conv(const layer *l)
@@ -186,10 +254,12 @@ static bool read_conv(const layer *l)
     tensor weight;
     window w;
     uint32_t groups;
+    if (!h5_numbers(l->im, l->group, "weight", &weight) || !restore_axes(l, &weight))
+        return false;
     if (!l->flow->term_count && !(torch_read_conv(l->im, l->group, 2, &weight, &w, &groups) &&
                                   infer_input(l, &w, weight.shape.axes[1] * groups)))
         return false;
-    return torch_conv(l->im, l->group, 2, l->flow);
+    return torch_conv(l->im, l->group, 2, &weight, l->flow);
 }
 
 static bool read_pool(const layer *l)
@@ -236,13 +306,14 @@ static bool read_layer(layer *l)
 {
     if (is_type(l, "flatten"))
         return true;
-    if (is_type(l, "average")) {
-        note(l->im->options, "\"%s\" averages spikes on the host, and is left out", l->name);
-        return l->last || fail_input(l->im->err, "an average must be the last layer");
-    }
     tensor axes, bias;
     if (!h5_numbers(l->im, l->group, "shape", &axes) || !shape_from_tensor(l->im, &axes, "shape", &l->shape))
         return false;
+    if (is_type(l, "average")) {
+        note(l->im->options, "\"%s\" averages spikes on the host, and is left out", l->name);
+        l->model->training.output_groups = (uint32_t)shape_size(&l->shape);
+        return l->last || fail_input(l->im->err, "an average must be the last layer");
+    }
     /* First, since a resonator's complex weights would otherwise get the blame. */
     if (l->neuron && !check_neuron_kind(l, l->neuron))
         return fail_within(l->im->err, "neuron: ");
@@ -299,5 +370,9 @@ bool netx_read(importer *im, model *m)
         if (!read_layer(l))
             return fail_within(im->err, "%s: ", l->name);
     }
-    return m->populations.count || fail_input(im->err, "layer: holds no neurons");
+    if (!m->populations.count)
+        return fail_input(im->err, "layer: holds no neurons");
+    m->training.kind = TRAINED_SPIKING;
+    m->training.input_ahead = m->populations.items[0].host;
+    return true;
 }

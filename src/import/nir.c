@@ -6,12 +6,13 @@
 
 #include "import/formats.h"
 #include "import/h5.h"
+#include "import/room.h"
 
 typedef struct walk {
     importer *im;
     model *model;
     nir_graph graph;
-    double dt;
+    convention how;
     VEC(nir_node *) queue;
     size_t done;                 /* of the queue */
     VEC(const nir_node *) nodes; /* by population */
@@ -60,8 +61,11 @@ static bool visit_input(walk *w, nir_node *node)
 {
     tensor axes;
     model_population host = {.host = true};
-    return h5_numbers(w->im, node->group, "shape", &axes) &&
-           shape_from_tensor(w->im, &axes, "shape", &host.shape) && drop_batch(w, node, &host.shape) &&
+    if (!shape_from_options(w->im, &host.shape))
+        return false;
+    return (host.shape.rank ||
+            (h5_numbers(w->im, node->group, "shape", &axes) &&
+             shape_from_tensor(w->im, &axes, "shape", &host.shape) && drop_batch(w, node, &host.shape))) &&
            add_population(w, node, host);
 }
 
@@ -82,7 +86,9 @@ static bool visit_output(walk *w, nir_node *node)
 {
     if (!sum_sources(w, node, &node->output))
         return false;
-    if (flow_is_spikes(&node->output))
+    bool plain = flow_is_spikes(&node->output);
+    model_mark_output(w->model, plain ? node->output.terms->source : (uint32_t)w->model->populations.count);
+    if (plain)
         return true;
     model_population pop = {.shape = node->output.shape, .input = node->output};
     model_make_readout(w->im, w->model, &pop);
@@ -101,7 +107,7 @@ static bool visit(walk *w, nir_node *node)
     case NIR_OUTPUT:
         return visit_output(w, node);
     default:
-        return sum_sources(w, node, &node->output) && nir_apply(w->im, node, w->dt, &node->output);
+        return sum_sources(w, node, &node->output) && nir_apply(w->im, node, &w->how, &node->output);
     }
 }
 
@@ -165,7 +171,7 @@ static bool connect_population(walk *w, const nir_node *node, model_population *
 {
     if (node->neuron) {
         pop->input = (flow){.shape = pop->shape};
-        if (!sum_sources(w, node, &pop->input) || !nir_neuron_convert(w->im, node, w->dt, pop))
+        if (!sum_sources(w, node, &pop->input) || !nir_neuron_convert(w->im, node, &w->how, pop))
             return false;
     }
     for (size_t i = 0; i < pop->input.term_count; i++) {
@@ -182,17 +188,26 @@ static bool connect_population(walk *w, const nir_node *node, model_population *
 bool nir_read(importer *im, model *m)
 {
     walk w = {.im = im, .model = m};
-
-    if (!nir_graph_read(im, &w.graph) || !nir_find_dt(im, &w.graph, &w.dt) || !follow_all(&w) ||
+    if (!nir_graph_read(im, &w.graph))
+        return false;
+    nir_mark_recurrent_layers(&w.graph);
+    if (!nir_find_convention(im, &w.graph, &w.how) ||
+        (w.how.writer->input_joins_loop && !nir_bypass_loops(im, &w.graph)) || !follow_all(&w) ||
         !check_all_reached(&w))
         return false;
     if (!m->populations.count)
         return fail_input(im->err, "the graph has no inputs and no neurons");
-    note(im->options, im->options->soft_reset
-                          ? "the reset is soft, as asked: a spike subtracts the threshold"
-                          : "NIR's reset is hard; give --reset soft if the network was trained to subtract");
+    m->clocked = true;
+    m->slow_loops = w.how.writer == PLAIN_NIR;
+    m->training.kind = TRAINED_SPIKING;
+    m->training.input_channels_last = w.how.writer->channels_last;
     for (size_t i = 0; i < m->populations.count; i++)
         if (!connect_population(&w, w.nodes.items[i], &m->populations.items[i]))
             return fail_within(im->err, "node \"%s\": ", w.nodes.items[i]->name);
-    return true;
+    if (w.how.writer->may_burst)
+        note(im->options,
+             "%s can send several spikes in a step, which the file does not show; the chip sends one, and "
+             "the rest in later steps",
+             w.how.writer->name);
+    return model_leave_room(im, m);
 }

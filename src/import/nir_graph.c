@@ -134,3 +134,50 @@ bool nir_graph_read(importer *im, nir_graph *graph)
     reader r = {.im = im, .graph = graph};
     return read_graph(&r, "node", "", 0, &(nir_ports){0});
 }
+
+static bool leads_to(const nir_node *node, uint32_t target)
+{
+    return node->targets.count == 1 && node->targets.items[0] == target;
+}
+
+/* The index of the weights that lead from a node back to it, or NAME_ABSENT. */
+static uint32_t find_loop(const nir_graph *graph, uint32_t index)
+{
+    const nir_node *node = &graph->nodes.items[index];
+    for (size_t i = 0; node->neuron && i < node->targets.count; i++) {
+        const nir_node *weights = &graph->nodes.items[node->targets.items[i]];
+        const char *dot = strrchr(weights->name, '.');
+        if (dot && strcmp(dot, ".w_rec") == 0 && leads_to(weights, index))
+            return node->targets.items[i];
+    }
+    return NAME_ABSENT;
+}
+
+void nir_mark_recurrent_layers(nir_graph *graph)
+{
+    for (uint32_t i = 0; i < graph->nodes.count; i++)
+        if (find_loop(graph, i) != NAME_ABSENT)
+            nir_neuron_mark_recurrent(&graph->nodes.items[i]);
+}
+
+bool nir_bypass_loops(importer *im, nir_graph *graph)
+{
+    for (uint32_t i = 0; i < graph->nodes.count; i++) {
+        uint32_t loop = find_loop(graph, i);
+        if (loop == NAME_ABSENT)
+            continue;
+        nir_node *weights = &graph->nodes.items[loop];
+        for (size_t k = 0; k < weights->sources.count; k++) {
+            uint32_t index = weights->sources.items[k];
+            nir_node *source = &graph->nodes.items[index];
+            for (size_t t = 0; index != i && t < source->targets.count; t++)
+                if (source->targets.items[t] == loop)
+                    source->targets.items[t] = i;
+            if (index != i && !IMPORT_PUSH(im, &graph->nodes.items[i].sources, index))
+                return false;
+        }
+        weights->sources.items[0] = i;
+        weights->sources.count = 1;
+    }
+    return true;
+}

@@ -1,4 +1,4 @@
-/* NIR's neurons as the chip's, by forward Euler. */
+/* NIR's neuron nodes as populations. */
 #include <math.h>
 #include <string.h>
 
@@ -7,39 +7,49 @@
 
 enum { TAU_MEM, TAU_SYN, RESISTANCE, THRESHOLD, V_LEAK, V_RESET, W_IN, PARAMETER_COUNT };
 
-/* Time constants are often 32-bit floats. */
-static const double TOLERANCE = 1e-4;
-static const double SNNTORCH_DT = 1e-4;
-
 /* The names of each type's parameters. Those from V_LEAK on may be left out. */
-static const struct neuron_type {
+static const struct {
     const char *type, *names[PARAMETER_COUNT];
-} types[] = {
-    {"I", {[RESISTANCE] = "r"}},
-    {"IF", {[RESISTANCE] = "r", "v_threshold", [V_RESET] = "v_reset"}},
-    {"LI", {"tau", NULL, "r", NULL, "v_leak"}},
-    {"LIF", {"tau", NULL, "r", "v_threshold", "v_leak", "v_reset"}},
-    {"CubaLI", {"tau_mem", "tau_syn", "r", NULL, "v_leak", NULL, "w_in"}},
-    {"CubaLIF", {"tau_mem", "tau_syn", "r", "v_threshold", "v_leak", "v_reset", "w_in"}},
-    {"Threshold", {[THRESHOLD] = "threshold"}}, /* a neuron without memory */
+} types[NEURON_TYPE_COUNT] = {
+    [NIR_I] = {"I", {[RESISTANCE] = "r"}},
+    [NIR_IF] = {"IF", {[RESISTANCE] = "r", "v_threshold", [V_RESET] = "v_reset"}},
+    [NIR_LI] = {"LI", {"tau", NULL, "r", NULL, "v_leak"}},
+    [NIR_LIF] = {"LIF", {"tau", NULL, "r", "v_threshold", "v_leak", "v_reset"}},
+    [NIR_CUBA_LI] = {"CubaLI", {"tau_mem", "tau_syn", "r", NULL, "v_leak", NULL, "w_in"}},
+    [NIR_CUBA_LIF] = {"CubaLIF", {"tau_mem", "tau_syn", "r", "v_threshold", "v_leak", "v_reset", "w_in"}},
+    [NIR_THRESHOLD] = {"Threshold", {[THRESHOLD] = "threshold"}},
 };
 
 struct nir_neuron {
-    const char *const *names;
+    neuron_type type;
+    bool in_recurrent_layer;
     tensor parameters[PARAMETER_COUNT];
 };
 
-static const struct neuron_type *find_type(const char *type)
+static neuron_type find_type(const char *name)
 {
-    for (size_t i = 0; i < COUNT_OF(types); i++)
-        if (strcmp(type, types[i].type) == 0)
-            return &types[i];
-    return NULL;
+    neuron_type type = 0;
+    while (type < NEURON_TYPE_COUNT && strcmp(name, types[type].type) != 0)
+        type++;
+    return type;
 }
 
 bool nir_is_neuron(const char *type)
 {
-    return find_type(type) != NULL;
+    return find_type(type) < NEURON_TYPE_COUNT;
+}
+
+/* Where nothing decays, exporters divide by 0. */
+static bool read_parameter(importer *im, const char *group, const char *name, int which, tensor *t)
+{
+    if (which >= V_LEAK && !h5_has(im, group, name))
+        return true;
+    if (!(which <= RESISTANCE || which == W_IN ? h5_unbounded_numbers : h5_numbers)(im, group, name, t))
+        return false;
+    for (size_t i = 0; which <= TAU_SYN && i < t->count; i++)
+        if (t->data[i] == 0)
+            return fail_input(im->err, "%s: is zero, but a time constant must be positive", name);
+    return t->count || fail_input(im->err, "%s: is empty", name);
 }
 
 bool nir_neuron_read(importer *im, nir_node *node)
@@ -47,23 +57,23 @@ bool nir_neuron_read(importer *im, nir_node *node)
     struct nir_neuron *neuron = node->neuron = IMPORT_NEW(im, struct nir_neuron, 1);
     if (!neuron)
         return false;
-    neuron->names = find_type(node->type)->names;
+    neuron->type = find_type(node->type);
     for (int p = 0; p < PARAMETER_COUNT; p++) {
-        const char *name = neuron->names[p];
-        tensor *t = &neuron->parameters[p];
-        if (name && !(p < V_LEAK ? h5_numbers : h5_optional_numbers)(im, node->group, name, t))
+        const char *name = types[neuron->type].names[p];
+        if (name && !read_parameter(im, node->group, name, p, &neuron->parameters[p]))
             return false;
-        for (size_t i = 0; p <= TAU_SYN && i < t->count; i++)
-            if (t->data[i] <= 0)
-                return fail_input(im->err, "%s: %g is %s, but a time constant must be positive", name,
-                                  t->data[i], t->data[i] < 0 ? "negative" : "zero");
     }
     return true;
 }
 
+void nir_neuron_mark_recurrent(nir_node *node)
+{
+    node->neuron->in_recurrent_layer = true;
+}
+
 bool nir_neuron_spikes(const nir_node *node)
 {
-    return node->neuron->names[THRESHOLD] != NULL;
+    return types[node->neuron->type].names[THRESHOLD] != NULL;
 }
 
 shape nir_neuron_shape(const nir_node *node)
@@ -75,165 +85,117 @@ shape nir_neuron_shape(const nir_node *node)
     return largest;
 }
 
-/* snnTorch sets r so that a weight arrives in the voltage unchanged at its own time step. */
-static bool looks_like_snntorch(const struct nir_neuron *neuron)
+size_t nir_neuron_count(const nir_node *node)
 {
-    const tensor *tau = &neuron->parameters[TAU_MEM], *r = &neuron->parameters[RESISTANCE];
-    if (!tau->count || !r->count)
-        return false;
-    for (size_t i = 0; i < MAX(tau->count, r->count); i++)
-        if (!(fabs(tau->data[i % tau->count] / r->data[i % r->count] / SNNTORCH_DT - 1) <= TOLERANCE))
+    shape largest = nir_neuron_shape(node);
+    return shape_size(&largest);
+}
+
+/* Channels come first, so each value of a shorter array stands for a run of neurons. */
+static double parameter_of(const struct nir_neuron *neuron, int which, size_t index, size_t count,
+                           double absent)
+{
+    const tensor *t = &neuron->parameters[which];
+    return !t->data ? absent : t->data[t->count == count ? index : index * t->count / count];
+}
+
+written_neuron nir_neuron_at(const nir_node *node, size_t index)
+{
+    const struct nir_neuron *n = node->neuron;
+    size_t count = nir_neuron_count(node);
+    return (written_neuron){.tau_mem = parameter_of(n, TAU_MEM, index, count, 0),
+                            .tau_syn = parameter_of(n, TAU_SYN, index, count, 0),
+                            .r = parameter_of(n, RESISTANCE, index, count, 1),
+                            .threshold = parameter_of(n, THRESHOLD, index, count, INFINITY),
+                            .v_leak = parameter_of(n, V_LEAK, index, count, 0),
+                            .v_reset = parameter_of(n, V_RESET, index, count, 0),
+                            .w_in = parameter_of(n, W_IN, index, count, 1),
+                            .type = n->type,
+                            .in_recurrent_layer = n->in_recurrent_layer};
+}
+
+size_t nir_next_other_neuron(const nir_node *node, size_t index)
+{
+    size_t count = nir_neuron_count(node), next = index + 1;
+    for (; next < count; next++)
+        for (int p = 0; p < PARAMETER_COUNT; p++)
+            if (parameter_of(node->neuron, p, next, count, 0) !=
+                parameter_of(node->neuron, p, index, count, 0))
+                return next;
+    return next;
+}
+
+enum { GAIN, LEAK, LEVEL, SUBTRACTED, START, CURRENT_DECAY, VOLTAGE_DECAY, RESULT_COUNT };
+
+static bool check_shapes(importer *im, const nir_node *node, const shape *over)
+{
+    for (int p = 0; p < PARAMETER_COUNT; p++)
+        if (!tensor_spread(im, &node->neuron->parameters[p], types[node->neuron->type].names[p], over, true,
+                           &(values){0}))
             return false;
     return true;
 }
 
-bool nir_find_dt(importer *im, const nir_graph *graph, double *dt)
+/* Gives each result one value, or one for each neuron of the population. */
+static bool step_neurons(importer *im, const nir_node *node, const convention *how, size_t size,
+                         values results[RESULT_COUNT], stepped_neuron *step)
 {
-    *dt = im->options->dt;
-    if (*dt != 0)
-        return (*dt > 0 && isfinite(*dt)) || fail_input(im->err, "--dt: %g is not a positive time", *dt);
-    bool snntorch = true, sinabs = true, delayed = false;
-    for (size_t i = 0; i < graph->nodes.count; i++) {
-        const nir_node *node = &graph->nodes.items[i];
-        delayed |= strcmp(node->type, "Delay") == 0;
-        if (node->neuron && node->neuron->names[RESISTANCE]) {
-            snntorch &= looks_like_snntorch(node->neuron);
-            sinabs &= strcmp(node->type, "IF") == 0;
-        }
+    size_t written = nir_neuron_count(node), count = nir_next_other_neuron(node, 0) == written ? 1 : size;
+    double *all = IMPORT_NEW(im, double, RESULT_COUNT *count);
+    if (!all)
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        written_neuron neuron = nir_neuron_at(node, i * written / size);
+        if (!step_neuron(how, &neuron, step, im->err))
+            return false;
+        const double own[RESULT_COUNT] = {[GAIN] = step->gain,
+                                          [LEAK] = step->leak,
+                                          [LEVEL] = step->threshold,
+                                          [SUBTRACTED] = step->subtracted,
+                                          [START] = step->start,
+                                          [CURRENT_DECAY] = step->current_share * FULL_DECAY - 1,
+                                          [VOLTAGE_DECAY] = step->voltage_share * FULL_DECAY};
+        for (size_t result = 0; result < RESULT_COUNT; result++)
+            all[result * count + i] = own[result];
     }
-    bool stateless = snntorch && sinabs;
-    if (stateless ? delayed : !snntorch && !sinabs)
-        return fail_input(im->err, "a NIR file has no time step, and this one's cannot be inferred: give it "
-                                   "with --dt, in the unit of the file's time constants");
-    *dt = sinabs ? 1 : SNNTORCH_DT;
-    if (!stateless)
-        note(im->options, "inferred dt = %g, since %s; --dt sets another", *dt,
-             sinabs ? "every neuron is IF, as in sinabs" : "every tau_mem / r is that, as in snnTorch");
-    return true;
-}
-
-/* One neuron's step, in the file's voltage with the reset shifted to 0. The gain takes an input to the chip's
- * current, and the steady gain takes a constant one to the voltage. */
-enum { GAIN, STEADY_GAIN, LEAK, LEVEL, CURRENT_DECAY, VOLTAGE_DECAY, RESULT_COUNT };
-
-typedef struct conversion {
-    importer *im;
-    const char *const *names;
-    double dt;
-    bool soft_reset;
-    values given[PARAMETER_COUNT];
-    size_t count; /* 1 if all neurons are alike */
-    double *results[RESULT_COUNT];
-} conversion;
-
-/* The share of its state that a neuron loses in a step. */
-static bool find_decay(const conversion *c, int tau_index, size_t neuron, double *share)
-{
-    double tau = value_at(c->given[tau_index], neuron);
-    *share = fmin(c->dt / tau, 1);
-    return c->dt / tau <= 1 + TOLERANCE ||
-           fail_input(c->im->err, "%s: %g is shorter than the time step of %g; --dt sets another",
-                      c->names[tau_index], tau, c->dt);
-}
-
-static bool check_current(const conversion *c, size_t neuron, double share)
-{
-    double tau = value_at(c->given[TAU_SYN], neuron);
-    if (share * FULL_DECAY <= 0.5)
-        return fail_input(c->im->err, "tau_syn: %g is %g steps, but the chip's current lasts at most %d", tau,
-                          1 / share, FULL_DECAY);
-    return true;
-}
-
-static bool convert_neuron(const conversion *c, size_t i)
-{
-    const values *given = c->given;
-    bool stateless = !c->names[RESISTANCE];
-    double voltage_share = stateless, current_share = 1;
-    if ((given[TAU_MEM].data && !find_decay(c, TAU_MEM, i, &voltage_share)) ||
-        (given[TAU_SYN].data &&
-         !(find_decay(c, TAU_SYN, i, &current_share) && check_current(c, i, current_share))))
-        return false;
-    double threshold = given[THRESHOLD].data ? value_at(given[THRESHOLD], i) : INFINITY;
-    /* Without memory any shift is exact, and this one makes the threshold legal. */
-    double reset = stateless ? fmin(threshold, 0) : value_at(given[V_RESET], i);
-    if (threshold < reset)
-        return fail_input(c->im->err, "v_reset: %g is above the threshold of %g, and cannot be shifted to 0",
-                          reset, threshold);
-    if (reset != 0 && c->soft_reset)
-        return fail_input(c->im->err, "v_reset: %g contradicts --reset soft", reset);
-    double gain =
-        stateless ? 1 : value_at(given[RESISTANCE], i) * (given[TAU_MEM].data ? voltage_share : c->dt);
-    c->results[STEADY_GAIN][i] = gain * (given[W_IN].data ? value_at(given[W_IN], i) : 1);
-    c->results[GAIN][i] = c->results[STEADY_GAIN][i] * current_share;
-    c->results[LEAK][i] = voltage_share * (value_at(given[V_LEAK], i) - reset);
-    c->results[LEVEL][i] = threshold - reset;
-    c->results[CURRENT_DECAY][i] = current_share * FULL_DECAY - 1;
-    c->results[VOLTAGE_DECAY][i] = voltage_share * FULL_DECAY;
-    return true;
-}
-
-static bool convert_bias(const conversion *c, values *bias)
-{
-    size_t count = MAX(c->count, bias->count);
-    double *converted = IMPORT_NEW(c->im, double, count);
-    if (!converted)
-        return false;
-    values gains = {c->results[STEADY_GAIN], c->count}, leaks = {c->results[LEAK], c->count};
-    for (size_t i = 0; i < count; i++)
-        converted[i] = value_at(gains, i) * value_at(*bias, i) + value_at(leaks, i);
-    *bias = (values){converted, count};
-    return true;
-}
-
-static bool spread_parameters(conversion *c, const struct nir_neuron *neuron, const shape *over)
-{
-    for (int p = 0; p < PARAMETER_COUNT; p++) {
-        if (!tensor_spread(c->im, &neuron->parameters[p], c->names[p], over, true, &c->given[p]))
-            return false;
-        if (values_uniform(c->given[p]))
-            c->given[p].count = 1;
-        c->count = MAX(c->count, c->given[p].count);
+    for (size_t result = 0; result < RESULT_COUNT; result++) {
+        results[result] = (values){all + result * count, count};
+        if (values_uniform(results[result]))
+            results[result].count = 1;
     }
-    for (int result = 0; result < RESULT_COUNT; result++)
-        if (!(c->results[result] = IMPORT_NEW(c->im, double, c->count)))
-            return false;
     return true;
 }
 
-static void note_differences(const conversion *c, const nir_node *node, const flow *input)
+static bool same_values(values a, values b)
 {
-    const spk_read_options *options = c->im->options;
+    return a.count == b.count && memcmp(a.data, b.data, a.count * sizeof *a.data) == 0;
+}
+
+bool nir_neuron_convert(importer *im, const nir_node *node, const convention *how, model_population *pop)
+{
+    static const double two_steps = 2;
+    values results[RESULT_COUNT];
+    stepped_neuron step = {0};
+    if (!check_shapes(im, node, &pop->shape) ||
+        !step_neurons(im, node, how, shape_size(&pop->shape), results, &step))
+        return false;
     if (!nir_neuron_spikes(node))
-        note(options, "\"%s\": %s neurons do not spike, so they are a read-out, with the highest threshold",
+        note(im->options,
+             "\"%s\": %s neurons do not spike, so they are a read-out, with the highest threshold",
              node->name, node->type);
-    if (c->given[V_RESET].count > 1 || value_at(c->given[V_RESET], 0) != 0)
-        note(options, "\"%s\": voltages are shifted so that v_reset is 0; they also start there", node->name);
-    if (c->given[TAU_SYN].data && input->bias.data)
-        note(options,
-             "\"%s\": the chip adds a bias to the voltage, not the current, so it is scaled by the "
-             "current's steady-state gain and acts in full from step 0",
-             node->name);
-}
-
-bool nir_neuron_convert(importer *im, const nir_node *node, double dt, model_population *pop)
-{
-    const char *const *names = node->neuron->names;
-    pop->soft_reset = im->options->soft_reset && names[THRESHOLD] && names[RESISTANCE];
-    conversion c = {.im = im, .names = names, .dt = dt, .soft_reset = pop->soft_reset, .count = 1};
-    if (!spread_parameters(&c, node->neuron, &pop->shape))
-        return false;
-    for (size_t i = 0; i < c.count; i++)
-        if (!convert_neuron(&c, i))
-            return false;
-    note_differences(&c, node, &pop->input);
-    pop->threshold = (values){c.results[LEVEL], c.count};
-    pop->current_decay = (values){c.results[CURRENT_DECAY], c.count};
-    pop->voltage_decay = (values){c.results[VOLTAGE_DECAY], c.count};
-    values bias = pop->input.bias;
-    pop->input.bias = (values){0};
-    if (!convert_bias(&c, &bias) || !flow_scale(im, &pop->input, (values){c.results[GAIN], c.count}))
-        return false;
-    pop->input.bias = bias;
-    return true;
+    const tensor *resets = &node->neuron->parameters[V_RESET];
+    if (resets->data && (resets->data[0] != 0 || !values_uniform((values){resets->data, resets->count})))
+        note(im->options, "\"%s\": voltages are shifted so that v_reset is 0", node->name);
+    pop->soft_reset = step.soft_reset;
+    pop->fires_at_threshold = step.fires_at_threshold;
+    pop->late = step.late;
+    pop->refractory = step.rests ? (values){&two_steps, 1} : (values){0};
+    pop->threshold = results[LEVEL];
+    if (step.soft_reset && !same_values(results[SUBTRACTED], results[LEVEL]))
+        pop->subtracted = results[SUBTRACTED];
+    pop->bias = results[LEAK];
+    pop->start = results[START];
+    pop->current_decay = results[CURRENT_DECAY];
+    pop->voltage_decay = results[VOLTAGE_DECAY];
+    return flow_scale(im, &pop->input, results[GAIN]);
 }

@@ -9,7 +9,7 @@
 typedef struct step {
     importer *im;
     const nir_node *node;
-    double dt;
+    const convention *how;
     flow *flow;
 } step;
 
@@ -46,7 +46,9 @@ static bool apply_conv(const step *s, unsigned spatial_axes)
         if (given.count == spatial_axes && size % pixels == 0)
             s->flow->shape = (shape){1 + spatial_axes, {size / pixels, picture.axes[0], picture.axes[1]}};
     }
-    return torch_conv(s->im, s->node->group, spatial_axes, s->flow) && add_bias(s);
+    tensor weight;
+    return h5_numbers(s->im, s->node->group, "weight", &weight) &&
+           torch_conv(s->im, s->node->group, spatial_axes, &weight, s->flow) && add_bias(s);
 }
 
 static bool apply_conv1d(const step *s)
@@ -71,8 +73,11 @@ static bool apply_pool(const step *s)
     double weight = strcmp(s->node->type, "AvgPool2d") == 0 ? 1.0 / w.taps[0] / w.taps[1] : 1;
     grid in;
     linear kernel;
-    return torch_read_window(s->im, s->node->group, &w) &&
-           shape_as_grid(s->im, &s->flow->shape, 2, true, &in) &&
+    if (!torch_read_window(s->im, s->node->group, &w))
+        return false;
+    for (int axis = 0; s->how->writer->pads_in_total && axis < 2; axis++)
+        w.pad_after[axis] -= w.pad_before[axis] /= 2;
+    return shape_as_grid(s->im, &s->flow->shape, 2, true, &in) &&
            kernel_pool(s->im, &in, &w, (values){&weight, 1}, &kernel) &&
            flow_convolve(s->im, s->flow, &kernel, 2);
 }
@@ -101,8 +106,8 @@ static bool apply_delay(const step *s)
     for (size_t i = 0; i < times.count; i++) {
         if (times.data[i] < 0)
             return fail_input(s->im->err, "delay: %g is negative", times.data[i]);
-        steps[i] = rint(times.data[i] / s->dt);
-        worst = MAX(worst, fabs(times.data[i] / s->dt - steps[i]));
+        steps[i] = rint(times.data[i] / s->how->dt);
+        worst = MAX(worst, fabs(times.data[i] / s->how->dt - steps[i]));
     }
     if (worst > 1e-4)
         note(s->im->options, "\"%s\": delays were rounded to whole steps, by up to %.2g of a step",
@@ -122,9 +127,11 @@ static bool read_axis(const step *s, const char *name, uint32_t *axis)
     return true;
 }
 
-/* Moves no element. Writers disagree on whether a batch axis counts, so an axis out of range is no fault. */
+/* Writers disagree on whether a batch axis counts, so an axis out of range is no fault. */
 static bool apply_flatten(const step *s)
 {
+    if (s->how->writer->channels_last && !flow_put_channels_last(s->im, s->flow))
+        return false;
     const shape *old = &s->flow->shape;
     uint32_t start = 0, end = old->rank - 1;
     if (!read_axis(s, "start_dim", &start) || !read_axis(s, "end_dim", &end))
@@ -167,9 +174,9 @@ bool nir_is_stateless(const char *type)
     return find_type(type) != NULL;
 }
 
-bool nir_apply(importer *im, const nir_node *node, double dt, flow *f)
+bool nir_apply(importer *im, const nir_node *node, const convention *how, flow *f)
 {
-    return find_type(node->type)->apply(&(step){im, node, dt, f});
+    return find_type(node->type)->apply(&(step){im, node, how, f});
 }
 
 bool nir_input_rank(importer *im, const nir_node *node, const shape *offered, uint32_t *rank)

@@ -62,6 +62,17 @@ bool shape_from_tensor(importer *im, const tensor *t, const char *name, shape *r
     return shape_check(im, result);
 }
 
+bool shape_from_options(importer *im, shape *result)
+{
+    *result = (shape){.rank = im->options->input_rank};
+    if (result->rank > SPK_MAX_RANK)
+        return fail_input(im->err, "--input-shape: %u axes are over the limit of %d", result->rank,
+                          SPK_MAX_RANK);
+    for (uint32_t axis = 0; axis < result->rank; axis++)
+        result->axes[axis] = im->options->input_shape[axis];
+    return shape_check(im, result) || fail_within(im->err, "--input-shape: ");
+}
+
 bool pair_from_tensor(importer *im, const tensor *t, const char *name, uint32_t least, uint32_t pair[2])
 {
     if (!t->data)

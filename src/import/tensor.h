@@ -4,6 +4,7 @@
 
 #include "import/importer.h"
 #include "network/array.h"
+#include "network/grid.h"
 #include "network/network.h"
 
 typedef struct shape {
@@ -23,12 +24,6 @@ typedef struct values {
     size_t count;
 } values;
 
-/* A shape as a convolution sees it. */
-typedef struct grid {
-    uint32_t channels, height, width;
-    bool channels_first;
-} grid;
-
 static inline double value_at(values v, size_t index)
 {
     return v.data ? v.data[v.count > 1 ? index : 0] : 0;
@@ -46,22 +41,6 @@ static inline shape flat_shape(uint64_t size)
 
 #define SHAPE_TEXT(s) (format_shape((s).rank, (s).axes).text)
 
-static inline uint32_t grid_index(const grid *g, uint32_t channel, uint32_t y, uint32_t x)
-{
-    uint32_t pixel = y * g->width + x;
-    return g->channels_first ? channel * g->height * g->width + pixel : pixel * g->channels + channel;
-}
-
-static inline uint32_t grid_channel(const grid *g, uint32_t index)
-{
-    return g->channels_first ? index / (g->height * g->width) : index % g->channels;
-}
-
-static inline uint32_t grid_pixel(const grid *g, uint32_t index)
-{
-    return g->channels_first ? index % (g->height * g->width) : index / g->channels;
-}
-
 bool grid_equal(const grid *a, const grid *b);
 /* Without its height, if it has only one spatial axis. */
 shape grid_shape(const grid *g, unsigned spatial_axes);
@@ -73,6 +52,8 @@ bool shape_as_grid(importer *im, const shape *s, unsigned spatial_axes, bool cha
 bool shape_check(importer *im, const shape *s);
 /* The shape that a tensor's elements spell. */
 bool shape_from_tensor(importer *im, const tensor *t, const char *name, shape *result);
+/* The options' input shape, which has no axes if they give none. */
+bool shape_from_options(importer *im, shape *result);
 /* Reads one whole number of at least `least`, or a pair of them. An absent tensor leaves the pair alone. */
 bool pair_from_tensor(importer *im, const tensor *t, const char *name, uint32_t least, uint32_t pair[2]);
 

@@ -45,13 +45,12 @@ bool torch_dense(importer *im, const tensor *weight, const char *name, uint64_t 
            flow_map(im, f, &map, &result);
 }
 
-bool torch_read_conv(importer *im, const char *group, unsigned spatial_axes, tensor *weight, window *w,
+bool torch_read_conv(importer *im, const char *group, unsigned spatial_axes, const tensor *weight, window *w,
                      uint32_t *groups)
 {
     uint32_t pair[2] = {1, 1};
     *w = PLAIN_WINDOW;
-    if (!h5_numbers(im, group, "weight", weight) || !torch_read_window(im, group, w) ||
-        !torch_read_pair(im, group, "groups", 1, pair))
+    if (!torch_read_window(im, group, w) || !torch_read_pair(im, group, "groups", 1, pair))
         return false;
     const shape *s = &weight->shape;
     if (s->rank < 2 + spatial_axes || !weight->count ||
@@ -66,26 +65,25 @@ bool torch_read_conv(importer *im, const char *group, unsigned spatial_axes, ten
     return true;
 }
 
-bool torch_conv(importer *im, const char *group, unsigned spatial_axes, flow *f)
+bool torch_conv(importer *im, const char *group, unsigned spatial_axes, const tensor *weight, flow *f)
 {
-    tensor weight;
     window w;
     uint32_t groups;
     grid in;
-    if (!torch_read_conv(im, group, spatial_axes, &weight, &w, &groups) ||
+    if (!torch_read_conv(im, group, spatial_axes, weight, &w, &groups) ||
         !shape_as_grid(im, &f->shape, spatial_axes, true, &in))
         return false;
-    size_t outputs = weight.shape.axes[0], inputs = weight.shape.axes[1],
+    size_t outputs = weight->shape.axes[0], inputs = weight->shape.axes[1],
            taps = (size_t)w.taps[0] * w.taps[1];
     if (inputs * groups != in.channels)
         return fail_input(im->err,
                           "weight: has shape %s, which takes %zu channels, but its input has shape %s",
-                          SHAPE_TEXT(weight.shape), inputs * groups, SHAPE_TEXT(f->shape));
-    double *weights = IMPORT_NEW(im, double, weight.count);
+                          SHAPE_TEXT(weight->shape), inputs * groups, SHAPE_TEXT(f->shape));
+    double *weights = IMPORT_NEW(im, double, weight->count);
     if (!weights)
         return false;
-    for (size_t i = 0; i < weight.count; i++)
-        weights[(i % taps * inputs + i / taps % inputs) * outputs + i / taps / inputs] = weight.data[i];
+    for (size_t i = 0; i < weight->count; i++)
+        weights[(i % taps * inputs + i / taps % inputs) * outputs + i / taps / inputs] = weight->data[i];
     linear kernel;
     return kernel_create(im, &in, &w, (uint32_t)outputs, groups, weights, &kernel) &&
            flow_convolve(im, f, &kernel, spatial_axes);

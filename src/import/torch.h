@@ -12,8 +12,8 @@ bool torch_read_window(importer *im, const char *group, window *w);
 /* weight is [outputs, inputs], in however many axes. */
 bool torch_dense(importer *im, const tensor *weight, const char *name, uint64_t outputs, flow *f);
 /* weight is [out, in / groups, the spatial axes], and may have further axes of length 1. */
-bool torch_read_conv(importer *im, const char *group, unsigned spatial_axes, tensor *weight, window *w,
+bool torch_read_conv(importer *im, const char *group, unsigned spatial_axes, const tensor *weight, window *w,
                      uint32_t *groups);
-bool torch_conv(importer *im, const char *group, unsigned spatial_axes, flow *f);
+bool torch_conv(importer *im, const char *group, unsigned spatial_axes, const tensor *weight, flow *f);
 
 #endif

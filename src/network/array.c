@@ -47,17 +47,26 @@
     {                                                                                                        \
         return (double)((const type *)data)[index];                                                          \
     }
-#define TYPE_ROW(code, type) [code] = {sizeof(type), convert_##type, real_##type},
+#define FLOATS_READER(code, type)                                                                            \
+    static void floats_##type(const void *data, size_t count, float *restrict values)                        \
+    {                                                                                                        \
+        for (size_t i = 0; i < count; i++)                                                                   \
+            values[i] = (float)((const type *)data)[i];                                                      \
+    }
+#define TYPE_ROW(code, type) [code] = {sizeof(type), convert_##type, real_##type, floats_##type},
 
 EACH_INTEGER_TYPE(INTEGER_CONVERTER)
 EACH_FLOAT_TYPE(FLOAT_CONVERTER)
 EACH_INTEGER_TYPE(REAL_READER)
 EACH_FLOAT_TYPE(REAL_READER)
+EACH_INTEGER_TYPE(FLOATS_READER)
+EACH_FLOAT_TYPE(FLOATS_READER)
 
 static const struct {
     size_t size;
     bool (*convert)(const void *data, size_t count, int32_t *restrict values);
     double (*real)(const void *data, size_t index);
+    void (*floats)(const void *data, size_t count, float *restrict values);
 } types[] = {EACH_INTEGER_TYPE(TYPE_ROW) EACH_FLOAT_TYPE(TYPE_ROW)};
 
 size_t type_size(spk_type type)
@@ -117,6 +126,11 @@ bool array_has_shape(const spk_array *array, uint32_t rank, const uint64_t *shap
 const void *array_element(const spk_array *array, size_t index)
 {
     return (const char *)array->data + (array->rank ? index : 0) * type_size(array->type);
+}
+
+void array_read_floats(const spk_array *array, size_t first, size_t count, float *values)
+{
+    types[array->type].floats(array_element(array, first), count, values);
 }
 
 double array_real(const spk_array *array, size_t index)

@@ -59,6 +59,7 @@ bool array_read_fed(const array_feed *feed, const spk_array *array, const field 
 const void *array_element(const spk_array *array, size_t index);
 /* One element, for what is no integer by nature. */
 double array_real(const spk_array *array, size_t index);
+void array_read_floats(const spk_array *array, size_t first, size_t count, float *values);
 /* Puts an element's place and value, such as "weights[3][5]: 0.5", before the message in err. */
 bool array_blame(const spk_array *array, const char *name, size_t index, spk_error *err);
 

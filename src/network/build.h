@@ -17,8 +17,9 @@ bool array_covers(const spk_array *array, const population *pop);
 bool array_check_spread(const spk_array *array, const char *name, const population *pop, spk_error *err);
 /* Puts "populations[3]." or the like in front of a failure. */
 bool fail_in_list(const char *list, size_t index, spk_error *err);
-/* For a network whose specs came from the quantiser, once it is whole. */
-void network_set_scales(spk_network *network, const double *scales);
+/* Gives a parameter of one of the network's populations new values, one for each neuron and in range. */
+bool network_replace_parameter(spk_network *network, const population *pop, parameter *replaced,
+                               const int32_t *values, spk_error *err);
 
 /* As spk_network_add_projection. feed may be NULL. */
 bool network_add_projection(spk_network *network, const spk_projection_spec *spec, const array_feed *feed,

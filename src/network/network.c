@@ -21,12 +21,6 @@ bool fail_in_list(const char *list, size_t index, spk_error *err)
     return fail_within(err, "%s[%zu]%s", list, index, err && err->status == SPK_NO_MEMORY ? ": " : ".");
 }
 
-void network_set_scales(spk_network *network, const double *scales)
-{
-    for (size_t i = 0; i < network->populations.count; i++)
-        network->populations.items[i].scale = scales[i];
-}
-
 spk_network *spk_network_create(const char *name, spk_error *err)
 {
     if (name && !check_name(name, err)) {
@@ -63,6 +57,11 @@ bool network_find_population(const spk_network *network, const char *name, uint3
     if (near)
         return fail_input(err, "no population is named \"%s\"; did you mean \"%s\"?", name, near);
     return fail_input(err, "no population is named \"%s\"", name);
+}
+
+bool population_is_readout(const population *pop)
+{
+    return !pop->host && pop->threshold.count == 1 && pop->threshold.values[0] == MAX_THRESHOLD;
 }
 
 bool network_add_file(spk_network *network, const char *path, spk_error *err)

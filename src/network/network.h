@@ -7,6 +7,7 @@
 
 #include "base/name_table.h"
 #include "base/pool.h"
+#include "network/trained.h"
 
 /* Keeps the numbers of neurons across populations, and of a projection's weights, within 32 bits. */
 enum { MAX_NEURONS = 1 << 28, MAX_PROJECTION_WEIGHTS = INT32_MAX };
@@ -34,6 +35,8 @@ typedef struct population {
     float *rates;
     uint32_t rate_count; /* as a parameter's count */
     double scale;        /* what quantisation multiplied its numbers by; 0 if they are in the caller's unit */
+    unrounded *unrounded; /* NULL unless it was quantised */
+    trained_role role;
 } population;
 
 /* One direction of a convolution: source = target * stride + tap * dilation - pad_before. */
@@ -56,6 +59,8 @@ typedef struct projection {
     uint32_t *row_start, *post;
     conv_axis y, x;
     uint32_t groups;
+    float *unrounded; /* like weights; NULL if none was rounded */
+    bool auxiliary;   /* it stands for a parameter of the unrounded neurons, not for trained weights */
 } projection;
 
 struct spk_network {
@@ -65,6 +70,7 @@ struct spk_network {
     VEC(projection) projections;
     uint32_t neuron_count; /* with the host's */
     uint64_t weight_count; /* a sparse projection counts at least one for each source */
+    training training;
     bool wraps_noted;
     name_table population_names;
     name_table files; /* that it was read from */
@@ -103,6 +109,14 @@ static inline uint32_t value_index(const population *pop, uint32_t count, uint32
 static inline int32_t parameter_at(const population *pop, const parameter *values, uint32_t neuron)
 {
     return values->values[value_index(pop, values->count, neuron)];
+}
+
+/* It has the highest threshold so as never to spike, and its voltage is what counts. */
+bool population_is_readout(const population *pop);
+
+static inline float real_at(const population *pop, reals given, uint32_t neuron)
+{
+    return given.count ? given.values[value_index(pop, given.count, neuron)] : 0;
 }
 
 static inline float neuron_rate(const population *pop, uint32_t neuron)

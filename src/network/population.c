@@ -89,6 +89,14 @@ static bool set_parameter(pool *memory, const population *pop, parameter *values
     return values->values || fail_memory(err);
 }
 
+bool network_replace_parameter(spk_network *network, const population *pop, parameter *replaced,
+                               const int32_t *values, spk_error *err)
+{
+    static const field any = {.name = "parameter", .low = INT32_MIN, .high = INT32_MAX};
+    return set_parameter(&network->memory, pop, replaced, &(spk_array){values, SPK_INT32, 1, {pop->size}},
+                         &any, 0, err);
+}
+
 static bool set_parameters(pool *memory, population *pop, const spk_population_spec *spec, spk_error *err)
 {
     field threshold = {.name = "neuron.threshold", .high = MAX_THRESHOLD, .scalable = true};

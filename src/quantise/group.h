@@ -5,6 +5,7 @@
 #include <synpack/read.h>
 
 #include "network/build.h"
+#include "quantise/record.h"
 
 /* Smaller errors are the noise of floating point, and not worth a note. */
 #define NEGLIGIBLE_ERROR 1e-6
@@ -27,6 +28,9 @@ typedef struct scale_group {
     uint32_t bias_count;
     double *gains; /* NULL, or what folding multiplies the input of each channel or neuron by */
     uint32_t gain_count;
+    double bias_room;
+    quantisation *record;
+    const spk_projection_spec *projections; /* all, by which the record numbers them */
     const spk_read_options *options;
     pool *memory;  /* for the arrays that go into the specs */
     pool *scratch; /* lasts until the group is done */

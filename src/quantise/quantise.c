@@ -9,6 +9,7 @@
 #include "base/numbers.h"
 #include "quantise/decays.h"
 #include "quantise/scale.h"
+#include "quantise/unrounded.h"
 
 enum { BIAS_PER_WEIGHT = 64 };
 
@@ -23,16 +24,24 @@ static bool round_weights(scale_group *group, const scale_choice *choice)
             memcpy(rounded.shape, input->shape, sizeof input->shape);
         }
         int16_t *weights = group_replace_elements(group, &rounded, SPK_INT16);
-        if (!weights)
-            return false;
+        float *kept = POOL_NEW(&group->record->memory, float, input->count);
+        if (!weights || !kept)
+            return fail_memory(group->err);
+        bool changed = false;
         for (size_t i = 0; i < input->count; i++) {
             double exact = input_weight(group, input, i) * scale;
             weights[i] = (int16_t)rint(exact);
+            kept[i] = (float)exact;
+            changed |= fabs(weights[i] - exact) > NEGLIGIBLE_ERROR * fabs(exact);
             worst = MAX(worst, fabs(weights[i] - exact));
             total += fabs(weights[i] - exact);
             synapses += exact != 0;
             lost += exact != 0 && weights[i] == 0;
         }
+        if (changed)
+            group->record->weights[input->spec - group->projections] = (reals){kept, (uint32_t)input->count};
+        else
+            pool_release(&group->record->memory, kept);
         input->spec->weights = rounded;
         if (abs(input->spec->weight_exp) <= MAX_WEIGHT_EXP) /* or else the builder refuses it */
             input->spec->weight_exp = 0;
@@ -77,8 +86,9 @@ static bool round_biases(scale_group *group, const scale_choice *choice)
     uint8_t *exponents = group_replace_elements(group, &spec->bias_exp, SPK_UINT8);
     if (!mantissas || !exponents)
         return false;
-    double worst = 0;
+    double worst = 0, largest = 0;
     for (size_t i = 0; i < group->bias_count; i++) {
+        largest = MAX(largest, fabs(group->biases[i]));
         double exact = group->biases[i] * choice->scale, unit = 1;
         for (; rint(exact / unit) > MAX_BIAS || rint(exact / unit) < -MAX_BIAS - 1; unit *= 2)
             exponents[i]++;
@@ -87,17 +97,18 @@ static bool round_biases(scale_group *group, const scale_choice *choice)
     }
     if (worst > NEGLIGIBLE_ERROR)
         note(group->options, "\"%s\": biases up to %.4g in the weights' unit, largest error %.2g", spec->name,
-             choice->largest_bias / BIAS_PER_WEIGHT, worst / choice->scale / BIAS_PER_WEIGHT);
+             largest / BIAS_PER_WEIGHT, worst / choice->scale / BIAS_PER_WEIGHT);
     return true;
 }
 
-static bool quantise_group(scale_group *group, uint32_t bits, double *scale)
+static bool quantise_group(scale_group *group, uint32_t bits, recorded_population *kept)
 {
     scale_choice choice;
     if (!group_prepare(group) || !scale_choose(group, bits, &choice))
         return false;
-    *scale = choice.scale != 1 || group->gains ? choice.scale : 0;
-    return round_weights(group, &choice) && round_thresholds(group, choice.scale) &&
+    kept->scale = choice.scale != 1 || group->gains ? choice.scale : 0;
+    kept->neurons = record_neurons(group, choice.scale);
+    return kept->neurons && round_weights(group, &choice) && round_thresholds(group, choice.scale) &&
            (!group->biases || round_biases(group, &choice)) && round_decays(group);
 }
 
@@ -171,15 +182,16 @@ static bool read_options(quantiser *q)
     return true;
 }
 
-const double *quantise_specs(spk_population_spec *populations, size_t population_count,
-                             spk_projection_spec *projections, size_t projection_count,
-                             const spk_read_options *options, pool *memory, spk_error *err)
+bool quantise_specs(spk_population_spec *populations, size_t population_count,
+                    spk_projection_spec *projections, size_t projection_count,
+                    const spk_read_options *options, pool *memory, quantisation *record, spk_error *err)
 {
     quantiser q = {.options = options, .outline = spk_network_create(NULL, err), .err = err};
     q.groups = POOL_NEW(&q.scratch, scale_group, population_count);
     q.bits = POOL_NEW(&q.scratch, uint32_t, population_count);
-    double *scales = POOL_NEW(memory, double, population_count);
-    bool done = ((q.outline && q.groups && q.bits && scales) || fail_memory(err)) &&
+    record->populations = POOL_NEW(&record->memory, recorded_population, population_count);
+    record->weights = POOL_NEW(&record->memory, reals, projection_count);
+    bool done = ((q.outline && q.groups && q.bits && !record->memory.failed) || fail_memory(err)) &&
                 add_outlines(&q, populations, population_count) &&
                 add_inputs(&q, projections, projection_count) && read_options(&q);
     for (size_t i = 0; done && i < population_count; i++) {
@@ -187,16 +199,20 @@ const double *quantise_specs(spk_population_spec *populations, size_t population
         scale_group group = {.spec = &populations[i],
                              .outline = &q.outline->populations.items[i],
                              .inputs = q.groups[i].inputs,
+                             .bias_room = record->bias_room ? record->bias_room[i] : 0,
+                             .record = record,
+                             .projections = projections,
                              .options = options,
                              .memory = memory,
                              .scratch = &scratch,
                              .err = err};
-        done = populations[i].host ||
-               quantise_group(&group, q.bits[i] ? q.bits[i] : options->weight_bits, &scales[i]) ||
-               fail_within(err, "population \"%s\": ", populations[i].name);
+        done =
+            populations[i].host ||
+            quantise_group(&group, q.bits[i] ? q.bits[i] : options->weight_bits, &record->populations[i]) ||
+            fail_within(err, "population \"%s\": ", populations[i].name);
         pool_free(&scratch);
     }
     spk_network_free(q.outline);
     pool_free(&q.scratch);
-    return done ? scales : NULL;
+    return done;
 }

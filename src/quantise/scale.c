@@ -65,6 +65,7 @@ static bool measure(search *s)
             return fail_input(group->err, "bias: %g is not a finite number", group->biases[i]);
         take_in(s, &s->found.largest_bias, group->biases[i]);
     }
+    s->found.largest_bias = MAX(s->found.largest_bias, group->bias_room);
     s->level_count = list_thresholds(group, s->levels);
     return true;
 }
@@ -104,6 +105,8 @@ static double worst_error(const search *s, double scale, const group_input **wor
     const scale_group *group = s->group;
     double highest = 0;
     for (const group_input *input = group->inputs.items; input < VEC_END(&group->inputs); input++) {
+        if (input->from->host && group->bias_room > 0) /* the host then uses the unrounded weights */
+            continue;
         double errors = 0, magnitudes = 0;
         for (size_t i = 0; i < input->count; i++) {
             /* Without the gain, or the neurons of the lowest thresholds would hide the others' loss. */

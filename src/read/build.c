@@ -39,16 +39,15 @@ spk_network *spk_network_build(const char *name, const spk_population_spec *popu
     pool memory = {0};
     spk_network *network = spk_network_create(name, err);
     bool built = network;
-    const double *scales = NULL;
+    quantisation record = {0};
     if (built && quantise) {
         spk_population_spec *scaled_populations =
             copy_specs(&memory, populations, population_count, sizeof *populations);
         spk_projection_spec *scaled_projections =
             copy_specs(&memory, projections, projection_count, sizeof *projections);
-        built = memory.failed
-                    ? fail_memory(err)
-                    : (scales = quantise_specs(scaled_populations, population_count, scaled_projections,
-                                               projection_count, options, &memory, err)) != NULL;
+        built = memory.failed ? fail_memory(err)
+                              : quantise_specs(scaled_populations, population_count, scaled_projections,
+                                               projection_count, options, &memory, &record, err);
         populations = scaled_populations;
         projections = scaled_projections;
     }
@@ -59,8 +58,10 @@ spk_network *spk_network_build(const char *name, const spk_population_spec *popu
         built = weigh_projection(network, i, &projections[i], &weights, err);
     for (size_t i = 0; built && i < projection_count; i++)
         built = add_next_projection(network, &projections[i], NULL, err);
-    if (built && scales)
-        network_set_scales(network, scales);
+    built = built && (!quantise || network_keep_record(network, &record, projections, err));
+    if (built && quantise)
+        network_set_scales(network, &record, population_count);
+    pool_free(&record.memory);
     pool_free(&memory);
     if (built && (!quantise || note_wrapping_sums(network, options, err)))
         return network;

@@ -81,20 +81,17 @@ static spk_network *read_input(input *in, const char *path, const spk_read_optio
     } else if (format == UNKNOWN) {
         error_set(err, SPK_BAD_INPUT,
                   "is not a network: neither JSON, a table, nor an HDF5 file of NIR, netx or Keras");
-    } else if (format == ZIP) {
-        error_set(err, SPK_BAD_INPUT,
-                  "is a zip archive: save a Keras model as .h5 and a spreadsheet as CSV, and name a .npz "
-                  "file in a network file");
     } else if (format != TABLE && has_table_options(&options->table)) {
         error_set(err, SPK_BAD_INPUT,
                   "is no connection table, so options such as --columns and --neuron do not apply");
-    } else if (format == HDF5 && !input_is_plain_file(in)) {
-        error_set(err, SPK_BAD_INPUT,
-                  "HDF5 cannot be read from a pipe or through gzip; unpack it into a file");
-    } else if (format == HDF5) {
-        return import_hdf5(path, options, err);
+    } else if ((format == HDF5 || format == ZIP) && !input_is_plain_file(in)) {
+        error_set(err, SPK_BAD_INPUT, "%s cannot be read from a pipe or through gzip; unpack it into a file",
+                  format == ZIP ? "a zip archive" : "HDF5");
+    } else if (format == HDF5 || format == ZIP) {
+        return (format == ZIP ? import_zip : import_hdf5)(path, options, job, err);
     } else {
         note_idle_options(format, options);
+        note_idle_import_options(options);
         return format == JSON ? read_json(in, path, options, job, err)
                               : read_connections(in, options, job, err);
     }

@@ -4,20 +4,30 @@
 #include "base/error.h"
 #include "run/run.h"
 
+bool machine_traffic(const machine *chip, const spk_image *image, const double *rates, const spk_job *job,
+                     spk_traffic *traffic, spk_error *err)
+{
+    pool scratch = {0};
+    const double **by_population = POOL_NEW(&scratch, const double *, chip->roster.count);
+    for (uint32_t p = 0; by_population && p < chip->roster.count; p++)
+        by_population[p] = rates + chip->roster.populations[p].first;
+    const spk_job own = machine_job(chip, job);
+    bool done =
+        by_population ? spk_image_traffic(image, by_population, &own, traffic, err) : fail_memory(err);
+    pool_free(&scratch);
+    return done;
+}
+
 static bool estimate(const spk_run *run, const spk_job *job, spk_traffic *traffic, pool *scratch,
                      spk_error *err)
 {
     const roster *list = &run->chip.roster;
     double *rates = POOL_NEW(scratch, double, list->neuron_count);
-    const double **by_population = POOL_NEW(scratch, const double *, list->count);
-    if (!rates || !by_population)
+    if (!rates)
         return fail_memory(err);
     for (uint32_t id = 0; id < list->neuron_count && run->chip.step; id++)
         rates[id] = (double)machine_spike_count(&run->chip, id) / run->chip.step;
-    for (uint32_t p = 0; p < list->count; p++)
-        by_population[p] = rates + list->populations[p].first;
-    const spk_job own = machine_job(&run->chip, job);
-    return spk_image_traffic(run->image, by_population, &own, traffic, err);
+    return machine_traffic(&run->chip, run->image, rates, job, traffic, err);
 }
 
 bool spk_run_activity(const spk_run *run, const spk_job *job, spk_activity *activity, spk_error *err)

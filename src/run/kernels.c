@@ -7,8 +7,6 @@
 #define INLINE static inline __attribute__((always_inline))
 
 enum {
-    STATE_BITS = 24,
-    MAX_VOLTAGE = (1 << (STATE_BITS - 1)) - 1,
     HOLD_MASK = (1 << HOLD_BITS) - 1,
     PREFETCH_DISTANCE = 12 /* messages: about one trip to memory */
 };

@@ -39,7 +39,8 @@ static bool unpack_core(void *context, size_t index, int worker, spk_error *err)
     return load->cores[index];
 }
 
-bool machine_load(machine *chip, const spk_image *image, const spk_job *job, spk_error *err)
+bool machine_load(machine *chip, const spk_image *image, uint32_t most_shards, const spk_job *job,
+                  spk_error *err)
 {
     const spk_summary *summary = spk_image_summary(image);
     if ((uint64_t)summary->cores + summary->host_blocks > MAX_UNITS)
@@ -48,9 +49,10 @@ bool machine_load(machine *chip, const spk_image *image, const spk_job *job, spk
     chip->kernels = kernels_available(0);
     chip->core_count = summary->cores;
     chip->unit_count = summary->cores + summary->host_blocks;
-    chip->shard_count = count_shards(summary, job);
+    spk_job own = job ? *job : (spk_job){0};
+    own.threads = (int)count_shards(summary, job);
+    chip->shard_count = MIN((uint32_t)own.threads, most_shards);
 
-    const spk_job own = machine_job(chip, job);
     loader load = {.chip = chip, .image = image, .job = &own};
     load.cores = POOL_NEW(&load.scratch, spk_core *, chip->unit_count);
     if (!load.cores)

@@ -18,6 +18,8 @@ enum {
     BLOCK_WIDTH = 16, /* compartments that one block of weights covers */
     DECAY_BITS = 12,
     WEIGHT_SCALE = 64, /* from the units of weights and thresholds to those of the state */
+    STATE_BITS = 24,
+    MAX_VOLTAGE = (1 << (STATE_BITS - 1)) - 1,
     HOLD_BITS = 8,
     BASE_BITS = 8,
     MAX_SHARDS = 64
@@ -138,7 +140,8 @@ typedef struct machine {
 } machine;
 
 /* The machine starts as zeros, and needs machine_free also after a failure. */
-bool machine_load(machine *chip, const spk_image *image, const spk_job *job, spk_error *err);
+bool machine_load(machine *chip, const spk_image *image, uint32_t most_shards, const spk_job *job,
+                  spk_error *err);
 /* A second machine at rest, on the tables of one that must outlive it. It needs machine_free likewise. */
 bool machine_fork(machine *chip, const machine *original, spk_error *err);
 void machine_free(machine *chip);
@@ -152,6 +155,12 @@ bool machine_open_biases(machine *chip, uint32_t population, spk_error *err);
 uint64_t machine_wrap_count(const machine *chip);
 /* Fails with SPK_OVERFLOW if something wrapped in the step that was just done. */
 bool machine_check_wraps(const machine *chip, const spk_image *image, spk_error *err);
+/* Sets SPK_OVERFLOW, with the place, the cause and the remedies. Returns false. */
+bool fail_overflow(const spk_image *image, spk_spike at, const char *cause, spk_error *err);
+
+/* The estimate for these spikes per step, by id. */
+bool machine_traffic(const machine *chip, const spk_image *image, const double *rates, const spk_job *job,
+                     spk_traffic *traffic, spk_error *err);
 
 /* The job, with no more threads than the machine has shards. */
 spk_job machine_job(const machine *chip, const spk_job *job);

@@ -2,10 +2,12 @@
 #include "run/run.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/error.h"
 #include "base/numbers.h"
 #include "chip/chip.h"
+#include "network/trained.h"
 
 static bool start_recording(spk_run *run, spk_error *err)
 {
@@ -22,8 +24,11 @@ static bool start_recording(spk_run *run, spk_error *err)
 
 spk_run *spk_run_create(const spk_image *image, const spk_job *job, spk_error *err)
 {
+    if (strcmp(spk_image_summary(image)->name, UNCALIBRATED_NAME) == 0)
+        return (void)fail_input(err, UNCALIBRATED_REFUSAL), NULL;
     spk_run *run = calloc(1, sizeof *run);
-    if (run ? machine_load(&run->chip, image, job, err) && start_recording(run, err) : fail_memory(err)) {
+    if (run ? machine_load(&run->chip, image, MAX_SHARDS, job, err) && start_recording(run, err)
+            : fail_memory(err)) {
         run->image = image;
         return run;
     }

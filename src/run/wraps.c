@@ -13,6 +13,16 @@ uint64_t machine_wrap_count(const machine *chip)
     return count;
 }
 
+bool fail_overflow(const spk_image *image, spk_spike at, const char *cause, spk_error *err)
+{
+    return fail_as(
+        err, SPK_OVERFLOW,
+        "step %u, neuron %s: %s; scale this population's weights and threshold down (if they are "
+        "quantised, with fewer bits: --population-bits %s=N), or keep the chip's wrapping with --wrap",
+        at.step, neuron_label(image, at.population, at.neuron).text, cause,
+        population_label(image, at.population).text);
+}
+
 bool machine_check_wraps(const machine *chip, const spk_image *image, spk_error *err)
 {
     uint32_t first = NO_WRAP;
@@ -25,10 +35,5 @@ bool machine_check_wraps(const machine *chip, const spk_image *image, spk_error 
                        ? phrase_of("its input wraps, as the weights that arrive add up to over %d in size",
                                    MAX_INPUT_SUM)
                        : phrase_of("its current wraps, as it outgrows 24 bits");
-    return fail_as(
-        err, SPK_OVERFLOW,
-        "step %u, neuron %s: %s; scale this population's weights and threshold down (if they are "
-        "quantised, with fewer bits: --population-bits %s=N), or keep the chip's wrapping with --wrap",
-        at.step, neuron_label(image, at.population, at.neuron).text, cause.text,
-        population_label(image, at.population).text);
+    return fail_overflow(image, at, cause.text, err);
 }

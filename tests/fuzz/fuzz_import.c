@@ -23,7 +23,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     char *text = strndup(size ? (const char *)data : "", size);
     spk_error err = {0};
-    spk_read_options options = {.dt = 1e-4};
+    spk_read_options options = small_hdf5_options(strncmp(text, "node", 4) == 0    ? SMALL_NIR
+                                                  : strncmp(text, "layer", 5) == 0 ? SMALL_NETX
+                                                                                   : SMALL_KERAS);
     spk_network *network = spk_network_read(small_hdf5("fuzz.h5", text), &options, NULL, &err);
     if (!network && err.status != SPK_BAD_INPUT)
         abort();

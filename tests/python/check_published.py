@@ -21,8 +21,15 @@ NETWORKS = sorted(
     for folder in ("nir", "netx", "keras", "connectome")
     for path in (DATA / folder).iterdir()
 )
-NEED_DT = {
-    f"nir/{name}.nir" for name in ("lif_norse", "lif_rockpool", "lif_scalar_params", "two_lif_neurons")
+NORSE = ["--framework", "norse", "--dt", "1e-4", "--reset", "hard"]
+OPTIONS = {
+    "nir/braille_noDelay_bias_zero.nir": ["--reset", "hard"],
+    "nir/braille_noDelay_noBias_subtract.nir": ["--reset", "soft"],
+    "nir/cnn_sinabs.nir": ["--framework", "sinabs", "--reset", "soft"],
+    "nir/lif_norse.nir": NORSE,
+    "nir/lif_rockpool.nir": ["--framework", "rockpool"],
+    "nir/lif_scalar_params.nir": NORSE,
+    "nir/two_lif_neurons.nir": ["--framework", "nir", "--dt", "1e-4"],
 }
 REFUSED = {
     "nir/braille_noDelay_bias_zero_subgraph.nir": 'the node "lif1.lif" does not exist',
@@ -55,11 +62,11 @@ def replay(
 def test_every_file_maps_exactly_or_is_explained(tmp_path: Path, name: str) -> None:
     path, plain, image, again = DATA / name, tmp_path / "net.json", tmp_path / "a.spk", tmp_path / "b.spk"
     if name in REFUSED:
-        assert REFUSED[name] in refusal(path, output=plain)
+        assert REFUSED[name] in refusal(path, "--framework", "nir", "--dt", "1e-4", output=plain)
         return
-    options = ["--dt", "1e-4"] if name in NEED_DT else []
+    options = OPTIONS.get(name, [])
     if options:
-        assert "--dt" in refusal(path, output=plain)
+        assert options[0] in refusal(path, output=plain)
     succeed("map", path, "-o", image, *options)
     succeed("verify", path, image, *options)
     succeed("convert", path, "-o", plain, *options)
@@ -101,9 +108,7 @@ def test_tiny_kernels_give_the_recorded_spikes(tmp_path: Path) -> None:
 
 def test_lif_norse_spikes_one_synapse_after_its_recording(tmp_path: Path) -> None:
     given, _, recorded = np.loadtxt(DATA / "recordings/lif_norse.csv", delimiter=",").T
-    spikes = replay(
-        tmp_path, "nir/lif_norse.nir", "input", np.argwhere(given[:, None]), 1000, "1", "--dt", "1e-4"
-    )
+    spikes = replay(tmp_path, "nir/lif_norse.nir", "input", np.argwhere(given[:, None]), 1000, "1", *NORSE)
     assert spikes[:, 0].tolist() == (np.flatnonzero(recorded) + 1).tolist()
 
 
@@ -122,7 +127,7 @@ def simulate_chain(path: Path, x: Array, soft: bool) -> Array:
                 voltage = np.zeros(x.shape[1:])
                 for step in x:
                     voltage += node["r"] * step
-                    step[...] = voltage > node["v_threshold"]
+                    step[...] = voltage >= node["v_threshold"]
                     voltage -= step * (node["v_threshold"] if soft else voltage)
     return np.asarray(x.sum(0))
 
@@ -132,7 +137,16 @@ def count_both_ways(folder: Path, path: Path, seed: int, reset: str) -> tuple[Ar
     steps, synapses = 300, 5
     x = np.random.default_rng(seed).random((steps, 2, 34, 34)) < 0.05
     spikes = replay(
-        folder, str(path), "input", np.argwhere(rows(x)), steps + synapses, "12", "--reset", reset
+        folder,
+        str(path),
+        "input",
+        np.argwhere(rows(x)),
+        steps + synapses,
+        "12",
+        "--framework",
+        "sinabs",
+        "--reset",
+        reset,
     )
     return simulate_chain(path, x.astype(float), reset == "soft"), np.bincount(spikes[:, 1], minlength=10)
 

@@ -49,6 +49,21 @@ def refusal(path: Path, *options: str, output: Path | None = None) -> str:
     return message.removeprefix(f"{path}: ")
 
 
+def evaluate(path: Path, x: Array, *options: object, y: Array | None = None) -> Tree:
+    """What `synpack eval --json` prints. The data is left beside the network, as data.npz."""
+    np.savez(path.with_name("data.npz"), x=x, **{} if y is None else {"y": y})
+    result = synpack("eval", path, path.with_name("data.npz"), "--json", *options)
+    assert result.returncode == 0, result.stderr
+    return {
+        key: np.array(v) if key.endswith("outputs") else v for key, v in json.loads(result.stdout).items()
+    }
+
+
+def deviation(got: Array, expected: Array) -> float:
+    assert np.abs(expected).sum() > 0
+    return float(np.abs(got - rows(expected)).sum() / np.abs(expected).sum())
+
+
 def convolve(
     x: Array, kernel: Array, stride: Any = 1, padding: Any = 0, dilation: Any = 1, groups: int = 1
 ) -> Array:
@@ -108,11 +123,17 @@ class Imported:
         return np.asarray(spread(values, self.size(name) // values.size))
 
     def bias(self, name: str) -> Array:
-        """In the unit of the weights."""
-        return np.asarray(self.parameter(name, "bias") * 2 ** self.parameter(name, "bias_exp") / 64)
+        """What reaches the voltage in every step once the current has settled, in the unit of the weights."""
+        clocks = [p for p in self.projections if p["to"] == name and p["from"].startswith("clock")]
+        clocked = sum(self.array(projection["weights"]).ravel() for projection in clocks)
+        own = self.parameter(name, "bias") * 2 ** self.parameter(name, "bias_exp") / 64
+        return np.asarray(own + clocked * 4096 / (self.parameter(name, "current_decay") + 1))
 
     def types(self, target: str) -> list[str]:
-        return [projection["type"] for projection in self.projections if projection["to"] == target]
+        """Of the projections into a population, without those from clocks."""
+        return [
+            p["type"] for p in self.projections if p["to"] == target and not p["from"].startswith("clock")
+        ]
 
     def _matrix(self, projection: Tree, weights: Array) -> Array:
         source, target = projection["from"], projection["to"]
@@ -149,4 +170,6 @@ class Imported:
         np.testing.assert_allclose(
             self.weights(source, target, delay), rows(expected) * threshold, 1e-6, slack
         )
-        np.testing.assert_allclose(self.bias(target), np.ravel(bias) * threshold, 3e-4, 0.01)
+        lost = (self.parameter(target, "current_decay").min() + 1) / 4096
+        slack = 0.01 if lost == 1 else 0.501 / lost  # into a lasting current, it is a weight like others
+        np.testing.assert_allclose(self.bias(target), np.ravel(bias) * threshold, 3e-4, slack)

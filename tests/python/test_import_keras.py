@@ -1,60 +1,20 @@
 """Keras models, in the layouts that its versions 2 and 3 write."""
 
-import json
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pytest
-from imported import Array, Imported, Tree, basis, convolve, refusal, rows, sum_pool, write
+from imported import Array, Imported, Tree, basis, refusal, rows, sum_pool, write
+from keras_files import called, conv, last, layer, model, normal, save, save_archive, source
 
 FINE = ("--weight-bits", "14")
 
 
-def normal(*shape: int) -> Array:
-    return np.random.default_rng(shape).normal(0, 0.3, shape).astype(np.float32)
-
-
-def layer(kind: str, name: str, *weights: Array, **config: Any) -> Tree:
-    arrays = {f"{name}/w{i}:0": array for i, array in enumerate(weights)}
-    return {"class_name": kind, "config": {"name": name, **config}, "arrays": arrays}
-
-
-def source(*shape: int | None) -> Tree:
-    return layer("InputLayer", "in", batch_input_shape=[None, *shape])
-
-
-def called(fields: Tree, *inputs: str, version: int = 2) -> Tree:
-    if version == 2:
-        return fields | {"inbound_nodes": [[[name, 0, 0, {}] for name in inputs]]}
-    tensors = [
-        {"class_name": "__keras_tensor__", "config": {"keras_history": [name, 0, 0]}} for name in inputs
-    ]
-    return fields | {"inbound_nodes": [{"args": [tensors], "kwargs": {}}]}
-
-
-def model(kind: str, *layers: Tree) -> Tree:
-    """Also a layer, of a model that nests it."""
-    described = [{key: value for key, value in fields.items() if key != "arrays"} for fields in layers]
-    outputs = [[layers[-1]["config"]["name"], 0, 0]]
-    arrays = {name: array for fields in layers for name, array in fields["arrays"].items()}
-    return layer(kind, "base", layers=described, output_layers=outputs) | {"arrays": arrays}
-
-
-def save(folder: Path, *layers: Tree, kind: str = "Sequential", as_list: bool = False) -> Path:
-    config = model(kind, *layers)["config"]
-    text = json.dumps({"class_name": kind, "config": config["layers"] if as_list else config})
-    groups = {f["config"]["name"]: f["arrays"] | {"@weight_names": list(f["arrays"])} for f in layers}
-    return write(folder, {"@model_config": np.bytes_(text) if as_list else text, "model_weights": groups})
-
-
-def last(operation: Any, x: Array, *arguments: Any, **options: Any) -> Array:
-    """Applies a channels-first operation to channels-last pictures."""
-    return np.asarray(operation(x.transpose(0, 3, 1, 2), *arguments, **options).transpose(0, 2, 3, 1))
-
-
-def conv(x: Array, kernel: Array, **options: Any) -> Array:
-    return last(convolve, x, kernel.transpose(3, 2, 0, 1), **options)
+def check_readout(network: Imported, before: str, name: str, expected: Array) -> None:
+    assert network.parameter(name, "threshold")[0] == 131071
+    weights = network.weights(before, name)
+    np.testing.assert_allclose(weights / abs(weights).max(), rows(expected) / abs(expected).max(), atol=1e-3)
 
 
 def test_normalisation_folds_into_a_strided_same_convolution(tmp_path: Path) -> None:
@@ -74,9 +34,9 @@ def test_normalisation_folds_into_a_strided_same_convolution(tmp_path: Path) -> 
     assert network.types("c") == ["conv"]
     expected = conv(basis(6, 5, 2), kernel, stride=2, padding=(0, 1, 1, 1)) * gain
     network.check("input", "c", expected, np.tile((bias - mean) * gain + beta, 9))
-    network.check("c", "d", normal(36, 3))
+    check_readout(network, "c", "d", normal(36, 3))
     assert "for sizing a design" in network.notes
-    assert "softmax acts as a ReLU" in network.notes
+    assert "softmax is left to the host" in network.notes
 
 
 @pytest.mark.parametrize("version", [2, 3])
@@ -87,7 +47,7 @@ def test_a_residual_addition_is_one_population(tmp_path: Path, version: int) -> 
         layer(
             "InputLayer", "in", **{"batch_shape" if version == 3 else "batch_input_shape": [None, 4, 4, 1]}
         ),
-        called(layer("Conv2D", "stem", stem, use_bias=False), "in", version=version),
+        called(layer("Conv2D", "stem", stem, use_bias=False, activation="relu"), "in", version=version),
         called(layer("Conv2D", "branch", branch, normal(2), padding="same"), "stem", version=version),
         called(layer("Add", "sum"), "stem", "branch", version=version),
         called(layer("ReLU", "relu"), "sum", version=version),
@@ -145,18 +105,43 @@ def test_each_layer_has_its_own_layout(
 ) -> None:
     network = Imported(save(tmp_path, source(5, 4, 2), *layers), *FINE)
     assert network.types("x") == [kind]
-    unit = np.linalg.norm(network.weights("in", "x")) / np.linalg.norm(expected)
-    assert unit == pytest.approx(network.parameter("x", "threshold")[0], 1e-3)
-    np.testing.assert_allclose(network.weights("in", "x") / unit, rows(expected), atol=1e-3)
+    check_readout(network, "in", "x", expected)
 
 
-def test_a_nested_model_finds_its_weights_among_the_others(tmp_path: Path) -> None:
-    a, b = layer("Dense", "d", normal(2, 3), normal(3)), layer("Dense", "dd", normal(3, 4), normal(4))
-    base = model("Functional", source(2), called(a, "in"), called(b, "d"))
-    network = Imported(save(tmp_path, source(2), base, layer("Dense", "d", normal(4, 1), normal(1))), *FINE)
+@pytest.mark.parametrize("saved", [save, save_archive])
+@pytest.mark.parametrize("kind", ["Functional", "Sequential"])
+def test_nested_models_find_their_weights_though_they_reuse_names(
+    tmp_path: Path, saved: Any, kind: str
+) -> None:
+    def block(name: str, *shape: int) -> Tree:
+        return layer("Dense", name, normal(*shape), normal(shape[1]), activation="relu")
+
+    inner = model("Sequential", source(3), block("d", 3, 4), name="inner")
+    chained = called(block("d", 2, 3), "in"), called(inner, "d"), called(block("dd", 4, 5), "inner")
+    network = Imported(saved(tmp_path, source(2), model(kind, source(2), *chained), block("d", 5, 1)), *FINE)
     network.check("in", "base.d", normal(2, 3), normal(3))
-    network.check("base.d", "base.dd", normal(3, 4), normal(4))
-    network.check("base.dd", "d", normal(4, 1), normal(1))
+    network.check("base.d", "base.inner.d", normal(3, 4), normal(4))
+    network.check("base.inner.d", "base.dd", normal(4, 5), normal(5))
+    network.check("base.dd", "d", normal(5, 1), normal(1))
+
+
+def test_an_open_input_shape_is_asked_for(tmp_path: Path) -> None:
+    path = save(tmp_path, source(None, None, 2), layer("Conv2D", "x", DEPTH, use_bias=False))
+    assert "--input-shape" in refusal(path)
+    assert Imported(path, "--input-shape", "5,4,2").shape("x") == [4, 2, 2]
+    assert "contradicts" in refusal(path, "--input-shape", "5,4,3")
+
+
+def test_a_damaged_archive_is_refused(tmp_path: Path) -> None:
+    path = save_archive(tmp_path, source(2), layer("Dense", "d", normal(2, 3), normal(3)))
+    whole = path.read_bytes()
+    for damaged, words in [
+        (whole[:-30], "cut short or damaged"),
+        (whole.replace(b"Dense", b"Tense"), "config.json: cannot be read"),
+        (whole.replace(b"config.json", b"config.yaml"), "has no config.json"),
+    ]:
+        path.write_bytes(damaged)
+        assert words in refusal(path)
 
 
 @pytest.mark.parametrize(
@@ -164,7 +149,12 @@ def test_a_nested_model_finds_its_weights_among_the_others(tmp_path: Path) -> No
     [
         (called(layer("MaxPooling2D", "x"), "in"), "takes a maximum"),
         (called(layer("LSTM", "x"), "in"), "LSTM layers are not supported"),
-        (called(layer("Conv2D", "x", data_format="channels_first"), "in"), "only channels_last"),
+        (called(layer("Permute", "x", dims=[1, 1, 2]), "in"), "each axis"),
+        (called(layer("Concatenate", "x", axis=4), "in", "in"), "axis: must be one axis"),
+        (called(layer("Normalization", "x"), "in"), "needs a mean and a variance"),
+        (called(layer("ReLU", "x", max_value=0), "in"), "must be positive"),
+        (called(layer("PReLU", "x", normal(5, 1, 2)), "in"), "shared_axes"),
+        (called(layer("Dropout", "x", rate=float("nan")), "in", "in"), "several inputs"),
         (called(layer("Conv2D", "x", normal(1, 1, 3, 1)), "in"), "does not suit an input of shape [5, 4, 2]"),
         (called(layer("Conv2D", "x", DEPTH), "in"), "its bias is missing"),
         (called(layer("Conv2D", "x", DEPTH, normal(2), normal(2)), "in"), "has 3 arrays"),
@@ -173,19 +163,18 @@ def test_a_nested_model_finds_its_weights_among_the_others(tmp_path: Path) -> No
         (called(layer("Dense", "x", normal(3, 1)), "in"), "does not suit"),
         (called(layer("Reshape", "x", target_shape=[7]), "in"), "does not hold"),
         (called(layer("ZeroPadding2D", "x", padding=[1, 2, 3]), "in"), "has 3 values"),
-        (called(layer("BatchNormalization", "x", axis=1), "in"), "only the last axis"),
+        (called(layer("BatchNormalization", "x", axis=2), "in"), "only the first or the last axis"),
         (called(layer("BatchNormalization", "x", normal(3)), "in"), "its gamma has 3 values"),
         (
             called(layer("BatchNormalization", "x", *-np.ones((3, 2)), scale=False), "in"),
             "variance of channel 0",
         ),
         (called(layer("Add", "x"), "in"), "two layers or more"),
-        (called(layer("Dropout", "x"), "in", "in"), "several inputs"),
         (called(layer("Dropout", "x"), "x"), "no earlier layer"),
         (layer("Dropout", "x") | {"inbound_nodes": [[], []]}, "shared layers"),
         (layer("Dropout", "x"), "has no input"),
-        (layer("InputLayer", "x"), "shape is not in the file"),
-        (layer("InputLayer", "x", batch_shape=[None, None, 3]), "left open"),
+        (layer("InputLayer", "x"), "leaves the input's shape open"),
+        (layer("InputLayer", "x", batch_shape=[None, None, 3]), "--input-shape"),
     ],
 )
 def test_a_layer_that_cannot_be_imported_is_named(tmp_path: Path, fields: Tree, words: str) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pytest
-from imported import Array, Imported, Tree, basis, convolve, refusal, rows, sum_pool, write
+from imported import Array, Imported, Tree, basis, convolve, evaluate, refusal, rows, sum_pool, write
 from numpy.testing import assert_array_equal
 
 CUBA: Tree = {
@@ -96,15 +96,70 @@ def test_convolutions_and_pools_stay_kernels(tmp_path: Path) -> None:
     assert_array_equal(network.weights("layer2", "layer3"), out.T)
 
 
-def test_a_missing_input_is_the_smallest_that_suits_a_convolution(tmp_path: Path) -> None:
-    network = Imported(netx(tmp_path, layer("conv", 4, 3, 2, weight=even(4, 2, 3, 3), stride=2, neuron=CUBA)))
-    assert network.shape("input") == [2, 7, 5]
-    assert "no input layer" in network.notes
+def test_a_missing_input_follows_from_a_convolution_unless_it_is_strided(tmp_path: Path) -> None:
+    first = layer("conv", 4, 3, 2, weight=even(4, 2, 3, 3), neuron=CUBA)
+    assert Imported(netx(tmp_path, first)).shape("input") == [2, 5, 4]
+    strided = netx(tmp_path, first | {"stride": 2, "padding": 1})
+    assert refusal(strided).endswith("most likely it needs --input-shape 2,6,4")
+    assert Imported(strided, "--input-shape", "2,5,4").shape("input") == [2, 5, 4]
+    assert "synapses give [4, 4, 2]" in refusal(strided, "--input-shape", "2,7,4")
+    assert "the file's input is [3]" in refusal(netx(tmp_path, dense(even(2, 3))), "--input-shape", "4")
+
+
+@pytest.mark.parametrize("shape", [(4, 1, 3, 2), (1, 3, 3, 2), (4, 3, 1, 1), (1, 1, 3, 1), (4, 3, 1, 2)])
+def test_a_kernel_gets_its_squeezed_axes_back(tmp_path: Path, shape: tuple[int, ...]) -> None:
+    kernel, x = even(*shape), basis(shape[1], 4, 4)
+    expected = convolve(x, kernel)
+    fields = {"weight": kernel.squeeze(), "kernelSize": shape[2:], "neuron": CUBA}
+    network = Imported(netx(tmp_path, layer("conv", *expected.shape[1:], **fields)))
+    assert_array_equal(network.weights("input", "layer0"), rows(expected))
+
+
+def trainer_layer(drive: Array, bias: Any = 0, threshold: float = 80) -> tuple[Array, Array]:
+    """Steps CUBA neurons through [samples, steps, neurons]. Gives voltages, and spikes a step later."""
+    current, voltage = np.zeros((2, *drive[:, 0].shape))
+    voltages, spikes = np.zeros_like(drive), np.zeros_like(drive)
+    for step in range(drive.shape[1]):
+        current = np.trunc(current * 0.75) + 64 * drive[:, step]
+        voltages[:, step] = voltage = np.trunc(voltage * 31 / 32) + current + 64 * bias
+        spikes[:, step + 1 : step + 2] = (voltage > 64 * threshold)[:, None]
+        voltage = voltage * (voltage <= 64 * threshold)
+    return voltages, spikes
+
+
+LAVA = CUBA | {"refDelay": 1}
+X = np.random.default_rng(0).random((20, 12, 6))
+
+
+def test_an_affine_output_is_a_read_out_in_the_trainers_units_and_steps(tmp_path: Path) -> None:
+    first, bias, last = even(5, 6) // 4, even(5) // 4, even(3, 5)
+    layers = dense(first, bias=bias, neuron=LAVA), dense(last, neuron=LAVA | {"vThMant": 262143})
+    voltages, _ = trainer_layer(trainer_layer((X < 0.3) @ first.T, bias)[1] @ last.T, threshold=np.inf)
+    result = evaluate(netx(tmp_path, *layers), X < 0.3)
+    np.testing.assert_allclose(result["outputs"], voltages.sum(1) / 4096, 1e-6)
+    assert "unrounded_outputs" not in result
+
+
+def test_the_host_scales_the_input_and_delays_and_averages_the_output(tmp_path: Path) -> None:
+    weight, delays = abs(even(4, 6)) // 4, np.array([0, 3, 1, 5])
+    first = layer("input", 6, neuron=LAVA, weight=32.0, bias=-4.0)
+    path = netx(tmp_path, first, dense(weight, neuron=LAVA, delay=delays), layer("average", 2))
+    spikes = trainer_layer(trainer_layer(np.rint(X * 32) - 4)[1] @ weight.T)[1]
+    counts = (spikes * (np.arange(12)[:, None] + delays < 12)).sum(1)
+    assert counts.sum() > 100
+    # The host's share of the current is not truncated in each step, so a rare spike may move.
+    assert abs(evaluate(path, X)["outputs"] - counts.reshape(20, 2, 2).mean(2)).sum() <= 1
 
 
 @pytest.mark.parametrize(
     ("exponent", "weight", "bias", "threshold"),
-    [({"wgtExp": 2}, 24, 4, 80), ({"weight_exp": -1}, 12, 8, 80), ({"weight_exp": 2}, 6, 4, 320)],
+    [
+        ({"weight_exp": -5}, 48, 32, 80),
+        ({"weight_exp": 4}, 6, 4, 640),
+        ({"wgtExp": 2}, 24, 4, 80),
+        ({"weight_exp": -1}, 12, 8, 80),
+        ({"weight_exp": 2}, 6, 4, 320),
+    ],
 )
 def test_exponents_round_nothing(
     tmp_path: Path, exponent: Tree, weight: int, bias: int, threshold: int

@@ -1,62 +1,16 @@
 """NIR files, against the same graphs worked out with NumPy."""
 
-from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pytest
-from imported import Array, Imported, Tree, basis, convolve, refusal, rows, sum_pool, write
+from imported import Imported, Tree, basis, convolve, refusal, rows, sum_pool, write
+from nir_files import CUBA, IF, LIF, chain, conv, delay, graph, linear, normal, pool, port
 
-FINE = ("--weight-bits", "14")
-IF: Tree = {"type": "IF", "r": 1.0, "v_threshold": 1.0}
-LIF: Tree = {"type": "LIF", "tau": 0.01, "r": 2.0, "v_leak": 0.0, "v_threshold": 1.0}
-CUBA: Tree = {
-    "type": "CubaLIF",
-    "tau_mem": 0.01,
-    "tau_syn": 0.004,
-    "r": 2.0,
-    "v_leak": 0.0,
-    "v_threshold": 1.0,
-}
-
-
-def normal(*shape: int) -> Array:
-    return np.random.default_rng(shape).normal(0, 0.3, shape)
-
-
-def graph(nodes: Tree, edges: Any) -> Tree:
-    return {"type": "NIRGraph", "nodes": nodes, "edges": [[a.encode(), b.encode()] for a, b in edges]}
-
-
-def port(kind: str, *shape: int) -> Tree:
-    return {"type": kind, "shape": list(shape)}
-
-
-def chain(folder: Path, shape: Any, *path: Tree, neuron: Tree = IF) -> Path:
-    nodes = {"in": port("Input", *shape), **{f"n{i}": node for i, node in enumerate(path)}}
-    nodes |= {"cells": neuron, "out": port("Output", 1)}
-    return write(folder, {"node": graph(nodes, pairwise(nodes))})
-
-
-def linear(weight: Array, bias: Any = None) -> Tree:
-    return (
-        {"type": "Linear", "weight": weight}
-        if bias is None
-        else {"type": "Affine", "weight": weight, "bias": bias}
-    )
-
-
-def conv(weight: Array, **fields: Any) -> Tree:
-    return {"type": f"Conv{weight.ndim - 2}d", "weight": weight, **fields}
-
-
-def pool(size: Any, stride: Any, padding: Any = 0, kind: str = "SumPool2d") -> Tree:
-    return {"type": kind, "kernel_size": size, "stride": stride, "padding": padding}
-
-
-def delay(time: Any) -> Tree:
-    return {"type": "Delay", "delay": time}
+PLAIN = ("--framework", "nir", "--dt", "1")
+BITS = ("--weight-bits", "14")
+FINE = (*PLAIN, *BITS)
 
 
 @pytest.mark.parametrize("seed", range(24))
@@ -78,7 +32,7 @@ def test_any_path_of_kernels_is_one_exact_projection(tmp_path: Path, seed: int) 
             x, offset = (convolve(v, weight, stride, padding, dilation, groups) for v in (x, offset))
             offset = offset + bias[:, None, None]
     network = Imported(chain(tmp_path, shape, *path), *FINE)
-    assert len(network.projections) == 1
+    assert len(network.types("cells")) == 1
     network.check("in", "cells", x, offset)
 
 
@@ -109,7 +63,7 @@ def test_conv1d_runs_along_the_last_axis(tmp_path: Path) -> None:
     ],
 )
 def test_a_batch_axis_is_left_out(tmp_path: Path, shape: Any, node: Tree, kept: list[int]) -> None:
-    network = Imported(chain(tmp_path, shape, node))
+    network = Imported(chain(tmp_path, shape, node), *PLAIN)
     assert network.shape("in") == kept
     assert ("batch" in network.notes) == (len(kept) < len(shape))
 
@@ -156,7 +110,9 @@ def test_delays_add_along_a_path_also_through_a_later_mix(tmp_path: Path) -> Non
     first, second = normal(3, 2), normal(4, 3)
     before, between, after = np.array([0, 1]), np.array([2, 0, 2]), np.array([0, 0, 1, 3])
     path = delay(before / 2), linear(first), delay(between / 2), linear(second), delay(after / 2), delay(0.6)
-    network = Imported(chain(tmp_path, (2,), *path, neuron=IF | {"r": 2}), "--dt", "0.5", *FINE)
+    network = Imported(
+        chain(tmp_path, (2,), *path, neuron=IF | {"r": 2}), "--framework", "nir", "--dt", "0.5", *BITS
+    )
     steps = before[:, None, None] + between[:, None] + after + 1
     for step in range(8):
         network.check("in", "cells", (first.T[:, :, None] * second.T * (steps == step)).sum(1), delay=step)
@@ -179,13 +135,12 @@ def test_cuba_neurons_share_one_threshold_whatever_their_own(tmp_path: Path) -> 
     weight, bias = normal(12, 3), normal(12)
     threshold, leak, reset, tau = np.linspace(0.1, 0.3, 12), 0.02, -0.05, np.linspace(0.01, 0.02, 12)
     cells = CUBA | {"v_threshold": threshold, "v_leak": leak, "v_reset": reset, "tau_mem": tau, "w_in": 3.0}
-    network = Imported(chain(tmp_path, (3,), linear(weight, bias), neuron=cells), "--dt", "0.001", *FINE)
+    network = Imported(chain(tmp_path, (3,), linear(weight, bias), neuron=cells), "--dt", "0.001", *BITS)
     share, unit = 0.001 / tau, threshold - reset
     network.check("in", "cells", weight.T * share * 6 / 4 / unit, share * (6 * bias + leak - reset) / unit)
     assert len(set(network.parameter("cells", "threshold"))) == 1
     assert set(network.parameter("cells", "current_decay")) == {1023}
     assert network.parameter("cells", "voltage_decay").tolist() == np.rint(4096 * share).tolist()
-    assert "steady-state gain" in network.notes
     assert "v_reset is 0" in network.notes
 
 
@@ -194,14 +149,16 @@ def test_thresholds_within_a_channel_keep_a_kernel_if_a_core_holds_them(
     tmp_path: Path, levels: int, kind: str
 ) -> None:
     weight, threshold = normal(1, 1, 2, 2), 1.0 + np.arange(9).reshape(1, 3, 3) % levels
-    network = Imported(chain(tmp_path, (1, 4, 4), conv(weight), neuron=IF | {"v_threshold": threshold}))
+    network = Imported(
+        chain(tmp_path, (1, 4, 4), conv(weight), neuron=IF | {"v_threshold": threshold}), *PLAIN
+    )
     assert network.types("cells") == [kind]
     network.check("in", "cells", convolve(basis(1, 4, 4), weight) / threshold)
 
 
 def test_a_time_step_that_would_round_the_weights_away_is_refused(tmp_path: Path) -> None:
     path = chain(tmp_path, (2,), linear(normal(2, 2)), neuron=IF)
-    assert "time step (--dt)" in refusal(path, "--dt", "1e-9")
+    assert "time step (--dt)" in refusal(path, "--framework", "nir", "--dt", "1e-9")
 
 
 def test_a_threshold_node_forgets_its_input_and_may_be_negative(tmp_path: Path) -> None:
@@ -229,23 +186,23 @@ def test_what_never_spikes_is_a_read_out(tmp_path: Path, last: Tree, name: str, 
     assert "read-out" in network.notes
 
 
-@pytest.mark.parametrize(("neuron", "dt"), [(IF, "1"), (LIF | {"r": 100.005}, "0.0001")])
-def test_the_time_step_of_a_known_writer_is_inferred(tmp_path: Path, neuron: Tree, dt: str) -> None:
-    network = Imported(chain(tmp_path, (2,), neuron=neuron), "--reset", "soft")
-    assert f"inferred dt = {dt}," in network.notes
-    assert network.populations["cells"]["neuron"]["reset"] == "soft"
+def test_an_input_shape_replaces_the_files(tmp_path: Path) -> None:
+    network = Imported(chain(tmp_path, (2, 4, 4), pool(2, 2)), *PLAIN, "--input-shape", "2,6,4")
+    assert network.shape("cells") == [2, 3, 2]
 
 
 @pytest.mark.parametrize(
     ("neuron", "options", "words"),
     [
         (LIF | {"r": 100.02}, "", "give it with --dt"),
-        (LIF | {"tau": -1.0}, "", 'node "cells": tau: -1 is negative'),
+        (LIF | {"tau": -1.0}, "--dt 1", 'node "cells": tau: -1 is negative'),
+        (LIF | {"tau": 0.0}, "", "tau: is zero"),
+        (LIF | {"r": np.inf}, "--dt 0.001", "r or w_in is infinite"),
         (LIF, "--dt 0.02", 'node "cells": tau: 0.01 is shorter than the time step'),
         (CUBA, "--dt 1e-7", "tau_syn: 0.004 is 40000 steps"),
-        (IF | {"v_reset": 2.0}, "", "v_reset: 2 is above the threshold"),
-        (IF | {"v_reset": 0.5}, "--reset soft", "contradicts --reset soft"),
-        (IF | {"r": np.ones(3)}, "", "r: has shape [3], but needs one value"),
+        (IF | {"v_reset": 2.0}, "--dt 1", "v_reset: 2 is above the threshold"),
+        (IF | {"v_reset": 0.5}, "--dt 1 --reset soft", "contradicts --reset soft"),
+        (IF | {"r": np.ones(3)}, "--dt 1", "r: has shape [3], but needs one value"),
         ({"type": "IF", "r": 1.0}, "", 'node "cells": v_threshold: is missing'),
         ({"type": "Izhikevich\n"}, "", 'node "cells": type "Izhikevich\\x0a" is not supported'),
     ],
@@ -253,7 +210,7 @@ def test_the_time_step_of_a_known_writer_is_inferred(tmp_path: Path, neuron: Tre
 def test_a_neuron_that_the_chip_lacks_is_named(
     tmp_path: Path, neuron: Tree, options: str, words: str
 ) -> None:
-    assert words in refusal(chain(tmp_path, (2,), neuron=neuron), *options.split())
+    assert words in refusal(chain(tmp_path, (2,), neuron=neuron), "--framework", "nir", *options.split())
 
 
 @pytest.mark.parametrize(
@@ -278,7 +235,7 @@ def test_a_neuron_that_the_chip_lacks_is_named(
 def test_a_node_that_does_not_suit_its_input_is_named(
     tmp_path: Path, shape: Any, node: Tree, words: str
 ) -> None:
-    assert words in refusal(chain(tmp_path, shape, node), "--dt", "1")
+    assert words in refusal(chain(tmp_path, shape, node), *PLAIN)
 
 
 @pytest.mark.parametrize(
@@ -301,7 +258,9 @@ def test_a_faulty_graph_is_explained(tmp_path: Path, edges: str, words: str) -> 
         "cells": IF,
         "empty": graph({}, []),
     }
-    assert words in refusal(write(tmp_path, {"node": graph(nodes, [e.split(">") for e in edges.split()])}))
+    assert words in refusal(
+        write(tmp_path, {"node": graph(nodes, [e.split(">") for e in edges.split()])}), *PLAIN
+    )
 
 
 def test_paths_that_double_at_every_node_are_refused(tmp_path: Path) -> None:

@@ -78,7 +78,8 @@ const char *const small_hdf5_texts[SMALL_HDF5_COUNT] = {
         "{\"class_name\":\"InputLayer\",\"config\":{\"name\":\"i\",\"batch_shape\":[null,3,4,2]}},"
         "{\"class_name\":\"ZeroPadding2D\",\"config\":{\"name\":\"z\",\"padding\":[[1,0],[0,1]]},"
         "\"inbound_nodes\":[[\"i\",0,0]]},"
-        "{\"class_name\":\"Conv2D\",\"config\":{\"name\":\"c\",\"strides\":1},\"inbound_nodes\":[[\"z\",0,0]]"
+        "{\"class_name\":\"Conv2D\",\"config\":{\"name\":\"c\",\"activation\":\"relu\"},\"inbound_nodes\":[["
+        "\"z\",0,0]]"
         "},"
         "{\"class_name\":\"BatchNormalization\",\"config\":{\"name\":\"n\"},\"inbound_nodes\":[[\"c\",0,0]]},"
         "{\"class_name\":\"Add\",\"config\":{\"name\":\"a\"},\"inbound_nodes\":[[[\"i\",0,0],[\"n\",0,0]]]},"
@@ -149,6 +150,16 @@ static void write_numbers(hid_t file, char *path, char *text)
     for (hsize_t i = 0; i < count; i++)
         numbers[i] = strtod(*next ? next : text, &next);
     write_item(file, path, H5T_NATIVE_DOUBLE, rank, axes, numbers);
+}
+
+spk_read_options small_hdf5_options(int which)
+{
+    static const uint8_t pixels[2][3 * 4 * 2] = {{9, 1, 0, 4, 7, 7, 2}, {0, 3, 8, 8, 1, 0, 0, 5, 6}};
+    if (which == SMALL_NIR)
+        return (spk_read_options){.framework = "nir", .dt = 1e-4};
+    if (which == SMALL_NETX)
+        return (spk_read_options){.input_rank = 3, .input_shape = {1, 6, 4}};
+    return (spk_read_options){.calibration = {pixels, SPK_UINT8, 2, {2, 3 * 4 * 2}}};
 }
 
 const char *small_hdf5(const char *name, const char *text)

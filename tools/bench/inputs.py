@@ -149,10 +149,11 @@ def write_hdf5(path: Path, datasets: dict[str, Any]) -> Path:
 def write_nir(network: Network, path: Path) -> Path:
     """This and the next two take a chain."""
     shape = network.populations[0]["shape"]
+    cells = {"tau": 0.001, "r": 10.0, "v_threshold": 1.0, "v_reset": -0.1}  # which leave no option open
     nodes: dict[str, Part] = {"input": {"type": "Input", "shape": shape}}
     for index, part in enumerate(network.projections):
         nodes[f"w{index}"] = {"type": "Linear", "weight": part["weights"].T / np.float32(300)}
-        nodes[f"n{index}"] = {"type": "IF", "r": np.ones(shape), "v_threshold": np.ones(shape)}
+        nodes[f"n{index}"] = {"type": "LIF", **{key: np.full(shape, value) for key, value in cells.items()}}
     nodes["output"] = {"type": "Output", "shape": shape}
     datasets = {
         f"node/nodes/{name}/{key}": value for name, node in nodes.items() for key, value in node.items()

@@ -9,6 +9,7 @@
     X(trace) \
     X(report) \
     X(run) \
+    X(eval) \
     X(convert) \
     X(encode) \
     /* end */

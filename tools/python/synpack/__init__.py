@@ -16,6 +16,7 @@ from ._errors import (
     OutOfMemoryError,
     WrapError,
 )
+from ._eval import Answers, Evaluation, Layer
 from ._image import Image, load_image
 from ._network import Network, load
 from ._results import Activity, Answer, Core, PopulationInfo, ProjectionInfo, State, Summary
@@ -27,6 +28,7 @@ __version__: str = _call("spk_version").decode()
 __all__ = [
     "Activity",
     "Answer",
+    "Answers",
     "AxonGroup",
     "CancelledError",
     "Conv",
@@ -35,11 +37,13 @@ __all__ = [
     "EncodedList",
     "Entry",
     "Error",
+    "Evaluation",
     "FileError",
     "FlatView",
     "Image",
     "ImportNote",
     "InputError",
+    "Layer",
     "Layout",
     "MismatchError",
     "Network",

@@ -117,7 +117,8 @@ table_options = struct(
 read_options = struct(
     "spk_read_options", quantise=bool_, weight_bits=u32, dt=f64, soft_reset=bool_, note=note_function,
     note_context=address, population_bits=POINTER(population_bits), population_bits_count=size, decays=u32,
-    table=table_options)
+    table=table_options, hard_reset=bool_, framework=text, input_rank=u32, input_shape=u64 * MAX_RANK,
+    calibration=array, test_inputs=array)
 map_options = struct("spk_map_options", encoder=enum, **each(u32, "max_formats max_cores max_chips"))
 
 synapse_format = struct(
@@ -185,6 +186,16 @@ sample = struct("spk_sample", **each(u32, "step population neuron"), current=i32
 activity = struct(
     "spk_activity", **each(u64, "spikes messages off_chip_messages hops synaptic_operations"),
     per_step=traffic, wraps=u64)
+
+data = struct("spk_data", x=array, y=array)
+eval_options = struct("spk_eval_options", steps=u32, output=text, wrap=bool_, chip_only=bool_)
+eval_layer = struct("spk_eval_layer", name=text, size=u32, spikes=f64, deviation=f64)
+answers = struct("spk_answers", outputs=POINTER(f64), predictions=POINTER(u32), accuracy=f64)
+evaluation = struct(
+    "spk_evaluation", samples=u64, **each(u32, "steps latency cores"), real_input=bool_, output=text,
+    output_count=u32, labels=POINTER(u32), chip=answers, unrounded=answers, agreement=f64, layer_count=u32,
+    layers=POINTER(eval_layer), worst_layer=POINTER(eval_layer),
+    **each(f64, "spikes synaptic_operations energy_pj time_ns"), wraps=u64)
 # fmt: on
 
 err, work, out32 = POINTER(error), POINTER(job), POINTER(u32)
@@ -267,6 +278,20 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "spk_run_activity": (bool_, shared, work, POINTER(activity), err),
     "spk_run_show": (bool_, shared, u32, sink, work, err),
     "spk_run_free": (None, address),
+    "spk_data_read": (POINTER(data), text, err),
+    "spk_data_free": (None, address),
+    "spk_network_evaluate": (
+        POINTER(evaluation),
+        shared,
+        shared,
+        POINTER(data),
+        POINTER(eval_options),
+        work,
+        err,
+    ),
+    "spk_evaluation_show": (bool_, shared, u32, sink, err),
+    "spk_evaluation_write_predictions": (bool_, shared, sink, err),
+    "spk_evaluation_free": (None, address),
     "spk_spikes_read": (POINTER(spike), shared, text, POINTER(size), err),
     "spk_spikes_write": (bool_, shared, address, size, bool_, sink, err),
     "spk_samples_write": (bool_, shared, address, size, bool_, sink, err),

@@ -3,7 +3,7 @@
 import copy
 import os
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, Literal
 
@@ -13,6 +13,7 @@ from . import _c, _results, _values
 from ._calls import Callbacks, Handle, Progress, call, job
 from ._encode import Encoder
 from ._errors import ImportNote, InputError
+from ._eval import Evaluation, data
 from ._image import Image
 from ._results import PopulationInfo, ProjectionInfo
 from ._specs import Population, Projection, Reset, Sparse, is_soft
@@ -21,6 +22,8 @@ from ._values import FilePath
 
 WeightBits = int | Mapping[str | None, int] | None
 """Of every quantised weight, or by the population that it leads to, with None for the rest."""
+
+Framework = Literal["snntorch", "norse", "sinabs", "rockpool", "spikingjelly", "spyx", "nir"]
 
 
 class Network:
@@ -154,6 +157,29 @@ class Network:
         with job(threads, progress) as work:
             return Image(call("spk_network_map", self._handle, options, work))
 
+    def evaluate(
+        self,
+        x: ArrayLike | FilePath,
+        y: ArrayLike | None = None,
+        *,
+        steps: int | None = None,
+        output: str | None = None,
+        image: Image | None = None,
+        wrap: bool = False,
+        chip_only: bool = False,
+        threads: int | None = None,
+        progress: Progress | None = None,
+    ) -> Evaluation:
+        """Runs inputs x, or a .npz file of x and y, on an image of this network or on a new mapping.
+
+        x is [samples, steps, input shape...], or [samples, input shape...] for values held for `steps`.
+        """
+        name = None if output is None else _values.text(output)
+        options = _c.eval_options(_values.count_or_default("steps", steps), name, wrap, chip_only)
+        with data(x, y) as given, job(threads, progress) as work:
+            mapped = image._handle if image else None
+            return Evaluation(call("spk_network_evaluate", self._handle, mapped, given, options, work))
+
     def save(self, path: FilePath, *, threads: int | None = None) -> None:
         """Writes a plain network file, with its larger arrays beside it."""
         with job(threads) as work:
@@ -201,7 +227,10 @@ def load(
     weight_bits: WeightBits = None,
     decays: int | None = None,
     dt: float | None = None,
-    reset: Reset = "hard",
+    reset: Reset | None = None,
+    framework: Framework | None = None,
+    input_shape: Sequence[int] | None = None,
+    calibrate: ArrayLike | FilePath | None = None,
     columns: Mapping[str, Column] | None = None,
     ignore: Column | Iterable[Column] | None = None,
     inhibitory: Rows | None = None,
@@ -233,7 +262,19 @@ def load(
         neuron=neuron,
         neuron_table=neuron_table,
     )
-    fields = {"quantise": quantise, "dt": dt or 0, "soft_reset": is_soft(reset), "table": table}
-    with _noting(4, **fields, **_rounding(weight_bits, decays)) as (options, callbacks):
+    soft = reset is not None and is_soft(reset)
+    shape = [_values.integer("input_shape", length, 1) for length in input_shape or ()]
+    fields = {
+        "quantise": quantise,
+        "dt": dt or 0,
+        "soft_reset": soft,
+        "hard_reset": reset is not None and not soft,
+        "framework": None if framework is None else _values.text(framework),
+        "input_rank": _values.integer("the rank of input_shape", len(shape), 0, _c.MAX_RANK),
+        "input_shape": tuple(shape),
+        "table": table,
+        **_rounding(weight_bits, decays),
+    }
+    with data(calibrate) as typical, _noting(4, calibration=typical.x, **fields) as (options, callbacks):
         work = callbacks.job(threads, progress)
         return Network.__new__(Network)._own(call("spk_network_read", _values.path(path), options, work))
