@@ -248,12 +248,27 @@ static bool add_border_weights(matrix *m, const border *side, bool is_top)
     return true;
 }
 
+/* numpy puts the columns' names into a comment. Between spaces they could be any sentence. */
+static bool read_names_in_comment(matrix *m)
+{
+    table *t = &m->w->table;
+    size_t cells = table_split(t, t->first)->cells.count;
+    const table_line *line = &t->top.items[t->first - (t->first > 0)];
+    if (t->separator == ' ' || !is_marked(line->text) || is_text(row_cell(&t->row, t->row.width - 1)) ||
+        m->w->options->table.header != SPK_HEADER_AUTO)
+        return true;
+    size_t marks = strspn(line->text, "#%");
+    row_split(&t->row, line->text + marks, line->length - marks, t->separator);
+    t->line = line->number;
+    return t->row.width != cells || read_row(m, &t->row, m->w->err);
+}
+
 bool read_matrix(wiring *w)
 {
     matrix m = {.w = w, .top.what = "column", .left.what = "row"};
     if (w->table.first == w->table.top.count)
         return fail_input(w->err, "has no row of several cells, so it is no matrix");
-    if (!table_read_rows(&w->table, read_row, &m, w->job, w->err))
+    if (!read_names_in_comment(&m) || !table_read_rows(&w->table, read_row, &m, w->job, w->err))
         return false;
     if (!m.left.cells.count)
         return fail_input(w->err, "has only comments");
