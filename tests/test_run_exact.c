@@ -5,10 +5,12 @@
 
 #include "base/numbers.h"
 #include "network/network.h"
+#include "run/fuse.h"
 #include "run/kernels.h"
 #include "run/run.h"
 #include "support/plain_simulation.h"
 #include "support/random_network.h"
+#include "support/sketch.h"
 #include "support/small_image.h"
 #include "support/suite.h"
 
@@ -21,7 +23,7 @@ typedef struct trial {
 
 /* What the trials came across. */
 typedef struct reached {
-    uint64_t spikes, wraps, clamps;
+    uint64_t spikes, wraps, clamps, fused_rows;
 } reached;
 
 static spk_error err;
@@ -79,6 +81,8 @@ static void compare(const spk_network *network, const spk_image *image, trial ho
     if (kernels_available(how.kernel_rank))
         run->chip.kernels = kernels_available(how.kernel_rank);
     spk_run_set_wrapping(run, true);
+    if (run->chip.shard_count == 1 && how.seed % 4 >= 2)
+        REQUIRE(machine_fuse(&run->chip, &err), "%s", err.message);
     if (how.seed % 2) { /* a reset must leave nothing of these steps */
         for (uint32_t p = 0; p < network->populations.count; p++)
             REQUIRE(spk_run_inject(run, (spk_spike[]){{9, p, 0}, {4, p, 0}, {6, p, 0}}, 3, &err), "%s",
@@ -107,7 +111,8 @@ static void compare(const spk_network *network, const spk_image *image, trial ho
     REQUIRE(spk_run_activity(run, &job, &activity, &err) && activity.spikes == count &&
                 activity.wraps == plain.wraps,
             "seed %d: other spikes or wraps were counted", (int)how.seed);
-    *total = (reached){total->spikes + count, total->wraps + plain.wraps, total->clamps + plain.clamps};
+    *total = (reached){total->spikes + count, total->wraps + plain.wraps, total->clamps + plain.clamps,
+                       total->fused_rows + run->chip.row_count};
     pool_free(&plain.memory);
     spk_run_free(run);
 }
@@ -137,6 +142,7 @@ START_TEST(small_random_networks_match_on_every_instruction_set)
     reached total = compare_random_networks(0, 300, 60, 100);
     ck_assert_uint_gt(total.spikes, 100000);
     ck_assert_uint_gt(total.wraps, 100);
+    ck_assert_uint_gt(total.fused_rows, 100);
     ck_assert_uint_gt(total.clamps, 100);
 }
 END_TEST
@@ -220,6 +226,29 @@ START_TEST(steps_that_threads_share_match)
 }
 END_TEST
 
+static uint64_t rows_fused_in(spk_network *network, unsigned kernel_rank)
+{
+    spk_image *image = map_or_fail(network, 0);
+    reached total = {0};
+    compare(network, image, (trial){2, 12, 1, kernel_rank}, &total);
+    spk_image_free(image);
+    spk_network_free(network);
+    return total.fused_rows;
+}
+
+START_TEST(a_matrix_over_many_cores_is_fused_and_a_shared_kernel_hardly)
+{
+    sketch dense = sketch_start(1), shared = sketch_start(1);
+    dense.weights = _i % 2 ? WEIGHTS_EVEN : dense.weights;
+    dense.soft_reset = _i < 2;
+    uint32_t inputs = sketch_flat(&dense, 60);
+    sketch_dense(&dense, inputs, sketch_flat(&dense, 2100));
+    ck_assert_uint_eq(rows_fused_in(dense.network, (unsigned)_i), 60);
+    sketch_conv(&shared, sketch_grid(&shared, 5, 5, 8), 16, 5, 1);
+    ck_assert_uint_lt(rows_fused_in(shared.network, (unsigned)_i), 5 * 5 * 8);
+}
+END_TEST
+
 /* With no input but its bias, the neuron fires at the rate that one subtraction a spike gives. */
 START_TEST(a_soft_reset_acts_once_though_the_current_lasts)
 {
@@ -227,9 +256,9 @@ START_TEST(a_soft_reset_acts_once_though_the_current_lasts)
                                       .rank = 1,
                                       .shape = {1},
                                       .soft_reset = true,
-                                      .threshold = {&(int32_t){400}, SPK_INT32},
-                                      .current_decay = {&(int32_t){1023}, SPK_INT32},
-                                      .bias = {&(int32_t){64 * 50}, SPK_INT32}};
+                                      .threshold = {.data = &(int32_t){400}, .type = SPK_INT32},
+                                      .current_decay = {.data = &(int32_t){1023}, .type = SPK_INT32},
+                                      .bias = {.data = &(int32_t){64 * 50}, .type = SPK_INT32}};
     spk_network *network = spk_network_create("", &err);
     ck_assert(spk_network_add_population(network, &cell, &err));
     spk_image *image = map_or_fail(network, 0);
@@ -253,6 +282,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, networks_of_many_cores_match_on_any_number_of_threads);
     tcase_add_test(tests, a_hand_written_image_on_two_chips_matches);
     tcase_add_test(tests, a_soft_reset_acts_once_though_the_current_lasts);
+    tcase_add_loop_test(tests, a_matrix_over_many_cores_is_fused_and_a_shared_kernel_hardly, 0, 3);
     tcase_add_test(tests, spikes_cross_between_chips);
     tcase_add_test(tests, steps_that_threads_share_match);
 }

@@ -17,8 +17,12 @@ static void start(uint32_t inputs, int32_t weight, int32_t current_decay)
 {
     const spk_population_spec populations[] = {
         {.name = "in", .rank = 1, .shape = {inputs}, .host = true},
-        {.name = "out", .rank = 1, .shape = {3}, .current_decay = {&current_decay, SPK_INT32}}};
-    const spk_projection_spec all = {"in", "out", SPK_PROJECTION_DENSE, .weights = {&weight, SPK_INT32}};
+        {.name = "out",
+         .rank = 1,
+         .shape = {3},
+         .current_decay = {.data = &current_decay, .type = SPK_INT32}}};
+    const spk_projection_spec all = {"in", "out", SPK_PROJECTION_DENSE,
+                                     .weights = {.data = &weight, .type = SPK_INT32}};
     spk_network *network = spk_network_build(NULL, populations, 2, &all, 1, NULL, &err);
     ck_assert_msg(network, "%s", err.message);
     image = spk_network_map(network, NULL, NULL, &err);
@@ -80,12 +84,12 @@ END_TEST
 START_TEST(the_host_rewrites_biases_to_what_the_chip_holds)
 {
     start(1, 0, 4095);
-    int32_t voltages[3];
+    int32_t voltages[3] = {0};
     ck_assert(spk_run_set_biases(run, OUT, (int32_t[]){4095, 8195, -524288}, &err));
     spk_run_reset(run);
     ck_assert(spk_run_advance(run, 1, NULL, &err) &&
               spk_run_read_state(run, OUT, NULL, voltages, NULL, &err));
-    ck_assert_mem_eq(voltages, ((int32_t[]){4095, 8196, -524288}), sizeof voltages);
+    ck_assert(voltages[0] == 4095 && voltages[1] == 8196 && voltages[2] == -524288);
     ck_assert(!spk_run_set_biases(run, OUT, (int32_t[]){0, 524161, 0}, &err));
     ck_assert_str_eq(err.message, "biases[1]: 524161 is outside the chip's -524288 to 524160");
     ck_assert(!spk_run_set_biases(run, IN, voltages, &err) && strstr(err.message, "on the host"));

@@ -11,6 +11,7 @@
 #include "eval/on_chip.h"
 #include "eval/reference.h"
 #include "eval/score.h"
+#include "run/fuse.h"
 
 enum { ON_CHIP, UNROUNDED, VERSIONS };
 
@@ -207,6 +208,7 @@ static bool run_samples(session *s, const spk_job *job, spk_error *err)
         return fail_memory(err);
     s->worker_count = job_threads(job);
     if (!check_image(s->image, s->task.network, err) || !machine_load(&s->original, s->image, 1, job, err) ||
+        !machine_fuse(&s->original, err) ||
         !job_for_each(job, "evaluate", s->task.samples.count, run_sample, s, err) ||
         !score_answers(result, &result->chip, s->kept, err) ||
         !score_answers(result, &result->unrounded, s->kept, err))

@@ -6,6 +6,18 @@
 #include "base/error.h"
 #include "base/numbers.h"
 
+/* Sending frames ahead of their steps helps a matrix, and would only push a kernel's sums out of the cache.
+ */
+enum { MOST_FRAMES_AT_ONCE = 32 };
+
+static uint32_t count_frames_at_once(const task *t)
+{
+    bool dense = t->samples.stepped && !t->direct_input;
+    for (uint32_t i = t->first_out[t->input]; i < t->first_out[t->input + 1]; i++)
+        dense = dense && t->maps[t->outgoing[i]].type == SPK_PROJECTION_DENSE;
+    return dense ? MIN(t->trainer_steps, MOST_FRAMES_AT_ONCE) : 1;
+}
+
 static bool add_inlet(feed *f, uint32_t target, uint32_t delay)
 {
     if (!f->inlet_of[target]) {
@@ -14,7 +26,7 @@ static bool add_inlet(feed *f, uint32_t target, uint32_t delay)
         f->inlet_of[target] = (uint32_t)f->inlets.count;
     }
     float_ring *ring = &f->inlets.items[f->inlet_of[target] - 1].ring;
-    ring->row_count = MAX(ring->row_count, delay + 1);
+    ring->row_count = MAX(ring->row_count, delay + f->frames_at_once);
     f->last_change = MAX(f->last_change, delay + 1);
     return true;
 }
@@ -23,8 +35,9 @@ bool feed_start(feed *f, const task *t, spk_error *err)
 {
     f->task = t;
     f->frame_count = t->samples.stepped ? t->trainer_steps : 1;
+    f->frames_at_once = count_frames_at_once(t);
     f->starts = POOL_NEW(&f->memory, size_t, (size_t)f->frame_count + 1);
-    f->scratch = POOL_NEW(&f->memory, float, t->largest);
+    f->scratch = POOL_NEW(&f->memory, float, t->scratch_size);
     f->dense = POOL_NEW(&f->memory, float, 2 * (size_t)t->samples.size);
     f->inlet_of = POOL_NEW(&f->memory, uint32_t, t->network->populations.count);
     bool done = !f->memory.failed && (!t->direct_input || add_inlet(f, t->input, 0));
@@ -78,15 +91,19 @@ active_set feed_frame(const feed *f, uint32_t step)
     return (active_set){f->sources.items + *start, f->values.items + *start, start[1] - *start};
 }
 
-static void send_frame(const feed *f, active_set frame)
+static void send_frames(const feed *f, uint32_t first)
 {
     const task *t = f->task;
-    for (size_t i = 0; t->direct_input && i < frame.count; i++)
-        f->inlets.items->ring.rows[frame.sources[i]] = frame.values[i];
+    active_set frames[MOST_FRAMES_AT_ONCE] = {0};
+    uint32_t count = MIN(f->frames_at_once, f->frame_count - first);
+    for (uint32_t i = 0; i < count; i++)
+        frames[i] = feed_frame(f, first + i);
+    for (size_t i = 0; t->direct_input && i < frames->count; i++)
+        f->inlets.items->ring.rows[frames->sources[i]] = frames->values[i];
     for (uint32_t i = t->first_out[t->input]; !t->direct_input && i < t->first_out[t->input + 1]; i++) {
         uint32_t target = t->network->projections.items[t->outgoing[i]].to;
-        float_map_apply(&t->maps[t->outgoing[i]], frame, &f->inlets.items[f->inlet_of[target] - 1].ring,
-                        f->scratch);
+        float_map_apply(&t->maps[t->outgoing[i]], frames, count,
+                        &f->inlets.items[f->inlet_of[target] - 1].ring, f->scratch);
     }
 }
 
@@ -101,8 +118,8 @@ bool feed_advance(feed *f, uint32_t step)
         memset(in->level, 0, in->ring.width * sizeof(float));
     }
     uint32_t travel = !f->task->direct_input;
-    if (step >= travel && step - travel < f->frame_count)
-        send_frame(f, feed_frame(f, step - travel));
+    if (step >= travel && step - travel < f->frame_count && (step - travel) % f->frames_at_once == 0)
+        send_frames(f, step - travel);
     for (inlet *in = f->inlets.items; in < VEC_END(&f->inlets); in++) {
         float *arriving = ring_row(&in->ring, 0);
         for (uint32_t n = 0; held && n < in->ring.width; n++)

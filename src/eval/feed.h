@@ -16,6 +16,7 @@ typedef struct feed {
     const task *task;
     pool memory;
     uint32_t frame_count;
+    uint32_t frames_at_once;
     size_t *starts; /* by frame, and one more */
     VEC(uint32_t) sources;
     VEC(float) values;

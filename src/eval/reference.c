@@ -106,7 +106,7 @@ static void send(const reference *r, const feed *f, uint32_t index, const float 
     active_set active = find_active(dense, task_population(t, index)->size, r->sources, r->values);
     for (uint32_t i = t->first_out[index]; i < t->first_out[index + 1]; i++) {
         uint32_t target = t->network->projections.items[t->outgoing[i]].to;
-        float_map_apply(&t->maps[t->outgoing[i]], active, &r->layers[target].ring, f->scratch);
+        float_map_apply(&t->maps[t->outgoing[i]], &active, 1, &r->layers[target].ring, f->scratch);
     }
 }
 
@@ -131,26 +131,21 @@ VECTORISED static void update(float *const *arrays, const float *input, uint32_t
     }
 }
 
-static void add_to(float *restrict sums, const float *restrict added, uint32_t count)
-{
-    for (uint32_t i = 0; i < count; i++)
-        sums[i] += added[i];
-}
-
-static void step_layer(const reference *r, const feed *f, uint32_t index, uint32_t step, outcome *result)
+VECTORISED static void step_layer(const reference *r, const feed *f, uint32_t index, uint32_t step,
+                                  outcome *result)
 {
     const task *t = f->task;
     const population *pop = task_population(t, index);
     float_layer *layer = &r->layers[index];
     float *input = ring_row(&layer->ring, 0);
     if (f->inlet_of[index])
-        add_to(input, f->inlets.items[f->inlet_of[index] - 1].level, pop->size);
+        add_floats(input, f->inlets.items[f->inlet_of[index] - 1].level, pop->size);
     if (step >= pop->role.depth)
         update(layer->arrays, input, pop->size, pop->soft_reset);
     memset(input, 0, pop->size * sizeof *input);
     layer->ring.now = (layer->ring.now + 1) % layer->ring.row_count;
     if (step < task_window_end(t, index))
-        add_to(result->spikes + pop->first, layer->arrays[FIRED], pop->size);
+        add_floats(result->spikes + pop->first, layer->arrays[FIRED], pop->size);
     for (uint32_t n = 0; index == t->output && n < pop->size; n++)
         if (task_output_counts(t, step, n))
             result->sums[n] += layer->arrays[population_is_readout(pop) ? VOLTAGE : FIRED][n];

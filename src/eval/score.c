@@ -26,8 +26,9 @@ bool read_labels(spk_evaluation *result, const spk_array *y, pool *memory, spk_e
     bool numbers = array_has_shape(y, 1, &result->samples);
     if (!numbers && !array_has_shape(y, 2, one_hot))
         return fail_input(
-            err, "y: has shape %s, but needs a class for each of the %" PRIu64 " samples, or a row of %u",
-            format_shape(y->rank, y->shape).text, result->samples, result->output_count);
+            err, "y: has shape %s, but needs a class for each of the %" PRIu64 " samples, or a row of %u%s",
+            format_shape(y->rank, y->shape).text, result->samples, result->output_count,
+            y->shape[0] == result->steps ? "; x must have its samples before its steps" : "");
     uint32_t *labels = POOL_NEW(memory, uint32_t, result->samples);
     if (!(result->labels = labels))
         return fail_memory(err);

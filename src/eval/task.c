@@ -141,7 +141,8 @@ static bool make_maps(task *t, spk_error *err)
         if (!needs_map(t, &projections[i]))
             continue;
         t->outgoing[t->first_out[projections[i].from + 1]++] = i;
-        t->maps[i] = float_map_of(network, &projections[i], &t->memory);
+        t->maps[i] = float_map_of(network, &projections[i], NULL, &t->memory);
+        t->scratch_size = MAX(t->scratch_size, t->maps[i].scratch_size);
     }
     return !t->memory.failed || fail_memory(err);
 }

@@ -26,6 +26,7 @@ typedef struct task {
     uint32_t *outgoing;  /* the projections that have such weights, in the order of their sources */
     uint32_t *first_out; /* by population, and one more: places in `outgoing` */
     uint32_t largest;    /* population */
+    size_t scratch_size; /* that the maps need */
 } task;
 
 /* The task starts as zeros. The caller frees its memory. */

@@ -8,7 +8,7 @@
 /* Its arrays are laid out as a projection's, and belong to whoever made it. */
 typedef struct float_map {
     spk_projection_type type;
-    uint32_t outputs;
+    uint32_t inputs, outputs;
     const float *weights;
     const uint8_t *delays; /* NULL if all are `delay` */
     uint8_t delay;
@@ -16,12 +16,16 @@ typedef struct float_map {
     grid in, out;
     conv_axis y, x;
     uint32_t groups;
+    /* Set by float_map_prepare. */
+    const float *panels;                   /* NULL, or the weights in whole and aligned vectors */
+    const struct tap_range *down, *across; /* by the source's row, and by its column */
+    size_t scratch_size;                   /* in floats */
 } float_map;
 
 /* The sources that are not 0. */
 typedef struct active_set {
     const uint32_t *sources;
-    const float *values; /* NULL if all are 1 */
+    const float *values;
     size_t count;
 } active_set;
 
@@ -37,14 +41,17 @@ static inline float *ring_row(const float_ring *ring, uint32_t delay)
     return ring->rows + (size_t)((ring->now + delay) % ring->row_count) * ring->width;
 }
 
-/* With the weights as they were before rounding. NULL weights mean that there is no memory. */
-float_map float_map_of(const spk_network *network, const projection *proj, pool *memory);
+/* These two leave a lack of memory for the pool to show. NULL weights mean those before rounding. */
+void float_map_prepare(float_map *map, pool *memory);
+float_map float_map_of(const spk_network *network, const projection *proj, const float *weights,
+                       pool *memory);
 
-/* Adds what the active sources send. The ring has a row for each of the map's delays, or else they are passed
- * over. scratch holds a row's worth of zeros, before and after. The result is the same on every processor. */
-void float_map_apply(const float_map *map, active_set active, const float_ring *ring, float *scratch);
+/* Adds what the sources send in some steps from now on. A dense map does many steps faster than each alone.
+ * The ring has a row for each step and delay, or else one for all. scratch holds zeros, before and after. */
+void float_map_apply(const float_map *map, const active_set *steps, uint32_t step_count,
+                     const float_ring *ring, float *scratch);
 
 /* Lists the values that are not 0. Both arrays have room for all. */
-active_set find_active(const float *dense, uint32_t count, uint32_t *sources, float *values);
+active_set find_active(const float *dense, uint32_t count, uint32_t *sources, float *amounts);
 
 #endif

@@ -30,16 +30,19 @@ float_map float_map_from(const linear *map, pool *memory)
     float *weights = POOL_NEW(memory, float, count);
     for (size_t i = 0; weights && i < count; i++)
         weights[i] = (float)value_at(map->weights, i);
-    return (float_map){.type = map->type,
-                       .outputs = map->outputs,
-                       .weights = weights,
-                       .row_start = map->row_start,
-                       .post = map->post,
-                       .in = map->in,
-                       .out = map->out,
-                       .y = map->y,
-                       .x = map->x,
-                       .groups = map->groups};
+    float_map made = {.type = map->type,
+                      .inputs = map->inputs,
+                      .outputs = map->outputs,
+                      .weights = weights,
+                      .row_start = map->row_start,
+                      .post = map->post,
+                      .in = map->in,
+                      .out = map->out,
+                      .y = map->y,
+                      .x = map->x,
+                      .groups = map->groups};
+    float_map_prepare(&made, memory);
+    return made;
 }
 
 bool model_measure_samples(const model *m, const spk_array *x, uint32_t *input, sample_set *samples,
@@ -64,19 +67,22 @@ static bool prepare(pass *p, size_t slot_count, pool *memory)
 {
     const size_t count = p->model->populations.count;
     uint32_t largest = 0;
+    size_t scratch_size = 0;
     p->maps = POOL_NEW(memory, float_map *, count);
     p->slots = POOL_NEW(memory, slot, slot_count);
     for (size_t i = 0; !memory->failed && i < count; i++) {
         const flow *input = &p->model->populations.items[i].input;
         largest = MAX(largest, size_of(p, i));
         p->maps[i] = POOL_NEW(memory, float_map, input->term_count);
-        for (size_t k = 0; p->maps[i] && k < input->term_count; k++)
+        for (size_t k = 0; p->maps[i] && k < input->term_count; k++) {
             p->maps[i][k] = float_map_from(&input->terms[k].map, memory);
+            scratch_size = MAX(scratch_size, p->maps[i][k].scratch_size);
+        }
     }
     for (size_t k = 0; !memory->failed && k < slot_count; k++) {
         slot *s = &p->slots[k];
         *s = (slot){POOL_NEW(memory, float *, count), POOL_NEW(memory, uint32_t, largest),
-                    POOL_NEW(memory, float, largest), POOL_NEW(memory, float, largest)};
+                    POOL_NEW(memory, float, largest), POOL_NEW(memory, float, scratch_size)};
         for (size_t i = 0; s->activations && i < count; i++)
             s->activations[i] = POOL_NEW(memory, float, size_of(p, i));
     }
@@ -108,7 +114,7 @@ static bool compute_sample(void *context, size_t place, int worker, spk_error *e
             uint32_t source = pop->input.terms[k].source;
             active_set active =
                 find_active(s->activations[source], size_of(p, source), s->sources, s->values);
-            float_map_apply(&p->maps[i][k], active, &sums, s->scratch);
+            float_map_apply(&p->maps[i][k], &active, 1, &sums, s->scratch);
         }
         const float ceiling = (float)value_at(pop->ceiling, 0);
         for (uint32_t n = 0; pop->ceiling.data && n < sums.width; n++)

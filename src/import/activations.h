@@ -6,7 +6,7 @@
 #include "floats/samples.h"
 #include "import/model.h"
 
-/* NULL weights mean that there is no memory. */
+/* A lack of memory is left for the pool to show. */
 float_map float_map_from(const linear *map, pool *memory);
 
 /* Finds the model's one host population, and checks x against it. */

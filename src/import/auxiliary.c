@@ -14,7 +14,8 @@ enum { CLOCK_DELAYS = 3 };
 typedef struct adder {
     spk_network *network;
     pool memory;
-    VEC(uint32_t) clocks; /* populations, by the step of their first spike */
+    uint32_t first_clock,
+        clock_count; /* they follow the other populations, in the order of their first spikes */
     spk_error *err;
 } adder;
 
@@ -44,10 +45,11 @@ static bool connect(const adder *a, uint32_t from, uint32_t to, const int32_t *w
                                 .to = target->name,
                                 .type = from == to ? SPK_PROJECTION_ONE_TO_ONE : SPK_PROJECTION_DENSE,
                                 .weights = {weights, SPK_INT32, 1, {target->size}},
-                                .delays = {&delay, SPK_UINT8}};
+                                .delays = {.data = &delay, .type = SPK_UINT8}};
+    size_t place = a->network->projections.count;
     if (!spk_network_add_projection(a->network, &spec, a->err))
         return fail_within(a->err, "\"%s\" to \"%s\": ", spec.from, spec.to);
-    VEC_END(&a->network->projections)[-1].auxiliary = true;
+    a->network->projections.items[place].auxiliary = true;
     return true;
 }
 
@@ -56,22 +58,23 @@ static bool add_next_clock(adder *a)
 {
     static const int32_t zero = 0, one = 1, forgets = MAX_VOLTAGE_DECAY;
     char name[64];
-    snprintf(name, sizeof name, "clock%zu", a->clocks.count);
+    snprintf(name, sizeof name, "clock%u", a->clock_count);
     for (uint32_t other = 2;
          name_table_find(&a->network->population_names, name, strlen(name)) != NAME_ABSENT; other++)
-        snprintf(name, sizeof name, "clock%zu_%u", a->clocks.count, other);
+        snprintf(name, sizeof name, "clock%u_%u", a->clock_count, other);
     spk_population_spec spec = {.name = name,
                                 .rank = 1,
                                 .shape = {1},
-                                .threshold = {&zero, SPK_INT32},
-                                .voltage_decay = {&forgets, SPK_INT32},
-                                .bias = {a->clocks.count ? &zero : &one, SPK_INT32}};
+                                .threshold = {.data = &zero, .type = SPK_INT32},
+                                .voltage_decay = {.data = &forgets, .type = SPK_INT32},
+                                .bias = {.data = a->clock_count ? &zero : &one, .type = SPK_INT32}};
     uint32_t index = (uint32_t)a->network->populations.count;
     if (!spk_network_add_population(a->network, &spec, a->err) ||
-        (a->clocks.count && !connect(a, VEC_END(&a->clocks)[-1], index, &one, 0)))
+        (a->clock_count && !connect(a, index - 1, index, &one, 0)))
         return false;
-    population_at(a, index)->role = (trained_role){.depth = (uint32_t)a->clocks.count, .clock = true};
-    return VEC_PUSH(&a->memory, &a->clocks, index) || fail_memory(a->err);
+    population_at(a, index)->role = (trained_role){.depth = a->clock_count, .clock = true};
+    a->clock_count++;
+    return true;
 }
 
 static double current_kept(const population *pop, uint32_t neuron)
@@ -121,9 +124,9 @@ static bool clock_population(adder *a, uint32_t index, reals corrections)
     for (int delay = 0; done && delay < CLOCK_DELAYS; delay++) {
         if (all_zero(weights + delay * size, size))
             continue;
-        while (done && a->clocks.count < depth)
+        while (done && a->clock_count < depth)
             done = add_next_clock(a);
-        done = done && connect(a, a->clocks.items[depth - 1], index, weights + delay * size, (uint8_t)delay);
+        done = done && connect(a, a->first_clock + depth - 1, index, weights + delay * size, (uint8_t)delay);
     }
     pool_release(&a->memory, weights);
     return done;
@@ -131,9 +134,9 @@ static bool clock_population(adder *a, uint32_t index, reals corrections)
 
 bool add_clocks(spk_network *network, const reals *corrections, spk_error *err)
 {
-    adder a = {.network = network, .err = err};
+    adder a = {.network = network, .first_clock = (uint32_t)network->populations.count, .err = err};
     bool done = true;
-    for (uint32_t i = 0, count = (uint32_t)network->populations.count; done && i < count; i++)
+    for (uint32_t i = 0; done && i < a.first_clock; i++)
         done =
             population_at(&a, i)->host || clock_population(&a, i, corrections ? corrections[i] : (reals){0});
     pool_free(&a.memory);

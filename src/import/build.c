@@ -192,6 +192,7 @@ static bool quantise(importer *im, const model *m, specs *all)
 {
     spk_read_options options = *im->options;
     options.quantise = m->chip_units;
+    all->record.rates_alike = m->training.kind == TRAINED_ANALOG;
     return quantise_specs(all->populations.items, all->populations.count, all->projections.items,
                           all->projections.count, &options, &im->memory, &all->record, im->err);
 }

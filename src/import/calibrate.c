@@ -89,7 +89,7 @@ static bool start_survey(importer *im, survey *s)
         uint32_t channels = (uint32_t)pops[i].shape.axes[pops[i].channels_first ? 0 : pops[i].shape.rank - 1];
         s->layers[i].grid =
             (grid){channels, 1, (uint32_t)(shape_size(&pops[i].shape) / channels), pops[i].channels_first};
-        for (const term *t = pops[i].input.terms; t < pops[i].input.terms + pops[i].input.term_count; t++) {
+        for (const term *t = pops[i].input.terms; t != flow_end(&pops[i].input); t++) {
             if (t->map.type != SPK_PROJECTION_CONV)
                 continue;
             follow_kernel(&s->layers[t->source], &t->map.in, &fixed[t->source]);
@@ -129,26 +129,33 @@ static double percentile(const uint32_t *histograms, uint32_t channels)
     return 0;
 }
 
-static bool choose_scales(importer *im, const model_population *pop, layer_survey *layer)
+/* For a layer that the data never activates. */
+static double scale_of_sources(const survey *s, const model_population *pop)
+{
+    double largest = 0;
+    for (size_t k = 0; k < pop->input.term_count; k++)
+        largest = fmax(largest, s->layers[pop->input.terms[k].source].scales[0]);
+    return largest;
+}
+
+static void choose_scales(const importer *im, const survey *s, const model_population *pop,
+                          layer_survey *layer)
 {
     const grid *g = &layer->grid;
-    double *scales = IMPORT_NEW(im, double, g->channels);
-    if (!scales)
-        return false;
     double whole = percentile(layer->histogram, g->channels);
-    if (whole == 0)
-        return fail_input(im->err, "--calibrate: \"%s\" is 0 for every sample; scale the data as in training",
-                          pop->name);
-    for (size_t channel = 0; channel < g->channels; channel++) {
-        const uint32_t *histogram = layer->histogram + channel * BIN_COUNT;
+    if (whole == 0) {
+        note(im->options, "\"%s\" is 0 for every sample; check that the data is scaled as in training",
+             pop->name);
+        whole = scale_of_sources(s, pop);
+    }
+    for (uint32_t channel = 0; channel < g->channels; channel++) {
+        const uint32_t *histogram = layer->histogram + (size_t)channel * BIN_COUNT;
         /* With fewer activations than that, its own range is not known. */
         bool known = (double)count_positive(histogram, 1) * CLIPPED >= 1;
-        scales[channel] = fmin(fmax(percentile(histogram, 1), known ? whole * LEAST_SCALE : whole),
-                               value_at(pop->ceiling, 0));
+        double scale = fmax(percentile(histogram, 1), known ? whole * LEAST_SCALE : whole);
+        for (uint32_t pixel = 0; pixel < g->height * g->width; pixel++)
+            layer->scales[grid_index(g, channel, 0, pixel)] = fmin(scale, value_at(pop->ceiling, 0));
     }
-    for (uint32_t n = 0; n < shape_size(&pop->shape); n++)
-        layer->scales[n] = scales[grid_channel(g, n)];
-    return true;
 }
 
 static bool rescale_input(importer *im, const survey *s, model_population *pop, values gains)
@@ -214,6 +221,8 @@ bool model_calibrate(importer *im, model *m)
     survey s = {.model = m};
     if (!model_measure_samples(m, &im->options->calibration, &input, &samples, im->err))
         return fail_within(im->err, "--calibrate: ");
+    if (samples.largest == 0)
+        return fail_input(im->err, "--calibrate: x: is all zeros");
     if (!start_survey(im, &s) || !model_activations(im, m, &samples, take_sample, &s))
         return false;
     double input_scale = fmax(samples.largest, 1);
@@ -225,8 +234,9 @@ bool model_calibrate(importer *im, model *m)
         layer_survey *layer = &s.layers[i];
         for (size_t n = 0, size = shape_size(&pop->shape); n < size; n++)
             layer->scales[n] = pop->host ? input_scale : 1;
-        if ((layer->histogram && !choose_scales(im, pop, layer)) ||
-            (!pop->host && !rescale(im, &s, pop, layer)))
+        if (layer->histogram)
+            choose_scales(im, &s, pop, layer);
+        if (!pop->host && !rescale(im, &s, pop, layer))
             return false;
     }
     m->clocked = true;

@@ -9,17 +9,17 @@ static bool correct_projection(const spk_network *network, const projection *pro
 {
     pool scratch = {0};
     uint32_t size = network->populations.items[proj->from].size;
-    float_map errors = float_map_of(network, proj, &scratch);
     float *lost = POOL_NEW(&scratch, float, proj->weight_count), *means = POOL_NEW(&scratch, float, size);
-    float *zeros = POOL_NEW(&scratch, float, errors.outputs);
+    for (uint32_t i = 0; lost && i < proj->weight_count; i++)
+        lost[i] = proj->unrounded[i] - (float)proj->weights[i];
+    float_map errors = float_map_of(network, proj, lost, &scratch);
+    float *zeros = POOL_NEW(&scratch, float, errors.scratch_size);
     uint32_t *sources = POOL_NEW(&scratch, uint32_t, size);
     bool done = !scratch.failed;
-    for (uint32_t i = 0; done && i < proj->weight_count; i++)
-        lost[i] = proj->unrounded[i] - (float)proj->weights[i];
-    errors.weights = lost;
-    if (done)
-        float_map_apply(&errors, find_active(rates, size, sources, means),
-                        &(float_ring){sums, errors.outputs, 1, 0}, zeros);
+    if (done) {
+        active_set active = find_active(rates, size, sources, means);
+        float_map_apply(&errors, &active, 1, &(float_ring){sums, errors.outputs, 1, 0}, zeros);
+    }
     pool_free(&scratch);
     return done;
 }

@@ -78,7 +78,7 @@ static bool add_share(importer *im, flow *split, const term *whole, double delay
 static bool split_by_delay(importer *im, flow *f)
 {
     flow split = {.shape = f->shape, .bias = f->bias};
-    for (const term *t = f->terms; t < f->terms + f->term_count; t++) {
+    for (const term *t = f->terms; t != flow_end(f); t++) {
         if (!t->output_delays.data &&
             !flow_add(im, &split, &(flow){.shape = f->shape, .terms = t, .term_count = 1}))
             return false;

@@ -22,6 +22,11 @@ typedef struct flow {
     values bias;
 } flow;
 
+static inline const term *flow_end(const flow *f)
+{
+    return f->term_count ? f->terms + f->term_count : f->terms;
+}
+
 bool flow_from_spikes(importer *im, uint32_t source, const shape *s, flow *result);
 /* Whether it is one population's spikes, unchanged. */
 bool flow_is_spikes(const flow *f);

@@ -71,30 +71,61 @@ static double spikingjelly_dt(const written_neuron *n)
 }
 
 /* clang-format off */
+#define READOUT(gain)                 {gain, 0, false}
+#define SUBTRACTS_LAST(gain, resets)  {gain, resets, false}
+#define SUBTRACTS_FIRST(gain, resets) {gain, resets, true}
+#define ZEROES(gain)                  {gain, HARD_RESET, false}
+
 const framework frameworks[FRAMEWORK_COUNT] = {
-    {"snntorch", snntorch_dt, 1e-4, "input", ANY_INPUT_NAME, SOFT_RESET, CLAMPED_EULER,
-     {[NIR_LIF] = {WHOLE, EITHER_RESET}, [NIR_CUBA_LIF] = {WHOLE, EITHER_RESET}},
+    {.name = "snntorch", .written_dt = snntorch_dt, .usual_dt = 1e-4, .usual_reset = SOFT_RESET,
+     .usual_input = "input", .decay = CLAMPED_EULER,
+     .rules = {[NIR_LIF] = SUBTRACTS_LAST(WHOLE, EITHER_RESET),
+               [NIR_CUBA_LIF] = SUBTRACTS_LAST(WHOLE, EITHER_RESET)},
      .unmistakable = true, .rests_after_zero = true},
-    {"sinabs", sinabs_dt, 1, "input", ONLY_USUAL_NAME, SOFT_RESET, EXPONENTIAL,
-     {[NIR_IF] = {WHOLE, EITHER_RESET, true}, [NIR_LI] = {WHOLE}, [NIR_LIF] = {AS_LEAKED, EITHER_RESET, true}},
+
+    {.name = "sinabs", .written_dt = sinabs_dt, .usual_dt = 1, .usual_reset = SOFT_RESET,
+     .usual_input = "input", .naming = ONLY_USUAL_NAME, .decay = EXPONENTIAL,
+     .rules = {[NIR_IF] = SUBTRACTS_FIRST(WHOLE, EITHER_RESET),
+               [NIR_LI] = READOUT(WHOLE),
+               [NIR_LIF] = SUBTRACTS_FIRST(AS_LEAKED, EITHER_RESET)},
      .fires_at_threshold = true, .may_burst = true},
-    {"rockpool", rockpool_dt, 1e-3, "input", ONLY_USUAL_NAME, SOFT_RESET, EXPONENTIAL,
-     {[NIR_LI] = {DECAYED}, [NIR_LIF] = {WHOLE, SOFT_RESET, true}, [NIR_CUBA_LIF] = {DECAYED, SOFT_RESET, true}},
+
+    {.name = "rockpool", .written_dt = rockpool_dt, .usual_dt = 1e-3, .usual_reset = SOFT_RESET,
+     .usual_input = "input", .naming = ONLY_USUAL_NAME, .decay = EXPONENTIAL,
+     .rules = {[NIR_LI] = READOUT(DECAYED),
+               [NIR_LIF] = SUBTRACTS_FIRST(WHOLE, SOFT_RESET),
+               [NIR_CUBA_LIF] = SUBTRACTS_FIRST(DECAYED, SOFT_RESET)},
      .fires_at_threshold = true, .may_burst = true},
-    {"spyx", spyx_dt, 1, "input", ONLY_USUAL_NAME, SOFT_RESET, CLAMPED_EULER,
-     {[NIR_IF] = {WHOLE, SOFT_RESET}, [NIR_LIF] = {WHOLE, SOFT_RESET}, [NIR_CUBA_LIF] = {WHOLE, SOFT_RESET, true}},
+
+    {.name = "spyx", .written_dt = spyx_dt, .usual_dt = 1, .usual_reset = SOFT_RESET,
+     .usual_input = "input", .naming = ONLY_USUAL_NAME, .decay = CLAMPED_EULER,
+     .rules = {[NIR_IF] = SUBTRACTS_LAST(WHOLE, SOFT_RESET),
+               [NIR_LIF] = SUBTRACTS_LAST(WHOLE, SOFT_RESET),
+               [NIR_CUBA_LIF] = SUBTRACTS_FIRST(WHOLE, SOFT_RESET)},
      .late = true, .channels_last = true, .pads_in_total = true, .input_joins_loop = true},
-    {"norse", norse_dt, 1e-3, "input_tensor", ANY_INPUT_NAME, HARD_RESET, EULER,
-     {[NIR_IF] = {WHOLE, HARD_RESET}, [NIR_LI] = {AS_LEAKED}, [NIR_LIF] = {AS_LEAKED, EITHER_RESET, true},
-      [NIR_CUBA_LI] = {AS_LEAKED}, [NIR_CUBA_LIF] = {AS_LEAKED, HARD_RESET}},
+
+    {.name = "norse", .written_dt = norse_dt, .usual_dt = 1e-3, .usual_reset = HARD_RESET,
+     .usual_input = "input_tensor", .decay = EULER,
+     .rules = {[NIR_IF] = ZEROES(WHOLE),
+               [NIR_LI] = READOUT(AS_LEAKED),
+               [NIR_LIF] = SUBTRACTS_FIRST(AS_LEAKED, EITHER_RESET),
+               [NIR_CUBA_LI] = READOUT(AS_LEAKED),
+               [NIR_CUBA_LIF] = ZEROES(AS_LEAKED)},
      .starts_at_leak = true},
-    {"spikingjelly", spikingjelly_dt, 1e-4, "input_1", NEVER_NAMED_INPUT, HARD_RESET, EULER,
-     {[NIR_IF] = {WHOLE, EITHER_RESET, true}, [NIR_LIF] = {BY_EQUATIONS, EITHER_RESET, true}},
+
+    {.name = "spikingjelly", .written_dt = spikingjelly_dt, .usual_dt = 1e-4, .usual_reset = HARD_RESET,
+     .usual_input = "input_1", .naming = NEVER_NAMED_INPUT, .decay = EULER,
+     .rules = {[NIR_IF] = SUBTRACTS_FIRST(WHOLE, EITHER_RESET),
+               [NIR_LIF] = SUBTRACTS_FIRST(BY_EQUATIONS, EITHER_RESET)},
      .fires_at_threshold = true},
-    {"nir", any_dt, 0, "", ANY_INPUT_NAME, HARD_RESET, EULER,
-     .rules = {[NIR_I] = {BY_EQUATIONS}, [NIR_IF] = {BY_EQUATIONS, EITHER_RESET},
-      [NIR_LI] = {BY_EQUATIONS}, [NIR_LIF] = {BY_EQUATIONS, EITHER_RESET},
-      [NIR_CUBA_LI] = {BY_EQUATIONS}, [NIR_CUBA_LIF] = {BY_EQUATIONS, EITHER_RESET}}},
+
+    {.name = "nir", .written_dt = any_dt, .usual_reset = HARD_RESET, .usual_input = "", .decay = EULER,
+     .rules = {[NIR_I] = READOUT(BY_EQUATIONS),
+               [NIR_IF] = SUBTRACTS_LAST(BY_EQUATIONS, EITHER_RESET),
+               [NIR_LI] = READOUT(BY_EQUATIONS),
+               [NIR_LIF] = SUBTRACTS_LAST(BY_EQUATIONS, EITHER_RESET),
+               [NIR_CUBA_LI] = READOUT(BY_EQUATIONS),
+               [NIR_CUBA_LIF] = SUBTRACTS_LAST(BY_EQUATIONS, EITHER_RESET)}},
 };
 /* clang-format on */
 

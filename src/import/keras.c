@@ -40,7 +40,7 @@ static bool find_input_shape(importer *im, const json_t *config, shape *result)
     if (!shape_from_options(im, result))
         return false;
     bool open = !axes.data, agrees = !axes.data || axes.count == result->rank;
-    for (size_t i = 0; i < axes.count; i++) {
+    for (size_t i = 0; axes.data && i < axes.count; i++) {
         open |= isnan(axes.data[i]);
         agrees = agrees && (isnan(axes.data[i]) || axes.data[i] == (double)result->axes[i]);
     }

@@ -23,6 +23,7 @@ static const struct {
 struct nir_neuron {
     neuron_type type;
     bool in_recurrent_layer;
+    bool varies; /* from one neuron to another */
     tensor parameters[PARAMETER_COUNT];
 };
 
@@ -62,6 +63,7 @@ bool nir_neuron_read(importer *im, nir_node *node)
         const char *name = types[neuron->type].names[p];
         if (name && !read_parameter(im, node->group, name, p, &neuron->parameters[p]))
             return false;
+        neuron->varies |= !values_uniform((values){neuron->parameters[p].data, neuron->parameters[p].count});
     }
     return true;
 }
@@ -116,7 +118,7 @@ written_neuron nir_neuron_at(const nir_node *node, size_t index)
 
 size_t nir_next_other_neuron(const nir_node *node, size_t index)
 {
-    size_t count = nir_neuron_count(node), next = index + 1;
+    size_t count = nir_neuron_count(node), next = node->neuron->varies ? index + 1 : count;
     for (; next < count; next++)
         for (int p = 0; p < PARAMETER_COUNT; p++)
             if (parameter_of(node->neuron, p, next, count, 0) !=
@@ -140,7 +142,7 @@ static bool check_shapes(importer *im, const nir_node *node, const shape *over)
 static bool step_neurons(importer *im, const nir_node *node, const convention *how, size_t size,
                          values results[RESULT_COUNT], stepped_neuron *step)
 {
-    size_t written = nir_neuron_count(node), count = nir_next_other_neuron(node, 0) == written ? 1 : size;
+    size_t written = nir_neuron_count(node), count = node->neuron->varies ? size : 1;
     double *all = IMPORT_NEW(im, double, RESULT_COUNT *count);
     if (!all)
         return false;

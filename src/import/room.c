@@ -36,7 +36,7 @@ static bool measure_sample(void *context, size_t sample, int worker, spk_error *
         samples_read(s->samples, sample, frame, p->frame, p->amounts);
         active_set active = find_active(p->frame, s->samples->size, p->sources, p->amounts);
         for (size_t i = 0; i < s->maps.count; i++)
-            float_map_apply(&s->maps.items[i], active, &currents, p->scratch);
+            float_map_apply(&s->maps.items[i], &active, 1, &currents, p->scratch);
         for (uint32_t n = 0; n < currents.width; n++) {
             float lost = decays.data ? (float)(rint(value_at(decays, n)) + 1) / FULL_DECAY : 1;
             p->largest[n] = MAX(p->largest[n], fabsf(p->currents[n]) / (s->samples->stepped ? 1 : lost));
@@ -67,14 +67,17 @@ static bool measure_population(importer *im, const sample_set *samples, uint32_t
     const size_t size = shape_size(&pop->shape);
     const int threads = job_threads(im->job);
     measure s = {.samples = samples, .pop = pop, .probes = POOL_NEW(memory, probe, threads)};
-    for (const term *t = pop->input.terms; t < pop->input.terms + pop->input.term_count; t++)
+    for (const term *t = pop->input.terms; t != flow_end(&pop->input); t++)
         if (t->source == input)
             (void)VEC_PUSH(memory, &s.maps, float_map_from(&t->map, memory));
+    size_t scratch_size = 0;
+    for (size_t i = 0; i < s.maps.count; i++)
+        scratch_size = MAX(scratch_size, s.maps.items[i].scratch_size);
     for (int i = 0; s.maps.count && s.probes && i < threads; i++)
         s.probes[i] = (probe){POOL_NEW(memory, float, samples->size),
                               POOL_NEW(memory, float, samples->size),
                               POOL_NEW(memory, float, size),
-                              POOL_NEW(memory, float, size),
+                              POOL_NEW(memory, float, scratch_size),
                               POOL_NEW(memory, uint32_t, samples->size),
                               POOL_NEW(memory, float, size)};
     if (memory->failed)

@@ -14,7 +14,7 @@ static bool find_depths(importer *im, model *m)
     for (uint32_t i = 0; depths && i < count; i++) {
         const model_population *pop = &m->populations.items[i];
         depths[i] = m->clocked && !pop->host; /* a clock's first spike takes a step too */
-        for (const term *t = pop->input.terms; t < pop->input.terms + pop->input.term_count; t++)
+        for (const term *t = pop->input.terms; t != flow_end(&pop->input); t++)
             if (!IMPORT_PUSH(im, &edges, (depth_edge){t->source, i, least_steps(m, t)}))
                 return false;
     }

@@ -9,10 +9,11 @@ typedef struct recorded_population {
     unrounded *neurons;
 } recorded_population;
 
-/* Starts as zeros, but for bias_room. The caller frees its memory. */
+/* Starts as zeros, but for the first two. The caller frees its memory. */
 typedef struct quantisation {
     /* NULL, or by population: the size of a bias, in 64ths, that must fit the chip beside its own. */
     const double *bias_room;
+    bool rates_alike; /* so a projection of small weights matters little, and is not judged alone */
     pool memory;
     recorded_population *populations;
     reals *weights; /* by projection, in its spec's order; absent if none was rounded */

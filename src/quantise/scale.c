@@ -103,7 +103,7 @@ static double filling_scale(const search *s, uint32_t bits)
 static double worst_error(const search *s, double scale, const group_input **worst)
 {
     const scale_group *group = s->group;
-    double highest = 0;
+    double highest = 0, all_errors = 0, all_magnitudes = 0;
     for (const group_input *input = group->inputs.items; input < VEC_END(&group->inputs); input++) {
         if (input->from->host && group->bias_room > 0) /* the host then uses the unrounded weights */
             continue;
@@ -118,8 +118,10 @@ static double worst_error(const search *s, double scale, const group_input **wor
             highest = errors / magnitudes;
             *worst = input;
         }
+        all_errors += errors;
+        all_magnitudes += magnitudes;
     }
-    return highest;
+    return group->record->rates_alike && highest > 0 ? all_errors / all_magnitudes : highest;
 }
 
 static bool is_whole(double value)

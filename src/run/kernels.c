@@ -7,6 +7,7 @@
 #define INLINE static inline __attribute__((always_inline))
 
 enum {
+    ROWS_AT_ONCE = 8,
     HOLD_MASK = (1 << HOLD_BITS) - 1,
     PREFETCH_DISTANCE = 12 /* messages: about one trip to memory */
 };
@@ -63,6 +64,40 @@ INLINE void deliver(const dendrites *cores, const message *messages, size_t coun
             __builtin_prefetch(coming + CACHE_LINE);
         }
         deliver_one(cores, messages[i], step);
+    }
+}
+
+INLINE void add_alike_rows(uint16_t *sums, const fused_row *const *rows, size_t count, bool narrow)
+{
+    const void *weights[ROWS_AT_ONCE];
+    for (size_t k = 0; k < count; k++)
+        weights[k] = rows[k]->weights;
+    sums += (size_t)rows[0]->first_group * LANES;
+    const size_t lanes = (size_t)rows[0]->groups * LANES;
+#pragma omp simd
+    for (size_t i = 0; i < lanes; i++) {
+        uint16_t sum = sums[i];
+#pragma GCC unroll 8
+        for (size_t k = 0; k < count; k++)
+            sum += (uint16_t)(narrow ? ((const int8_t *)weights[k])[i] : ((const int16_t *)weights[k])[i]);
+        sums[i] = sum;
+    }
+}
+
+/* Rows of one span, as a projection's are, share the loads and stores of their sums. */
+INLINE void add_rows(uint16_t *sums, const fused_row *const *rows, size_t count, bool narrow)
+{
+    for (size_t next = 0; next < count;) {
+        size_t alike = 1;
+        while (alike < ROWS_AT_ONCE && next + alike < count &&
+               rows[next + alike]->first_group == rows[next]->first_group &&
+               rows[next + alike]->groups == rows[next]->groups)
+            alike++;
+        if (alike == ROWS_AT_ONCE)
+            add_alike_rows(sums, rows + next, ROWS_AT_ONCE, narrow);
+        for (size_t k = 0; alike < ROWS_AT_ONCE && k < alike; k++)
+            add_alike_rows(sums, rows + next + k, 1, narrow);
+        next += alike;
     }
 }
 
@@ -140,6 +175,14 @@ INLINE void update_watched(lane_state *state, const lane_parameters *const *para
     {                                                                                                        \
         deliver(cores, messages, count, step);                                                               \
     }                                                                                                        \
+    attributes static void name##_add_rows(uint16_t *sums, const fused_row *const *rows, size_t count,       \
+                                           bool narrow)                                                      \
+    {                                                                                                        \
+        if (narrow)                                                                                          \
+            add_rows(sums, rows, count, true);                                                               \
+        else                                                                                                 \
+            add_rows(sums, rows, count, false);                                                              \
+    }                                                                                                        \
     attributes static void name##_update(lane_state *state, const lane_parameters *const *parameters,        \
                                          uint16_t *input, uint32_t groups, uint32_t *fired)                  \
     {                                                                                                        \
@@ -151,7 +194,7 @@ INLINE void update_watched(lane_state *state, const lane_parameters *const *para
     {                                                                                                        \
         update_watched(state, parameters, input, groups, fired, wrapped);                                    \
     }                                                                                                        \
-    static const kernels name = {name##_deliver, name##_update, name##_update_watched}
+    static const kernels name = {name##_deliver, name##_add_rows, name##_update, name##_update_watched}
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 COMPILE_KERNELS(portable, );

@@ -22,6 +22,7 @@ enum {
     MAX_VOLTAGE = (1 << (STATE_BITS - 1)) - 1,
     HOLD_BITS = 8,
     BASE_BITS = 8,
+    MESSAGE_BATCH = 8, /* arrays of messages have so many to spare */
     MAX_SHARDS = 64
 };
 
@@ -83,15 +84,27 @@ static inline message message_on(const route *way, uint32_t atom)
     return (message){way->starts[atom * way->length], way->target};
 }
 
+/* The weights of delay 0 that one spike brings to a run of groups, beside its messages. */
+typedef struct fused_row {
+    uint32_t first_group, groups;
+    void *weights; /* of 16 bits, or of 8 if those hold all rows' */
+} fused_row;
+
 typedef struct sender {
-    uint32_t first_route, route_count, atom;
+    uint32_t first_route, route_count;
+    union {
+        uint32_t atom;
+        uint32_t row; /* once it is fused: one more than the place of its row, or 0 */
+    };
     uint32_t id; /* the roster's */
 } sender;
 
 /* A core or a host block. Its lanes, or host neurons, are LANES * groups of the machine's slots. */
 typedef struct unit {
     uint32_t first_group, groups, shard;
+    bool takes_rows;
     route *routes;
+    const message *messages; /* in place of the routes, once they are fused; each sender has its own */
 } unit;
 
 /* Has room for every message that could be sent, so that a step cannot fail. */
@@ -133,7 +146,12 @@ typedef struct machine {
     uint32_t *spike_counts; /* by slot */
     uint32_t *injected;     /* by group: who sends a spike in the next step, whatever its state */
     sender *senders;        /* by slot */
-    uint32_t *slots;        /* by id */
+    const fused_row *rows;
+    bool narrow_rows;
+    uint32_t row_count, sent_row_count;
+    const fused_row **sent_rows; /* in the latest step */
+    uint16_t *row_sums;          /* by slot; zeros between steps */
+    uint32_t *slots;             /* by id */
     struct bank *banks;
     uint32_t bank_count;
     double alone_until; /* the team's, kept from one call to the next */

@@ -33,8 +33,17 @@ static mailbox *make_outboxes(machine *chip, const size_t *traffic)
 {
     mailbox *boxes = machine_alloc(chip, chip->shard_count, sizeof *boxes);
     for (uint32_t to = 0; boxes && to < chip->shard_count; to++)
-        boxes[to].messages = machine_alloc(chip, traffic[to], sizeof(message));
+        boxes[to].messages = machine_alloc(chip, traffic[to] + MESSAGE_BATCH, sizeof(message));
     return boxes;
+}
+
+bool load_row_state(machine *chip, spk_error *err)
+{
+    if (chip->row_count) {
+        chip->sent_rows = (const fused_row **)machine_alloc(chip, chip->row_count, sizeof(fused_row *));
+        chip->row_sums = machine_alloc(chip, (size_t)chip->group_count * LANES, sizeof *chip->row_sums);
+    }
+    return !chip->memory.failed || fail_memory(err);
 }
 
 bool load_state(machine *chip, spk_error *err)
@@ -42,7 +51,7 @@ bool load_state(machine *chip, spk_error *err)
     chip->state = machine_alloc(chip, chip->group_count, sizeof *chip->state);
     chip->injected = machine_alloc(chip, chip->group_count, sizeof *chip->injected);
     chip->spike_counts = machine_alloc(chip, (size_t)chip->group_count * LANES, sizeof *chip->spike_counts);
-    chip->rewritten = (lane_parameters **)machine_alloc(chip, chip->group_count, sizeof *chip->rewritten);
+    chip->rewritten = (lane_parameters **)machine_alloc(chip, chip->group_count, sizeof(lane_parameters *));
     make_rings(chip);
     for (size_t from = 0; from < chip->shard_count; from++) {
         shard *part = &chip->shards[from];
@@ -50,7 +59,7 @@ bool load_state(machine *chip, spk_error *err)
         for (int parity = 0; parity < 2; parity++)
             part->outboxes[parity] = make_outboxes(chip, chip->traffic + from * chip->shard_count);
     }
-    return !chip->memory.failed || fail_memory(err);
+    return load_row_state(chip, err);
 }
 
 static void *own_copy(machine *chip, const void *table, size_t count, size_t size)
@@ -67,7 +76,7 @@ bool machine_fork(machine *chip, const machine *original, spk_error *err)
     chip->dendrites = own_copy(chip, original->dendrites, chip->core_count, sizeof *chip->dendrites);
     chip->shards = own_copy(chip, original->shards, chip->shard_count, sizeof *chip->shards);
     chip->parameters = (const lane_parameters **)own_copy(chip, (const void *)original->parameters,
-                                                          chip->group_count, sizeof *chip->parameters);
+                                                          chip->group_count, sizeof(lane_parameters *));
     if (chip->memory.failed)
         return fail_memory(err);
     if (!load_state(chip, err))
@@ -78,7 +87,7 @@ bool machine_fork(machine *chip, const machine *original, spk_error *err)
 
 void machine_reset(machine *chip)
 {
-    chip->step = 0;
+    chip->step = chip->sent_row_count = 0;
     memset(chip->state, 0, chip->group_count * sizeof *chip->state);
     memset(chip->injected, 0, chip->group_count * sizeof *chip->injected);
     memset(chip->spike_counts, 0, (size_t)chip->group_count * LANES * sizeof *chip->spike_counts);

@@ -1,4 +1,6 @@
 /* One shard's part of a time step. */
+#include <string.h>
+
 #include <synpack/chip.h>
 
 #include "base/numbers.h"
@@ -21,6 +23,17 @@ static void send_spike(const sender *neuron, const route *routes, output *out)
         *out->posted[way->shard]++ = message_on(way, atom);
 }
 
+/* Copying whole batches saves a branch that is hard to predict. The next spike overwrites the excess. */
+static void send_fused_spike(machine *chip, const sender *neuron, const message *messages, output *out)
+{
+    *out->fired++ = neuron->id;
+    if (neuron->row)
+        chip->sent_rows[chip->sent_row_count++] = &chip->rows[neuron->row - 1];
+    for (uint32_t i = 0; i < neuron->route_count; i += MESSAGE_BATCH)
+        memcpy(out->posted[0] + i, messages + neuron->first_route + i, MESSAGE_BATCH * sizeof *messages);
+    out->posted[0] += neuron->route_count;
+}
+
 static void note_wraps(shard *part, const sender *senders, const uint32_t wrapped[WRAP_KINDS])
 {
     for (uint32_t lanes = wrapped[INPUT_WRAP] | wrapped[CURRENT_WRAP]; lanes; lanes &= lanes - 1) {
@@ -31,6 +44,14 @@ static void note_wraps(shard *part, const sender *senders, const uint32_t wrappe
     }
 }
 
+static void move_sums(uint16_t *restrict to, uint16_t *restrict from, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        to[i] += from[i];
+        from[i] = 0;
+    }
+}
+
 static void update_core(machine *chip, uint32_t index, uint32_t *fired)
 {
     const unit *self = &chip->units[index];
@@ -38,6 +59,9 @@ static void update_core(machine *chip, uint32_t index, uint32_t *fired)
     lane_state *state = chip->state + self->first_group;
     const lane_parameters *const *parameters = chip->parameters + self->first_group;
     uint32_t row = chip->step << core->row_bits & core->ring_mask;
+    if (self->takes_rows)
+        move_sums((uint16_t *)core->ring + row, chip->row_sums + (size_t)self->first_group * LANES,
+                  (size_t)self->groups * LANES);
     if (!core->watched) {
         chip->kernels->update(state, parameters, (uint16_t *)core->ring + row, self->groups, fired);
         return;
@@ -58,14 +82,20 @@ static void run_unit(machine *chip, uint32_t index, output *out)
     if (is_core)
         update_core(chip, index, fired);
     uint32_t *injected = chip->injected + self->first_group;
-    size_t first_slot = (size_t)self->first_group * LANES;
-    for (uint32_t g = 0; g < self->groups; g++, first_slot += LANES) {
+    uint32_t *counts = chip->spike_counts + (size_t)self->first_group * LANES;
+    const sender *senders = chip->senders + (size_t)self->first_group * LANES;
+    const route *routes = self->routes;
+    const message *messages = self->messages;
+    for (uint32_t g = 0, groups = self->groups; g < groups; g++, senders += LANES, counts += LANES) {
         uint32_t spikes = injected[g] | (is_core ? fired[g] : 0);
         injected[g] = 0;
         for (; spikes; spikes &= spikes - 1) {
-            size_t slot = first_slot + (size_t)__builtin_ctz(spikes);
-            chip->spike_counts[slot]++;
-            send_spike(&chip->senders[slot], self->routes, out);
+            int lane = __builtin_ctz(spikes);
+            counts[lane]++;
+            if (messages)
+                send_fused_spike(chip, &senders[lane], messages, out);
+            else
+                send_spike(&senders[lane], routes, out);
         }
     }
 }
@@ -97,6 +127,10 @@ void machine_run_shard(machine *chip, uint32_t index)
     for (uint32_t s = 0; s < chip->shard_count; s++) {
         const mailbox *inbox = &chip->shards[s].outboxes[1 - chip->step % 2][index];
         chip->kernels->deliver(chip->dendrites, inbox->messages, inbox->count, chip->step);
+    }
+    if (chip->sent_row_count) {
+        chip->kernels->add_rows(chip->row_sums, chip->sent_rows, chip->sent_row_count, chip->narrow_rows);
+        chip->sent_row_count = 0;
     }
     run_units(chip, index, 0);
 }

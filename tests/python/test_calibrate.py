@@ -45,6 +45,7 @@ def leaky(slope, cap=np.inf):
         (layer("ReLU", "x", max_value={"type": "ndarray", "value": 0.5}), leaky(0, 0.5)),
         (layer("ReLU", "x", max_value=0.5, negative_slope=0.3), leaky(0.3, 0.5)),
         (layer("LeakyReLU", "x", alpha=0.1), leaky(0.1)),
+        (layer("LeakyReLU", "x", negative_slope=1e-4), leaky(1e-4)),
         (layer("Activation", "x", activation="leaky_relu"), leaky(0.2)),
         (
             layer("Activation", "x", activation={"class_name": "LeakyReLU", "config": {"alpha": 0.4}}),
@@ -57,6 +58,11 @@ def leaky(slope, cap=np.inf):
 )
 def test_an_activation_is_kept_whole(tmp_path, middle, function):
     check(between(tmp_path, middle), FLAT, function(FLAT @ W1 + B1) @ W2 + B2)
+
+
+def test_a_layer_that_is_never_active_is_kept(tmp_path):
+    layers = layer("Dense", "a", abs(W1), use_bias=False, activation="leaky_relu"), layer("Dense", "b", W2, B2)
+    assert "a.negative" in check(save(tmp_path, source(8), *layers), abs(FLAT), abs(FLAT) @ abs(W1) @ W2 + B2)
 
 
 def test_large_inputs_meet_a_cap_of_6(tmp_path):
@@ -160,7 +166,7 @@ def test_calibration_does_not_depend_on_the_threads(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("x", "words"), [(FLAT[:, :7], "has shape [100, 7]"), (FLAT * 0, "is 0 for every sample")]
+    ("x", "words"), [(FLAT[:, :7], "has shape [100, 7]"), (FLAT * 0, "is all zeros")]
 )
 def test_data_that_cannot_calibrate_is_refused(tmp_path, x, words):
     np.save(tmp_path / "x.npy", x)
@@ -202,3 +208,11 @@ def test_biases_make_up_for_the_mean_of_what_rounding_loses(tmp_path):
     path = save(tmp_path, source(8), hidden, layer("Dense", "b", weights, use_bias=False))
     errors = calibrated(path, x, "--population-bits", "b=4")["outputs"] - x @ weights
     assert abs(errors.mean()) < 0.005 < errors.std()
+
+
+def test_a_hard_reset_saves_compartments_and_costs_precision(tmp_path):
+    path, expected = between(tmp_path, activation="relu"), relu(FLAT @ W1 + B1) @ W2 + B2
+    soft, hard = (deviation(calibrated(path, FLAT, *o)["outputs"], expected) for o in ([], ["--reset", "hard"]))
+    assert soft < 0.02 < hard < 0.3
+    network = Imported(path, "--calibrate", tmp_path / "data.npz", "--reset", "hard")
+    assert network.populations["a"]["neuron"]["reset"] == "hard"

@@ -81,6 +81,7 @@ def test_steps_cut_a_sample_short_or_hold_it(tmp_path):
         (X[:, 0], Y, "", "say for how long with --steps"),
         (X, Y, "--steps 11", "more than the 10 that x has"),
         (np.where(X, np.nan, 0)[:1], Y, "", "x[0][0][1]: nan is not a finite number"),
+        (X.swapaxes(0, 1), Y, "", "its samples before its steps"),
         (X, Y[:5], "", "y: has shape [5]"),
         (X, Y + 1, "", "3 is over the output's classes, which end at 2"),
         (X, Y, "--output oot", 'did you mean "out"?'),

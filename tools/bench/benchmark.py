@@ -34,6 +34,7 @@ COMMANDS = {
     "report": "report {0} -o {1}",
     "run": "run {0} --input {1} --steps {2} -o {3}",
     "encode": "encode {0} --json",
+    "eval": "eval {0} {1}",
 }
 
 
@@ -198,6 +199,15 @@ def commands(bench: Bench) -> None:
         row(name, *(seconds[stage] * 1e3 if stage in seconds else "" for stage in stages))
 
 
+def evaluate(bench: Bench) -> None:
+    table("`eval` of a NIR file", "input", "samples", *MEASURED, "samples/s")
+    for name, samples in [("small dense", 20), ("large dense", bench.large(200))]:
+        network = bench.networks[name]
+        np.savez("data.npz", x=bench.rng.random((samples, STEPS, *network.populations[0]["shape"])) < 0.1)
+        measured = bench.measure("eval", inputs.write_nir(network, Path(f"{name} eval", "net.nir")), "data.npz")
+        row(name, samples, *measured.cells(), samples / measured.seconds)
+
+
 def metis(bench: Bench) -> None:
     table("All of `map`, beside the cut alone", "input", "parts", "map, ms", "gpmetis, ms", "time", "memory")
     for name in ["small irregular", "large irregular"]:
@@ -234,7 +244,8 @@ def growth(bench: Bench) -> None:
 
 
 def main() -> None:
-    sections = {section.__name__: section for section in [readers, encode, commands, metis, threads, growth]}
+    parts = [readers, encode, commands, evaluate, metis, threads, growth]
+    sections = {section.__name__: section for section in parts}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=Path(__file__).parents[2] / "build")
     parser.add_argument("--only", nargs="+", choices=sections, default=sections)

@@ -130,12 +130,24 @@ static bool run_image(bench *b)
     return done;
 }
 
+static bool evaluate(bench *b)
+{
+    spk_data *data = read_network(b, b->operands[0]) ? spk_data_read(b->operands[1], &b->err) : NULL;
+    spk_evaluation *result =
+        data ? spk_network_evaluate(b->network, NULL, data, NULL, &b->job, &b->err) : NULL;
+    bool done = result;
+    spk_evaluation_free(result);
+    spk_data_free(data);
+    return done;
+}
+
 static const struct {
     const char *name;
     int operands;
     bool (*run)(bench *);
-} FEATURES[] = {{"convert", 2, convert}, {"map", 2, map},       {"verify", 2, verify}, {"dump", 2, dump},
-                {"trace", 2, trace},     {"report", 2, report}, {"run", 4, run_image}, {"encode", 2, encode}};
+} FEATURES[] = {{"convert", 2, convert}, {"map", 2, map},       {"verify", 2, verify},
+                {"dump", 2, dump},       {"trace", 2, trace},   {"report", 2, report},
+                {"run", 4, run_image},   {"encode", 2, encode}, {"eval", 2, evaluate}};
 
 static int measure(bool (*run)(bench *), char **operands)
 {

@@ -15,7 +15,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from functools import partial
-from itertools import pairwise
+from itertools import pairwise, product
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +24,7 @@ import numpy as np
 import torch
 from torch import nn
 
-SAMPLES, STEPS, ACTIVITY, BETA = 500, 25, 0.13, 0.9
+STEPS, ACTIVITY, BETA = 25, 0.13, 0.9
 BATCHES = [50, 125, 500]
 LEAKY = {"type": "LIF", "tau": 1e-4 / (1 - BETA), "r": 1 / (1 - BETA), "v_leak": 0.0, "v_threshold": 1.0}
 
@@ -95,8 +95,9 @@ def least(work: Callable[[], object], clock: Callable[[], float], runs: int) -> 
     return min(once() for _ in range(runs))
 
 
-def compare(name: str, shape: tuple[int, ...], layers: Layers, folder: Path, args: Any) -> None:
-    x = torch.rand(SAMPLES, STEPS, *shape) < ACTIVITY
+def compare(name: str, samples: int, folder: Path, args: Any) -> None:
+    shape, layers = networks()[name]
+    x = torch.rand(samples, STEPS, *shape) < ACTIVITY
     write_nir(shape, layers, folder / "net.nir")
     np.savez(folder / "data.npz", x=x.numpy())
     batched = [[part.transpose(0, 1).float().contiguous() for part in x.split(size)] for size in BATCHES]
@@ -115,25 +116,23 @@ def compare(name: str, shape: tuple[int, ...], layers: Layers, folder: Path, arg
         whole = least(partial(run, threaded), clock, args.runs)
         chip = least(partial(run, [*threaded, "--chip-only"]), clock, args.runs)
         times = f"{theirs:.3f} s | {whole:.3f} s | {theirs / whole:.1f} | {chip:.3f} s | {theirs / chip:.1f}"
-        print(f"| {name} | {spikes / neurons / STEPS:.0%} | {threads} | {times} |", flush=True)
+        print(f"| {name} | {samples:,} | {spikes / neurons / STEPS:.0%} | {threads} | {times} |", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("synpack")
     parser.add_argument("--threads", type=int, nargs="+", default=[1, 2])
-    parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--samples", type=int, nargs="+", default=[500, 2500])
+    parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--processor-time", action="store_true", help="for one thread on a busy machine")
-    parser.add_argument("--keep", type=Path, help="a folder in which to leave the files")
     args = parser.parse_args()
     torch.set_grad_enabled(False)
-    print("| network | spiking per step | threads | PyTorch | `eval` | ratio | `--chip-only` | ratio |")
-    print("|---|--:|--:|--:|--:|--:|--:|--:|")
+    print("| network | samples | spiking | threads | PyTorch | `eval` | ratio | `--chip-only` | ratio |")
+    print("|---|--:|--:|--:|--:|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as scratch:
-        for name, (shape, layers) in networks().items():
-            folder = (args.keep or Path(scratch)) / name.split()[0]
-            folder.mkdir(parents=True, exist_ok=True)
-            compare(name, shape, layers, folder, args)
+        for name, samples in product(networks(), args.samples):
+            compare(name, samples, Path(scratch), args)
 
 
 if __name__ == "__main__":

@@ -34,4 +34,5 @@ FEATURES: dict[str, Callable[..., object]] = {
     "report": lambda image, output: Path(output).write_text(synpack.load_image(image).report()),
     "run": run,
     "encode": encode,
+    "eval": lambda network, data: synpack.load(network).evaluate(data),
 }

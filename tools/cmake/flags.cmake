@@ -7,7 +7,11 @@ option(SYNPACK_FUZZ "Build tests/fuzz with libFuzzer, ASan and UBSan; needs Clan
 set(CMAKE_C_STANDARD 11)
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
-                    -fno-semantic-interposition -ffunction-sections -fdata-sections)
+                    -fno-semantic-interposition -ffunction-sections -fdata-sections
+                    -ffp-contract=off) # so that floats round alike on every processor
+if(CMAKE_C_COMPILER_ID MATCHES Clang)
+  add_compile_options(-Wno-pass-failed) # a loop that is marked for vectors may stay as it is
+endif()
 add_link_options(LINKER:--as-needed,--gc-sections)
 
 if(SYNPACK_WERROR)
