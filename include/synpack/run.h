@@ -23,7 +23,8 @@ typedef struct spk_sample {
 typedef struct spk_run spk_run;
 
 /* A run before step 0, with every neuron at rest, which records every spike. The image must outlive it. It
- * will never use more threads than this job has. An image whose tables do not hold together is refused. */
+ * will never use more threads than this job has. An image whose tables do not hold together is refused, and
+ * so is one of a Keras model that was not calibrated. */
 SPK_API spk_run *spk_run_create(const spk_image *image, const spk_job *job, spk_error *err);
 SPK_API void spk_run_free(spk_run *run);
 /* Back to before step 0, at a small part of the cost of a new run: every neuron is at rest, and no spike is

@@ -6,8 +6,7 @@
 #include "base/error.h"
 #include "base/numbers.h"
 
-/* Sending frames ahead of their steps helps a matrix, and would only push a kernel's sums out of the cache.
- */
+/* Sending frames ahead of their steps helps a matrix, but would push a kernel's sums out of the cache. */
 enum { MOST_FRAMES_AT_ONCE = 32 };
 
 static uint32_t count_frames_at_once(const task *t)

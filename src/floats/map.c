@@ -45,8 +45,7 @@ static const tap_range *find_taps(const conv_axis *axis, uint32_t sources, uint3
     return ranges;
 }
 
-/* A matrix becomes [strip][input][its outputs], and a kernel [tap and input][its channels in whole panels].
- */
+/* A matrix becomes [strip][input][its outputs], and a kernel [tap and input][channels in whole panels]. */
 void float_map_prepare(float_map *map, pool *memory)
 {
     const bool kernel = map->type == SPK_PROJECTION_CONV;

@@ -61,8 +61,7 @@ typedef enum input_naming { ANY_INPUT_NAME, ONLY_USUAL_NAME, NEVER_NAMED_INPUT }
 
 typedef struct framework {
     const char *name;
-    /* The time step that follows from a neuron: 0 if none does, and NaN if the exporter writes none like it.
-     */
+    /* The time step that follows from a neuron: 0 if none does, NaN if the exporter writes none like it. */
     double (*written_dt)(const written_neuron *neuron);
     double usual_dt;
     const char *usual_input; /* the Input node's name */

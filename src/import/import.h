@@ -1,4 +1,4 @@
-/* Networks in HDF5 files: NIR, netx and Keras. */
+/* Networks of other tools: NIR, netx and Keras. */
 #ifndef IMPORT_IMPORT_H
 #define IMPORT_IMPORT_H
 

@@ -5,8 +5,7 @@
 #include "base/json_text.h"
 #include "import/keras.h"
 
-/* Python writes numbers that JSON lacks. Each stand-in is as long as its word, which keeps an error's column.
- */
+/* Python writes numbers that JSON lacks. A stand-in as long as its word keeps an error's column right. */
 static void replace_non_numbers(char *text)
 {
     static const char *const stand_ins[][2] = {{"Infinity", "1.00e308"}, {"NaN", "{ }"}};

@@ -353,37 +353,15 @@ static const keras_type types[] = {
 /* Regularisers and augmentations, which act only in training. */
 static bool is_idle_at_inference(const char *name)
 {
-    static const char *const idle[] = {"Identity",
-                                       "Dropout",
-                                       "SpatialDropout1D",
-                                       "SpatialDropout2D",
-                                       "SpatialDropout3D",
-                                       "AlphaDropout",
-                                       "GaussianDropout",
-                                       "GaussianNoise",
-                                       "ActivityRegularization",
-                                       "RandAugment",
-                                       "AugMix",
-                                       "CutMix",
-                                       "MixUp",
-                                       "RandomFlip",
-                                       "RandomRotation",
-                                       "RandomZoom",
-                                       "RandomTranslation",
-                                       "RandomShear",
-                                       "RandomPerspective",
-                                       "RandomContrast",
-                                       "RandomBrightness",
-                                       "RandomHue",
-                                       "RandomSaturation",
-                                       "RandomSharpness",
-                                       "RandomColorJitter",
-                                       "RandomGrayscale",
-                                       "RandomInvert",
-                                       "RandomErasing",
-                                       "RandomGaussianBlur",
-                                       "RandomHeight",
-                                       "RandomWidth"};
+    /* clang-format off */
+    static const char *const idle[] = {
+        "Identity", "Dropout", "SpatialDropout1D", "SpatialDropout2D", "SpatialDropout3D", "AlphaDropout",
+        "GaussianDropout", "GaussianNoise", "ActivityRegularization", "RandAugment", "AugMix", "CutMix",
+        "MixUp", "RandomFlip", "RandomRotation", "RandomZoom", "RandomTranslation", "RandomShear",
+        "RandomPerspective", "RandomContrast", "RandomBrightness", "RandomHue", "RandomSaturation",
+        "RandomSharpness", "RandomColorJitter", "RandomGrayscale", "RandomInvert", "RandomErasing",
+        "RandomGaussianBlur", "RandomHeight", "RandomWidth"};
+    /* clang-format on */
     for (size_t i = 0; i < COUNT_OF(idle); i++)
         if (strcmp(name, idle[i]) == 0)
             return true;

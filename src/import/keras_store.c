@@ -58,8 +58,7 @@ static bool ends_in(const char *path, size_t length, const char *part)
            (length == size || path[length - size - 1] == '/');
 }
 
-/* A path is layer/weight, with the layer's model before it if that is Sequential. 0 if it is not the layer's.
- */
+/* A path is layer/weight, after the layer's model if that is Sequential. 0 if it is not the layer's. */
 static int likeness(const char *path, const char *model_name, const char *name)
 {
     size_t folder = parent_length(path, strlen(path)), outer = parent_length(path, folder);

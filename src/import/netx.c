@@ -212,8 +212,7 @@ static bool read_dense(layer *l)
            (is_type(l, "dense") || add_recurrence(l, l->flow));
 }
 
-/* A stride leaves the input open: several sizes give the same output, and each numbers its pixels otherwise.
- */
+/* A stride leaves the input open: several sizes give this output, and each numbers its pixels otherwise. */
 static bool infer_input(const layer *l, const window *w, uint64_t channels)
 {
     grid out;

@@ -5,9 +5,7 @@
 #include "run/bank.h"
 #include "run/load.h"
 
-/* Rows may take so many times the memory of the lists. A kernel's lists are shared, and its rows would not
- * be.
- */
+/* Rows may take so many times the memory of the lists. A kernel shares its lists, but could not its rows. */
 enum { MOST_GROWTH = 2 };
 
 typedef struct fuser {

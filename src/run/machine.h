@@ -186,8 +186,7 @@ spk_job machine_job(const machine *chip, const spk_job *job);
 /* One shard's part of step chip->step. Different shards may run at once. */
 void machine_run_shard(machine *chip, uint32_t index);
 
-/* Sends the spikes that are injected into the host's neurons, and counts a step in which no core takes part.
- */
+/* Sends the spikes injected into the host's neurons, and counts a step in which no core takes part. */
 void machine_send_ahead(machine *chip);
 
 static inline void machine_inject(machine *chip, uint32_t id)

@@ -61,7 +61,10 @@ def test_an_activation_is_kept_whole(tmp_path, middle, function):
 
 
 def test_a_layer_that_is_never_active_is_kept(tmp_path):
-    layers = layer("Dense", "a", abs(W1), use_bias=False, activation="leaky_relu"), layer("Dense", "b", W2, B2)
+    layers = (
+        layer("Dense", "a", abs(W1), use_bias=False, activation="leaky_relu"),
+        layer("Dense", "b", W2, B2),
+    )
     assert "a.negative" in check(save(tmp_path, source(8), *layers), abs(FLAT), abs(FLAT) @ abs(W1) @ W2 + B2)
 
 
@@ -165,9 +168,7 @@ def test_calibration_does_not_depend_on_the_threads(tmp_path):
     assert synpack("verify", path, tmp_path / "a.spk", "-j", 3, *options).returncode == 0
 
 
-@pytest.mark.parametrize(
-    ("x", "words"), [(FLAT[:, :7], "has shape [100, 7]"), (FLAT * 0, "is all zeros")]
-)
+@pytest.mark.parametrize(("x", "words"), [(FLAT[:, :7], "has shape [100, 7]"), (FLAT * 0, "is all zeros")])
 def test_data_that_cannot_calibrate_is_refused(tmp_path, x, words):
     np.save(tmp_path / "x.npy", x)
     path = save(tmp_path, source(8), layer("Dense", "a", W1, use_bias=False, activation="relu"))
@@ -212,7 +213,9 @@ def test_biases_make_up_for_the_mean_of_what_rounding_loses(tmp_path):
 
 def test_a_hard_reset_saves_compartments_and_costs_precision(tmp_path):
     path, expected = between(tmp_path, activation="relu"), relu(FLAT @ W1 + B1) @ W2 + B2
-    soft, hard = (deviation(calibrated(path, FLAT, *o)["outputs"], expected) for o in ([], ["--reset", "hard"]))
+    soft, hard = (
+        deviation(calibrated(path, FLAT, *o)["outputs"], expected) for o in ([], ["--reset", "hard"])
+    )
     assert soft < 0.02 < hard < 0.3
     network = Imported(path, "--calibrate", tmp_path / "data.npz", "--reset", "hard")
     assert network.populations["a"]["neuron"]["reset"] == "hard"

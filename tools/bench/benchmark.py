@@ -204,7 +204,9 @@ def evaluate(bench: Bench) -> None:
     for name, samples in [("small dense", 20), ("large dense", bench.large(200))]:
         network = bench.networks[name]
         np.savez("data.npz", x=bench.rng.random((samples, STEPS, *network.populations[0]["shape"])) < 0.1)
-        measured = bench.measure("eval", inputs.write_nir(network, Path(f"{name} eval", "net.nir")), "data.npz")
+        measured = bench.measure(
+            "eval", inputs.write_nir(network, Path(f"{name} eval", "net.nir")), "data.npz"
+        )
         row(name, samples, *measured.cells(), samples / measured.seconds)
 
 
