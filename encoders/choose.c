@@ -7,7 +7,8 @@
 
 enum {
     MAX_WISHES = 48,
-    MAX_CANDIDATES = 64, /* a set of them is a word */
+    FORMATS_FOR_STAPLE = 6, /* with no more, none can be spared for it */
+    MAX_CANDIDATES = 64,    /* a set of them is a word */
     NO_FORMAT = MAX_CANDIDATES,
     /* A plan is kept if it comes within one part in so many of some list's best. */
     CLOSE_ENOUGH = 32
@@ -25,6 +26,7 @@ typedef struct contest {
     size_t count;
     uint64_t left;
     uint64_t resorts[2]; /* one of each set must stay */
+    uint64_t staple;
     span_prices *prices;
 } contest;
 
@@ -45,12 +47,13 @@ static void nominate_wishes(contest *c)
         c->candidates[c->count] = top[c->count].format;
 }
 
-static void nominate(contest *c, spk_format format)
+static size_t nominate(contest *c, spk_format format)
 {
     for (size_t i = 0; i < c->count; i++)
         if (formats_equal(&c->candidates[i], &format))
-            return;
-    c->candidates[c->count++] = format;
+            return i;
+    c->candidates[c->count] = format;
+    return c->count++;
 }
 
 static void nominate_resorts(contest *c, const survey *core)
@@ -172,7 +175,8 @@ static uint64_t measure_losses(const contest *c, uint64_t *losses)
 static bool may_drop(const contest *c, size_t candidate)
 {
     uint64_t bit = (uint64_t)1 << candidate;
-    return (c->left & bit) && (c->resorts[0] & c->left) != bit && (c->resorts[1] & c->left) != bit;
+    return (c->left & bit & ~c->staple) && (c->resorts[0] & c->left) != bit &&
+           (c->resorts[1] & c->left) != bit;
 }
 
 static unsigned count_left(const contest *c)
@@ -253,6 +257,8 @@ bool choose_formats(const survey *core, unsigned max_formats, pool *scratch, sel
     if (!c.rough || !(c.prices = pool_resize(scratch, NULL, c.rough->spans.count, sizeof *c.prices)))
         return false;
     nominate_wishes(&c);
+    if (core->staple.weight_bits && max_formats > FORMATS_FOR_STAPLE)
+        c.staple = (uint64_t)1 << nominate(&c, core->staple);
     nominate_resorts(&c, core);
     c.left = ((uint64_t)1 << c.count) - 1;
     price_spans(&c);

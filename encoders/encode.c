@@ -134,7 +134,7 @@ static bool encode_optimal_together(const checked_list *sources, size_t count, u
                               i);
         lists[i] = sources[i].list;
     }
-    return optimal_encode_core(lists, count, max_formats, sink, err);
+    return optimal_encode_core(lists, count, (encoder_choice){.max_formats = max_formats}, sink, err);
 }
 
 static bool encode_together(const spk_list_spec *specs, size_t count, encoder_choice choice, pool *scratch,
@@ -160,7 +160,7 @@ spk_list *spk_lists_encode(const spk_list_spec *specs, size_t count, spk_encoder
         return NULL;
     pool scratch = {0};
     owned_lists *out = lists_create(count);
-    bool done = encode_together(specs, count, (encoder_choice){encoder, max_formats}, &scratch, out, err);
+    bool done = encode_together(specs, count, (encoder_choice){encoder, max_formats, 0}, &scratch, out, err);
     pool_free(&scratch);
     return lists_finish(out, done);
 }

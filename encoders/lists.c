@@ -12,6 +12,6 @@ bool encode_lists(const synapse_list *lists, size_t count, encoder_choice choice
     if (!packer_start(&packer, count, owner, packed))
         return fail_memory(err);
     if (choice.encoder == SPK_ENCODER_OPTIMAL)
-        return optimal_encode_core(lists, count, choice.max_formats, packer_sink(&packer), err);
+        return optimal_encode_core(lists, count, choice, packer_sink(&packer), err);
     return classic_encode_core(lists, count, choice, packer_sink(&packer), err);
 }

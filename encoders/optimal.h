@@ -5,7 +5,7 @@
 #include "encoders/entry.h"
 
 /* As encode_lists. */
-bool optimal_encode_core(const synapse_list *lists, size_t count, unsigned max_formats, entry_sink sink,
+bool optimal_encode_core(const synapse_list *lists, size_t count, encoder_choice choice, entry_sink sink,
                          spk_error *err);
 
 /* One list in the fewest bits, with any formats. The entries belong to `owner`, and may point into the list.

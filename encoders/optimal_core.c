@@ -128,12 +128,14 @@ static bool encode_core(const survey *core, unsigned max_formats, pool *scratch,
     return true;
 }
 
-bool optimal_encode_core(const synapse_list *lists, size_t count, unsigned max_formats, entry_sink sink,
+bool optimal_encode_core(const synapse_list *lists, size_t count, encoder_choice choice, entry_sink sink,
                          spk_error *err)
 {
     pool scratch = {0};
     survey core;
     bool done = survey_lists(lists, count, &scratch, &core) || fail_memory(err);
+    unsigned max_formats = choice.max_formats;
+    core.draw = choice.draw;
     if (done && core.resort.count > max_formats)
         done = fail_as(err, SPK_NO_FIT, "these weights need %u synapse formats, but the limit is %u",
                        core.resort.count, max_formats);

@@ -25,6 +25,22 @@ static uint8_t kind_of(synapse_list list, demand needs)
                                     (uint64_t)(needs.delays_ored != 0) << 32);
 }
 
+/* Lists that are padded to one length. */
+typedef struct padded_group {
+    demand needs;
+    uint64_t synapses;
+    uint32_t stride, last_compartment;
+} padded_group;
+
+static spk_format staple_for(const padded_group *group)
+{
+    spk_format format = {.compression = SPK_DENSE,
+                         .index_bits =
+                             (uint8_t)index_bits_for(group->last_compartment / MAX(group->stride, 1)),
+                         .index_mult = (uint8_t)(group->stride - 1)};
+    return group->synapses && format_meet(&format, group->needs) ? format : (spk_format){0};
+}
+
 bool survey_lists(const synapse_list *lists, size_t count, pool *scratch, survey *core)
 {
     synapse_list *summed = pool_resize(scratch, NULL, count, sizeof *summed);
@@ -33,20 +49,27 @@ bool survey_lists(const synapse_list *lists, size_t count, pool *scratch, survey
         return false;
     *core = (survey){.lists = summed, .kinds = kinds, .count = count, .compartments = 1};
     demand all = {0};
+    padded_group open = {0}, largest = {0};
     for (size_t i = 0; i < count; i++) {
         synapse_list *list = &summed[i];
         *list = lists[i];
         if (!sum_repeats(list, scratch))
             return false;
+        open = list->padded_with_previous ? open : (padded_group){.stride = list->stride};
         if (!list->count)
             continue;
         demand needs = demand_of(list->synapses, list->count);
         demand_merge(&all, needs);
+        demand_merge(&open.needs, needs);
+        open.synapses += list->count;
+        open.last_compartment = MAX(open.last_compartment, list->synapses[list->count - 1].compartment);
+        largest = list->padded_with_previous && open.synapses > largest.synapses ? open : largest;
         kinds[i] = kind_of(*list, needs);
         core->longest = MAX(core->longest, list->count);
         core->compartments = MAX(core->compartments, list->synapses[list->count - 1].compartment + 1U);
     }
     core->resort = last_resort_for(all);
+    core->staple = staple_for(&largest);
     return true;
 }
 
@@ -115,7 +138,7 @@ size_t sample_lists(const survey *core, sampled_list *sample)
     _Static_assert(MOST_LISTS + FEWEST_LISTS + NOTABLE_SHARE <= MAX_SAMPLE, "the sample has room");
     stratum strata[KINDS] = {0};
     share_out(core, strata);
-    rng generator = {0};
+    rng generator = {core->draw};
     size_t count = 0;
     for (size_t i = 0; i < core->count; i++) {
         stratum *kind = &strata[core->kinds[i]];

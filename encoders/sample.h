@@ -11,6 +11,10 @@ typedef struct survey {
     size_t count;
     uint32_t longest, compartments;
     last_resort resort;
+    /* The dense format that holds the largest padded group as it is; one of zeros if there is none. A sample
+     * seldom has the one list in hundreds that needs it, and that sets the length of all. */
+    spk_format staple;
+    uint32_t draw; /* the seed of the sample */
 } survey;
 
 /* False if memory runs out. */

@@ -1,94 +1,14 @@
-/* The pipeline: wire, plan, build, emit. */
+/* The pipeline. */
 #include <synpack/map.h>
 
 #include "base/error.h"
 #include "mapper/build/emit.h"
 #include "mapper/model/bound.h"
-#include "mapper/plan/blame.h"
-#include "mapper/plan/search.h"
+#include "mapper/plan/explain.h"
 
-/* Unrolling takes about 16 bytes a synapse, so it is a last resort only for networks up to this size. */
-enum { MAX_UNROLLED_SYNAPSES = 1 << 26 };
-enum { MAX_PLANS = 6, SPARE_ON_MANY_CHIPS = 64 /* one core in so many */ };
-
-typedef struct attempt {
-    const spk_network *network;
-    spk_map_options options;
-    const spk_job *job;
-    bool unroll, spend_budget;
-    /* What a failure leaves to try. */
-    bool over_budget, can_unroll;
-} attempt;
-
-static spk_image *finish(attempt *run, const mapping *made, core_bound bound, spk_error *err)
-{
-    const plan *of = made->of;
-    run->over_budget = of->cores.count > core_budget(&run->options);
-    if (run->over_budget) {
-        blame_budget(of, &run->options, err);
-        return NULL;
-    }
-    mapping_facts facts = {.synapses = of->shared->wires->synapse_count,
-                           .lower_bound = bound.cores,
-                           .bound_resource = bound.resource,
-                           .binding =
-                               of->cores.count == bound.cores ? bound.resource : binding_resource(of, NONE)};
-    return emit_image(made, &facts, err);
-}
-
-/* The last gaps take tiny pieces, which make each core different and multiply the axons. */
-static uint32_t cores_enough(const attempt *run, core_bound bound)
-{
-    if (run->options.max_cores || run->options.max_chips)
-        return run->spend_budget ? core_budget(&run->options) : 0;
-    return bound.cores > MANY_CHIPS * SPK_CORES_PER_CHIP ? bound.cores + bound.cores / SPARE_ON_MANY_CHIPS
-                                                         : 0;
-}
-
-static spk_image *plan_and_build(attempt *run, planner *shared, core_bound bound, spk_error *err)
-{
-    uint32_t enough_cores = cores_enough(run, bound);
-    plan best;
-    mapping made = {.of = &best};
-    bool sound = search_plan(shared, bound.cores, enough_cores, &best, err);
-    made.expected_cores = best.cores.count;
-    sound = sound && mapping_build(&made, err);
-    for (int plans = 2; sound && made.replan; plans++) {
-        plan rival;
-        bool found = search_plan(shared, bound.cores, enough_cores, &rival, err);
-        size_t expected_cores = found && plans < MAX_PLANS ? rival.cores.count : 0;
-        if (found && rival.cores.count < best.cores.count) {
-            mapping_free(&made);
-            pool_free(&best.memory);
-            best = rival;
-            made = (mapping){.of = &best};
-        } else {
-            pool_free(&rival.memory);
-        }
-        made.expected_cores = expected_cores;
-        sound = (found || err->status == SPK_NO_FIT) && mapping_build(&made, err);
-    }
-    spk_image *image = sound ? finish(run, &made, bound, err) : NULL;
-    mapping_free(&made);
-    pool_free(&best.memory);
-    return image;
-}
-
-static spk_image *map_once(attempt *run, spk_error *err)
-{
-    wiring wires;
-    core_bound bound;
-    planner shared = {0};
-    spk_image *image = NULL;
-    encoder_choice encoder = {run->options.encoder, run->options.max_formats};
-    if (wiring_build(&wires, run->network, encoder, run->unroll, run->job, err) &&
-        lower_bound(&wires, &bound, err) && planner_start(&shared, &wires, run->job, err))
-        image = plan_and_build(run, &shared, bound, err);
-    run->can_unroll = wires.has_kernels && wires.synapse_count <= MAX_UNROLLED_SYNAPSES;
-    planner_free(&shared);
-    pool_free(&wires.memory);
-    return image;
-}
+/* The last gaps take tiny pieces, which make each core different and multiply the axons. So one core in so
+ * many is left to them, unless it would take another chip. */
+enum { SEARCH_PRECISION = 256 };
 
 static bool check_options(spk_map_options *options, spk_error *err)
 {
@@ -102,30 +22,62 @@ static bool check_options(spk_map_options *options, spk_error *err)
     return true;
 }
 
-/* Estimates can lead a plan just over a budget that the fewest cores would keep. And the sources of a kernel
- * are grouped by pixel, which can be too fine for their other targets. */
-static bool prepare_retry(attempt *run)
+static uint32_t core_budget(const spk_map_options *options)
 {
-    if (run->over_budget && run->spend_budget) {
-        run->over_budget = run->spend_budget = false;
-        return true;
-    }
-    run->unroll = !run->over_budget && run->can_unroll;
-    return run->unroll;
+    uint64_t by_chips = options->max_chips ? (uint64_t)options->max_chips * SPK_CORES_PER_CHIP : UINT32_MAX;
+    return (uint32_t)MIN(by_chips, options->max_cores ? options->max_cores : UINT32_MAX);
+}
+
+static uint32_t cores_enough(core_bound bound)
+{
+    uint32_t whole_chips = (uint32_t)divide_up(bound.cores, SPK_CORES_PER_CHIP) * SPK_CORES_PER_CHIP;
+    return MIN(bound.cores + bound.cores / SEARCH_PRECISION, whole_chips);
+}
+
+static spk_image *emit(mapping *made, core_bound bound, spk_error *err)
+{
+    const plan *of = made->of;
+    bool full = of->cores.count == bound.cores && bound.resource == SPK_COMPARTMENTS;
+    mapping_facts facts = {of->shared->wires->synapse_count, bound.cores, bound.resource,
+                           full ? (binding_cause){0} : plan_binding(of, &made->memory)};
+    return made->memory.failed ? (void)fail_memory(err), NULL : emit_image(made, &facts, err);
+}
+
+static spk_image *plan_and_build(const planner *shared, const spk_map_options *options, core_bound bound,
+                                 uint32_t enough, spk_error *err)
+{
+    plan_search found = {0};
+    mapping made = {0};
+    uint32_t budget = core_budget(options);
+    bool built = search_plan(&found, shared, enough, err) && mapping_build(&made, &found, err) &&
+                 (found.best.cores.count <= budget || explain_budget(&found.best, options, budget, err)) &&
+                 mapping_place(&made, err);
+    spk_image *image = built ? emit(&made, bound, err) : NULL;
+    mapping_free(&made);
+    search_free(&found);
+    return image;
 }
 
 spk_image *spk_network_map(const spk_network *network, const spk_map_options *options, const spk_job *job,
                            spk_error *err)
 {
-    attempt run = {.network = network, .options = options ? *options : (spk_map_options){0}, .job = job};
-    if (!check_options(&run.options, err))
-        return NULL;
-    run.spend_budget = run.options.max_cores || run.options.max_chips;
-    spk_error why;
-    spk_image *image;
-    do
-        image = map_once(&run, &why);
-    while (!image && why.status == SPK_NO_FIT && prepare_retry(&run));
+    spk_map_options asked = options ? *options : (spk_map_options){0};
+    wiring wires = {0};
+    core_bound bound;
+    planner shared = {0};
+    spk_image *image = NULL;
+    spk_error why = {.status = SPK_NO_FIT};
+    if (check_options(&asked, &why) &&
+        wiring_build(&wires, network, (encoder_choice){asked.encoder, asked.max_formats, 0}, job, &why) &&
+        lower_bound(&wires, &bound, &why) && planner_start(&shared, &wires, job, &why)) {
+        uint32_t budget = core_budget(&asked), fewest = MIN(cores_enough(bound), MAX(budget, bound.cores));
+        if (budget < UINT32_MAX && budget > fewest)
+            image = plan_and_build(&shared, &asked, bound, budget, &why);
+        if (!image && why.status == SPK_NO_FIT)
+            image = plan_and_build(&shared, &asked, bound, fewest, &why);
+    }
+    planner_free(&shared);
+    pool_free(&wires.memory);
     if (!image && err)
         *err = why;
     return image;

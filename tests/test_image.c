@@ -224,9 +224,10 @@ START_TEST(what_is_no_image_is_named_with_its_path)
                  "absent: cannot read: No such file or directory");
     assert_fails(spk_image_read(scratch_path("."), &err), "cannot read: Is a directory");
     assert_fails(spk_image_read("/dev/null", &err), "/dev/null: is read in parts, so it must be a file");
-    file.bytes.items[VERSION_AT] = 2;
-    assert_fails(spk_image_read(scratch_bytes("later.spk", file.bytes.items, VERSION_AT + 4), &err),
-                 "later.spk: an image of format version 2 needs a later synpack; this one reads version 1");
+    file.bytes.items[VERSION_AT] = 3;
+    assert_fails(
+        spk_image_read(scratch_bytes("later.spk", file.bytes.items, VERSION_AT + 4), &err),
+        "later.spk: an image of format version 3 needs a later synpack; this one reads up to version 2");
 }
 END_TEST
 

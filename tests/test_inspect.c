@@ -78,7 +78,7 @@ static spk_image *three_cores_with(uint64_t last_list)
     spk_network_free(network);
     for (uint32_t i = 0; i < COUNT_OF(blocks); i++)
         ck_assert_msg(image_store_core(image, i, &blocks[i], &err), "%s", err.message);
-    mapping_facts facts = {.synapses = 10, .lower_bound = 1, .binding = SPK_INPUT_AXONS};
+    mapping_facts facts = {.synapses = 10, .lower_bound = 1, .binding = {SPK_INPUT_AXONS, 1, 2}};
     ck_assert_msg(image_finish(image, &facts, &err), "%s", err.message);
     return image;
 }
@@ -136,7 +136,7 @@ START_TEST(the_summary_says_whether_it_fits_and_why)
     ck_assert_str_eq(output.bytes.items,
                      "tiny fits on 3 cores of 2 chips.\n"
                      "The lower bound is 1 core, set by compartments; this mapping is limited by "
-                     "input axons; b takes the most, 1.5 cores.\n");
+                     "input axons for the projection from \"in\" to \"a\"; fewer sources to a neuron, or more local wiring, would help. Population b takes the most, 1.5 cores.\n");
     ck_assert(spk_image_show_summary(image, SPK_SHOW_TEXT, fresh_sink(), NULL));
     assert_shows("6 neurons, 10 synapses, 32 bits per synapse\n");
     assert_shows("6 messages when every neuron fires once, 17% of them between chips\n");

@@ -198,13 +198,15 @@ START_TEST(a_missed_budget_names_the_need_and_its_cause)
 {
     map_must_refuse(
         square_layer(), (spk_map_options){.max_cores = 3}, SPK_NO_FIT,
-        "needs 4 cores, but the budget is 3; population \"p1\" takes 4, limited by synapse memory");
+        "needs 4 cores, but the budget is 3; population \"p1\" takes 4, limited by synapse memory for the "
+        "projection from \"p0\" to \"p1\"; fewer weight bits, pruning or shorter delays would help");
     sketch draft = sketch_start(1);
     sketch_flat(&draft, 2048);
     sketch_flat(&draft, 130 * 1024);
     map_must_refuse(
         draft.network, (spk_map_options){.max_chips = 1}, SPK_NO_FIT,
-        "needs 132 cores, but 1 chip has 128; population \"p1\" takes 130, limited by compartments");
+        "needs 132 cores, but 1 chip has 128; population \"p1\" takes 130, limited by compartments; fewer "
+        "neurons, an input on the host, hard resets or no delay over 6 steps would help");
 }
 END_TEST
 

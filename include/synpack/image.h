@@ -25,6 +25,8 @@ typedef struct spk_summary {
     spk_resource bound_resource; /* what sets lower_bound */
     spk_resource binding;        /* what keeps this mapping from having fewer cores */
     uint64_t used[SPK_RESOURCE_COUNT], available[SPK_RESOURCE_COUNT];
+    /* The projection that takes most of `binding`, or with only binding_to the population; else NULL. */
+    const char *binding_from, *binding_to;
 } spk_summary;
 
 /* The neurons of one population on one core: `count` of those from `lowest` to `highest`. */

@@ -1,27 +1,25 @@
-/* From a plan to real cores. A core is accepted only at its real size: one that is over a limit gives up some
- * neurons, and what that changes is built again. */
+/* From a plan to real cores. A core is accepted only at its real size. One that is over a limit gives up some
+ * neurons, and what that changes is counted and built again. */
 #ifndef MAPPER_BUILD_BUILD_H
 #define MAPPER_BUILD_BUILD_H
 
 #include "mapper/build/traffic.h"
+#include "mapper/plan/search.h"
 
-/* Start with zeros but for the plan and expected_cores. */
+/* One of zeros is empty. */
 typedef struct mapping {
     pool memory;
     plan *of;
-    /* If this is not 0, relief takes many more cores, and the planner has learnt why, building stops and sets
-     * `replan`. It can be resumed. */
-    size_t expected_cores;
-    bool taught, replan;
-    correction run_scale; /* the planner's, when building last started */
     design_library library;
     routing table;
-    outputs *outs; /* by worker */
-    site_list sites;
+    core_traffic traffic;
+    outputs *outs;   /* by worker */
+    uint32_t *sites; /* by core: chip * SPK_CORES_PER_CHIP + core */
 } mapping;
 
 /* The caller frees the mapping, also after a failure. */
-bool mapping_build(mapping *made, spk_error *err);
+bool mapping_build(mapping *made, plan_search *found, spk_error *err);
+bool mapping_place(mapping *made, spk_error *err);
 void mapping_free(mapping *made);
 
 #endif

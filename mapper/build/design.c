@@ -12,7 +12,7 @@
 static uint32_t place_that_matters(const plan *of, const box *part, int axis)
 {
     for (const feed *kernel = plan_node(of, part->population)->kernels_in; kernel; kernel = kernel->next_in)
-        if (box_window(part, &kernel->synapses, plan_node(of, kernel->synapses.from)->pop, axis).clipped)
+        if (box_window(part, kernel, plan_node(of, kernel->synapses.from)->pop, axis).clipped)
             return part->origin[axis];
     return NONE;
 }
@@ -35,8 +35,9 @@ static box_key key_of(const plan *of, const seated_box *seated)
 
 typedef struct designing {
     plan *of;
+    const address_book *book;
     design_library *library;
-    VEC(uint32_t) models; /* for each new design, the core that it is made for */
+    size_t first_new;
 } designing;
 
 static bool same_design(const void *context, uint32_t known, uint32_t item)
@@ -59,15 +60,14 @@ static bool assign_design(designing *work, uint32_t core_index)
     core_plan *core = &work->of->cores.items[core_index];
     seating *seats = &work->of->shared->spaces->seats;
     uint32_t fresh = (uint32_t)library->designs.count;
-    if (!VEC_PUSH(&library->memory, &library->designs, (core_design){0}))
+    if (!VEC_PUSH(&library->memory, &library->designs, (core_design){.core = core_index}))
         return false;
     core_design *design = &library->designs.items[fresh];
-    FOR_EACH_PIECE (part, work->of, core)
-        design->has_rows |= part->is_run || node_has_rows(plan_node(work->of, part->box.population));
+    design->has_rows = core_has_rows(work->of, core);
 
     uint64_t hash = 0;
     seat_boxes(work->of, core, seats);
-    for (uint32_t i = 0; i < seats->box_count && seats->boxes[i].has_kernels; i++) {
+    for (uint32_t i = 0; i < seats->box_count && seats->boxes[i].words; i++) {
         box_key key = key_of(work->of, &seats->boxes[i]);
         hash = hash_bytes(hash, &key, sizeof key);
         if (!VEC_PUSH(&design->memory, &design->boxes, seats->boxes[i]))
@@ -76,13 +76,14 @@ static bool assign_design(designing *work, uint32_t core_index)
     core->design =
         design->has_rows ? fresh : intern(&library->known, &library->memory, hash, fresh, same_design, work);
     if (core->design == fresh)
-        return VEC_PUSH(&library->memory, &work->models, core_index);
+        return true;
     pool_free(&design->memory);
     library->designs.count--;
     return true;
 }
 
-static bool gather_lists(const plan *of, const core_plan *core, core_design *design, workspace *space)
+static bool gather_lists(const plan *of, const address_book *book, const core_plan *core, core_design *design,
+                         workspace *space)
 {
     const wiring *wires = of->shared->wires;
     blocks_clear(&space->blocks);
@@ -90,7 +91,7 @@ static bool gather_lists(const plan *of, const core_plan *core, core_design *des
         const seated_box *seated = &design->boxes.items[i];
         for (const feed *kernel = wires->nodes[seated->box.population].kernels_in; kernel;
              kernel = kernel->next_in)
-            if (!gather_kernel(&space->blocks, wires, of->addresses, kernel, &seated->box,
+            if (!gather_kernel(&space->blocks, wires, book, kernel, &seated->box,
                                seated->first_compartment) ||
                 !VEC_PUSH(&design->memory, &design->spans,
                           (inlet_span){kernel, i, (uint32_t)space->blocks.links.count}))
@@ -99,29 +100,40 @@ static bool gather_lists(const plan *of, const core_plan *core, core_design *des
     if (!design->has_rows)
         return true;
     seat_core(of, core, &space->seats);
-    return rows_find(&space->rows, wires, of->addresses, space->seats.residents,
-                     space->seats.resident_count) &&
-           rows_gather(&space->rows, space->rows.groups.count, &space->blocks);
+    return gather_rows(&space->rows, wires, book, space->seats.residents, space->seats.resident_count,
+                       &space->blocks);
 }
 
 static bool build_design(void *context, size_t index, int worker, spk_error *err)
 {
     const designing *work = context;
-    const core_plan *core = &work->of->cores.items[work->models.items[index]];
-    core_design *design = &work->library->designs.items[core->design];
+    core_design *design = &work->library->designs.items[work->first_new + index];
+    const core_plan *core = &work->of->cores.items[design->core];
     workspace *space = &work->of->shared->spaces[worker];
-    if (!gather_lists(work->of, core, design, space))
+    if (!gather_lists(work->of, work->book, core, design, space))
         return fail_memory(err);
     return write_tables(space, work->of->shared->wires->encoder, design, err);
 }
 
-bool design_cores(plan *of, design_library *library, spk_error *err)
+/* One with rows serves only the core that it was made for, as that was then. */
+static void drop_outdated(const plan *of, design_library *library)
 {
-    designing work = {.of = of, .library = library};
+    for (uint32_t i = 0; i < library->designs.count; i++) {
+        core_design *design = &library->designs.items[i];
+        if (design->has_rows && of->cores.items[design->core].design != i)
+            pool_free(&design->memory);
+    }
+}
+
+bool design_cores(plan *of, const address_book *book, design_library *library, spk_error *err)
+{
+    designing work = {.of = of, .book = book, .library = library, .first_new = library->designs.count};
+    drop_outdated(of, library);
     for (uint32_t i = 0; i < of->cores.count; i++)
         if (of->cores.items[i].design == NONE && !assign_design(&work, i))
             return fail_memory(err);
-    return job_for_each(of->shared->job, "encode", work.models.count, build_design, &work, err);
+    return job_for_each(of->shared->job, "encode", library->designs.count - work.first_new, build_design,
+                        &work, err);
 }
 
 void design_library_free(design_library *library)
@@ -138,7 +150,7 @@ uint32_t span_shift(const plan *of, const core_design *design, const inlet_span 
     const projection *conv = &span->kernel->synapses;
     const population *from = plan_node(of, conv->from)->pop;
     const uint32_t *own = boxes[span->box].box.origin, *model = design->boxes.items[span->box].box.origin;
-    uint32_t rows = (own[AXIS_Y] - model[AXIS_Y]) * conv->y.stride;
-    uint32_t columns = (own[AXIS_X] - model[AXIS_X]) * conv->x.stride;
+    uint32_t rows = (own[AXIS_Y] - model[AXIS_Y]) * conv->y.stride * span->kernel->window[AXIS_Y];
+    uint32_t columns = (own[AXIS_X] - model[AXIS_X]) * conv->x.stride * span->kernel->window[AXIS_X];
     return (rows * from->width + columns) * from->channels;
 }

@@ -18,15 +18,18 @@ typedef struct inlet_span {
     uint32_t box, end;
 } inlet_span;
 
-/* If it is over a limit, only the counts mean anything. */
+/* If it is over a limit, only the count of what is over means anything. */
 typedef struct core_design {
     pool memory;
+    uint32_t core;         /* that it was made for */
     bool has_rows;         /* then it is one core's own */
-    VEC(seated_box) boxes; /* those with kernels, of the core that it was made for */
+    VEC(seated_box) boxes; /* those with kernels, of that core */
     spk_format formats[SPK_MAX_FORMATS];
     uint32_t format_count;
     synapse_memory words;
     size_t word_count;
+    bool lacks_formats;
+    uint32_t pop16_axons; /* these come first */
     VEC(spk_input_axon) axons;
     VEC(inlet) inlets; /* those of the spans, then those of the rows */
     VEC(inlet_span) spans;
@@ -39,7 +42,7 @@ typedef struct design_library {
 } design_library;
 
 /* Gives a design to each core that has none. */
-bool design_cores(plan *of, design_library *library, spk_error *err);
+bool design_cores(plan *of, const address_book *book, design_library *library, spk_error *err);
 void design_library_free(design_library *library);
 
 /* What to add to the groups of a span, for a core whose boxes are seated as given. */

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/job.h"
 #include "mapper/plan/seating.h"
+#include "mapper/plan/sequence.h"
 
 /* One worker's tables. */
 typedef struct draft {
@@ -29,7 +30,7 @@ static bool list_cores(emitting *work)
     if (!core_at)
         return false;
     for (uint32_t core = 0; core < of->cores.count; core++)
-        core_at[work->made->sites.items[core]] = core + 1;
+        core_at[work->made->sites[core]] = core + 1;
     for (size_t site = 0; site < sites; site++)
         if (core_at[site] && !VEC_PUSH(&work->scratch, &work->by_site, core_at[site] - 1))
             return false;
@@ -54,21 +55,21 @@ static bool draft_senders(const emitting *work, int worker, const resident *resi
         return false;
     for (size_t i = 0; i < out->axons.count; i++) {
         const planned_axon *axon = &out->axons.items[i];
-        uint32_t site = made->sites.items[axon->core];
+        uint32_t site = made->sites[axon->core];
         tables->axons.items[i] =
             (spk_output_axon){site / SPK_CORES_PER_CHIP, axon->axon, site % SPK_CORES_PER_CHIP, axon->type};
     }
     for (uint32_t i = 0; i < count; i++) {
-        const resident *sender = &residents[i];
+        const resident *own = &residents[i];
         axon_range range = out->ranges.items[out->senders[i].range];
         tables->neurons[i] =
-            (spk_neuron){.population = sender->population,
-                         .neuron = sender->neuron,
+            (spk_neuron){.population = own->population,
+                         .neuron = own->neuron,
                          .first_axon = range.first,
                          .axon_count = range.count,
-                         .rate = neuron_rate(plan_node(made->of, sender->population)->pop, sender->neuron),
+                         .rate = neuron_rate(plan_node(made->of, own->population)->pop, own->neuron),
                          .atom = out->senders[i].atom,
-                         .compartment = (uint16_t)sender->compartment};
+                         .compartment = (uint16_t)own->compartment};
     }
     core->neurons = tables->neurons;
     core->neuron_count = count;
@@ -104,8 +105,8 @@ static bool draft_core(const emitting *work, uint32_t index, int worker, spk_cor
     const core_plan *planned = &of->cores.items[index];
     const core_design *design = &work->made->library.designs.items[planned->design];
     seating *seats = &of->shared->spaces[worker].seats;
-    *core = (spk_core){.chip = work->made->sites.items[index] / SPK_CORES_PER_CHIP,
-                       .core = work->made->sites.items[index] % SPK_CORES_PER_CHIP,
+    *core = (spk_core){.chip = work->made->sites[index] / SPK_CORES_PER_CHIP,
+                       .core = work->made->sites[index] % SPK_CORES_PER_CHIP,
                        .delay_bits = (uint8_t)kinds_delay_bits(&planned->kinds),
                        .formats = design->formats,
                        .format_count = design->format_count,

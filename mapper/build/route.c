@@ -23,21 +23,21 @@ static void file_inlets(routing *table, const design_library *library, uint32_t 
         bool rows = span == design->spans.count;
         uint32_t shift = rows ? 0 : span_shift(table->of, design, &design->spans.items[span], seats->boxes);
         for (size_t end = rows ? design->inlets.count : design->spans.items[span].end; next < end; next++) {
-            const inlet *way = &design->inlets.items[next];
-            uint32_t *start = &table->start[way->group + shift];
+            const inlet *in = &design->inlets.items[next];
+            uint32_t *start = &table->start[in->group + shift];
             if (table->routes)
-                table->routes[--*start] =
-                    (struct route){core_index, way->axon, way->first_atom, way->last_atom};
+                table->routes[--*start] = (struct route){core_index, in->axon, in->first_atom, in->last_atom};
             else
                 ++*start;
         }
     }
 }
 
-bool routing_build(routing *made, const plan *of, const design_library *library, spk_error *err)
+bool routing_build(routing *made, const plan *of, const address_book *book, const design_library *library,
+                   spk_error *err)
 {
     uint32_t neurons = of->shared->wires->network->neuron_count;
-    *made = (routing){.of = of};
+    *made = (routing){.of = of, .book = book};
     made->start = POOL_NEW(&made->memory, uint32_t, (size_t)neurons + 1);
     if (!made->start)
         return fail_memory(err);
@@ -77,15 +77,15 @@ static bool find_range(const routing *table, uint32_t group, uint16_t atom, spk_
     *found = (struct recent_range){group, (uint32_t)out->ranges.count, 0, UINT16_MAX};
     planned_axon *axons = out->axons.items + out->axons.count;
     uint32_t count = 0;
-    for (const struct route *way = first; way < end; way++) {
-        if (way->first_atom > atom) {
-            found->last_atom = MIN(found->last_atom, way->first_atom - 1);
-        } else if (way->last_atom < atom) {
-            found->first_atom = MAX(found->first_atom, way->last_atom + 1);
+    for (const struct route *path = first; path < end; path++) {
+        if (path->first_atom > atom) {
+            found->last_atom = MIN(found->last_atom, path->first_atom - 1);
+        } else if (path->last_atom < atom) {
+            found->first_atom = MAX(found->first_atom, path->last_atom + 1);
         } else {
-            found->first_atom = MAX(found->first_atom, way->first_atom);
-            found->last_atom = MIN(found->last_atom, way->last_atom);
-            axons[count++] = (planned_axon){way->core, way->axon, type};
+            found->first_atom = MAX(found->first_atom, path->first_atom);
+            found->last_atom = MIN(found->last_atom, path->last_atom);
+            axons[count++] = (planned_axon){path->core, path->axon, type};
         }
     }
     out->ranges.items[found->range] = (axon_range){(uint32_t)out->axons.count, count};
@@ -104,16 +104,15 @@ bool route_neurons(const routing *table, const resident *neurons, size_t count, 
     intern_clear(&out->known);
     memset(out->recent, 0xff, sizeof out->recent);
     for (size_t i = 0; i < count; i++) {
-        const population *pop = plan_node(table->of, neurons[i].population)->pop;
-        const address *known = &table->of->addresses[neurons[i].population];
-        uint32_t rank = address_rank(known, pop, neurons[i].neuron);
-        uint16_t atom = (uint16_t)address_atom(known, pop, rank);
-        uint32_t group = pop->first + rank - atom;
+        address own =
+            address_of(table->book, table->of->shared->wires, neurons[i].population, neurons[i].neuron);
+        uint32_t group = own.group;
+        uint16_t atom = own.atom;
         struct recent_range *recent = &out->recent[(group * 0x9e3779b9U >> 16) % COUNT_OF(out->recent)];
         if ((recent->group != group || atom < recent->first_atom || atom > recent->last_atom) &&
-            !find_range(table, group, atom, address_axon_type(known), out, recent))
+            !find_range(table, group, atom, own.type, out, recent))
             return false;
-        out->senders[i] = (struct sender){recent->range, atom};
+        out->senders[i] = (struct neuron_output){recent->range, atom};
     }
     return !out->memory.failed;
 }

@@ -9,12 +9,14 @@
 typedef struct routing {
     pool memory;
     const plan *of;
+    const address_book *book;
     uint32_t *start; /* by group across populations */
     struct route *routes;
 } routing;
 
 /* The caller frees the pool, also after a failure. */
-bool routing_build(routing *made, const plan *of, const design_library *library, spk_error *err);
+bool routing_build(routing *made, const plan *of, const address_book *book, const design_library *library,
+                   spk_error *err);
 
 /* Before placement, so to a core's index in the plan. */
 typedef struct planned_axon {
@@ -32,7 +34,7 @@ typedef struct outputs {
     VEC(planned_axon) axons;
     VEC(axon_range) ranges;
     intern_table known;
-    struct sender {
+    struct neuron_output {
         uint32_t range;
         uint16_t atom;
     } senders[HOST_BLOCK_NEURONS];

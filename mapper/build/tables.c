@@ -5,6 +5,10 @@
 
 #include "base/error.h"
 
+/* Formats are chosen on a sample, whose luck is worth a few percent. So lists that are too long by at most
+ * one part in so many get some more samples. */
+enum { NEAR_MISS = 3, MOST_DRAWS = 4 };
+
 /* One part of a block: a synapse group. */
 typedef struct stored_group {
     uint32_t first_list, list_count, length;
@@ -75,8 +79,7 @@ static bool list_groups(tabling *work)
 
 static int by_value(const void *left, const void *right)
 {
-    uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-    return (a > b) - (a < b);
+    return COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
 }
 
 static bool lay_out(tabling *work)
@@ -112,21 +115,32 @@ static bool lay_out(tabling *work)
     return true;
 }
 
-static bool connect_link(tabling *work, const block_link *link)
+/* The first of its axons, one for each part of its block. They are added if no equal link has them. */
+static uint32_t axon_for(tabling *work, const block_link *link)
 {
     core_design *design = work->design;
-    workspace *space = work->space;
     uint32_t fresh = (uint32_t)design->axons.count;
-    uint32_t axon = intern(&space->table, &space->memory, block_link_axon_key(link), fresh, NULL, NULL);
-    bool is_new = axon == fresh;
-    for (uint32_t i = work->first_group[link->block]; i < work->first_group[link->block + 1]; i++, axon++) {
+    uint32_t axon =
+        intern(&work->space->table, &work->space->memory, block_link_axon_key(link), fresh, NULL, NULL);
+    for (uint32_t i = work->first_group[link->block]; axon == fresh && i < work->first_group[link->block + 1];
+         i++) {
         const stored_group *group = &work->groups.items[i];
         spk_input_axon entry = {(uint16_t)(group->start - (size_t)link->first_atom * group->length),
                                 (uint16_t)group->length, link->base, link->type};
-        inlet way = {link->group, (uint16_t)axon, link->first_atom,
-                     (uint16_t)(link->first_atom + group->list_count - 1)};
-        if ((is_new && !VEC_PUSH(&design->memory, &design->axons, entry)) ||
-            !VEC_PUSH(&design->memory, &design->inlets, way))
+        if (!VEC_PUSH(&design->memory, &design->axons, entry))
+            break;
+    }
+    return axon;
+}
+
+static bool connect_link(tabling *work, const block_link *link)
+{
+    core_design *design = work->design;
+    uint32_t axon = axon_for(work, link);
+    for (uint32_t i = work->first_group[link->block]; i < work->first_group[link->block + 1]; i++, axon++) {
+        inlet way_in = {link->group, (uint16_t)axon, link->first_atom,
+                        (uint16_t)(link->first_atom + work->groups.items[i].list_count - 1)};
+        if (!VEC_PUSH(&design->memory, &design->inlets, way_in))
             return false;
     }
     return true;
@@ -139,6 +153,10 @@ static bool connect_links(tabling *work)
     intern_clear(&work->space->table);
     if (!VEC_RESERVE(&design->memory, &design->inlets, set->links.count))
         return false;
+    for (size_t link = 0; link < set->links.count; link++)
+        if (set->links.items[link].type == SPK_POP16)
+            axon_for(work, &set->links.items[link]);
+    design->pop16_axons = (uint32_t)design->axons.count;
     size_t link = 0;
     for (size_t span = 0; span <= design->spans.count; span++) {
         bool rows = span == design->spans.count;
@@ -148,24 +166,33 @@ static bool connect_links(tabling *work)
         if (!rows)
             design->spans.items[span].end = (uint32_t)design->inlets.count;
     }
-    return !work->space->memory.failed;
+    return !work->space->memory.failed && !design->memory.failed;
+}
+
+static bool try_tables(workspace *space, encoder_choice encoder, core_design *design)
+{
+    tabling work = {.space = space, .design = design};
+    spk_error why;
+    design->word_count = design->axons.count = 0;
+    design->lacks_formats = !encode_within_axons(&work, encoder, &why);
+    design->format_count = work.packed.format_count;
+    memcpy(design->formats, work.packed.formats, sizeof design->formats);
+    bool written = design->lacks_formats ? why.status == SPK_NO_FIT
+                                         : list_groups(&work) && lay_out(&work) &&
+                                               (design->word_count > SPK_MAX_WORDS || connect_links(&work));
+    pool_free(&work.scratch);
+    return written;
 }
 
 bool write_tables(workspace *space, encoder_choice encoder, core_design *design, spk_error *err)
 {
-    if (!space->blocks.blocks.count)
-        return true;
-    tabling work = {.space = space, .design = design};
-    spk_error why;
-    bool written;
-    if (encode_within_axons(&work, encoder, &why)) {
-        design->format_count = work.packed.format_count;
-        memcpy(design->formats, work.packed.formats, sizeof design->formats);
-        written = list_groups(&work) && lay_out(&work) && connect_links(&work);
-    } else {
-        design->word_count = WORDS_WITHOUT_FORMATS;
-        written = why.status == SPK_NO_FIT;
+    size_t fewest = SIZE_MAX;
+    for (encoder.draw = 0; space->blocks.blocks.count && encoder.draw < MOST_DRAWS; encoder.draw++) {
+        if (!try_tables(space, encoder, design))
+            return fail_memory(err);
+        fewest = design->word_count = MIN(fewest, design->word_count);
+        if (fewest <= SPK_MAX_WORDS || fewest > SPK_MAX_WORDS + SPK_MAX_WORDS / NEAR_MISS)
+            break;
     }
-    pool_free(&work.scratch);
-    return written || fail_memory(err);
+    return true;
 }

@@ -1,15 +1,18 @@
-/* Placing the cores by their traffic, and counting the slots that they then take. */
+/* The routed cores as a graph for placement, and the slots that they take. */
 #ifndef MAPPER_BUILD_TRAFFIC_H
 #define MAPPER_BUILD_TRAFFIC_H
 
 #include "mapper/build/route.h"
+#include "mapper/place/place.h"
 
-/* By core: chip * SPK_CORES_PER_CHIP + core. */
-typedef VEC(uint32_t) site_list;
+typedef struct core_traffic {
+    pool memory;
+    core_graph graph;
+    uint32_t *slots; /* by core, on the plan's chips */
+    uint32_t *spare_slots;
+} core_traffic;
 
-/* Sets each core's slots and, unless some are short even on one chip, its site. If nearly all cores have
- * sites already they keep them, so that a repair does not move the trouble elsewhere. `sites` must have room
- * for all cores, and `outs` are by worker. */
-bool place_by_traffic(const routing *table, outputs *outs, site_list *sites, uint32_t *slots, spk_error *err);
+/* `outs` are by worker. The caller frees the pool, also after a failure. */
+bool traffic_survey(core_traffic *made, const routing *table, outputs *outs, spk_error *err);
 
 #endif

@@ -1,5 +1,6 @@
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/error.h"
 #include "mapper/cluster/sketch.h"
@@ -16,17 +17,39 @@ struct clustering {
     bulk total, largest;
 };
 
+static void weigh_vertices(clustering *clusters)
+{
+    sketch *known = &clusters->known;
+    clusters->total = clusters->largest = (bulk){0};
+    for (uint32_t v = 0; v < known->graph.vertex_count; v++) {
+        known->bulks[v] = (bulk){{known->graph.size[v], known->graph.load[v]}};
+        bulk_add(&clusters->total, &known->bulks[v], 1);
+        clusters->largest.of[LOAD] = MAX(clusters->largest.of[LOAD], known->graph.load[v]);
+    }
+}
+
+static void weigh_groups(const sketch *known, const grouping *groups)
+{
+    const bulk *finer = known->bulks;
+    const uint32_t *parent = groups->group;
+    for (uint32_t level = 0, count = known->graph.vertex_count; level < groups->tree.depth; level++) {
+        const weighted_graph *coarse = &groups->tree.levels[level];
+        memset(coarse->bulks, 0, coarse->count * sizeof *coarse->bulks);
+        for (uint32_t v = 0; v < count; v++)
+            bulk_add(&coarse->bulks[parent[v]], &finer[v], 1);
+        finer = coarse->bulks;
+        count = coarse->count;
+        parent = groups->tree.parent[level];
+    }
+}
+
 static bool study(clustering *clusters, const spk_job *job, spk_error *err)
 {
     sketch *known = &clusters->known;
     known->bulks = POOL_NEW(&clusters->memory, bulk, known->graph.vertex_count);
     if (!known->bulks)
         return fail_memory(err);
-    for (uint32_t v = 0; v < known->graph.vertex_count; v++) {
-        known->bulks[v] = (bulk){{known->graph.size[v], known->graph.load[v]}};
-        bulk_add(&clusters->total, &known->bulks[v], 1);
-        clusters->largest.of[LOAD] = MAX(clusters->largest.of[LOAD], known->graph.load[v]);
-    }
+    weigh_vertices(clusters);
     return sketch_list_nets(&clusters->memory, known, job, err) &&
            sketch_embed(&clusters->memory, known, job, err) &&
            (!known->structured || sketch_pair(&clusters->memory, known, job, err));
@@ -55,6 +78,11 @@ void clustering_free(clustering *clusters)
     free(clusters);
 }
 
+bool clustering_has_structure(const clustering *clusters)
+{
+    return clusters->known.structured;
+}
+
 /* The largest groups that are still small beside a part. Their cut is serial, so many parts get fewer each.
  */
 static bool choose_groups(clustering *clusters, uint32_t parts, const spk_job *job, spk_error *err)
@@ -73,6 +101,11 @@ static bool choose_groups(clustering *clusters, uint32_t parts, const spk_job *j
     return clusters->has_groups;
 }
 
+const uint32_t *clustering_order(clustering *clusters, uint32_t parts, const spk_job *job, spk_error *err)
+{
+    return choose_groups(clusters, parts, job, err) ? clusters->groups.order : NULL;
+}
+
 static bool cut_structured(clustering *clusters, pool *memory, partition *state, uint32_t *part,
                            const spk_job *job, spk_error *err)
 {
@@ -83,6 +116,7 @@ static bool cut_structured(clustering *clusters, pool *memory, partition *state,
     partition coarse;
     if (!partition_create(memory, &coarse, state->parts, state->limit))
         return fail_memory(err);
+    weigh_groups(known, groups);
     rng random = {0};
     uint64_t effort = LEAST_EFFORT + EFFORT_PER_PIN * (uint64_t)known->first_net[vertices];
     if (!cut_graph(&groups->tree, &coarse, group_part, effort, &random, job, err))
@@ -128,6 +162,7 @@ bool clustering_cut(clustering *clusters, part_limits limits, uint32_t *order, u
 {
     const sketch *known = &clusters->known;
     uint32_t vertices = known->graph.vertex_count;
+    weigh_vertices(clusters);
     if (clusters->total.of[SIZE] > (double)limits.parts * limits.max_size)
         return fail_as(err, SPK_NO_FIT, "%u parts of %u compartments cannot hold %.0f", limits.parts,
                        limits.max_size, clusters->total.of[SIZE]);

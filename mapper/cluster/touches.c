@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/job.h"
 
-enum { SPARE_TOUCHES = 3, SCATTERED = 24, MOST_TOUCHES = 1000 };
+enum { SPARE_TOUCHES = 3, MOST_TOUCHES = 1000 };
 enum { PIN_BITS = 8, MOST_PINS = (1 << PIN_BITS) - 1 };
 
 /* Lists are read and written in whole vectors, and filled up with NO_TOUCH. */

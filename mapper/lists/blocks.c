@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/numbers.h"
+#include "chip/chip.h"
 
 void blocks_clear(block_set *set)
 {
@@ -81,7 +82,8 @@ bool blocks_close(block_set *set, uint32_t stride, uint32_t highest_base, block_
         return false;
     }
 
-    uint16_t base = (uint16_t)choose_base(lowest, stride, highest_base);
+    uint32_t step = link->type == SPK_POP16 ? POP16_BASE_STEP : 1;
+    uint16_t base = (uint16_t)(choose_base(lowest, stride, highest_base) / step * step);
     synapse *synapses = set->synapses.items + list_start(set, set->open_list);
     size_t count = set->synapses.count - list_start(set, set->open_list);
     for (size_t i = 0; base && i < count; i++)

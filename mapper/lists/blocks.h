@@ -47,8 +47,8 @@ void blocks_clear(block_set *set);
 synapse *blocks_begin_list(block_set *set, size_t most_synapses);
 void blocks_end_list(block_set *set, size_t synapses);
 
-/* Makes a block of the lists since the last one, and sets the link's block and base; the base is at most
- * highest_base. False if all the lists are empty. */
+/* Makes a block of the lists since the last one, and sets the block and base of a link that has its type. The
+ * base is at most highest_base. False if all the lists are empty. */
 bool blocks_close(block_set *set, uint32_t stride, uint32_t highest_base, block_link *link);
 
 synapse_list blocks_list(const block_set *set, const block *of, uint32_t atom);

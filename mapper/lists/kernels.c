@@ -16,7 +16,8 @@ typedef struct gathering {
     pool scratch;
     const feed *kernel;
     const population *from, *to;
-    const address *source;
+    const node *source, *target;
+    uint32_t atoms;
     const box *part;
     uint32_t first_compartment, scale;
     axis_window windows[2];
@@ -79,12 +80,13 @@ static void list_block_targets(gathering *work, const pixel_class *pixels, uint3
         for (uint32_t j = 0; j < pixels->x->count; j++) {
             reach y = reach_part(&work->windows[AXIS_Y], *pixels->y, i);
             reach x = reach_part(&work->windows[AXIS_X], *pixels->x, j);
-            uint32_t weight = (y.tap * conv->x.taps + x.tap) * per_tap + channel;
+            uint32_t weight = (y.tap * conv->x.taps + x.tap) * per_tap;
             uint32_t pixel = (y.offset - pixels->y->offset) * order->y_step +
                              (x.offset - pixels->x->offset) * order->x_step;
             for (uint32_t k = 0; k < end - first; k++)
                 work->targets.items[work->targets.count++] =
-                    (target){weight + k, (uint16_t)((pixel + place + k) * work->scale)};
+                    (target){weight + node_network_channel(work->target, channel + k),
+                             (uint16_t)((pixel + place + k) * work->scale)};
         }
     }
 }
@@ -122,7 +124,8 @@ static bool write_lists(gathering *work, const pixel_class *pixels, channel_rang
         synapse *list = blocks_begin_list(work->set, work->targets.count);
         if (!list)
             return false;
-        size_t row = (size_t)(channel % inputs) * work->to->channels, count = 0;
+        size_t row = (size_t)(node_network_channel(work->source, channel) % inputs) * work->to->channels,
+               count = 0;
         for (const target *to = work->targets.items; to < work->targets.items + work->targets.count; to++) {
             list[count] = (synapse){conv->weights[row + to->weight], (uint16_t)(corner + to->compartment),
                                     projection_delay(conv, row + to->weight), work->kernel->classic_exp};
@@ -158,21 +161,37 @@ static base_window next_window(const gathering *work, const pixel_class *pixels,
     return window;
 }
 
+/* Every pixel of the position's window sends to the same axon. */
+static bool link_pixels(gathering *work, const pixel_class *pixels, size_t position, block_link link)
+{
+    const population *from = work->from;
+    uint32_t rows = work->kernel->window[AXIS_Y], columns = work->kernel->window[AXIS_X], first = link.group;
+    uint32_t top = pixels->y[position / pixels->x_count].source * rows;
+    uint32_t left = pixels->x[position % pixels->x_count].source * columns;
+    for (uint32_t y = top; y < MIN(top + rows, from->height); y++) {
+        for (uint32_t x = left; x < MIN(left + columns, from->width); x++) {
+            link.group = first + (y * from->width + x) * from->channels;
+            if (!VEC_PUSH(work->set->memory, &work->set->links, link))
+                return false;
+        }
+    }
+    return true;
+}
+
 static bool gather_window(gathering *work, const pixel_class *pixels, base_window window, channel_range atoms)
 {
     if (!write_lists(work, pixels, atoms, work->first_compartment + window.lowest))
         return false;
-    block_link shared = {.first_atom = (uint16_t)(atoms.first % work->source->atoms),
-                         .type = address_axon_type(work->source)};
+    uint32_t first_atom = atoms.first % work->atoms;
+    block_link shared = {.group = work->from->first + atoms.first - first_atom,
+                         .first_atom = (uint16_t)first_atom,
+                         .type = pixel_axon_type(work->atoms)};
     if (!blocks_close(work->set, work->part->order.stride * work->scale, SPK_MAX_BASE - window.span, &shared))
         return true;
     for (size_t position = window.first; position < window.end; position++) {
-        uint32_t pixel = pixels->y[position / pixels->x_count].source * work->from->width +
-                         pixels->x[position % pixels->x_count].source;
         block_link link = shared;
-        link.group = work->from->first + pixel * work->from->channels + atoms.first - link.first_atom;
         link.base += position_offset(work, pixels, position) - window.lowest;
-        if (!VEC_PUSH(work->set->memory, &work->set->links, link))
+        if (!link_pixels(work, pixels, position, link))
             return false;
     }
     return true;
@@ -181,7 +200,7 @@ static bool gather_window(gathering *work, const pixel_class *pixels, base_windo
 static bool gather_class(gathering *work, const pixel_class *pixels)
 {
     channel_range all = box_source_channels(work->part, &work->kernel->synapses, work->from, work->to);
-    uint32_t period = work->source->atoms, end = all.first + all.count;
+    uint32_t period = work->atoms, end = all.first + all.count;
     for (size_t position = 0; position < pixels->y_count * pixels->x_count;) {
         base_window window = next_window(work, pixels, position);
         for (uint32_t channel = all.first, next; channel < end; channel = next) {
@@ -194,7 +213,7 @@ static bool gather_class(gathering *work, const pixel_class *pixels)
     return true;
 }
 
-bool gather_kernel(block_set *set, const wiring *wires, const address *addresses, const feed *kernel,
+bool gather_kernel(block_set *set, const wiring *wires, const address_book *book, const feed *kernel,
                    const box *part, uint32_t first_compartment)
 {
     const projection *conv = &kernel->synapses;
@@ -204,11 +223,13 @@ bool gather_kernel(block_set *set, const wiring *wires, const address *addresses
         .kernel = kernel,
         .from = from,
         .to = wires->nodes[conv->to].pop,
-        .source = &addresses[conv->from],
+        .source = &wires->nodes[conv->from],
+        .target = &wires->nodes[conv->to],
+        .atoms = book->pixel_atoms[conv->from],
         .part = part,
         .first_compartment = first_compartment,
         .scale = node_compartments(&wires->nodes[conv->to]),
-        .windows = {box_window(part, conv, from, AXIS_Y), box_window(part, conv, from, AXIS_X)}};
+        .windows = {box_window(part, kernel, from, AXIS_Y), box_window(part, kernel, from, AXIS_X)}};
     reach_list rows = {0}, columns = {0};
     bool done = list_reaches(&work, AXIS_Y, &rows) && list_reaches(&work, AXIS_X, &columns);
     for (size_t y = 0; done && y < rows.count; y += class_size(&rows, y))

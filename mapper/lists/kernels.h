@@ -8,7 +8,7 @@
 #include "mapper/model/wiring.h"
 
 /* The box lies on its core from first_compartment on. False if there is no memory. */
-bool gather_kernel(block_set *set, const wiring *wires, const address *addresses, const feed *kernel,
+bool gather_kernel(block_set *set, const wiring *wires, const address_book *book, const feed *kernel,
                    const box *part, uint32_t first_compartment);
 
 #endif

@@ -3,11 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define NOT_WANTED SIZE_MAX
-
-struct sparse_source {
-    uint32_t neuron, count;
-    size_t end; /* in `sorted`, of what has been sorted so far */
+struct row_source {
+    uint32_t neuron;
+    uint32_t count; /* its sparse synapses */
+    uint32_t end;   /* in `sorted`, of what has been sorted so far */
+    bool done;
 };
 
 /* Neighbouring residents that one dense feed reaches. */
@@ -15,30 +15,6 @@ struct dense_span {
     const feed *matrix;
     uint32_t first, count;
 };
-
-static void forget(row_finder *finder)
-{
-    for (size_t i = 0; i < finder->sources.count; i++)
-        finder->source_place[finder->sources.items[i].neuron] = 0;
-    for (const row_group *at = finder->groups.items; at && at < finder->groups.items + finder->groups.count;
-         at++)
-        finder->group_place[finder->wires->nodes[at->population].pop->first + at->group] = 0;
-    finder->sources.count = finder->groups.count = finder->spans.count = 0;
-}
-
-static bool note_group(row_finder *finder, uint32_t index, uint32_t group, float synapses)
-{
-    const population *pop = finder->wires->nodes[index].pop;
-    uint32_t *place = &finder->group_place[pop->first + group];
-    if (!*place) {
-        row_group found = {index, group, address_group_size(&finder->addresses[index], pop, group), 0};
-        if (!VEC_PUSH(finder->memory, &finder->groups, found))
-            return false;
-        *place = (uint32_t)finder->groups.count;
-    }
-    finder->groups.items[*place - 1].synapses += synapses;
-    return true;
-}
 
 typedef struct incoming_range {
     const incoming_synapse *first, *end;
@@ -53,30 +29,25 @@ static incoming_range incoming_of(const row_finder *finder, const resident *targ
                             at->incoming + at->incoming_start[target->neuron + 1]};
 }
 
+/* `sources` has room. */
+static struct row_source *note_source(row_finder *finder, uint32_t neuron)
+{
+    uint32_t *place = &finder->source_place[neuron];
+    if (!*place) {
+        finder->sources.items[finder->sources.count++] = (struct row_source){.neuron = neuron};
+        *place = (uint32_t)finder->sources.count;
+    }
+    return &finder->sources.items[*place - 1];
+}
+
 static bool find_sparse_sources(row_finder *finder)
 {
-    uint32_t *places = finder->source_place;
     for (size_t i = 0; i < finder->resident_count; i++) {
         incoming_range in = incoming_of(finder, &finder->residents[i]);
         if (in.first && !VEC_RESERVE(finder->memory, &finder->sources, (size_t)(in.end - in.first)))
             return false;
-        struct sparse_source *sources = finder->sources.items;
-        for (const incoming_synapse *from = in.first; from != in.end; from++) {
-            if (!places[from->source]) {
-                sources[finder->sources.count++] = (struct sparse_source){from->source, 0, NOT_WANTED};
-                places[from->source] = (uint32_t)finder->sources.count;
-            }
-            sources[places[from->source] - 1].count++;
-        }
-    }
-    uint32_t index = 0;
-    for (size_t i = 0; i < finder->sources.count; i++) {
-        const struct sparse_source *source = &finder->sources.items[i];
-        index = wiring_population_near(finder->wires, source->neuron, index);
-        const population *pop = finder->wires->nodes[index].pop;
-        uint32_t group = address_group(&finder->addresses[index], pop, source->neuron - pop->first);
-        if (!note_group(finder, index, group, (float)source->count))
-            return false;
+        for (const incoming_synapse *from = in.first; from != in.end; from++)
+            note_source(finder, from->source)->count++;
     }
     return true;
 }
@@ -85,10 +56,8 @@ static int by_source(const void *left, const void *right)
 {
     const struct dense_span *a = left, *b = right;
     if (a->matrix->synapses.from != b->matrix->synapses.from)
-        return a->matrix->synapses.from < b->matrix->synapses.from ? -1 : 1;
-    if (a->first != b->first)
-        return a->first < b->first ? -1 : 1;
-    return (a->matrix > b->matrix) - (a->matrix < b->matrix);
+        return COMPARE(a->matrix->synapses.from, b->matrix->synapses.from);
+    return a->first != b->first ? COMPARE(a->first, b->first) : COMPARE(a->matrix, b->matrix);
 }
 
 static bool list_dense_spans(row_finder *finder)
@@ -136,78 +105,50 @@ static bool find_dense_sources(row_finder *finder)
     for (size_t i = 0; i < finder->spans.count;) {
         uint32_t index = finder->spans.items[i].matrix->synapses.from;
         const population *pop = finder->wires->nodes[index].pop;
-        float per_source = 0;
-        for (size_t end = spans_from(finder, index).end; i < end; i++) {
-            const struct dense_span *span = &finder->spans.items[i];
-            per_source += (float)span->count * (float)span->matrix->synapse_count /
-                          (float)span->matrix->synapses.weight_count;
-        }
-        for (uint32_t group = 0, members; group < pop->size; group += members) {
-            members = address_group_size(&finder->addresses[index], pop, group);
-            if (!note_group(finder, index, group, per_source * (float)members))
-                return false;
-        }
+        if (!VEC_RESERVE(finder->memory, &finder->sources, pop->size))
+            return false;
+        for (uint32_t neuron = 0; neuron < pop->size; neuron++)
+            note_source(finder, pop->first + neuron);
+        i = spans_from(finder, index).end;
     }
     return true;
 }
 
-bool rows_find(row_finder *finder, const wiring *wires, const address *addresses, const resident *residents,
-               size_t count)
-{
-    if (!finder->source_place) {
-        finder->source_place = POOL_NEW(finder->memory, uint32_t, 2 * (size_t)wires->network->neuron_count);
-        if (!finder->source_place)
-            return false;
-        finder->group_place = finder->source_place + wires->network->neuron_count;
-    }
-    forget(finder);
-    finder->wires = wires;
-    finder->addresses = addresses;
-    finder->residents = residents;
-    finder->resident_count = count;
-    return find_sparse_sources(finder) && find_dense_sources(finder);
-}
-
-static uint32_t member_neuron(const row_finder *finder, const row_group *of, uint32_t atom)
-{
-    return address_neuron(&finder->addresses[of->population], finder->wires->nodes[of->population].pop,
-                          of->group + atom);
-}
-
-static struct sparse_source *sparse_member(const row_finder *finder, const row_group *of, uint32_t atom)
-{
-    uint32_t first = finder->wires->nodes[of->population].pop->first;
-    uint32_t place = finder->source_place[first + member_neuron(finder, of, atom)];
-    return place ? &finder->sources.items[place - 1] : NULL;
-}
-
-/* A counting sort by source, which keeps the residents' order. */
-static bool sort_sparse_synapses(row_finder *finder, size_t samples)
+/* A counting sort by source, which keeps the residents' order. Sources that are done are left out. */
+static bool sort_sparse_synapses(row_finder *finder)
 {
     size_t total = 0;
-    for (size_t i = 0; finder->sources.count && i < samples; i++) {
-        const row_group *wanted = rows_sample(finder, samples, i);
-        for (uint32_t atom = 0; atom < wanted->members; atom++) {
-            struct sparse_source *source = sparse_member(finder, wanted, atom);
-            if (source) {
-                source->end = total;
-                total += source->count;
-            }
-        }
+    struct row_source *sources = finder->sources.items;
+    for (size_t i = 0; i < finder->sources.count; i++) {
+        sources[i].end = (uint32_t)total;
+        total += sources[i].done ? 0 : sources[i].count;
     }
-    if (!VEC_RESERVE(finder->memory, &finder->sorted, total))
+    if (total > UINT32_MAX || !VEC_RESERVE(finder->memory, &finder->sorted, total))
         return false;
     for (size_t i = 0; total && i < finder->resident_count; i++) {
         incoming_range in = incoming_of(finder, &finder->residents[i]);
         uint16_t compartment = (uint16_t)finder->residents[i].compartment;
         for (const incoming_synapse *from = in.first; from != in.end; from++) {
-            struct sparse_source *source = &finder->sources.items[finder->source_place[from->source] - 1];
-            if (source->end != NOT_WANTED)
+            struct row_source *source = &sources[finder->source_place[from->source] - 1];
+            if (!source->done)
                 finder->sorted.items[source->end++] =
                     (synapse){from->weight, compartment, from->delay, from->classic_exp};
         }
     }
     return true;
+}
+
+static bool find_sources(row_finder *finder, const wiring *wires, const resident *residents, size_t count)
+{
+    if (!finder->source_place)
+        finder->source_place = POOL_NEW(finder->memory, uint32_t, wires->network->neuron_count);
+    for (size_t i = 0; finder->source_place && i < finder->sources.count; i++)
+        finder->source_place[finder->sources.items[i].neuron] = 0;
+    finder->sources.count = finder->spans.count = 0;
+    finder->wires = wires;
+    finder->residents = residents;
+    finder->resident_count = count;
+    return finder->source_place && find_sparse_sources(finder) && find_dense_sources(finder);
 }
 
 static size_t copy_dense_row(const row_finder *finder, const struct dense_span *span, uint32_t source,
@@ -234,24 +175,33 @@ static uint64_t synapse_key(const synapse *of)
 
 static int by_compartment(const void *left, const void *right)
 {
-    uint64_t a = synapse_key(left), b = synapse_key(right);
-    return (a > b) - (a < b);
+    return COMPARE(synapse_key(left), synapse_key(right));
 }
 
-static bool write_list(const row_finder *finder, const row_group *of, uint32_t atom, span_range spans,
-                       block_set *set)
+static struct row_source *source_of(const row_finder *finder, uint32_t neuron)
 {
-    const struct sparse_source *source = sparse_member(finder, of, atom);
+    uint32_t place = finder->source_place[neuron];
+    return place ? &finder->sources.items[place - 1] : NULL;
+}
+
+/* `near` is likely the neuron's population. */
+static bool write_list(const row_finder *finder, uint32_t neuron, uint32_t near, block_set *set)
+{
+    struct row_source *source = source_of(finder, neuron);
+    uint32_t index = finder->spans.count ? wiring_population_near(finder->wires, neuron, near) : near;
+    span_range spans = spans_from(finder, index);
     size_t count = source ? source->count : 0;
     synapse *list = blocks_begin_list(set, count + spans.columns);
     if (!list)
         return false;
-    if (source)
+    if (source) {
         memcpy(list, finder->sorted.items + source->end - count, count * sizeof *list);
+        source->done = true;
+    }
     bool ascending = true;
     for (size_t i = spans.first; i < spans.end; i++) {
-        size_t more =
-            copy_dense_row(finder, &finder->spans.items[i], member_neuron(finder, of, atom), list + count);
+        size_t more = copy_dense_row(finder, &finder->spans.items[i],
+                                     neuron - finder->wires->nodes[index].pop->first, list + count);
         ascending &= !count || !more || list[count - 1].compartment <= list[count].compartment;
         count += more;
     }
@@ -271,36 +221,58 @@ static uint32_t open_block_stride(const block_set *set, uint32_t soft_end)
     return 2;
 }
 
-static bool write_block(const row_finder *finder, const row_group *of, uint32_t soft_end, block_set *set)
+static bool write_block(const row_finder *finder, const address_book *book, uint32_t index, uint32_t neuron,
+                        uint32_t soft_end, block_set *set)
 {
-    const address *known = &finder->addresses[of->population];
-    span_range spans = spans_from(finder, of->population);
-    uint32_t first = 0, end = of->members;
+    const wiring *wires = finder->wires;
+    address group = book ? address_of(book, wires, index, neuron - wires->nodes[index].pop->first)
+                         : (address){neuron, 0, 1, SPK_DISCRETE};
+    uint32_t first = 0, end = group.members;
     /* Other groups exist to share their output axons, so all their members send, with or without synapses. */
-    if (known->by_pixel && !spans.columns) {
-        while (!sparse_member(finder, of, first))
+    if (book && book->pixel_atoms[index]) {
+        while (!source_of(finder, address_member(book, wires, index, group, first)))
             first++;
-        while (!sparse_member(finder, of, end - 1))
+        while (!source_of(finder, address_member(book, wires, index, group, end - 1)))
             end--;
     }
     for (uint32_t atom = first; atom < end; atom++)
-        if (!write_list(finder, of, atom, spans, set))
+        if (!write_list(finder, book ? address_member(book, wires, index, group, atom) : neuron, index, set))
             return false;
-    block_link link = {.group = finder->wires->nodes[of->population].pop->first + of->group,
-                       .first_atom = (uint16_t)first,
-                       .type = address_axon_type(known)};
-    return !blocks_close(set, open_block_stride(set, soft_end), SPK_MAX_BASE, &link) ||
+    block_link link = {.group = group.group, .first_atom = (uint16_t)first, .type = group.type};
+    return !blocks_close(set, open_block_stride(set, soft_end), book ? SPK_MAX_BASE : 0, &link) ||
            VEC_PUSH(set->memory, &set->links, link);
 }
 
-bool rows_gather(row_finder *finder, size_t samples, block_set *set)
+/* Without a book, every source is discrete and has no base, as if it were in a group. */
+static bool write_blocks(row_finder *finder, const address_book *book, block_set *set)
 {
-    uint32_t soft_end = 0;
+    uint32_t soft_end = 0, index = 0;
     for (size_t i = 0; i < finder->resident_count; i++)
         if (finder->wires->nodes[finder->residents[i].population].pop->soft_reset)
             soft_end = finder->residents[i].compartment + 2;
-    bool done = sort_sparse_synapses(finder, samples);
-    for (size_t i = 0; done && i < samples; i++)
-        done = write_block(finder, rows_sample(finder, samples, i), soft_end, set);
-    return done && !set->memory->failed;
+    bool written = sort_sparse_synapses(finder);
+    for (size_t i = 0; written && i < finder->sources.count; i++) {
+        const struct row_source *source = &finder->sources.items[i];
+        if (source->done)
+            continue;
+        index = wiring_population_near(finder->wires, source->neuron, index);
+        written = write_block(finder, book, index, source->neuron, soft_end, set);
+    }
+    return written && !set->memory->failed;
+}
+
+bool gather_rows(row_finder *finder, const wiring *wires, const address_book *book, const resident *residents,
+                 size_t count, block_set *set)
+{
+    return find_sources(finder, wires, residents, count) && write_blocks(finder, book, set);
+}
+
+bool sample_rows(row_finder *finder, const wiring *wires, uint32_t step, const resident *residents,
+                 size_t count, block_set *set)
+{
+    if (!find_sources(finder, wires, residents, count))
+        return false;
+    for (size_t i = 0; i < finder->sources.count; i++)
+        finder->sources.items[i].done = i % step;
+    return write_blocks(finder, NULL, set);
 }

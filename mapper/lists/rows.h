@@ -5,48 +5,32 @@
 
 #include "mapper/lists/blocks.h"
 #include "mapper/model/address.h"
-#include "mapper/model/wiring.h"
 
 typedef struct resident {
     uint32_t population, neuron;
     uint32_t compartment;
 } resident;
 
-/* A group of sources that reaches the core. */
-typedef struct row_group {
-    uint32_t population, group;
-    uint32_t members;
-    float synapses; /* of dense feeds, what their density suggests */
-} row_group;
-
 /* Scratch space that serves one core after another. Start with zeros but for `memory`. */
 typedef struct row_finder {
     pool *memory;
     const wiring *wires;
-    const address *addresses;
     const resident *residents;
     size_t resident_count;
-    VEC(row_group) groups;
 
-    /* By neuron across populations, all 0 between cores: places in `sources` and `groups`, plus 1. */
-    uint32_t *source_place, *group_place;
-    VEC(struct sparse_source) sources;
+    uint32_t *source_place; /* by neuron across populations: in `sources`, plus 1; all 0 between cores */
+    VEC(struct row_source) sources;
     VEC(struct dense_span) spans;
     VEC(synapse) sorted;
 } row_finder;
 
-/* Lists in `groups` the sources of these residents, which go by ascending compartment. Both calls return
- * false if there is no memory. */
-bool rows_find(row_finder *finder, const wiring *wires, const address *addresses, const resident *residents,
-               size_t count);
+/* Writes a block for each group that reaches these residents, which go by ascending compartment. False if
+ * there is no memory. */
+bool gather_rows(row_finder *finder, const wiring *wires, const address_book *book, const resident *residents,
+                 size_t count, block_set *set);
 
-/* Writes a block for the group of each rows_sample, unless it is empty. Once for each
- * rows_find. */
-bool rows_gather(row_finder *finder, size_t samples, block_set *set);
-
-static inline const row_group *rows_sample(const row_finder *finder, size_t samples, size_t i)
-{
-    return &finder->groups.items[(2 * i + 1) * finder->groups.count / (2 * samples)];
-}
+/* The same for one source in `step`, each alone and with a base of 0. */
+bool sample_rows(row_finder *finder, const wiring *wires, uint32_t step, const resident *residents,
+                 size_t count, block_set *set);
 
 #endif

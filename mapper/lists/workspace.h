@@ -8,7 +8,8 @@
 typedef struct seated_box {
     box box;
     uint32_t first_compartment;
-    bool has_kernels; /* the others come last, where they move no list */
+    uint32_t
+        words; /* the heaviest come first, where indices are shortest and no other box moves their lists */
 } seated_box;
 
 /* Soft-reset neurons come first, so that their pairs start on even compartments with no hole. */

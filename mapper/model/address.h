@@ -1,54 +1,65 @@
-/* How a population's neurons are known to the cores that they send to.
+/* How neurons are known to the cores that they send to.
  *
- * Neurons have ranks, and neighbouring ranks form a group, which takes one input axon and tells its members
- * apart by their atoms. A group is named by the rank of its first member. */
+ * A group takes one input axon on a core, and tells its members apart by their atoms. A neuron with discrete
+ * axons is a group of one. The groups of a population that kernels read are channels of one pixel. Any other
+ * neuron has a way of its own. */
 #ifndef MAPPER_MODEL_ADDRESS_H
 #define MAPPER_MODEL_ADDRESS_H
 
 #include "base/numbers.h"
-#include "network/network.h"
+#include "mapper/model/wiring.h"
+
+/* One of zeros is discrete. */
+typedef struct way {
+    uint32_t first_member; /* its group is so many of address_book.members, from this one on */
+    uint16_t members;
+    uint16_t atom : 14, type : 2;
+} way;
+
+typedef struct address_book {
+    const uint32_t *pixel_atoms; /* by population: the channels in a group; 0 if no kernel reads it */
+    way *ways;                   /* by neuron across populations */
+    uint32_t *members;
+} address_book;
 
 typedef struct address {
-    uint32_t atoms; /* in a full group */
-    bool by_pixel;  /* groups are the channels of one pixel, as a kernel needs them */
-    /* By neuron and by rank. If NULL, ranks go by pixel, then channel. */
-    uint32_t *rank, *neuron;
+    uint32_t group; /* a number below the network's neurons, which no other group has */
+    uint16_t atom, members;
+    spk_axon_type type;
 } address;
 
-static inline uint32_t address_rank(const address *known, const population *pop, uint32_t neuron)
+static inline spk_axon_type pixel_axon_type(uint32_t atoms)
 {
-    if (known->rank)
-        return known->rank[neuron];
-    return pop->channels_first ? neuron_pixel(pop, neuron) * pop->channels + neuron_channel(pop, neuron)
-                               : neuron;
+    return atoms == 1 ? SPK_DISCRETE : SPK_POP32;
 }
 
-static inline uint32_t address_neuron(const address *known, const population *pop, uint32_t rank)
+static inline address address_of(const address_book *book, const wiring *wires, uint32_t index,
+                                 uint32_t neuron)
 {
-    if (known->neuron)
-        return known->neuron[rank];
-    return pop->channels_first ? neuron_at(pop, rank / pop->channels, rank % pop->channels) : rank;
+    const node *at = &wires->nodes[index];
+    const population *pop = at->pop;
+    uint32_t atoms = book->pixel_atoms[index];
+    if (!atoms) {
+        way own = book->ways[pop->first + neuron];
+        return own.members ? (address){book->members[own.first_member], own.atom, own.members, own.type}
+                           : (address){pop->first + neuron, 0, 1, SPK_DISCRETE};
+    }
+    uint32_t channel = neuron_channel(pop, neuron), pixel = neuron_pixel(pop, neuron);
+    channel = at->sorted_channel ? at->sorted_channel[channel] : channel;
+    uint32_t atom = channel % atoms, first = channel - atom;
+    return (address){pop->first + pixel * pop->channels + first, (uint16_t)atom,
+                     (uint16_t)MIN(atoms, pop->channels - first), pixel_axon_type(atoms)};
 }
 
-static inline uint32_t address_atom(const address *known, const population *pop, uint32_t rank)
+/* A member of a group of this population's, numbered across populations. */
+static inline uint32_t address_member(const address_book *book, const wiring *wires, uint32_t index,
+                                      address group, uint32_t atom)
 {
-    return known->atoms == 1 ? 0 : (known->by_pixel ? rank % pop->channels : rank) % known->atoms;
-}
-
-static inline uint32_t address_group(const address *known, const population *pop, uint32_t neuron)
-{
-    uint32_t rank = address_rank(known, pop, neuron);
-    return rank - address_atom(known, pop, rank);
-}
-
-static inline uint32_t address_group_size(const address *known, const population *pop, uint32_t group)
-{
-    return MIN(known->atoms, known->by_pixel ? pop->channels - group % pop->channels : pop->size - group);
-}
-
-static inline spk_axon_type address_axon_type(const address *known)
-{
-    return known->atoms == 1 ? SPK_DISCRETE : SPK_POP32;
+    const node *at = &wires->nodes[index];
+    if (!book->pixel_atoms[index])
+        return group.members == 1 ? group.group : book->members[book->ways[group.group].first_member + atom];
+    uint32_t place = group.group - at->pop->first + atom;
+    return at->pop->first + node_neuron(at, place / at->pop->channels, place % at->pop->channels);
 }
 
 #endif

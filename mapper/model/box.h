@@ -2,9 +2,9 @@
 #ifndef MAPPER_MODEL_BOX_H
 #define MAPPER_MODEL_BOX_H
 
+#include "base/numbers.h"
 #include "mapper/model/reach.h"
-
-enum { AXIS_Y, AXIS_X, AXIS_CHANNEL, AXES };
+#include "mapper/model/wiring.h"
 
 /* Moving by a pixel moves every channel by the same step, so sources that meet the box with the same taps
  * can share their lists and differ in base. */
@@ -21,7 +21,8 @@ typedef struct box {
     uint32_t population;
     uint32_t origin[AXES], size[AXES];
     box_order order;
-    uint16_t split; /* tap_split */
+    uint8_t split; /* tap_split */
+    uint8_t layer; /* as in node */
 } box;
 
 static inline uint32_t box_pixels(const box *part)
@@ -39,11 +40,15 @@ static inline uint32_t box_channel_place(const box_order *order, uint32_t channe
     return channel / order->block * order->block_step + channel % order->block;
 }
 
-static inline axis_window box_window(const box *part, const projection *conv, const population *from,
-                                     int axis)
+/* Its sources are the kernel's windows, of which the last may lack pixels. */
+static inline axis_window box_window(const box *part, const feed *kernel, const population *from, int axis)
 {
-    return axis_window_of(axis == AXIS_Y ? conv->y : conv->x, axis == AXIS_Y ? from->height : from->width,
-                          part->origin[axis], part->size[axis]);
+    uint32_t pixels = axis == AXIS_Y ? from->height : from->width, each = kernel->window[axis];
+    axis_window window =
+        axis_window_of(axis == AXIS_Y ? kernel->synapses.y : kernel->synapses.x,
+                       (uint32_t)divide_up(pixels, each), part->origin[axis], part->size[axis]);
+    window.clipped |= window.end_source * each > pixels;
+    return window;
 }
 
 static inline bool box_splits_axis(const box *part, int axis)

@@ -1,6 +1,9 @@
 #include "mapper/model/lower.h"
 
+#include <string.h>
+
 #include "base/error.h"
+#include "base/numbers.h"
 #include "chip/chip.h"
 #include "mapper/model/reach.h"
 
@@ -97,6 +100,53 @@ void lower_to_kernel(const spk_network *network, projection *proj, pool *owner)
     for (uint32_t channel = 0; channel < to->channels; channel++)
         append_weight(&kernel, proj, neuron_at(to, 0, channel));
     *proj = kernel;
+}
+
+/* Whether the taps along one axis, which lie `step` weights apart, are alike in runs of `window`. */
+static bool taps_repeat(const projection *conv, uint32_t taps, size_t step, uint32_t window)
+{
+    for (size_t at = 0; at < conv->weight_count; at += step)
+        if (at / step % taps % window &&
+            (memcmp(conv->weights + at, conv->weights + at - step, step * sizeof *conv->weights) != 0 ||
+             (conv->delays && memcmp(conv->delays + at, conv->delays + at - step, step) != 0)))
+            return false;
+    return true;
+}
+
+/* Also divides the axis by the window. */
+static uint32_t widest_window(const projection *conv, conv_axis *axis, uint32_t outputs, size_t step)
+{
+    uint32_t stride = outputs > 1 ? axis->stride : axis->taps; /* a single output has none to speak of */
+    uint32_t most =
+        axis->dilation > 1 ? 1 : common_divisor(common_divisor(axis->taps, stride), axis->pad_before);
+    uint32_t window = most;
+    while (most % window || !taps_repeat(conv, axis->taps, step, window))
+        window--;
+    if (window > 1)
+        *axis = (conv_axis){axis->taps / window, stride / window, 1, axis->pad_before / window, 0};
+    return window;
+}
+
+bool factor_out_pool(const spk_network *network, feed *kernel, pool *owner)
+{
+    const projection whole = kernel->synapses;
+    const population *to = &network->populations.items[whole.to];
+    size_t per_tap = whole.weight_count / (whole.y.taps * whole.x.taps);
+    conv_axis y = whole.y, x = whole.x;
+    uint32_t rows = kernel->window[AXIS_Y] = widest_window(&whole, &y, to->height, per_tap * whole.x.taps);
+    uint32_t columns = kernel->window[AXIS_X] = widest_window(&whole, &x, to->width, per_tap);
+    if (rows * columns == 1)
+        return true;
+    projection *rest = &kernel->synapses;
+    *rest = with_new_arrays(&whole, SPK_PROJECTION_CONV, whole.weight_count / (rows * columns), owner);
+    rest->y = y;
+    rest->x = x;
+    rest->groups = whole.groups;
+    for (uint32_t tap = 0; !owner->failed && tap < y.taps * x.taps; tap++)
+        for (size_t i = 0; i < per_tap; i++)
+            append_weight(rest, &whole,
+                          (tap / x.taps * rows * whole.x.taps + tap % x.taps * columns) * per_tap + i);
+    return !owner->failed;
 }
 
 static void append_edge(projection *sparse, uint32_t target, const projection *old, size_t index)

@@ -2,7 +2,7 @@
 #ifndef MAPPER_MODEL_LOWER_H
 #define MAPPER_MODEL_LOWER_H
 
-#include "network/network.h"
+#include "mapper/model/wiring.h"
 
 /* Unrolled, without zeros. */
 uint64_t count_synapses(const spk_network *network, const projection *proj);
@@ -19,5 +19,9 @@ void lower_to_kernel(const spk_network *network, projection *proj, pool *owner);
 /* `synapses` is count_synapses of it. */
 bool lower_to_sparse(const spk_network *network, projection *proj, uint64_t synapses, pool *owner,
                      spk_error *err);
+
+/* A pool before a convolution shows as taps that repeat over the stride. Sets the kernel's window to that
+ * pool, and keeps one tap of each repeat. */
+bool factor_out_pool(const spk_network *network, feed *kernel, pool *owner);
 
 #endif

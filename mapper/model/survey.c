@@ -1,5 +1,6 @@
 #include "mapper/model/survey.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/error.h"
@@ -8,6 +9,8 @@
 #include "mapper/model/reach.h"
 
 enum {
+    SAMPLE_WEIGHTS = 2048,
+    OUTLIER_SHARE = 32, /* one weight in so many may be left to a patch */
     SAMPLE_LISTS = 4,
     SAMPLE_LENGTH = 4 * SPK_MAX_ENTRY_SYNAPSES,
     SAMPLE_OVERHEAD_BITS = 4 * 18 + 6 + 32, /* entry headers, the closing count and half a word of padding */
@@ -74,7 +77,7 @@ static bool taps_are_alike(const projection *conv)
            (!conv->delays || !memcmp(conv->delays, conv->delays + per_tap, rest));
 }
 
-bool survey_kernel(const wiring *wires, feed *kernel, spk_error *err)
+static bool survey_kernel(const wiring *wires, feed *kernel, spk_error *err)
 {
     const projection *conv = &kernel->synapses;
     kernel->uniform = taps_are_alike(conv);
@@ -92,14 +95,108 @@ bool survey_kernel(const wiring *wires, feed *kernel, spk_error *err)
     }
     pool memory = {0};
     packed_lists packed;
-    encoder_choice roomy = {wires->encoder.encoder, SPK_MAX_FORMATS};
+    encoder_choice roomy = {wires->encoder.encoder, SPK_MAX_FORMATS, 0};
     bool encoded = encode_lists(lists, SAMPLE_LISTS, roomy, &memory, &packed, err);
     if (encoded) {
         double bits = 64.0 * packed.start[SAMPLE_LISTS] / SAMPLE_LISTS - SAMPLE_OVERHEAD_BITS;
-        kernel->weight_bits = MAX(bits / SAMPLE_LENGTH, 0.1);
+        kernel->packed_bits = MAX(bits / SAMPLE_LENGTH, 0.1);
     }
     pool_free(&memory);
     return encoded;
+}
+
+static void survey_fields(feed *from)
+{
+    const projection *proj = &from->synapses;
+    int32_t lowest = INT16_MAX, highest = INT16_MIN, ones = 0, steps = 0, last = 0;
+    uint32_t by_width[18] = {0}, samples = MIN(proj->weight_count, SAMPLE_WEIGHTS), outside = 0, width = 16;
+    bool delays_differ = false;
+    rng random = {0};
+    for (size_t i = 0; i < samples; i++) {
+        size_t index = samples == proj->weight_count ? i : rng_below(&random, proj->weight_count);
+        int32_t weight = proj->weights[index];
+        steps |= i ? weight - last : 0;
+        ones |= last = weight;
+        lowest = MIN(lowest, weight);
+        highest = MAX(highest, weight);
+        by_width[bit_width((uint32_t)abs(weight))]++;
+        delays_differ |= projection_delay(proj, index) != proj->max_delay;
+    }
+    unsigned delay_bits = bit_width(proj->max_delay), zeros = ones ? (unsigned)__builtin_ctz(ones) : 0;
+    unsigned sign_bit = lowest < 0 && highest > 0;
+    while (width > zeros + 1 && (outside + by_width[width]) * OUTLIER_SHARE <= samples)
+        outside += by_width[width--];
+    if (width - zeros + sign_bit == MAX_WEIGHT_BITS - 1) /* no format has so many */
+        outside -= by_width[++width];
+    from->field_bits = width - zeros + sign_bit + delay_bits;
+    from->outliers = (double)outside / samples;
+    from->variety_bits = (steps ? bit_width((uint32_t)(highest - lowest) >> __builtin_ctz(steps)) : 0) +
+                         delays_differ * delay_bits;
+}
+
+bool survey_weights(const wiring *wires, feed *from, spk_error *err)
+{
+    survey_fields(from);
+    return from->synapses.type != SPK_PROJECTION_CONV || survey_kernel(wires, from, err);
+}
+
+void survey_outgoing(node *source)
+{
+    double synapses = 0, bits = 0;
+    const feed *rows[] = {source->dense_out, source->sparse_out};
+    for (size_t type = 0; type < COUNT_OF(rows); type++) {
+        for (const feed *from = rows[type]; from; from = from->next_out) {
+            synapses += (double)from->synapse_count;
+            bits += (double)from->synapse_count * from->field_bits;
+        }
+    }
+    source->row_bits = synapses > 0 ? bits / synapses : 0;
+    for (int axis = AXIS_Y; axis <= AXIS_X; axis++) {
+        source->window[axis] = node_feeds_rows(source) || !source->kernels_out;
+        for (const feed *kernel = source->kernels_out; kernel; kernel = kernel->next_out)
+            source->window[axis] = common_divisor(source->window[axis], kernel->window[axis]);
+    }
+}
+
+/* A grouped kernel ties each channel to its neighbours. */
+static bool channels_are_free(const node *at)
+{
+    for (const feed *kernel = at->kernels_in; kernel; kernel = kernel->next_in)
+        if (kernel->synapses.groups > 1 && !feed_is_reset(kernel))
+            return false;
+    for (const feed *kernel = at->kernels_out; kernel; kernel = kernel->next_out)
+        if (kernel->synapses.groups > 1 && !feed_is_reset(kernel))
+            return false;
+    return true;
+}
+
+static int by_kind(const void *left, const void *right, void *context)
+{
+    const population *pop = context;
+    uint32_t channels[] = {*(const uint32_t *)left, *(const uint32_t *)right};
+    uint64_t keys[2];
+    for (int i = 0; i < 2; i++) {
+        spk_profile profile = neuron_profile(pop, neuron_at(pop, 0, channels[i]));
+        keys[i] = (uint64_t)profile.threshold << 32 | profile_key(profile);
+    }
+    return keys[0] != keys[1] ? COMPARE(keys[0], keys[1]) : COMPARE(channels[0], channels[1]);
+}
+
+bool survey_channels(wiring *wires, node *at)
+{
+    if (!at->tiled || at->kinds_fit || at->neuron_layer || !channels_are_free(at))
+        return true;
+    uint32_t channels = at->pop->channels;
+    at->network_channel = POOL_NEW(&wires->memory, uint32_t, channels);
+    at->sorted_channel = POOL_NEW(&wires->memory, uint32_t, channels);
+    if (wires->memory.failed)
+        return false;
+    for (uint32_t i = 0; i < channels; i++)
+        at->network_channel[i] = i;
+    qsort_r(at->network_channel, channels, sizeof(uint32_t), by_kind, (void *)at->pop);
+    for (uint32_t i = 0; i < channels; i++)
+        at->sorted_channel[at->network_channel[i]] = i;
+    return true;
 }
 
 /* A counting sort by target, in which each slice of the sources has counters of its own. */

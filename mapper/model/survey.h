@@ -7,8 +7,14 @@
 /* neuron_delay_bits and delay_bits, from one feed. */
 bool survey_delays(wiring *wires, const feed *from);
 
-/* uniform and weight_bits. */
-bool survey_kernel(const wiring *wires, feed *kernel, spk_error *err);
+/* What a feed says of its weights: their bits, and whether it is uniform. */
+bool survey_weights(const wiring *wires, feed *from, spk_error *err);
+
+/* window and row_bits. */
+void survey_outgoing(node *source);
+
+/* network_channel and sorted_channel. */
+bool survey_channels(wiring *wires, node *at);
 
 /* incoming_start and incoming. */
 bool survey_incoming(wiring *wires, node *target, const spk_job *job, spk_error *err);

@@ -6,26 +6,35 @@
 #include "base/error.h"
 #include "base/job.h"
 #include "base/numbers.h"
+#include "mapper/model/layers.h"
 #include "mapper/model/lower.h"
 #include "mapper/model/survey.h"
 
 enum {
-    /* A dense matrix with fewer than one weight in so many is a graph, and worth clustering. */
-    SPARSE_MATRIX_RATIO = 16,
+    /* A dense matrix with fewer than one weight in so many is read as sparse rows, whose lengths differ. */
+    SPARSE_MATRIX_RATIO = 3,
+    /* With fewer than one in so many it is a graph, and worth clustering. */
+    GRAPH_RATIO = 16,
+    /* Unrolled, so many synapses into each neuron take as many cores as one layer does. */
+    SYNAPSES_PER_LAYER = 40,
     /* Every box takes an input axon for each source of a dense feed, beside those of its kernels. */
     MAX_TILED_DENSE_SOURCES = SPK_MAX_INPUT_AXONS * 3 / 4
 };
+
+/* Unrolling takes about 16 bytes a synapse. */
+enum { MAX_UNROLLED_SYNAPSES = 1 << 26 };
 
 /* Unrolled. It is over 2,700 for each neuron of the largest system, of 768 chips. */
 static const uint64_t MAX_SYNAPSES = (uint64_t)1 << 38;
 
 typedef struct inflow {
     uint64_t kernel_synapses, row_synapses, dense_sources;
-    bool fed;
+    bool by_neuron; /* as a source, it has too many pixels for a group each */
 } inflow;
 
 typedef struct draft {
     wiring *wires;
+    inflow *inflows; /* by population */
     VEC(feed) feeds; /* the network's projections, then the soft resets */
 } draft;
 
@@ -103,49 +112,70 @@ static bool collect_feeds(draft *made, const spk_job *job, spk_error *err)
     return true;
 }
 
-static bool could_be_kernel(const wiring *wires, const projection *proj)
+static bool could_be_kernel(const draft *made, const projection *proj)
 {
-    return proj->type == SPK_PROJECTION_CONV ||
-           (population_pixels(wires->nodes[proj->to].pop) > 1 && is_pointwise_kernel(wires->network, proj));
+    const wiring *wires = made->wires;
+    return !made->inflows[proj->from].by_neuron &&
+           (proj->type == SPK_PROJECTION_CONV ||
+            (population_pixels(wires->nodes[proj->to].pop) > 1 && is_pointwise_kernel(wires->network, proj)));
+}
+
+/* A kernel groups its sources by pixel, so a neuron that hears more pixels than a core has input axons may
+ * not fit. Such sources lose their kernels, if the network is small enough to unroll. */
+static void free_crowded_sources(draft *made)
+{
+    for (const feed *from = made->feeds.items; from < made->feeds.items + made->feeds.count; from++) {
+        const projection *proj = &from->synapses;
+        const population *source = made->wires->nodes[proj->from].pop;
+        uint64_t heard = from->synapse_count / made->wires->nodes[proj->to].pop->size;
+        made->inflows[proj->from].by_neuron |=
+            proj->type != SPK_PROJECTION_CONV && MIN(heard, population_pixels(source)) > SPK_MAX_INPUT_AXONS;
+    }
 }
 
 static bool choose_tiled(draft *made)
 {
     wiring *wires = made->wires;
-    inflow *inflows = POOL_NEW(&wires->memory, inflow, wires->node_count);
-    if (!inflows)
+    made->inflows = POOL_NEW(&wires->memory, inflow, wires->node_count);
+    if (!made->inflows)
         return false;
-    for (size_t i = 0; i < made->feeds.count; i++) {
-        const feed *from = &made->feeds.items[i];
-        inflow *in = &inflows[from->synapses.to];
-        in->fed |= from->synapse_count > 0;
-        *(could_be_kernel(wires, &from->synapses) ? &in->kernel_synapses : &in->row_synapses) +=
+    if (wires->synapse_count <= MAX_UNROLLED_SYNAPSES)
+        free_crowded_sources(made);
+    for (const feed *from = made->feeds.items; from < made->feeds.items + made->feeds.count; from++) {
+        inflow *in = &made->inflows[from->synapses.to];
+        *(could_be_kernel(made, &from->synapses) ? &in->kernel_synapses : &in->row_synapses) +=
             from->synapse_count;
         if (from->synapses.type == SPK_PROJECTION_DENSE)
             in->dense_sources += wires->nodes[from->synapses.from].pop->size;
     }
     for (uint32_t i = 0; i < wires->node_count; i++) {
         node *at = &wires->nodes[i];
-        /* Kinds that follow the channels can be kept apart by cutting across channels. */
-        bool kinds_allow = at->kinds_fit || most_values(at->pop) < at->pop->size;
-        bool kernels_lead = inflows[i].kernel_synapses >= inflows[i].row_synapses &&
-                            inflows[i].dense_sources <= MAX_TILED_DENSE_SOURCES;
-        at->tiled = !at->pop->host && kinds_allow && (!inflows[i].fed || kernels_lead);
+        const inflow *in = &made->inflows[i];
+        at->tiled = !at->pop->host && in->kernel_synapses >= in->row_synapses &&
+                    in->dense_sources <= MAX_TILED_DENSE_SOURCES;
+        /* Kinds that follow the channels are kept apart by cutting across channels. */
+        if (at->tiled && !at->kinds_fit && most_values(at->pop) == at->pop->size)
+            at->tiled = part_into_layers(
+                at, (uint32_t)MIN(in->kernel_synapses / at->pop->size / SYNAPSES_PER_LAYER, UINT8_MAX),
+                &wires->memory);
     }
-    return true;
+    return !wires->memory.failed;
 }
 
-static bool lower_feed(wiring *wires, feed *from, spk_error *err)
+static bool lower_feed(const draft *made, feed *from, spk_error *err)
 {
+    wiring *wires = made->wires;
     projection *proj = &from->synapses;
-    if (wires->nodes[proj->to].tiled && could_be_kernel(wires, proj)) {
+    node *target = &wires->nodes[proj->to];
+    if (target->tiled && could_be_kernel(made, proj)) {
         if (proj->type != SPK_PROJECTION_CONV)
             lower_to_kernel(wires->network, proj, &wires->memory);
         return !wires->memory.failed || fail_memory(err);
     }
-    bool stays = proj->type == SPK_PROJECTION_SPARSE ||
-                 (proj->type == SPK_PROJECTION_DENSE &&
-                  from->synapse_count * SPARSE_MATRIX_RATIO >= proj->weight_count);
+    bool matrix = proj->type == SPK_PROJECTION_DENSE;
+    target->irregular |= matrix ? from->synapse_count * GRAPH_RATIO < proj->weight_count : !from->identity;
+    bool stays = matrix ? from->synapse_count * SPARSE_MATRIX_RATIO >= proj->weight_count
+                        : proj->type == SPK_PROJECTION_SPARSE;
     return stays || lower_to_sparse(wires->network, proj, from->synapse_count, &wires->memory, err);
 }
 
@@ -161,34 +191,60 @@ static void link_feed(wiring *wires, feed *from)
         in = &target->sparse_in;
         out = &source->sparse_out;
         target->sparse_synapses += from->synapse_count;
-        target->irregular |= !from->identity;
-    } else {
-        wires->has_kernels = true;
     }
     from->next_in = *in;
     from->next_out = *out;
     *in = *out = from;
 }
 
-static bool survey_kernels_into(void *context, size_t index, int worker, spk_error *err)
+/* Kahn's algorithm from the outputs back. Where only loops are left, the file's last population goes next. */
+static bool order_upstream(wiring *wires)
 {
-    (void)worker;
-    wiring *wires = context;
-    for (feed *kernel = wires->nodes[index].kernels_in; kernel; kernel = kernel->next_in)
-        if (!survey_kernel(wires, kernel, err))
-            return false;
+    uint32_t *order = wires->upstream = POOL_NEW(&wires->memory, uint32_t, wires->node_count);
+    uint32_t *waiting = POOL_NEW(&wires->memory, uint32_t, wires->node_count), listed = 0;
+    if (wires->memory.failed)
+        return false;
+    for (uint32_t i = wires->node_count; i--;) {
+        const feed *out[] = {wires->nodes[i].kernels_out, wires->nodes[i].dense_out,
+                             wires->nodes[i].sparse_out};
+        for (size_t type = 0; type < COUNT_OF(out); type++)
+            for (const feed *from = out[type]; from; from = from->next_out)
+                waiting[i] += from->synapses.to != i;
+        if (!waiting[i])
+            order[listed++] = i;
+    }
+    for (uint32_t done = 0, last = wires->node_count; done < wires->node_count; done++) {
+        while (listed == done)
+            if (waiting[--last])
+                waiting[order[listed++] = last] = 0;
+        const node *at = &wires->nodes[order[done]];
+        const feed *in[] = {at->kernels_in, at->dense_in, at->sparse_in};
+        for (size_t type = 0; type < COUNT_OF(in); type++)
+            for (const feed *from = in[type]; from; from = from->next_in)
+                if (waiting[from->synapses.from] && !--waiting[from->synapses.from])
+                    order[listed++] = from->synapses.from;
+    }
     return true;
 }
 
-bool wiring_build(wiring *wires, const spk_network *network, encoder_choice encoder, bool unroll,
-                  const spk_job *job, spk_error *err)
+static bool survey_feed(void *context, size_t index, int worker, spk_error *err)
+{
+    (void)worker;
+    draft *made = context;
+    feed *from = &made->feeds.items[index];
+    return !from->synapse_count || survey_weights(made->wires, from, err);
+}
+
+bool wiring_build(wiring *wires, const spk_network *network, encoder_choice encoder, const spk_job *job,
+                  spk_error *err)
 {
     *wires = (wiring){.network = network, .encoder = encoder, .node_count = network->populations.count};
     wires->nodes = POOL_NEW(&wires->memory, node, wires->node_count);
     if (!wires->nodes)
         return fail_memory(err);
     for (uint32_t i = 0; i < wires->node_count; i++) {
-        wires->nodes[i] = (node){.pop = &network->populations.items[i], .delay_bits = MIN_DELAY_BITS};
+        wires->nodes[i] =
+            (node){.pop = &network->populations.items[i], .layer_count = 1, .delay_bits = MIN_DELAY_BITS};
         if (!wires->nodes[i].pop->host)
             collect_kinds(&wires->nodes[i]);
     }
@@ -196,22 +252,30 @@ bool wiring_build(wiring *wires, const spk_network *network, encoder_choice enco
     draft made = {.wires = wires};
     if (!collect_feeds(&made, job, err))
         return false;
-    if (!unroll && !choose_tiled(&made))
+    if (!choose_tiled(&made))
         return fail_memory(err);
     for (size_t i = made.feeds.count; i--;) {
         feed *from = &made.feeds.items[i];
         if (!from->synapse_count)
             continue;
-        if (!lower_feed(wires, from, err))
+        if (!lower_feed(&made, from, err))
             return false;
         link_feed(wires, from);
         if (!survey_delays(wires, from))
             return fail_memory(err);
+        if (from->synapses.type == SPK_PROJECTION_CONV &&
+            !factor_out_pool(wires->network, from, &wires->memory))
+            return fail_memory(err);
     }
+    if (!job_for_each(job, "wire", made.feeds.count, survey_feed, &made, err))
+        return false;
     for (node *at = wires->nodes; at < wires->nodes + wires->node_count; at++) {
         at->kinds.delay_bits = at->delay_bits;
+        survey_outgoing(at);
+        if (!survey_channels(wires, at))
+            return fail_memory(err);
         if (at->sparse_in && !survey_incoming(wires, at, job, err))
             return false;
     }
-    return job_for_each(job, "wire", wires->node_count, survey_kernels_into, wires, err);
+    return order_upstream(wires) || fail_memory(err);
 }

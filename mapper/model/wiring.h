@@ -1,7 +1,8 @@
 /* The network as the mapper sees it.
  *
- * A tiled population is cut into boxes, whose convolutions stay kernels. Any other is cut into runs of
- * neurons. All that is not a kernel is a row: a list of one source's own, from a dense or a sparse feed. */
+ * A tiled population is cut into boxes, whose convolutions stay kernels. The neurons of any other are loose:
+ * each can go to any core. All that is not a kernel is a row: a list of one source's own, from a dense or a
+ * sparse feed. */
 #ifndef MAPPER_MODEL_WIRING_H
 #define MAPPER_MODEL_WIRING_H
 
@@ -9,14 +10,22 @@
 #include "mapper/model/kinds.h"
 #include "network/network.h"
 
+enum { AXIS_Y, AXIS_X, AXIS_CHANNEL, AXES };
+
 /* A projection, or the synapses of a soft reset, as a kernel, a dense matrix or sparse rows. */
 typedef struct feed {
     projection synapses;
     struct feed *next_in, *next_out; /* of the same type, into the same target and out of the same source */
     uint64_t synapse_count;          /* unrolled, without zeros */
-    double weight_bits;              /* kernel: what a weight costs in a long run, with its delay */
+    /* A weight and its delay in fields that hold nearly all of them, and the share that they do not hold. */
+    uint32_t field_bits;
+    double outliers;
+    double packed_bits;    /* kernel: what the encoder makes of them in a long run */
+    uint32_t variety_bits; /* its synapses have at most 2^this values */
+    /* Kernel: it sums windows of so many source pixels first, and `synapses` is what follows the sum. */
+    uint32_t window[2];
     int8_t classic_exp;
-    bool uniform;  /* kernel: all taps are alike, as in a pool */
+    bool uniform;  /* kernel: all taps are alike */
     bool identity; /* each source reaches only the target of its own number */
 } feed;
 
@@ -36,8 +45,19 @@ typedef struct node {
 
     bool kinds_fit; /* one core can hold all its kinds, which are then in `kinds` */
     kinds kinds;
+    /* If its kinds are too many and differ from pixel to pixel, they are parted into layers that each fit a
+     * core. A box is then there once for each layer, and leaves the compartments of the others empty. */
+    uint32_t layer_count;
+    kinds *layer_kinds;
+    uint8_t *neuron_layer;
     uint8_t delay_bits;         /* the most that a neuron needs */
     uint8_t *neuron_delay_bits; /* NULL if none needs more than the least */
+    /* Boxes and atoms count channels in an order that keeps those of one kind together. These lead from
+     * that count to the network's and back, and are NULL if the two are the same. */
+    uint32_t *network_channel, *sorted_channel;
+
+    uint32_t window[2]; /* the pixels of a window of this size have the same targets */
+    double row_bits;    /* the mean field_bits of the rows that it sends */
 
     uint64_t dense_synapses, sparse_synapses; /* into it */
     /* Its sparse feeds by target, NULL if it has none: from incoming_start[n] up to incoming_start[n + 1]. */
@@ -51,13 +71,13 @@ typedef struct wiring {
     encoder_choice encoder;
     node *nodes; /* by population */
     uint32_t node_count;
+    uint32_t *upstream;     /* the populations, each before those that feed it, as far as loops allow */
     uint64_t synapse_count; /* the network's own */
-    bool has_kernels;
 } wiring;
 
-/* With `unroll`, no population is tiled. The caller frees `memory`, also after a failure. */
-bool wiring_build(wiring *wires, const spk_network *network, encoder_choice encoder, bool unroll,
-                  const spk_job *job, spk_error *err);
+/* The caller frees `memory`, also after a failure. */
+bool wiring_build(wiring *wires, const spk_network *network, encoder_choice encoder, const spk_job *job,
+                  spk_error *err);
 
 /* The population of a neuron that is numbered across populations. */
 uint32_t wiring_population_of(const wiring *wires, uint32_t neuron);
@@ -84,6 +104,22 @@ static inline bool node_add_kind(const node *at, uint32_t neuron, kinds *set)
     return kinds_add(set, neuron_profile(at->pop, neuron), node_delay_bits(at, neuron));
 }
 
+static inline uint32_t node_network_channel(const node *at, uint32_t channel)
+{
+    return at->network_channel ? at->network_channel[channel] : channel;
+}
+
+/* `channel` is counted as boxes count it. */
+static inline uint32_t node_neuron(const node *at, uint32_t pixel, uint32_t channel)
+{
+    return neuron_at(at->pop, pixel, node_network_channel(at, channel));
+}
+
+static inline bool node_in_layer(const node *at, uint32_t neuron, uint32_t layer)
+{
+    return !at->neuron_layer || at->neuron_layer[neuron] == layer;
+}
+
 static inline bool node_has_rows(const node *at)
 {
     return at->dense_in || at->sparse_in;
@@ -99,6 +135,11 @@ static inline uint64_t node_fan_in(const node *at, uint32_t neuron)
 {
     return at->dense_synapses / at->pop->size +
            (at->incoming_start ? at->incoming_start[neuron + 1] - at->incoming_start[neuron] : 0);
+}
+
+static inline bool feed_is_reset(const feed *of)
+{
+    return of->identity && of->synapses.from == of->synapses.to;
 }
 
 #endif

@@ -220,6 +220,12 @@ bool cut_into_chips(const core_graph *cores, const weighted_graph *traffic, uint
     for (uint32_t i = 0; i < work.try_count; i++)
         work.tries[i].chip = POOL_NEW(&memory, uint32_t, cores->core_count);
     bool ok = memory.failed ? fail_memory(err) : cut_afresh(&work, axon_price, job, err);
+    for (uint32_t core = 0; ok && core < cores->core_count; core++)
+        work.unmended.chip[core] = core / SPK_CORES_PER_CHIP;
+    if (ok) {
+        assess(&work, &work.unmended);
+        keep_better(&work, &work.best, &work.unmended, 1);
+    }
     pool_free(&memory);
     return ok;
 }

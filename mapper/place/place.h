@@ -18,8 +18,8 @@ typedef struct core_graph {
 } core_graph;
 
 /* Gives each core a site, chip * SPK_CORES_PER_CHIP + core, on the fewest chips that hold them. Minimises
- * the slots over the spare ones, then the traffic between chips, then traffic * hops. The caller checks
- * whether slots are still short. */
+ * the slots over the spare ones, then the traffic between chips, then traffic * hops. No more slots are
+ * missing than if the cores filled the chips in their order. */
 bool place_cores(const core_graph *graph, uint32_t *sites, const spk_job *job, spk_error *err);
 
 #endif

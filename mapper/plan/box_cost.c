@@ -3,7 +3,8 @@
 #include <math.h>
 
 enum {
-    MAX_CLASSES = 32, /* along one axis; more are folded into these */
+    MAX_CLASSES = 32,     /* along one axis; more are folded into these */
+    MOST_SPLIT_TAPS = 64, /* with an axon for each of more, no producer would have the slots */
     MAX_ORDERS = 7,
     MAX_LANES = 3, /* remainders of a stride: each needs formats of its own */
     WINDOW = SPK_MAX_BASE + 1,
@@ -13,12 +14,13 @@ enum {
     ROW_SYNAPSE_BITS = 16
 };
 
-/* A block is padded to its longest list, which is longer than the mean by about this many weights for each
- * root of its length, and by the header of an entry that patches outliers. */
-static const double PADDING_SPREAD = 0.45, PATCH_BITS = 14;
+/* What a patch for an outlier takes, and an entry of patches. */
+static const double PATCH_BITS = 15, PATCH_HEADER_BITS = 10;
+/* The deviation of a tightly packed weight's bits, as a share of their mean. */
+static const double PACKED_DEVIATION = 0.4;
 static const double LANE_BITS_PER_WEIGHT = 0.5;
 /* A box that turns out too large is dear to cut, so estimates lean high. */
-static const double WORDS_MARGIN = 1.04;
+static const double WORDS_MARGIN = 1.02;
 
 typedef struct tap_class {
     uint32_t tap, count;
@@ -58,7 +60,7 @@ static void note_reach(axis_profile *profile, reach part)
 static void profile_axis(const wiring *wires, const feed *kernel, const box *part, int axis,
                          axis_profile *profile)
 {
-    axis_window window = box_window(part, &kernel->synapses, wires->nodes[kernel->synapses.from].pop, axis);
+    axis_window window = box_window(part, kernel, wires->nodes[kernel->synapses.from].pop, axis);
     bool split = box_splits_axis(part, axis);
     profile->class_count = profile->widest = 0;
     profile->messages = profile->axons = 0;
@@ -75,9 +77,10 @@ typedef struct meeting {
     const feed *kernel;
     const box *part;
     axis_profile y, x;
-    uint32_t scale;   /* compartments per neuron */
-    uint32_t sources; /* channels */
-    uint32_t outputs; /* channels that one source channel reaches */
+    uint32_t scale;    /* compartments per neuron */
+    uint32_t sources;  /* channels */
+    uint32_t outputs;  /* channels that one source channel reaches */
+    double deviations; /* by which the longest of a block's lists passes their mean */
 } meeting;
 
 static double entries_for(double synapses)
@@ -113,10 +116,17 @@ static double list_words(const meeting *at, const box_order *order, uint32_t row
     double index_bits = order->stride > 1 ? rows * columns * entries_for(at->outputs) * HEADER_BITS
                                           : run_bits(at, order, rows, columns);
     double sparse_bits = synapses * SPARSE_INDEX_BITS + entries_for(synapses) * (COUNT_BITS + FORMAT_ID_BITS);
-    double weights = synapses + (at->sources > 1) * PADDING_SPREAD * sqrt(synapses);
-    double bits =
-        weights * (at->kernel->weight_bits + lanes * LANE_BITS_PER_WEIGHT) + MIN(index_bits, sparse_bits);
-    return ceil((bits + PATCH_BITS + COUNT_BITS) / 64);
+    /* A block is padded to its longest list, which is packed tightly or in plain fields, whichever is
+     * shorter. */
+    const feed *kernel = at->kernel;
+    double luck = at->deviations * sqrt(synapses);
+    double packed = kernel->packed_bits * (synapses + luck * PACKED_DEVIATION) + PATCH_HEADER_BITS;
+    double patches = synapses * kernel->outliers + luck * sqrt(kernel->outliers);
+    double plain = synapses * kernel->field_bits + patches * PATCH_BITS + (patches > 0) * PATCH_HEADER_BITS;
+    if (kernel->field_bits > MAX_WEIGHT_BITS + bit_width(kernel->synapses.max_delay))
+        plain = INFINITY;
+    double bits = MIN(packed, plain) + lanes * LANE_BITS_PER_WEIGHT * synapses + MIN(index_bits, sparse_bits);
+    return ceil((bits + COUNT_BITS) / 64);
 }
 
 static double class_copies(const meeting *at, const box_order *order, const tap_class *y, const tap_class *x)
@@ -169,20 +179,38 @@ static channel_range meet(const wiring *wires, const feed *kernel, const box *pa
     at->part = part;
     at->scale = node_compartments(target);
     at->sources = sources.count;
+    at->deviations = sqrt(bit_width(sources.count) - 1);
     at->outputs = MIN(part->size[AXIS_CHANNEL], target->pop->channels / conv->groups);
     profile_axis(wires, kernel, part, AXIS_Y, &at->y);
     profile_axis(wires, kernel, part, AXIS_X, &at->x);
     return sources;
 }
 
+static double messages_of(const meeting *at)
+{
+    return at->y.messages * at->x.messages * at->sources * at->kernel->window[AXIS_Y] *
+           at->kernel->window[AXIS_X];
+}
+
 double box_kernel_messages(const wiring *wires, const feed *kernel, const box *part)
 {
     meeting at;
     meet(wires, kernel, part, &at);
-    return at.y.messages * at.x.messages * at.sources;
+    return messages_of(&at);
 }
 
-static void add_row_cost(const wiring *wires, const box *part, cost *total)
+bool can_split(const node *at, tap_split split)
+{
+    for (const feed *kernel = at->kernels_in; kernel; kernel = kernel->next_in) {
+        const conv_axis *axis = split == SPLIT_ROWS ? &kernel->synapses.y : &kernel->synapses.x;
+        if (axis->taps > 1 && axis->taps <= MOST_SPLIT_TAPS &&
+            (axis->taps > axis->stride || axis->dilation > 1))
+            return true;
+    }
+    return false;
+}
+
+usage box_row_use(const wiring *wires, const box *part)
 {
     const node *at = &wires->nodes[part->population];
     double share = (double)box_neurons(part) / at->pop->size, sources = 0;
@@ -190,29 +218,28 @@ static void add_row_cost(const wiring *wires, const box *part, cost *total)
         sources += wires->nodes[matrix->synapses.from].pop->size;
     for (const feed *graph = at->sparse_in; graph; graph = graph->next_in)
         sources += MIN(wires->nodes[graph->synapses.from].pop->size, share * (double)graph->synapse_count);
-    total->use[SPK_WORDS] +=
+    double words =
         sources + share * (double)(at->dense_synapses + at->sparse_synapses) * ROW_SYNAPSE_BITS / 64;
-    total->use[SPK_INPUT_AXONS] += sources;
-    total->messages += sources;
+    return (usage){{[SPK_WORDS] = words, [SPK_INPUT_AXONS] = sources}, sources};
 }
 
-cost box_inflow_cost(const wiring *wires, const address *addresses, box *part)
+usage box_kernel_use(const wiring *wires, const uint32_t *pixel_atoms, box *part)
 {
     const node *target = &wires->nodes[part->population];
     box_order orders[MAX_ORDERS];
     double words[MAX_ORDERS] = {0};
     size_t order_count = list_orders(part, node_compartments(target), orders), best = 0;
-    cost total = {.use[SPK_COMPARTMENTS] = box_neurons(part) * node_compartments(target)};
+    usage total = {.of[SPK_COMPARTMENTS] = box_neurons(part) * node_compartments(target)};
     double front = 0; /* a block that starts at a later atom must lie so far into the memory */
 
     for (const feed *kernel = target->kernels_in; kernel; kernel = kernel->next_in) {
         meeting at;
         channel_range sources = meet(wires, kernel, part, &at);
-        uint32_t atoms = addresses ? addresses[kernel->synapses.from].atoms : MIN(sources.count, POP32_ATOMS);
-        uint32_t first_atom = addresses ? sources.first % atoms : 0;
-        total.use[SPK_INPUT_AXONS] +=
+        uint32_t atoms = pixel_atoms ? pixel_atoms[kernel->synapses.from] : MIN(sources.count, POP32_ATOMS);
+        uint32_t first_atom = pixel_atoms ? sources.first % atoms : 0;
+        total.of[SPK_INPUT_AXONS] +=
             at.y.axons * at.x.axons * (double)divide_up(first_atom + sources.count, atoms);
-        total.messages += at.y.messages * at.x.messages * sources.count;
+        total.messages += messages_of(&at);
         for (size_t i = 0; i < order_count; i++)
             words[i] += kernel_words(&at, &orders[i]);
         if (first_atom && at.y.widest && at.x.widest)
@@ -222,35 +249,6 @@ cost box_inflow_cost(const wiring *wires, const address *addresses, box *part)
         if (words[i] < words[best])
             best = i;
     part->order = orders[best];
-    total.use[SPK_WORDS] = WORDS_MARGIN * MAX(words[best], front + words[best] / 4);
-    add_row_cost(wires, part, &total);
+    total.of[SPK_WORDS] = WORDS_MARGIN * MAX(words[best], front + words[best] / 4);
     return total;
-}
-
-/* Neurons share their output axons if they are of one group, and no consumer cuts between them. */
-double box_slots(const plan *of, const box *part)
-{
-    const population *pop = plan_node(of, part->population)->pop;
-    const address *known = &of->addresses[part->population];
-    const outflow *sent = &of->outflows[part->population];
-    double rows = part->size[AXIS_Y], channels = part->size[AXIS_CHANNEL], atoms = known->atoms;
-    double ranges;
-    if (known->by_pixel) {
-        uint32_t first = part->origin[AXIS_CHANNEL] % sent->finest_cut;
-        ranges =
-            (double)box_pixels(part) * (double)divide_up(first + part->size[AXIS_CHANNEL], sent->finest_cut);
-    } else {
-        double by_pixel = box_pixels(part) * (1 + (channels - 1) / atoms);
-        double by_row = rows * (1 + (part->size[AXIS_X] * (double)pop->channels - 1) / atoms);
-        ranges = MIN(MIN(by_pixel, by_row), 1 + (rows * pop->width * pop->channels - 1) / atoms);
-    }
-    return ranges * (sent->to_boxes + sent->to_runs) * plan_axon_slots(of, part->population);
-}
-
-void price_box(const plan *of, piece *part)
-{
-    part->cost = box_inflow_cost(of->shared->wires, of->addresses, &part->box);
-    part->cost.use[SPK_OUTPUT_SLOTS] = box_slots(of, &part->box);
-    for (int resource = 0; resource < COSTED; resource++)
-        part->cost.use[resource] *= part->scale.of[resource];
 }

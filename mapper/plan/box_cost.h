@@ -1,19 +1,19 @@
-/* What a box costs, by arithmetic on its geometry. It is quick enough to weigh thousands of shapes. */
+/* What the synapses into a box take, by arithmetic on its shape. Axons and messages of kernels are exact. */
 #ifndef MAPPER_PLAN_BOX_COST_H
 #define MAPPER_PLAN_BOX_COST_H
 
 #include "mapper/plan/plan.h"
 
-/* All but the slots. Sets the order that takes the least memory. With NULL addresses, the channels that
- * reach the box count as one group. */
-cost box_inflow_cost(const wiring *wires, const address *addresses, box *part);
+/* Its compartments, and its kernels in the order that takes the fewest words, which this sets. Without
+ * pixel_atoms, the sources' groups are taken to suit the box. */
+usage box_kernel_use(const wiring *wires, const uint32_t *pixel_atoms, box *part);
 
-/* The messages that one kernel sends to the box when all its sources fire. */
 double box_kernel_messages(const wiring *wires, const feed *kernel, const box *part);
 
-double box_slots(const plan *of, const box *part);
+/* Whether it would make the lists of any of its kernels shorter. */
+bool can_split(const node *at, tap_split split);
 
-/* Sets the cost and the order of a piece that is a box. */
-void price_box(const plan *of, piece *part);
+/* A guess at the rows into it, if all their sources are discrete. */
+usage box_row_use(const wiring *wires, const box *part);
 
 #endif

@@ -1,365 +1,238 @@
 #include "mapper/plan/pack.h"
 
 #include <math.h>
-#include <stdlib.h>
 
-#include "mapper/plan/take.h"
+#include "mapper/plan/box_cost.h"
+#include "mapper/plan/box_slots.h"
+#include "mapper/plan/slice.h"
 
 /* Budgets that keep packing linear in the number of cores. */
-enum { TRIES_PER_GAP_SIZE = 8, TRIES_PER_PIECE = 64, PILES_PER_GAP = 8, PILES_SCANNED = 256 };
-/* Each try at a run encodes a sample, so after so many failures in a row a pile waits for the next pass. */
-enum { RUN_FAILURES = 4 };
-enum { WORDS_WORTH_A_COMPARTMENT = 2 * SPK_MAX_WORDS / SPK_MAX_COMPARTMENTS, SMALL_CUT = 16 };
+enum { TRIES_PER_GAP_SIZE = 8, TRIES_PER_PIECE = 64, BISECTIONS = 12 };
 
-/* Of a core's memory. A heavier run, cut up, needs more than its core frees. */
-static const double HEAVIEST_RUN_TO_MOVE = 0.6;
+/* Smaller gaps are left to the populations that come last. */
+enum { SMALLEST_EARLY_SLICE = 32 };
 
-typedef struct ranked {
-    double key;
-    uint32_t index;
-} ranked;
+typedef VEC(uint32_t) index_list;
 
-static int by_falling_key(const void *left, const void *right)
-{
-    const ranked *a = left, *b = right;
-    if (a->key != b->key)
-        return a->key > b->key ? -1 : 1;
-    return (a->index > b->index) - (a->index < b->index);
-}
+/* A link in the chain of the cores with one size of gap. It is stale once its core has taken more. */
+typedef struct gap_link {
+    uint32_t core, next;
+} gap_link;
 
-static void append_rest(plan *of, piece_list *list, const portion *cut)
-{
-    for (uint32_t i = 0; i < cut->rest_count; i++)
-        if (!VEC_PUSH(&of->memory, list, cut->rest[i]))
-            return;
-}
-
-void pack_run_start(plan *into, piece *run, bool closed)
-{
-    portion cut;
-    uint32_t core = (uint32_t)into->cores.count - 1;
-    if (closed || !into->cores.count || !find_portion(into, &into->cores.items[core], run, &cut)) {
-        core = plan_add_core(into);
-        if (core == NONE || !find_portion(into, &into->cores.items[core], run, &cut))
-            return;
-    }
-    plan_add_piece(into, core, cut.taken);
-    into->cores.items[core].stopped_by = cut.stopped_by;
-    if (cut.rest_count)
-        *run = cut.rest[0];
-    else
-        run->count = 0;
-}
-
-/* The cores, chained by the size of their gaps. */
-typedef struct gap_index {
-    uint32_t first[SPK_MAX_COMPARTMENTS + 1];
-    VEC(uint32_t) next;
-} gap_index;
-
-static void index_gap(plan *of, gap_index *gaps, uint32_t core)
-{
-    if (core == gaps->next.count && !VEC_PUSH(&of->memory, &gaps->next, NONE))
-        return;
-    uint32_t *first = &gaps->first[core_gap(&of->cores.items[core])];
-    gaps->next.items[core] = *first;
-    *first = core;
-}
-
-/* Takes the core out of the index. */
-static uint32_t best_fit(const plan *of, gap_index *gaps, const piece *part)
-{
-    uint32_t tries = 0;
-    for (size_t gap = (size_t)part->cost.use[SPK_COMPARTMENTS]; gap <= SPK_MAX_COMPARTMENTS; gap++) {
-        uint32_t *link = &gaps->first[gap];
-        for (int i = 0; *link != NONE && i < TRIES_PER_GAP_SIZE; i++, link = &gaps->next.items[*link]) {
-            uint32_t core = *link;
-            if (box_fits(of, &of->cores.items[core], part)) {
-                *link = gaps->next.items[core];
-                return core;
-            }
-            if (++tries == TRIES_PER_PIECE)
-                return NONE;
-        }
-    }
-    return NONE;
-}
-
-static void pack_box(plan *into, gap_index *gaps, piece part, piece_list *rest)
-{
-    uint32_t core = best_fit(into, gaps, &part);
-    if (core == NONE)
-        core = plan_add_core(into);
-    portion cut;
-    if (core == NONE || !find_portion(into, &into->cores.items[core], &part, &cut))
-        return;
-    plan_add_piece(into, core, cut.taken);
-    append_rest(into, rest, &cut);
-    index_gap(into, gaps, core);
-}
-
-static double largest_share(const cost *of)
-{
-    double share = 0;
-    for (int resource = 0; resource < COSTED; resource++)
-        share = MAX(share, of->use[resource] / resource_limit(resource, MIN_DELAY_BITS));
-    return share;
-}
-
-void pack_whole(plan *into, piece_list *pieces)
-{
-    ranked *order = POOL_NEW(&into->memory, ranked, pieces->count);
-    size_t boxes = 0, given = pieces->count;
-    for (uint32_t i = 0; !into->memory.failed && i < given; i++) {
-        piece *part = &pieces->items[i];
-        if (!part->is_run) /* long delays first, since they shrink a core */
-            order[boxes++] = (ranked){2 * plan_node(into, part->box.population)->delay_bits +
-                                          MIN(largest_share(&part->cost), 1),
-                                      i};
-        for (bool closed = false; part->is_run && part->count && !into->memory.failed; closed = true)
-            pack_run_start(into, part, closed);
-    }
-    if (into->memory.failed)
-        return;
-    qsort(order, boxes, sizeof *order, by_falling_key);
-
-    gap_index gaps = {0};
-    for (size_t gap = 0; gap <= SPK_MAX_COMPARTMENTS; gap++)
-        gaps.first[gap] = NONE;
-    for (uint32_t core = 0; core < into->cores.count && !into->memory.failed; core++)
-        index_gap(into, &gaps, core);
-    for (size_t i = 0; i < boxes && !into->memory.failed; i++)
-        pack_box(into, &gaps, pieces->items[order[i].index], pieces);
-    for (size_t i = given; i < pieces->count && !into->memory.failed; i++)
-        pack_box(into, &gaps, pieces->items[i], pieces);
-    pieces->count = 0;
-    pool_release(&into->memory, order);
-    pool_release(&into->memory, gaps.next.items);
-}
-
-/* The waiting pieces of one population. The last is the next to go. */
-typedef struct pile {
-    piece_list pieces;
-    uint32_t failures;
-} pile;
-
-typedef struct pouring {
+typedef struct packing {
     plan *into;
-    pile *piles;   /* by population */
-    ranked *order; /* the piles that have pieces, those that need most beside compartments first */
-    size_t count;
-    uint32_t least_gap;
-} pouring;
+    uint32_t target, last_with_kernels;
+    bool pouring;
+    uint32_t first_link[SPK_MAX_COMPARTMENTS + 1];
+    VEC(gap_link) links;
+    index_list waiting, deferred; /* pieces of one population; the last goes next */
+    index_list gaps;              /* cores that may have one */
+} packing;
 
-static bool pile_up(pouring *work, piece_list *pieces)
+static vacancy vacancy_of(const packing *work, uint32_t core, bool keeps_headroom)
+{
+    return (vacancy){&work->into->cores.items[core], plan_chip(work->into, core), keeps_headroom,
+                     work->pouring};
+}
+
+static void push(packing *work, index_list *list, uint32_t index)
+{
+    if (VEC_RESERVE(&work->into->memory, list, 1))
+        list->items[list->count++] = index;
+}
+
+static void note_gap(packing *work, uint32_t core)
+{
+    uint32_t gap = core_gap(work->into, &work->into->cores.items[core]);
+    if (gap && VEC_PUSH(&work->into->memory, &work->links, (gap_link){core, work->first_link[gap]}))
+        work->first_link[gap] = (uint32_t)work->links.count - 1;
+}
+
+static void seat_portion(packing *work, uint32_t index, const portion *cut, uint32_t core)
 {
     plan *into = work->into;
-    work->piles = POOL_NEW(&into->memory, pile, into->shared->wires->node_count);
-    work->order = POOL_NEW(&into->memory, ranked, pieces->count);
-    for (size_t i = 0; i < pieces->count && !into->memory.failed; i++) {
-        const piece *part = &pieces->items[i];
-        uint32_t index = piece_population(into, part);
-        cost burden = part->cost;
-        burden.use[SPK_COMPARTMENTS] = 0;
-        if (!work->piles[index].pieces.count)
-            work->order[work->count++] =
-                (ranked){largest_share(&burden) / MAX(1, part->cost.use[SPK_COMPARTMENTS]), index};
-        if (!VEC_PUSH(&into->memory, &work->piles[index].pieces, *part))
-            break;
-    }
-    if (into->memory.failed)
-        return false;
-    qsort(work->order, work->count, sizeof *work->order, by_falling_key);
-    pieces->count = 0;
-    return true;
-}
-
-/* A sliver costs messages, and a later pass can still take it. But no pass takes one whose lists, which
- * the rest needs too, would fill more of a core than its neurons do. */
-static bool is_worthwhile(const pouring *work, const core_plan *core, const piece *whole, const portion *cut)
-{
-    double taken = cut->taken.cost.use[SPK_COMPARTMENTS];
-    double added_words = cut->taken.cost.use[SPK_WORDS] - whole->cost.use[SPK_WORDS];
-    for (uint32_t i = 0; i < cut->rest_count; i++)
-        added_words += cut->rest[i].cost.use[SPK_WORDS];
-    return !cut->rest_count || (taken >= MIN(work->least_gap, core_gap(core) / 2.0) &&
-                                added_words <= WORDS_WORTH_A_COMPARTMENT * (taken + SMALL_CUT));
-}
-
-static bool pour_from(pouring *work, size_t place, uint32_t core)
-{
-    plan *into = work->into;
-    pile *from = &work->piles[work->order[place].index];
-    const piece *top = &from->pieces.items[from->pieces.count - 1];
-    portion cut;
-    const core_plan *home = &into->cores.items[core];
-    if (!find_portion(into, home, top, &cut) || !is_worthwhile(work, home, top, &cut)) {
-        from->failures += top->is_run;
-        return false;
-    }
-    from->failures = 0;
-    from->pieces.count--;
-    plan_add_piece(into, core, cut.taken);
-    append_rest(into, &from->pieces, &cut);
-    if (!from->pieces.count)
-        for (work->count--; place < work->count; place++)
-            work->order[place] = work->order[place + 1];
-    return true;
-}
-
-static bool pour_once(pouring *work, uint32_t core)
-{
-    size_t tried = 0;
-    for (size_t place = 0; place < MIN(work->count, PILES_SCANNED) && tried < PILES_PER_GAP; place++) {
-        const pile *from = &work->piles[work->order[place].index];
-        piece corner = from->pieces.items[from->pieces.count - 1];
-        kinds together = work->into->cores.items[core].kinds;
-        corner.count = corner.box.size[AXIS_CHANNEL] = 1;
-        if (from->failures >= RUN_FAILURES || !piece_kinds(work->into, &corner, &together))
-            continue;
-        if (pour_from(work, place, core))
-            return true;
-        tried++;
-    }
-    return tried == PILES_PER_GAP && work->count > tried && pour_from(work, work->count - 1, core);
-}
-
-static void pour_pass(pouring *work, ranked *cores)
-{
-    plan *into = work->into;
-    size_t count = 0;
-    for (uint32_t i = 0; i < into->cores.count; i++) {
-        const core_plan *core = &into->cores.items[i];
-        double memory_left = 1 - core_load(core, SPK_WORDS);
-        if (core_gap(core) >= work->least_gap)
-            cores[count++] = (ranked){core_gap(core) * (0.01 + memory_left), i};
-    }
-    qsort(cores, count, sizeof *cores, by_falling_key);
-    for (size_t i = 0; i < work->count; i++)
-        work->piles[work->order[i].index].failures = 0;
-    for (size_t i = 0; i < count && work->count; i++)
-        while (!into->memory.failed && core_gap(&into->cores.items[cores[i].index]) >= work->least_gap &&
-               pour_once(work, cores[i].index))
-            continue;
-}
-
-void pack_into_gaps(plan *into, piece_list *pieces)
-{
-    /* Large gaps first, so that pieces are cut as little as will do. */
-    static const uint32_t least_gaps[] = {256, 64, 16, 4, 1};
-    pouring work = {.into = into};
-    ranked *cores = POOL_NEW(&into->memory, ranked, into->cores.count);
-    if (!pile_up(&work, pieces))
+    uint32_t first_rest = (uint32_t)into->pieces.count;
+    if (!split_piece(into, index, cut))
         return;
-    double share = into->share;
-    for (size_t pass = 0; pass < COUNT_OF(least_gaps) && work.count; pass++) {
-        work.least_gap = least_gaps[pass];
-        pour_pass(&work, cores);
-        into->share = 1;
-    }
-    into->share = share;
-    for (size_t i = 0; i < work.count; i++) {
-        const piece_list *left = &work.piles[work.order[i].index].pieces;
-        for (size_t j = 0; j < left->count; j++)
-            if (!VEC_PUSH(&into->memory, pieces, left->items[j]))
-                return;
-    }
-    if (pieces->count)
-        pack_whole(into, pieces);
+    for (uint32_t rest = first_rest; rest < into->pieces.count; rest++)
+        push(work, &work->waiting, rest);
+    plan_seat_piece(into, index, core);
+    note_gap(work, core);
 }
 
-/* Memory is the hardest to find elsewhere, and a cut often doubles it. */
-static double dissolving_cost(const plan *of, const core_plan *core)
+static bool seat_in_best_fit(packing *work, uint32_t index, bool keeps_headroom)
 {
-    bool has_run = false;
-    FOR_EACH_PIECE (part, of, core)
-        has_run |= part->is_run;
-    if (has_run && core_load(core, SPK_WORDS) > HEAVIEST_RUN_TO_MOVE)
-        return INFINITY;
-    return core_load(core, SPK_COMPARTMENTS) + (has_run ? 6 : 3) * core_load(core, SPK_WORDS) +
-           0.3 * (core_load(core, SPK_INPUT_AXONS) + core_load(core, SPK_OUTPUT_SLOTS));
-}
-
-bool pack_dissolve(plan *of, uint32_t target)
-{
-    ranked *order = POOL_NEW(&of->memory, ranked, of->cores.count);
-    if (!order)
-        return false;
-    for (uint32_t i = 0; i < of->cores.count; i++)
-        order[i] = (ranked){-dissolving_cost(of, &of->cores.items[i]), i};
-    qsort(order, of->cores.count, sizeof *order, by_falling_key);
-    piece_list pieces = {0};
-    for (size_t i = 0; i + target < of->cores.count && isfinite(order[i].key); i++)
-        plan_empty_core(of, order[i].index, &pieces);
-    bool moved_runs = false;
-    for (size_t i = 0; i < pieces.count; i++)
-        moved_runs |= pieces.items[i].is_run;
-    plan_drop_empty_cores(of);
-    pack_into_gaps(of, &pieces);
-    return moved_runs;
-}
-
-/* A core's first piece is its largest, and may have filled it exactly. It is not cut for the sake of others.
- */
-static bool first_may_stay(const piece_list *own, spk_resource short_of)
-{
-    bool others_use = false;
-    for (size_t i = 1; i < own->count; i++)
-        others_use |= own->items[i].cost.use[short_of] >= 1;
-    return others_use && own->items[0].cost.use[short_of] / own->items[0].scale.of[short_of] <=
-                             resource_limit(short_of, MIN_DELAY_BITS) + 0.5;
-}
-
-/* A run's memory has a floor, a word for each source, which a correction must not lift over the limit. So a
- * run that building found too long loses only a bounded share at a time, and the rest starts afresh. */
-static bool keep_portion(plan *of, uint32_t core, piece part, portion *cut)
-{
-    const core_plan *home = &of->cores.items[core];
-    double over = part.cost.use[SPK_WORDS] / SPK_MAX_WORDS;
-    bool bounded = part.is_run && home->first_piece == NONE && over > 1 && part.scale.of[SPK_WORDS] > 1;
-    piece tried = part;
-    if (bounded) {
-        tried.count = MAX(1, (uint32_t)(part.count / (over * over)));
-        tried.scale.of[SPK_WORDS] = 1;
-    }
-    tried.guess = tried.count;
-    if (!find_portion(of, home, &tried, cut)) {
-        *cut = (portion){.rest = {part}, .rest_count = 1};
-        return false;
-    }
-    if (bounded && cut->taken.count < part.count) {
-        cut->rest[0] = tried;
-        cut->rest[0].first += cut->taken.count;
-        cut->rest[0].count = part.count - cut->taken.count;
-        cut->rest_count = 1;
-    }
-    return true;
-}
-
-void pack_relieve(plan *of)
-{
-    piece_list evicted = {0}, own = {0};
-    of->share = 1;
-    for (uint32_t core = 0; core < of->cores.count; core++) {
-        if (core_peak_load(&of->cores.items[core]) <= 1)
-            continue;
-        spk_resource short_of = core_tightest(&of->cores.items[core]);
-        uint8_t sealed = of->cores.items[core].sealed;
-        own.count = 0;
-        plan_empty_core(of, core, &own);
-
-        size_t kept = first_may_stay(&own, short_of);
-        if (kept)
-            plan_add_piece(of, core, own.items[0]);
-        for (size_t i = kept; i < own.count; i++) {
-            portion cut;
-            if (keep_portion(of, core, own.items[i], &cut))
-                plan_add_piece(of, core, cut.taken);
-            append_rest(of, &evicted, &cut);
+    plan *into = work->into;
+    piece *part = &into->pieces.items[index];
+    uint32_t tries = 0;
+    for (uint32_t gap = (uint32_t)part->kernels.of[SPK_COMPARTMENTS]; gap <= SPK_MAX_COMPARTMENTS; gap++) {
+        uint32_t *link = &work->first_link[gap];
+        for (int i = 0; *link != NONE && i < TRIES_PER_GAP_SIZE && tries < TRIES_PER_PIECE;) {
+            gap_link *at = &work->links.items[*link];
+            uint32_t core = at->core;
+            if (core_gap(into, &into->cores.items[core]) != gap) {
+                *link = at->next;
+            } else if (piece_fits(into, vacancy_of(work, core, keeps_headroom), part)) {
+                plan_seat_piece(into, index, core);
+                note_gap(work, core);
+                return true;
+            } else {
+                link = &at->next;
+                i++, tries++;
+            }
         }
-        of->cores.items[core].stopped_by = short_of;
-        of->cores.items[core].sealed = sealed | (short_of != SPK_OUTPUT_SLOTS) << short_of;
     }
-    if (evicted.count)
-        pack_into_gaps(of, &evicted);
+    return false;
+}
+
+/* What finds no core, with at most so many, still waits afterwards. */
+static void seat_whole(packing *work, uint32_t most_cores)
+{
+    plan *into = work->into;
+    while (work->waiting.count && !into->memory.failed) {
+        uint32_t index = work->waiting.items[--work->waiting.count], core;
+        portion cut;
+        if (seat_in_best_fit(work, index, into->cores.count < work->target))
+            continue;
+        if (into->cores.count >= most_cores) {
+            push(work, &work->deferred, index);
+        } else if ((core = plan_add_core(into)) != NONE) {
+            /* The menus have seen to the headroom of a box alone. */
+            find_portion(into, vacancy_of(work, core, false), &into->pieces.items[index], &cut);
+            push(work, &work->gaps, core);
+            seat_portion(work, index, &cut, core);
+        }
+    }
+    while (work->deferred.count)
+        push(work, &work->waiting, work->deferred.items[--work->deferred.count]);
+}
+
+/* The compartments that a core has room for, of pieces like this one. */
+static double room_for(const plan *of, const core_plan *core, const usage *like)
+{
+    double room = core_gap(of, core);
+    for (int resource = SPK_WORDS; resource < SUMMED; resource++)
+        if (like->of[resource] > 0)
+            room = MIN(room, (core->capacity[resource] - core->use.of[resource]) / like->of[resource] *
+                                 like->of[SPK_COMPARTMENTS]);
+    return room;
+}
+
+static void pour_into(packing *work, uint32_t core, const usage *like, uint32_t least, bool keeps_headroom)
+{
+    plan *into = work->into;
+    while (work->waiting.count && !into->memory.failed &&
+           room_for(into, &into->cores.items[core], like) >= least) {
+        uint32_t index = work->waiting.items[--work->waiting.count];
+        portion cut;
+        if (seat_in_best_fit(work, index, keeps_headroom))
+            continue;
+        if (!find_portion(into, vacancy_of(work, core, keeps_headroom), &into->pieces.items[index], &cut) ||
+            (cut.rest_count && 2 * cut.taken.use.of[SPK_COMPARTMENTS] < least)) {
+            work->waiting.count++;
+            return;
+        }
+        seat_portion(work, index, &cut, core);
+    }
+}
+
+static void pour(packing *work, uint32_t smallest, bool keeps_headroom)
+{
+    plan *into = work->into;
+    piece model = into->pieces.items[work->waiting.items[work->waiting.count - 1]];
+    usage like = model.kernels;
+    for (model.box.split++; model.box.split < TAP_SPLITS; model.box.split++)
+        if (can_split(plan_node(into, model.box.population), model.box.split))
+            like.of[SPK_WORDS] =
+                box_kernel_use(into->shared->wires, into->pixel_atoms, &model.box).of[SPK_WORDS];
+    work->pouring = true;
+    like.of[SPK_OUTPUT_SLOTS] = box_kernel_slots(into, &model.box, 0) + box_row_slots(into, &model.box);
+    for (uint32_t least = SPK_MAX_COMPARTMENTS / 2; least >= smallest && work->waiting.count; least /= 2) {
+        size_t kept = 0;
+        for (size_t i = 0; i < work->gaps.count; i++) {
+            uint32_t core = work->gaps.items[kept] = work->gaps.items[i];
+            pour_into(work, core, &like, least, keeps_headroom);
+            kept += core_gap(into, &into->cores.items[core]) > 0;
+        }
+        work->gaps.count = kept;
+    }
+    work->pouring = false;
+}
+
+static void pack_population(packing *work, uint32_t index, uint32_t most_cores)
+{
+    plan *into = work->into;
+    const tiling *grid = &into->tilings[index];
+    for (uint32_t cell = into->spread[index]; cell--;)
+        for (uint32_t i = grid->first_piece[cell]; i != NONE; i = into->pieces.items[i].next_in_cell)
+            if (into->pieces.items[i].core == NONE)
+                push(work, &work->waiting, i);
+    seat_whole(work, most_cores);
+    bool last = !plan_node(into, index)->kernels_in || index == work->last_with_kernels;
+    if (work->waiting.count && !last)
+        pour(work, SMALLEST_EARLY_SLICE, true);
+    if (work->waiting.count)
+        pour(work, last ? 1 : SMALLEST_EARLY_SLICE, false);
+    seat_whole(work, NONE);
+}
+
+/* The compartments that can be filled with neurons of so many slots each. */
+static double room_at(const packing *work, double slots)
+{
+    const plan *into = work->into;
+    const double *limit = into->shared->chip.of;
+    double room = (double)(work->target - MIN(work->target, into->cores.count)) *
+                  MIN(limit[SPK_COMPARTMENTS], floor(limit[SPK_OUTPUT_SLOTS] / slots));
+    for (const core_plan *core = into->cores.items; core < into->cores.items + into->cores.count; core++)
+        room += MAX(0, floor(room_for(into, core,
+                                      &(usage){.of = {[SPK_COMPARTMENTS] = 1, [SPK_OUTPUT_SLOTS] = slots}})));
+    return room;
+}
+
+/* Neurons that nothing feeds cost nothing to spread. They claim as many slots as there are to go round, up to
+ * those of discrete axons, which spares their targets the padding of groups. */
+static void share_out_slots(const packing *work)
+{
+    plan *into = work->into;
+    const wiring *wires = into->shared->wires;
+    double compartments = 0, low = 0, high = 0;
+    for (uint32_t i = 0; i < wires->node_count; i++) {
+        if (wires->nodes[i].tiled && !wires->nodes[i].kernels_in) {
+            compartments += wires->nodes[i].pop->size;
+            high = MAX(high, row_slots(into, i, 1, 1, SPK_DISCRETE));
+        }
+    }
+    for (int i = 0; high > 0 && i < BISECTIONS; i++) {
+        double slots = i ? (low + high) / 2 : high;
+        *(room_at(work, slots) >= compartments + (double)into->cores.count ? &low : &high) = slots;
+    }
+    for (uint32_t i = 0; i < wires->node_count; i++)
+        if (wires->nodes[i].tiled && !wires->nodes[i].kernels_in && !into->pixel_atoms[i] &&
+            into->tilings[i].row_slots == 0)
+            into->tilings[i].row_slots = MIN(low, row_slots(into, i, 1, 1, SPK_DISCRETE));
+}
+
+void pack_pieces(plan *into, uint32_t target, bool cut_kernels)
+{
+    const wiring *wires = into->shared->wires;
+    packing work = {.into = into, .target = target};
+    for (size_t gap = 0; gap <= SPK_MAX_COMPARTMENTS; gap++)
+        work.first_link[gap] = NONE;
+    for (uint32_t core = 0; core < into->cores.count; core++) {
+        note_gap(&work, core);
+        push(&work, &work.gaps, core);
+    }
+    for (const uint32_t *i = wires->upstream; i < wires->upstream + wires->node_count; i++)
+        work.last_with_kernels = wires->nodes[*i].kernels_in ? *i : work.last_with_kernels;
+    /* Long delays go first, since they shrink a core. */
+    for (unsigned bits = MAX_DELAY_BITS; bits >= MIN_DELAY_BITS; bits--)
+        for (const uint32_t *i = wires->upstream;
+             i < wires->upstream + wires->node_count && !into->memory.failed; i++)
+            if (wires->nodes[*i].kernels_in && wires->nodes[*i].delay_bits == bits)
+                pack_population(&work, *i, cut_kernels ? target : NONE);
+    share_out_slots(&work);
+    for (const uint32_t *i = wires->upstream; i < wires->upstream + wires->node_count && !into->memory.failed;
+         i++)
+        if (wires->nodes[*i].tiled && !wires->nodes[*i].kernels_in)
+            pack_population(&work, *i, target);
 }

@@ -1,183 +1,154 @@
 #include "mapper/plan/plan.h"
 
-#include <math.h>
-#include <string.h>
+#include "base/error.h"
+#include "base/job.h"
 
-/* Placement keeps a neuron's few targets on its chip. It cannot do so with many, nor for a box, all of whose
- * targets may be on the next chip. */
-static const double LEAST_OFF_CHIP_SHARE = 0.2, FAN_THAT_SPREADS = 32;
-
-bool plan_start(plan *made, planner *shared, double cores_guessed)
+bool planner_start(planner *shared, const wiring *wires, const spk_job *job, spk_error *err)
 {
-    const wiring *wires = shared->wires;
-    *made = (plan){.shared = shared, .share = 1, .chips = MAX(1, ceil(cores_guessed / SPK_CORES_PER_CHIP))};
-    made->addresses = POOL_NEW(&made->memory, address, wires->node_count);
-    made->outflows = POOL_NEW(&made->memory, outflow, wires->node_count);
-    if (made->memory.failed)
-        return false;
-    for (uint32_t i = 0; i < wires->node_count; i++) {
-        const node *at = &wires->nodes[i];
-        made->addresses[i] = (address){.atoms = at->kernels_out ? MIN(at->pop->channels, POP32_ATOMS) : 1,
-                                       .by_pixel = at->kernels_out};
-        made->outflows[i].finest_cut = made->addresses[i].atoms;
-    }
-    return true;
+    *shared = (planner){.wires = wires,
+                        .job = job,
+                        .chip = {.pop16_axons = POP16_AXONS, .cores = SPK_CORES_PER_CHIP},
+                        .space_count = job_threads(job)};
+    for (int resource = 0; resource < SUMMED; resource++)
+        shared->chip.of[resource] = resource_limit(resource, MIN_DELAY_BITS);
+    shared->spaces = POOL_NEW(&shared->memory, workspace, (size_t)shared->space_count);
+    for (int i = 0; shared->spaces && i < shared->space_count; i++)
+        workspace_start(&shared->spaces[i]);
+    return shared->spaces || fail_memory(err);
 }
 
-bool plan_copy(plan *made, const plan *model)
+void planner_free(planner *shared)
 {
-    if (!plan_start(made, model->shared, model->chips * SPK_CORES_PER_CHIP) ||
-        !VEC_RESERVE(&made->memory, &made->pieces, model->pieces.count) ||
-        !VEC_RESERVE(&made->memory, &made->cores, model->cores.count))
-        return false;
-    uint32_t populations = model->shared->wires->node_count;
-    made->sequence = model->sequence;
-    made->share = model->share;
-    memcpy(made->addresses, model->addresses, populations * sizeof *made->addresses);
-    memcpy(made->outflows, model->outflows, populations * sizeof *made->outflows);
-    for (; made->pieces.count < model->pieces.count; made->pieces.count++)
-        made->pieces.items[made->pieces.count] = model->pieces.items[made->pieces.count];
-    for (; made->cores.count < model->cores.count; made->cores.count++)
-        made->cores.items[made->cores.count] = model->cores.items[made->cores.count];
-    return true;
+    for (int i = 0; shared->spaces && i < shared->space_count; i++)
+        pool_free(&shared->spaces[i].memory);
+    pool_free(&shared->memory);
 }
 
-static const core_plan EMPTY_CORE = {.first_piece = NONE, .design = NONE};
+bool plan_start(plan *made, const planner *shared, prices asked)
+{
+    uint32_t populations = shared->wires->node_count;
+    *made = (plan){.shared = shared, .prices = asked};
+    made->tilings = POOL_NEW(&made->memory, tiling, populations);
+    made->pixel_atoms = POOL_NEW(&made->memory, uint32_t, populations);
+    made->spread = POOL_NEW(&made->memory, uint32_t, populations);
+    return VEC_RESERVE(&made->memory, &made->cores, 1) && !made->memory.failed;
+}
 
 uint32_t plan_add_core(plan *to)
 {
-    return VEC_PUSH(&to->memory, &to->cores, EMPTY_CORE) ? (uint32_t)to->cores.count - 1 : NONE;
+    core_plan empty = {.first_piece = NONE, .first_loose = to->loose_count, .design = NONE};
+    for (int resource = 0; resource < SUMMED; resource++)
+        empty.capacity[resource] = to->shared->chip.of[resource];
+    return VEC_PUSH(&to->memory, &to->cores, empty) ? (uint32_t)to->cores.count - 1 : NONE;
 }
 
-static void add_cost(cost *sum, const cost *more)
-{
-    for (int resource = 0; resource < COSTED; resource++)
-        sum->use[resource] += more->use[resource];
-    sum->messages += more->messages;
-}
-
-void plan_add_piece(plan *to, uint32_t core, piece added)
+void plan_seat_piece(plan *to, uint32_t index, uint32_t core)
 {
     core_plan *home = &to->cores.items[core];
-    added.next = home->first_piece;
-    if (!VEC_PUSH(&to->memory, &to->pieces, added))
-        return;
-    home->first_piece = (uint32_t)to->pieces.count - 1;
+    piece *part = &to->pieces.items[index];
+    part->core = core;
+    part->next_on_core = home->first_piece;
+    home->first_piece = index;
     home->design = NONE;
-    home->strides |= piece_strides(to, &added);
-    add_cost(&home->cost, &added.cost);
-    piece_kinds(to, &added, &home->kinds);
+    home->strides |= piece_strides(to, part);
+    usage_add(&home->use, &part->use, 1);
+    box_kinds(to, &part->box, &home->kinds);
 }
 
-void plan_empty_core(plan *of, uint32_t core, piece_list *list)
+void plan_sum_core(const plan *of, core_plan *core)
 {
-    size_t count = 0;
-    FOR_EACH_PIECE (part, of, &of->cores.items[core])
-        count++;
-    if (!VEC_RESERVE(&of->memory, list, count))
-        return;
-    list->count += count;
-    piece *place = list->items + list->count;
-    FOR_EACH_PIECE (part, of, &of->cores.items[core])
-        *--place = *part;
-    of->cores.items[core] = EMPTY_CORE;
+    core->use = core->rows;
+    core->kinds = (kinds){0};
+    core->strides = 0;
+    uint32_t index = 0;
+    for (uint32_t i = 0; i < core->loose_count; i++) {
+        uint32_t neuron = of->loose[core->first_loose + i];
+        const node *at = plan_node(of, index = wiring_population_near(of->shared->wires, neuron, index));
+        node_add_kind(at, neuron - at->pop->first, &core->kinds);
+        core->use.of[SPK_COMPARTMENTS] += node_compartments(at);
+        core->strides |= 1U << node_compartments(at);
+    }
+    FOR_EACH_PIECE (part, of, core) {
+        usage_add(&core->use, &part->kernels, 1);
+        box_kinds(of, &part->box, &core->kinds);
+        core->strides |= piece_strides(of, part);
+    }
 }
 
-void plan_drop_empty_cores(plan *of)
+usage plan_total(const plan *of)
 {
-    size_t kept = 0;
+    usage total = {0};
     for (size_t i = 0; i < of->cores.count; i++)
-        if (of->cores.items[i].first_piece != NONE)
-            of->cores.items[kept++] = of->cores.items[i];
-    of->cores.count = kept;
-}
-
-void plan_sum_costs(const plan *of, core_plan *core)
-{
-    core->cost = (cost){0};
-    FOR_EACH_PIECE (part, of, core)
-        add_cost(&core->cost, &part->cost);
-}
-
-cost plan_total(const plan *of)
-{
-    cost total = {0};
-    for (size_t i = 0; i < of->cores.count; i++)
-        add_cost(&total, &of->cores.items[i].cost);
+        usage_add(&total, &of->cores.items[i].use, 1);
     return total;
 }
 
-const core_plan *plan_overloaded_core(const plan *of)
+bool core_has_rows(const plan *of, const core_plan *core)
 {
-    for (size_t i = of->cores.count; i--;)
-        if (core_peak_load(&of->cores.items[i]) > 1)
-            return &of->cores.items[i];
-    return NULL;
+    FOR_EACH_PIECE (part, of, core)
+        if (node_has_rows(plan_node(of, part->box.population)))
+            return true;
+    return core->loose_count;
 }
 
-bool piece_kinds(const plan *of, const piece *part, kinds *set)
+bool box_kinds(const plan *of, const box *part, kinds *set)
 {
-    if (part->is_run) {
-        for (const neuron_ref *ref = of->sequence + part->first;
-             ref < of->sequence + part->first + part->count; ref++)
-            if (!node_add_kind(plan_node(of, ref->population), ref->neuron, set))
-                return false;
-        return true;
-    }
-    const node *at = plan_node(of, part->box.population);
+    const node *at = plan_node(of, part->population);
     if (at->kinds_fit)
         return kinds_merge(set, &at->kinds);
-    for (uint32_t i = 0; i < part->box.size[AXIS_CHANNEL]; i++) {
-        uint32_t neuron = neuron_at(at->pop, 0, part->box.origin[AXIS_CHANNEL] + i);
+    if (at->neuron_layer) {
+        kinds layer = at->layer_kinds[part->layer];
+        layer.delay_bits = at->delay_bits;
+        return kinds_merge(set, &layer);
+    }
+    for (uint32_t i = 0; i < part->size[AXIS_CHANNEL]; i++) {
+        uint32_t neuron = node_neuron(at, 0, part->origin[AXIS_CHANNEL] + i);
         if (!kinds_add(set, neuron_profile(at->pop, neuron), at->delay_bits))
             return false;
     }
     return true;
 }
 
-uint32_t piece_population(const plan *of, const piece *part)
-{
-    return part->is_run ? of->sequence[part->first].population : part->box.population;
-}
-
 uint32_t piece_strides(const plan *of, const piece *part)
 {
-    uint32_t stride = node_compartments(plan_node(of, piece_population(of, part)));
-    return part->cost.use[SPK_WORDS] > 0 ? 1U << stride * (part->is_run ? 1 : part->box.order.stride) : 0;
+    uint32_t stride = node_compartments(plan_node(of, part->box.population)) * part->box.order.stride;
+    return part->use.of[SPK_WORDS] > 0 ? 1U << stride : 0;
 }
 
-double core_load(const core_plan *core, spk_resource resource)
+uint32_t box_neuron(const plan *of, const box *part, uint32_t i)
 {
-    double used = resource == SPK_THRESHOLDS ? core->kinds.threshold_count
-                  : resource == SPK_PROFILES ? core->kinds.profile_use
-                  : resource == SPK_FORMATS  ? 0
-                                             : core->cost.use[resource];
-    return used / resource_limit(resource, kinds_delay_bits(&core->kinds));
+    const node *at = plan_node(of, part->population);
+    uint32_t pixel = i / part->size[AXIS_CHANNEL];
+    uint32_t y = part->origin[AXIS_Y] + pixel / part->size[AXIS_X];
+    uint32_t x = part->origin[AXIS_X] + pixel % part->size[AXIS_X];
+    uint32_t neuron =
+        node_neuron(at, y * at->pop->width + x, part->origin[AXIS_CHANNEL] + i % part->size[AXIS_CHANNEL]);
+    return node_in_layer(at, neuron, part->layer) ? at->pop->first + neuron : NONE;
 }
 
-spk_resource core_tightest(const core_plan *core)
+bool box_is_empty(const plan *of, const box *part)
+{
+    for (uint32_t i = 0; i < box_neurons(part); i++)
+        if (box_neuron(of, part, i) != NONE)
+            return false;
+    return true;
+}
+
+double core_load(const plan *of, const core_plan *core, spk_resource resource)
+{
+    if (resource == SPK_COMPARTMENTS)
+        return core->use.of[resource] / chip_compartments(&of->shared->chip, kinds_delay_bits(&core->kinds));
+    if (resource == SPK_THRESHOLDS || resource == SPK_PROFILES)
+        return (double)(resource == SPK_THRESHOLDS ? core->kinds.threshold_count : core->kinds.profile_use) /
+               resource_limit(resource, MIN_DELAY_BITS);
+    return resource == SPK_FORMATS ? 0 : core->use.of[resource] / core->capacity[resource];
+}
+
+spk_resource core_tightest(const plan *of, const core_plan *core)
 {
     spk_resource tightest = SPK_COMPARTMENTS;
-    for (int resource = 1; resource < COSTED; resource++)
-        if (core_load(core, resource) > core_load(core, tightest))
+    for (int resource = SPK_WORDS; resource < SUMMED; resource++)
+        if (core_load(of, core, resource) > core_load(of, core, tightest))
             tightest = resource;
     return tightest;
-}
-
-spk_resource core_pressure(const core_plan *core)
-{
-    spk_resource tightest = core_tightest(core);
-    if (core_load(core, tightest) <= 1 && core->stopped_by != SPK_COMPARTMENTS)
-        return core->stopped_by;
-    return core_load(core, tightest) > PRESSING_LOAD ? tightest : SPK_COMPARTMENTS;
-}
-
-double plan_axon_slots(const plan *of, uint32_t population_index)
-{
-    const outflow *sent = &of->outflows[population_index];
-    double spread = MIN(1, MAX(LEAST_OFF_CHIP_SHARE, (sent->to_boxes + sent->to_runs) / FAN_THAT_SPREADS));
-    if (plan_node(of, population_index)->tiled)
-        spread = 1;
-    return axon_slots(address_axon_type(&of->addresses[population_index]), false) +
-           spread * (1 - 1 / of->chips);
 }

@@ -1,4 +1,4 @@
-/* A plan says which neurons share each core. Its costs are estimates, until building corrects them. */
+/* The planner's one state: the core of each box and each loose neuron, and what each core uses. */
 #ifndef MAPPER_PLAN_PLAN_H
 #define MAPPER_PLAN_PLAN_H
 
@@ -8,89 +8,87 @@
 #define NONE UINT32_MAX
 
 /* The resources that add up are those before SPK_FORMATS. */
-enum { COSTED = SPK_FORMATS };
+enum { SUMMED = SPK_FORMATS };
 
-/* Lists that need too many formats count as too long: the cure is the same, fewer neurons on the core. */
-enum { WORDS_WITHOUT_FORMATS = 3 * SPK_MAX_WORDS / 2 };
-
-/* Real cost over estimate. */
-typedef struct correction {
-    float of[COSTED];
-} correction;
-
-#define NO_CORRECTION ((correction){{1, 1, 1, 1}})
-
-typedef struct cost {
-    double use[COSTED];
+typedef struct usage {
+    double of[SUMMED];
     double messages; /* received when every source fires once */
-} cost;
+} usage;
 
-typedef struct neuron_ref {
-    uint32_t population, neuron;
-} neuron_ref;
+/* All that the planner knows of the chip, beside the kinds that a core holds. */
+typedef struct chip_limits {
+    double of[SUMMED]; /* compartments at the fewest delay bits */
+    uint32_t pop16_axons, cores;
+} chip_limits;
 
-/* A box of a tiled population, or a run of the sequence of all other neurons. The runs of a core share their
- * lists, so each costs what it adds to those before it. */
+/* What a unit of each resource is worth, in messages. */
+typedef struct prices {
+    double of[SUMMED];
+    /* The share of each resource that a core's worth of empty compartments keeps for the boxes to come. */
+    double headroom[SUMMED];
+} prices;
+
+/* A box on a core. */
 typedef struct piece {
-    bool is_run;
-    uint32_t first, count; /* a run */
-    uint32_t guess;        /* how much of the run an empty core takes; 0 if unknown */
     box box;
-    cost cost;
-    correction scale; /* what building has shown */
-    uint32_t next;    /* on the same core */
+    usage kernels; /* its compartments, and what its kernels in and out take */
+    usage use;     /* the same with a guess at its rows, which are counted only once all have cores */
+    uint32_t core, next_on_core, next_in_cell;
 } piece;
 
 typedef struct core_plan {
-    uint32_t first_piece;
-    uint32_t design; /* NONE until it is built, and again once it changes */
-    cost cost;
+    uint32_t first_piece, first_loose, loose_count;
+    usage use, rows; /* all of it, and the part that rows take */
+    /* What it can hold. This differs from the chip's limits once it has been built, by what counts missed. */
+    double capacity[SUMMED];
+    double real[SUMMED]; /* what it took when it was last built */
+    bool lacks_formats;
     kinds kinds;
-    uint32_t strides; /* a bit for each that its lists have */
-    uint8_t sealed;   /* a bit for each resource that it was over: what it gave up must not come back */
-    spk_resource stopped_by; /* what last kept it from taking more, if not the compartments */
+    uint32_t strides;     /* a bit for each that its lists have */
+    uint32_t design;      /* NONE until it is built, and again once it changes */
+    uint64_t groups_hash; /* of the groups that send to it */
 } core_plan;
 
-/* What a population sends, in axons per neuron. */
-typedef struct outflow {
-    double to_boxes, to_runs;
-    const uint32_t *group_to_runs; /* by group; NULL if there are none */
-    uint32_t finest_cut;           /* channels that a consumer's boxes keep together */
-} outflow;
+/* A tiled population is a grid of cells of one shape. A cell is one piece, or several once it is cut. */
+typedef struct tiling {
+    box shape;
+    uint32_t cells[AXES];
+    uint32_t *first_piece; /* by cell */
+    double row_slots;      /* that a neuron is known to need for its rows */
+} tiling;
 
 /* What all plans for one wiring share. */
 typedef struct planner {
     pool memory;
     const wiring *wires;
     const spk_job *job;
+    chip_limits chip;
     workspace *spaces; /* by worker */
     int space_count;
-    /* What building an earlier plan has shown. */
-    correction *box_scales; /* by population */
-    correction run_scale;
 } planner;
 
 /* After a failed allocation, memory.failed is set and the plan is incomplete. */
 typedef struct plan {
     pool memory;
-    planner *shared;
-    const neuron_ref *sequence;
-    address *addresses; /* by population */
-    outflow *outflows;  /* by population */
+    const planner *shared;
+    VEC(core_plan) cores; /* they fill the chips in this order, unless placement finds a better one */
+    uint32_t *loose;      /* neurons across populations, core by core */
+    uint32_t loose_count;
     VEC(piece) pieces;
-    VEC(core_plan) cores;
-    /* The part of its memory, axons and slots that a core may use while its compartments are empty. The rest
-     * is kept for the neurons that will fill them. */
-    double share;
-    double chips; /* a guess, for the slots of axons between them */
+    tiling *tilings;       /* by population */
+    uint32_t *pixel_atoms; /* as in address_book */
+    uint32_t *spread;      /* by population: the cores that it is on, or about so many */
+    uint32_t chips;        /* expected */
+    prices prices;
+    double
+        group_cost; /* the memory that its groups take for the axons or slots that they save, both in cores */
+    struct word_table *words; /* filled at the first count, so that later ones agree with it */
 } plan;
-
-typedef VEC(piece) piece_list;
 
 /* Runs the statement after it for each piece of a core. */
 #define FOR_EACH_PIECE(name, of_plan, core)                                                                  \
     for (piece * (name) = plan_piece(of_plan, (core)->first_piece); name;                                    \
-         (name) = plan_piece(of_plan, (name)->next))
+         (name) = plan_piece(of_plan, (name)->next_on_core))
 
 static inline piece *plan_piece(const plan *of, uint32_t index)
 {
@@ -102,62 +100,70 @@ static inline const node *plan_node(const plan *of, uint32_t population_index)
     return &of->shared->wires->nodes[population_index];
 }
 
-static inline piece new_box(const planner *shared, box part)
+static inline uint32_t plan_chip(const plan *of, uint32_t core)
 {
-    return (piece){.box = part, .scale = shared->box_scales[part.population]};
+    return core / of->shared->chip.cores;
 }
 
-static inline piece new_run(const planner *shared, uint32_t first, uint32_t count)
+static inline uint32_t chip_compartments(const chip_limits *chip, unsigned delay_bits)
 {
-    return (piece){.is_run = true, .first = first, .count = count, .scale = shared->run_scale};
+    return (uint32_t)chip->of[SPK_COMPARTMENTS] >> (delay_bits - MIN_DELAY_BITS);
 }
 
-/* Without cores, and with each neuron a group of its own unless a kernel reads it. */
-bool plan_start(plan *made, planner *shared, double cores_guessed);
-/* The arrays that addresses and outflows point to belong to the planner, and are shared. */
-bool plan_copy(plan *made, const plan *model);
+static inline void usage_add(usage *sum, const usage *more, double times)
+{
+    for (int resource = 0; resource < SUMMED; resource++)
+        sum->of[resource] += times * more->of[resource];
+    sum->messages += times * more->messages;
+}
+
+/* The caller frees the planner and the plan's pool, also after a failure. */
+bool planner_start(planner *shared, const wiring *wires, const spk_job *job, spk_error *err);
+void planner_free(planner *shared);
+bool plan_start(plan *made, const planner *shared, prices asked);
 
 /* Returns its index, or NONE. */
 uint32_t plan_add_core(plan *to);
 /* The core's kinds must have room for the piece's. */
-void plan_add_piece(plan *to, uint32_t core, piece added);
-/* Moves a core's pieces to the end of the list, in the order in which they came. */
-void plan_empty_core(plan *of, uint32_t core, piece_list *list);
-void plan_drop_empty_cores(plan *of);
-/* After a change to the costs of its pieces. */
-void plan_sum_costs(const plan *of, core_plan *core);
-cost plan_total(const plan *of);
-/* The last one that is over a limit, or NULL. */
-const core_plan *plan_overloaded_core(const plan *of);
+void plan_seat_piece(plan *to, uint32_t index, uint32_t core);
+/* Sets a core's compartments, kinds and use from what is on it, and from its `rows`. */
+void plan_sum_core(const plan *of, core_plan *core);
+usage plan_total(const plan *of);
+bool core_has_rows(const plan *of, const core_plan *core);
 
-/* Adds the piece's kinds to the set; false if a core could not hold them. */
-bool piece_kinds(const plan *of, const piece *part, kinds *set);
-uint32_t piece_population(const plan *of, const piece *part);
+/* Adds the box's kinds to the set; false if a core could not hold them. */
+bool box_kinds(const plan *of, const box *part, kinds *set);
 /* As in core_plan. */
 uint32_t piece_strides(const plan *of, const piece *part);
+/* The box's neuron number `i` across populations, by pixel and then by channel; NONE if it is another
+ * layer's. */
+uint32_t box_neuron(const plan *of, const box *part, uint32_t i);
+bool box_is_empty(const plan *of, const box *part);
 
-/* The used part of a core's resource. */
-double core_load(const core_plan *core, spk_resource resource);
-/* Of those that add up. */
-spk_resource core_tightest(const core_plan *core);
+/* The used part of what a core can hold. */
+double core_load(const plan *of, const core_plan *core, spk_resource resource);
+/* The summed resource with the highest load. */
+spk_resource core_tightest(const plan *of, const core_plan *core);
 
-/* A resource presses on a core when this much of it is used. */
-#define PRESSING_LOAD 0.8
-
-/* What keeps a core from taking more; the compartments if nothing else does. */
-spk_resource core_pressure(const core_plan *core);
-
-static inline double core_peak_load(const core_plan *core)
+static inline bool core_is_over(const plan *of, const core_plan *core)
 {
-    return core_load(core, core_tightest(core));
+    return core_load(of, core, core_tightest(of, core)) > 1;
 }
 
-static inline uint32_t core_gap(const core_plan *core)
+/* Words are estimates with a margin, so a core that seems this much too full is built before it is judged. */
+#define WORDS_IN_DOUBT 0.015
+
+/* By how much it is surely too full; 0 if it may fit. */
+static inline double core_overload(const plan *of, const core_plan *core)
 {
-    return kinds_compartment_limit(&core->kinds) - (uint32_t)core->cost.use[SPK_COMPARTMENTS];
+    double links = MAX(core_load(of, core, SPK_INPUT_AXONS), core_load(of, core, SPK_OUTPUT_SLOTS));
+    return MAX(1, MAX(links, core_load(of, core, SPK_WORDS) - WORDS_IN_DOUBT)) - 1;
 }
 
-/* Slots that an output axon of this population takes, with the chance that it leaves the chip. */
-double plan_axon_slots(const plan *of, uint32_t population_index);
+static inline uint32_t core_gap(const plan *of, const core_plan *core)
+{
+    return chip_compartments(&of->shared->chip, kinds_delay_bits(&core->kinds)) -
+           (uint32_t)core->use.of[SPK_COMPARTMENTS];
+}
 
 #endif

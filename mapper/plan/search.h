@@ -1,18 +1,23 @@
-/* The search for the plan with the fewest cores, and then the fewest messages. */
+/* The search for the fewest cores. */
 #ifndef MAPPER_PLAN_SEARCH_H
 #define MAPPER_PLAN_SEARCH_H
 
-#include "mapper/plan/plan.h"
+#include "mapper/plan/count.h"
+#include "mapper/plan/loose.h"
+#include "mapper/plan/menu.h"
 
-/* Above this, traffic between chips and the time to map matter more than the last core. */
-enum { MANY_CHIPS = 16 };
+/* One of zeros is empty. */
+typedef struct plan_search {
+    pool memory;
+    const planner *shared;
+    shape_menu *menus; /* by population */
+    loose_cut loose;
+    plan best;       /* a few of its cores may be a little over their limits */
+    row_count count; /* of the best plan, once the search has ended */
+} plan_search;
 
-/* The caller frees the planner, also after a failure. */
-bool planner_start(planner *shared, const wiring *wires, const spk_job *job, spk_error *err);
-void planner_free(planner *shared);
-
-/* `least_cores` is the lower bound. Plans with up to `enough_cores` count as equals. The caller frees the
- * plan's pool, also after a failure. */
-bool search_plan(planner *shared, uint32_t least_cores, uint32_t enough_cores, plan *best, spk_error *err);
+/* Stops at `enough` cores. The caller frees the search, also after a failure. */
+bool search_plan(plan_search *made, const planner *shared, uint32_t enough, spk_error *err);
+void search_free(plan_search *made);
 
 #endif

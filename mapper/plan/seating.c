@@ -6,29 +6,33 @@ static int compare_axes(const uint32_t *a, const uint32_t *b)
 {
     for (int axis = AXES; axis--;)
         if (a[axis] != b[axis])
-            return a[axis] < b[axis] ? -1 : 1;
+            return COMPARE(a[axis], b[axis]);
     return 0;
 }
 
-static int by_population_and_shape(const void *left, const void *right)
+static int by_words_and_shape(const void *left, const void *right)
 {
     const seated_box *first = left, *second = right;
     const box *a = &first->box, *b = &second->box;
-    if (first->has_kernels != second->has_kernels)
-        return first->has_kernels ? -1 : 1;
+    if (first->words != second->words)
+        return COMPARE(second->words, first->words);
     if (a->population != b->population)
         return a->population < b->population ? -1 : 1;
     int order = compare_axes(b->size, a->size);
-    return order ? order : compare_axes(a->origin, b->origin);
+    order = order ? order : compare_axes(a->origin, b->origin);
+    return order ? order : COMPARE(a->layer, b->layer);
 }
 
-static uint32_t seat_run(const plan *of, const piece *run, bool soft, uint32_t compartment, seating *seats)
+static uint32_t seat_loose(const plan *of, const core_plan *core, bool soft, uint32_t compartment,
+                           seating *seats)
 {
-    for (const neuron_ref *ref = of->sequence + run->first; ref < of->sequence + run->first + run->count;
-         ref++) {
-        if (plan_node(of, ref->population)->pop->soft_reset != soft)
+    for (uint32_t i = 0, index = 0; i < core->loose_count; i++) {
+        uint32_t neuron = of->loose[core->first_loose + i];
+        const population *pop =
+            plan_node(of, index = wiring_population_near(of->shared->wires, neuron, index))->pop;
+        if (pop->soft_reset != soft)
             continue;
-        seats->residents[seats->resident_count++] = (resident){ref->population, ref->neuron, compartment};
+        seats->residents[seats->resident_count++] = (resident){index, neuron - pop->first, compartment};
         compartment += 1 + soft;
     }
     return compartment;
@@ -47,43 +51,32 @@ static void list_box(const plan *of, const seated_box *seated, seating *seats)
             for (uint32_t x = 0; x < part->size[AXIS_X]; x++) {
                 uint32_t place = channel_place + y * part->order.y_step + x * part->order.x_step;
                 first[place] = (resident){part->population,
-                                          neuron_at(at->pop, row + x, part->origin[AXIS_CHANNEL] + channel),
+                                          node_neuron(at, row + x, part->origin[AXIS_CHANNEL] + channel),
                                           seated->first_compartment + place * scale};
             }
         }
     }
-    seats->resident_count += box_neurons(part);
+    for (uint32_t i = 0; i < box_neurons(part); i++)
+        if (node_in_layer(at, first[i].neuron, part->layer))
+            seats->residents[seats->resident_count++] = first[i];
 }
 
-typedef enum seating_scope { RUNS_ONLY, BOXES_UNLISTED, EVERY_NEURON } seating_scope;
-
-static void seat(const plan *of, const core_plan *core, const piece *extra, seating_scope scope,
-                 seating *seats)
+static void seat(const plan *of, const core_plan *core, bool list_boxes, seating *seats)
 {
-    const piece *runs[SPK_MAX_COMPARTMENTS]; /* the latest first */
-    size_t run_count = 0;
     seats->resident_count = seats->box_count = 0;
-    if (extra)
-        runs[run_count++] = extra;
-    FOR_EACH_PIECE (part, of, core) {
-        if (part->is_run)
-            runs[run_count++] = part;
-        else if (scope != RUNS_ONLY)
-            seats->boxes[seats->box_count++] =
-                (seated_box){part->box, 0, plan_node(of, part->box.population)->kernels_in};
-    }
-    qsort(seats->boxes, seats->box_count, sizeof *seats->boxes, by_population_and_shape);
+    FOR_EACH_PIECE (part, of, core)
+        seats->boxes[seats->box_count++] = (seated_box){part->box, 0, (uint32_t)part->kernels.of[SPK_WORDS]};
+    qsort(seats->boxes, seats->box_count, sizeof *seats->boxes, by_words_and_shape);
 
     uint32_t compartment = 0;
     for (int soft = 1; soft >= 0; soft--) {
-        for (size_t i = run_count; i--;)
-            compartment = seat_run(of, runs[i], soft, compartment, seats);
+        compartment = seat_loose(of, core, soft, compartment, seats);
         for (seated_box *seated = seats->boxes; seated < seats->boxes + seats->box_count; seated++) {
             if (plan_node(of, seated->box.population)->pop->soft_reset != soft)
                 continue;
             seated->first_compartment = compartment;
             compartment += box_neurons(&seated->box) << soft;
-            if (scope == EVERY_NEURON)
+            if (list_boxes)
                 list_box(of, seated, seats);
         }
     }
@@ -91,15 +84,10 @@ static void seat(const plan *of, const core_plan *core, const piece *extra, seat
 
 void seat_core(const plan *of, const core_plan *core, seating *seats)
 {
-    seat(of, core, NULL, EVERY_NEURON, seats);
-}
-
-void seat_runs(const plan *of, const core_plan *core, const piece *extra, seating *seats)
-{
-    seat(of, core, extra, RUNS_ONLY, seats);
+    seat(of, core, true, seats);
 }
 
 void seat_boxes(const plan *of, const core_plan *core, seating *seats)
 {
-    seat(of, core, NULL, BOXES_UNLISTED, seats);
+    seat(of, core, false, seats);
 }

@@ -19,7 +19,7 @@ typedef struct sorting {
     bool by_kind;
     VEC(neuron_class) classes;
     intern_table known;
-    VEC(uint32_t) class_of; /* by neuron, from the last population to the first */
+    VEC(uint32_t) class_of; /* by neuron, with the populations in their upstream order */
 } sorting;
 
 static bool in_sequence(const node *at)
@@ -63,21 +63,16 @@ static bool is_clustered(const sorting *work, const neuron_class *of)
     return of->irregular && (!work->by_kind || 4 * of->compartments >= compartment_limit(of->delay_bits));
 }
 
-static int compare(uint32_t a, uint32_t b)
-{
-    return (a > b) - (a < b);
-}
-
 static int by_family(const void *left, const void *right)
 {
     const neuron_class *a = left, *b = right;
-    int orders[] = {compare(b->delay_bits, a->delay_bits), compare(b->irregular, a->irregular),
-                    compare(a->family_size, b->family_size),
-                    compare(a->profile.threshold, b->profile.threshold)};
+    int orders[] = {COMPARE(b->delay_bits, a->delay_bits), COMPARE(b->irregular, a->irregular),
+                    COMPARE(a->family_size, b->family_size),
+                    COMPARE(a->profile.threshold, b->profile.threshold)};
     for (size_t i = 0; i < COUNT_OF(orders); i++)
         if (orders[i])
             return orders[i];
-    return compare(a->id, b->id);
+    return COMPARE(a->id, b->id);
 }
 
 static bool same_segment(const neuron_class *a, const neuron_class *b)
@@ -167,8 +162,9 @@ static bool list_segments(const sorting *work, const neuron_class *classes, pool
 static bool arrange(sorting *work, pool *owner, sequence *made)
 {
     const wiring *wires = work->wires;
-    for (uint32_t index = wires->node_count; index--;)
-        if (in_sequence(&wires->nodes[index]) && !classify(work, &wires->nodes[index]))
+    const uint32_t *end = wires->upstream + wires->node_count;
+    for (const uint32_t *index = wires->upstream; index < end; index++)
+        if (in_sequence(&wires->nodes[*index]) && !classify(work, &wires->nodes[*index]))
             return false;
     const neuron_class *classes = order_classes(work);
     uint32_t *next = POOL_NEW(&work->scratch, uint32_t, work->classes.count);
@@ -176,10 +172,10 @@ static bool arrange(sorting *work, pool *owner, sequence *made)
     if (work->scratch.failed || !made->neurons || !list_segments(work, classes, owner, made, next))
         return false;
     size_t serial = 0;
-    for (uint32_t index = wires->node_count; index-- && serial < work->class_of.count;)
-        for (uint32_t neuron = 0; in_sequence(&wires->nodes[index]) && neuron < wires->nodes[index].pop->size;
-             neuron++)
-            made->neurons[next[work->class_of.items[serial++]]++] = (neuron_ref){index, neuron};
+    for (const uint32_t *index = wires->upstream; index < end && serial < work->class_of.count; index++)
+        for (uint32_t neuron = 0;
+             in_sequence(&wires->nodes[*index]) && neuron < wires->nodes[*index].pop->size; neuron++)
+            made->neurons[next[work->class_of.items[serial++]]++] = (neuron_ref){*index, neuron};
     return true;
 }
 

@@ -1,8 +1,12 @@
-/* The neurons that are not tiled, in an order in which neighbours can share a core. */
+/* The loose neurons, in an order in which neighbours can share a core. */
 #ifndef MAPPER_PLAN_SEQUENCE_H
 #define MAPPER_PLAN_SEQUENCE_H
 
 #include "mapper/plan/plan.h"
+
+typedef struct neuron_ref {
+    uint32_t population, neuron;
+} neuron_ref;
 
 /* A stretch of the sequence. Any of the neurons of an irregular one can share a core, so that clustering is
  * free to choose. */

@@ -6,6 +6,8 @@
 #include <sys/param.h> /* MIN and MAX */
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+/* What a comparison for qsort returns. */
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 static inline uint64_t divide_up(uint64_t value, uint64_t divisor)
 {

@@ -5,19 +5,34 @@
 static const struct {
     const char *name;
     uint32_t limit;
+    const char *remedy;
 } resources[SPK_RESOURCE_COUNT] = {
-    [SPK_COMPARTMENTS] = {"compartments", SPK_MAX_COMPARTMENTS},
-    [SPK_WORDS] = {"synapse memory", SPK_MAX_WORDS},
-    [SPK_INPUT_AXONS] = {"input axons", SPK_MAX_INPUT_AXONS},
-    [SPK_OUTPUT_SLOTS] = {"output slots", SPK_MAX_OUTPUT_SLOTS},
-    [SPK_FORMATS] = {"synapse formats", SPK_MAX_FORMATS},
-    [SPK_PROFILES] = {"neuron profiles", SPK_MAX_PROFILES},
-    [SPK_THRESHOLDS] = {"thresholds", SPK_MAX_THRESHOLDS},
+    [SPK_COMPARTMENTS] =
+        {"compartments", SPK_MAX_COMPARTMENTS,
+         "fewer neurons, an input on the host, hard resets or no delay over 6 steps would help"},
+    [SPK_WORDS] = {"synapse memory", SPK_MAX_WORDS,
+                   "fewer weight bits, pruning or shorter delays would help"},
+    [SPK_INPUT_AXONS] = {"input axons", SPK_MAX_INPUT_AXONS,
+                         "fewer sources to a neuron, or more local wiring, would help"},
+    [SPK_OUTPUT_SLOTS] = {"output slots", SPK_MAX_OUTPUT_SLOTS,
+                          "fewer targets to a neuron, or more local wiring, would help"},
+    [SPK_FORMATS] = {"synapse formats", SPK_MAX_FORMATS, "fewer kinds of weights and delays would help"},
+    [SPK_PROFILES] =
+        {"neuron profiles", SPK_MAX_PROFILES,
+         "a core holds only a few, so rounding the decays with --quantise and --decays would help"},
+    [SPK_THRESHOLDS] =
+        {"thresholds", SPK_MAX_THRESHOLDS,
+         "a core holds only a few, so folding them into the weights with --quantise would help"},
 };
 
 const char *spk_resource_name(spk_resource resource)
 {
     return (unsigned)resource < SPK_RESOURCE_COUNT ? resources[resource].name : "unknown";
+}
+
+const char *resource_remedy(spk_resource resource)
+{
+    return resources[resource].remedy;
 }
 
 uint32_t resource_limit(spk_resource resource, unsigned delay_bits)

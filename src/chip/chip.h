@@ -11,6 +11,7 @@ enum {
     MAX_DELAY_BITS = 6,
     POP16_ATOMS = 32,
     POP16_AXONS = 1024,
+    POP16_BASE_STEP = 4,
     POP32_ATOMS = 1024,
     MAX_STRIDE = 16, /* index_mult + 1 */
     MAX_INDEX_OFFSET = 15,
@@ -122,6 +123,8 @@ bool check_core_formats(const spk_core *core, spk_error *err);
 /* Refuses more formats than the flat view has ids for. */
 bool check_flat_formats(uint32_t count, spk_error *err);
 
+/* What a user can do if it binds, as a clause. */
+const char *resource_remedy(spk_resource resource);
 uint32_t resource_limit(spk_resource resource, unsigned delay_bits);
 
 #endif

@@ -89,7 +89,7 @@ bool image_finish(spk_image *image, const mapping_facts *facts, spk_error *err)
     image->summary.synapses = facts->synapses;
     image->summary.lower_bound = facts->lower_bound;
     image->summary.bound_resource = facts->bound_resource;
-    image->summary.binding = facts->binding;
+    image->binding = facts->binding;
     if (!directory_index_cores(image, err))
         return false;
     for (uint32_t i = 0; i < image_block_count(image); i++)

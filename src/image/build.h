@@ -7,11 +7,18 @@
 /* A host block holds at most so many neurons and output axons. */
 enum { HOST_BLOCK_NEURONS = 4096, HOST_BLOCK_AXONS = 1 << 24 };
 
+/* As in spk_summary. Populations count from 1, and 0 is none. */
+typedef struct binding_cause {
+    spk_resource resource;
+    uint32_t from, to;
+} binding_cause;
+
 /* What only the mapper knows of a summary. */
 typedef struct mapping_facts {
     uint64_t synapses;
     uint32_t lower_bound;
-    spk_resource bound_resource, binding;
+    spk_resource bound_resource;
+    binding_cause binding;
 } mapping_facts;
 
 /* Copies what the image keeps of the network: its name, and its populations' names and shapes. */

@@ -119,5 +119,9 @@ bool directory_complete(spk_image *image, spk_error *err)
             return fail_input(err, "population \"%s\" has %u neurons, but %" PRIu64 " are placed",
                               image->populations[i].name, image->populations[i].size, held[i]);
     pool_release(&image->memory, held);
+    image->summary.binding = image->binding.resource;
+    image->summary.binding_from =
+        image->binding.from ? image->populations[image->binding.from - 1].name : NULL;
+    image->summary.binding_to = image->binding.to ? image->populations[image->binding.to - 1].name : NULL;
     return true;
 }

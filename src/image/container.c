@@ -7,7 +7,7 @@
 #include "base/numbers.h"
 #include "image/directory.h"
 
-enum { FORMAT_VERSION = 1 };
+enum { FORMAT_VERSION = 2 };
 
 /* Like PNG's, it shows a transfer that changed line ends or dropped the eighth bit. */
 static const char magic[8] = {'\x89', 'S', 'P', 'K', '\r', '\n', '\x1a', '\n'};
@@ -44,16 +44,16 @@ static bool read_header(const file_header *header, uint64_t size, stream *direct
         return fail_input(err, "not a synpack image; \"synpack map\" makes one from a network");
     uint32_t version = le32toh(header->version);
     if (version > FORMAT_VERSION)
-        return fail_input(err,
-                          "an image of format version %u needs a later synpack; this one reads version %d",
-                          version, FORMAT_VERSION);
+        return fail_input(
+            err, "an image of format version %u needs a later synpack; this one reads up to version %d",
+            version, FORMAT_VERSION);
     *directory = (stream){.packed_size = le32toh(header->directory_packed_size),
                           .size = le32toh(header->directory_size),
                           .crc = le32toh(header->directory_crc),
                           .offset = sizeof *header};
     if (size < directory->offset + directory->packed_size)
         return fail_cut_short(size, directory->offset + directory->packed_size, err);
-    if (version != FORMAT_VERSION)
+    if (!version)
         return fail_input(err, "the header is damaged");
     return stream_is_within_limits(directory) ||
            fail_input(err, "the header is damaged: a directory of %u bytes may not expand to %u",
@@ -97,6 +97,7 @@ static bool read_image(spk_image *image, const uint8_t *bytes, uint64_t size, sp
     stream directory = {0};
     if (!read_header(&header, size, &directory, err))
         return false;
+    image->version = le32toh(header.version);
     directory.packed = bytes ? bytes + directory.offset : NULL;
     uint64_t blocks_at = directory.offset + directory.packed_size;
     return read_directory(image, &directory, size - blocks_at, err) &&

@@ -133,28 +133,36 @@ static void get_block(byte_reader *in, spk_image *image, uint32_t index)
     get_targets(in, info, image->summary.cores, &image->memory);
 }
 
-static void put_summary(byte_writer *out, const spk_summary *summary)
+static void put_summary(byte_writer *out, const spk_image *image)
 {
+    const spk_summary *summary = &image->summary;
     put_text(out, summary->name);
     put_number(out, summary->synapses);
     put_number(out, summary->lower_bound);
     put_number(out, summary->bound_resource);
-    put_number(out, summary->binding);
+    put_number(out, image->binding.resource);
     put_number(out, summary->populations);
     put_number(out, summary->cores);
     put_number(out, summary->host_blocks);
+    put_number(out, image->binding.from);
+    put_number(out, image->binding.to);
 }
 
-static void get_summary(byte_reader *in, spk_summary *summary)
+static void get_summary(byte_reader *in, spk_image *image)
 {
+    spk_summary *summary = &image->summary;
     summary->name = get_text(in);
     summary->synapses = get_number(in);
     summary->lower_bound = get_up_to(in, MAX_CORES);
     summary->bound_resource = get_up_to(in, SPK_RESOURCE_COUNT - 1);
-    summary->binding = get_up_to(in, SPK_RESOURCE_COUNT - 1);
+    image->binding.resource = get_up_to(in, SPK_RESOURCE_COUNT - 1);
     summary->populations = get_count(in, POPULATION_BYTES);
     summary->cores = get_count(in, BLOCK_BYTES);
     summary->host_blocks = get_count(in, BLOCK_BYTES);
+    if (image->version > 1) {
+        image->binding.from = get_up_to(in, summary->populations);
+        image->binding.to = get_up_to(in, summary->populations);
+    }
     in->broken |= summary->populations > MAX_POPULATIONS || summary->cores > MAX_CORES ||
                   summary->host_blocks > MAX_CORES;
 }
@@ -162,7 +170,7 @@ static void get_summary(byte_reader *in, spk_summary *summary)
 bool directory_pack(const spk_image *image, stream *result, pool *owner, spk_error *err)
 {
     byte_writer out = {.owner = owner};
-    put_summary(&out, &image->summary);
+    put_summary(&out, image);
     for (uint32_t i = 0; i < image->summary.populations; i++)
         put_population(&out, &image->populations[i]);
     for (uint32_t i = 0; i < image_block_count(image); i++)
@@ -177,7 +185,7 @@ bool directory_unpack(byte_reader *in, uint64_t room, spk_image *image, spk_erro
     const uint8_t *start = in->at;
     spk_summary *summary = &image->summary;
     pool *owner = &image->memory;
-    get_summary(in, summary);
+    get_summary(in, image);
     if (!in->broken && summary->cores + summary->host_blocks > room / SMALLEST_STREAM)
         return fail_input(err, "the file is cut short or damaged: %" PRIu64 " bytes cannot hold %u blocks",
                           room, summary->cores + summary->host_blocks);

@@ -21,7 +21,9 @@ struct spk_image {
     pool memory;
     const char *path; /* NULL unless it was read from a file */
     seekable file;
+    uint32_t version; /* of the file that it was read from */
     spk_summary summary;
+    binding_cause binding;
     spk_population_info *populations;
     name_table population_names;
     image_block *blocks;

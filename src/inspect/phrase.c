@@ -104,3 +104,14 @@ phrase core_label(const spk_image *image, uint32_t index)
     const spk_core_info *info = spk_image_core_info(image, index);
     return phrase_of("%u:%u", info->chip, info->core);
 }
+
+phrase cause_label(spk_resource resource, const char *from, const char *to)
+{
+    phrase cause = phrase_of("%s", spk_resource_name(resource));
+    if (from && to)
+        phrase_add(&cause, " for the projection from \"%s\" to \"%s\"", name_label(from).text,
+                   name_label(to).text);
+    else if (to)
+        phrase_add(&cause, " of \"%s\"", name_label(to).text);
+    return cause;
+}

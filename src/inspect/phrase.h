@@ -29,6 +29,8 @@ phrase name_label(const char *name);
 phrase population_label(const spk_image *image, uint32_t population);
 /* edges[40], and after it the neuron's name if it has one */
 phrase neuron_label(const spk_image *image, uint32_t population, uint32_t neuron);
+/* synapse memory for the projection from "a" to "b". Either name may be NULL, or both. */
+phrase cause_label(spk_resource resource, const char *from, const char *to);
 /* 0:5 */
 phrase core_label(const spk_image *image, uint32_t index);
 

@@ -1,6 +1,7 @@
 /* Does it fit, and why on so many cores? Answered from the image's directory. */
 #include "base/numbers.h"
 #include "base/pool.h"
+#include "chip/chip.h"
 #include "inspect/show.h"
 
 static double bits_per_synapse(const spk_summary *summary)
@@ -40,13 +41,17 @@ static phrase why_answer(const spk_image *image, const footprint *taken)
     const spk_summary *summary = spk_image_summary(image);
     phrase why = phrase_of("The lower bound is %s, set by %s", counted(summary->lower_bound, "core").text,
                            spk_resource_name(summary->bound_resource));
-    if (summary->cores > summary->lower_bound)
-        phrase_add(&why, "; this mapping is limited by %s", spk_resource_name(summary->binding));
+    if (summary->binding != SPK_COMPARTMENTS)
+        phrase_add(&why, "; this mapping is limited by %s; %s",
+                   cause_label(summary->binding, summary->binding_from, summary->binding_to).text,
+                   resource_remedy(summary->binding));
+    else if (summary->cores > summary->lower_bound)
+        phrase_add(&why, "; the other cores' worth lies in gaps that no box or neuron fills");
     uint32_t widest = 0;
     for (uint32_t i = 1; i < summary->populations; i++)
         widest = taken[i].share > taken[widest].share ? i : widest;
     if (summary->cores > 1 && summary->populations > 1)
-        phrase_add(&why, "; %s takes the most, %s core%s", population_label(image, widest).text,
+        phrase_add(&why, ". Population %s takes the most, %s core%s", population_label(image, widest).text,
                    amount(taken[widest].share).text, taken[widest].share == 1 ? "" : "s");
     phrase_add(&why, ".");
     return why;
@@ -110,6 +115,8 @@ json_t *summary_json(const spk_image *image)
     object = json_put(object, "lower_bound", json_integer(summary->lower_bound));
     object = json_put(object, "bound_resource", json_string(spk_resource_name(summary->bound_resource)));
     object = json_put(object, "binding", json_string(spk_resource_name(summary->binding)));
+    object = json_put(object, "binding_from", json_pack("s?", summary->binding_from));
+    object = json_put(object, "binding_to", json_pack("s?", summary->binding_to));
     object = json_put(object, "neurons", json_integer((json_int_t)summary->neurons));
     object = json_put(object, "synapses", json_integer((json_int_t)summary->synapses));
     object = json_put(object, "bits_per_synapse", json_real(bits_per_synapse(summary)));

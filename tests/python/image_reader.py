@@ -97,10 +97,11 @@ def read_host_neurons(block: Stream) -> list[Row]:
 def read_image(content: bytes) -> Row:
     file = io.BytesIO(content)
     magic, version, *sizes = struct.unpack("<8s4I", file.read(24))
-    assert (magic, version) == (b"\x89SPK\r\n\x1a\n", 1)
+    assert magic == b"\x89SPK\r\n\x1a\n" and version in (1, 2)
     directory = Stream(file, *sizes)
     image: Row = {"name": directory.text(), "cores": [], "host_inputs": []}
     *_, population_count, core_count, host_block_count = directory.numbers(7)
+    directory.numbers(2 * (version > 1))  # what takes the binding resource
     populations = [read_population(directory) for _ in range(population_count)]
     image["populations"] = [population for population, _ in populations]
 

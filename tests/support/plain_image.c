@@ -40,6 +40,7 @@ static bool repack(spk_image *image, byte_reader in, spk_error *err)
 {
     byte_reader size = take(&in, 2);
     byte_reader directory = take(&in, bytes_left(&size) == 2 ? size.at[0] + 256U * size.at[1] : 0);
+    image->version = 2;
     if (!directory_unpack(&directory, bytes_left(&in), image, err))
         return false;
     for (uint32_t i = 0; i < image_block_count(image); i++) {

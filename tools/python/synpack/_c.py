@@ -141,7 +141,7 @@ usage = struct("spk_usage", **each(u32 * RESOURCE_COUNT, "used available"))
 summary = struct(
     "spk_summary", name=text, **each(u32, "populations cores chips host_blocks"),
     **each(u64, "neurons synapses messages off_chip_messages"), lower_bound=u32, bound_resource=enum,
-    binding=enum, **each(u64 * RESOURCE_COUNT, "used available"))
+    binding=enum, **each(u64 * RESOURCE_COUNT, "used available"), **each(text, "binding_from binding_to"))
 span = struct("spk_span", **each(u32, "population lowest highest count"))
 core_info = struct(
     "spk_core_info", chip=u32, core=u8, delay_bits=u8, host=bool_, usage=usage, messages=u64,

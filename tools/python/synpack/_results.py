@@ -62,6 +62,8 @@ class Summary:
     binding: str
     used: dict[str, int]
     available: dict[str, int]
+    binding_from: str | None
+    binding_to: str | None
 
 
 def summary(struct: Any) -> Summary:
@@ -71,6 +73,8 @@ def summary(struct: Any) -> Summary:
         name=struct.name.decode(),
         bound_resource=_c.RESOURCES[struct.bound_resource],
         binding=_c.RESOURCES[struct.binding],
+        binding_from=struct.binding_from and struct.binding_from.decode(),
+        binding_to=struct.binding_to and struct.binding_to.decode(),
         used=dict(zip(_c.RESOURCES, struct.used, strict=True)),
         available=dict(zip(_c.RESOURCES, struct.available, strict=True)),
     )

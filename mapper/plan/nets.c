@@ -1,6 +1,11 @@
-#include "mapper/plan/parts.h"
+#include "mapper/plan/nets.h"
+
+#include <string.h>
 
 #include "base/error.h"
+
+enum { SAMPLED_NETS = 256 };
+static const double LEAST_SAVING = 0.9;
 
 typedef struct drawing {
     const wiring *wires;
@@ -8,7 +13,6 @@ typedef struct drawing {
     bool *present;       /* by population */
     uint32_t *net_start, *pins, *net_weight, *net_source;
     size_t nets, pin_count;
-    uint64_t sources;
     bool weighted;
 } drawing;
 
@@ -34,7 +38,6 @@ static void count_room(drawing *work, const node *source)
 static void close_net(drawing *work, uint32_t weight, uint32_t source)
 {
     work->weighted |= weight > 1;
-    work->sources += work->pin_count > work->net_start[work->nets] ? weight : 0;
     work->net_weight[work->nets] = weight;
     work->net_source[work->nets] = source;
     work->net_start[++work->nets] = (uint32_t)work->pin_count;
@@ -74,7 +77,7 @@ static void add_nets(drawing *work, const node *source)
 
 /* If the vertices are one whole population in order, and one sparse feed is all that reaches them, its rows
  * are the nets as they stand. That saves a copy of the largest array there is. */
-static bool borrow_nets(const wiring *wires, const neuron_ref *neurons, uint32_t count, segment_parts *parts)
+static bool borrow_nets(const wiring *wires, const neuron_ref *neurons, uint32_t count, segment_nets *made)
 {
     const node *target = &wires->nodes[neurons->population];
     const feed *only = target->sparse_in;
@@ -84,36 +87,33 @@ static bool borrow_nets(const wiring *wires, const neuron_ref *neurons, uint32_t
         if (neurons[vertex].population != neurons->population || neurons[vertex].neuron != vertex)
             return false;
     const projection *rows = &only->synapses;
-    uint32_t nets = wires->nodes[rows->from].pop->size, *sources = POOL_NEW(&parts->memory, uint32_t, nets);
-    for (uint32_t net = 0; sources && net < nets; net++) {
+    uint32_t nets = wires->nodes[rows->from].pop->size, *sources = POOL_NEW(&made->memory, uint32_t, nets);
+    for (uint32_t net = 0; sources && net < nets; net++)
         sources[net] = rows->from == rows->to ? net : NO_VERTEX;
-        parts->sources += rows->row_start[net + 1] > rows->row_start[net];
-    }
-    parts->graph.net_count = nets;
-    parts->graph.net_start = rows->row_start;
-    parts->graph.pins = rows->post;
-    parts->graph.net_source = sources;
+    made->graph.net_count = nets;
+    made->graph.net_start = rows->row_start;
+    made->graph.pins = rows->post;
+    made->graph.net_source = sources;
     return sources;
 }
 
-static bool draw_graph(drawing *work, const neuron_ref *neurons, uint32_t count, segment_parts *parts,
+static bool draw_graph(drawing *work, const neuron_ref *neurons, uint32_t count, segment_nets *made,
                        spk_error *err)
 {
     const wiring *wires = work->wires;
-    pool *memory = &parts->memory;
+    pool *memory = &made->memory;
     uint8_t *sizes = POOL_NEW(memory, uint8_t, count);
-    uint32_t *loads = POOL_NEW(memory, uint32_t, count);
+    uint32_t *loads = made->loads = POOL_NEW(memory, uint32_t, count);
     if (memory->failed)
         return fail_memory(err);
     for (uint32_t vertex = 0; vertex < count; vertex++) {
         const node *at = &wires->nodes[neurons[vertex].population];
         work->vertex_of[at->pop->first + neurons[vertex].neuron] = vertex + 1;
         work->present[neurons[vertex].population] = true;
-        parts->compartments += sizes[vertex] = (uint8_t)node_compartments(at);
-        parts->synapses += loads[vertex] = (uint32_t)MIN(node_fan_in(at, neurons[vertex].neuron), UINT32_MAX);
+        sizes[vertex] = (uint8_t)node_compartments(at);
     }
-    parts->graph = (hypergraph){.vertex_count = count, .size = sizes, .load = loads};
-    if (borrow_nets(wires, neurons, count, parts))
+    made->graph = (hypergraph){.vertex_count = count, .size = sizes, .load = loads};
+    if (borrow_nets(wires, neurons, count, made))
         return true;
     for (uint32_t i = 0; i < wires->node_count; i++)
         count_room(work, &wires->nodes[i]);
@@ -129,47 +129,84 @@ static bool draw_graph(drawing *work, const neuron_ref *neurons, uint32_t count,
     work->nets = work->pin_count = 0;
     for (uint32_t i = 0; i < wires->node_count; i++)
         add_nets(work, &wires->nodes[i]);
-    parts->sources = work->sources;
-    parts->graph = (hypergraph){count,
-                                (uint32_t)work->nets,
-                                work->net_start,
-                                work->pins,
-                                work->weighted ? work->net_weight : NULL,
-                                work->net_source,
-                                sizes,
-                                loads};
+    made->graph = (hypergraph){count,
+                               (uint32_t)work->nets,
+                               work->net_start,
+                               work->pins,
+                               work->weighted ? work->net_weight : NULL,
+                               work->net_source,
+                               sizes,
+                               loads};
     return true;
 }
 
-bool parts_prepare(const planner *shared, const sequence *all, const segment *stretch, segment_parts *parts,
-                   spk_error *err)
+/* The parts that some nets touch, each counted for its pins, if the vertices are cut evenly by `place`. */
+static double mean_touches(const hypergraph *graph, const uint32_t *place, uint32_t parts, uint32_t *seen)
+{
+    double touches = 0, pins = 1;
+    memset(seen, 0, parts * sizeof *seen);
+    for (uint32_t net = 0; net < graph->net_count; net += 1 + graph->net_count / SAMPLED_NETS) {
+        uint32_t size = graph->net_start[net + 1] - graph->net_start[net];
+        for (const uint32_t *pin = graph->pins + graph->net_start[net];
+             pin < graph->pins + graph->net_start[net + 1]; pin++) {
+            uint32_t *mark = &seen[(uint64_t)(place ? place[*pin] : *pin) * parts / graph->vertex_count];
+            touches += *mark != net + 1 ? size : 0;
+            *mark = net + 1;
+        }
+        pins += size;
+    }
+    return touches / pins;
+}
+
+/* Refinement leaves out nets that are scattered. If most are, even in the order of the clusters, the
+ * network's own order is as good, and keeps each population's lists together. */
+static bool clustering_pays(segment_nets *made, uint32_t parts)
+{
+    uint32_t *place = made->order, *seen = POOL_NEW(&made->memory, uint32_t, parts);
+    for (uint32_t i = 0; i < made->graph.vertex_count; i++)
+        place[made->rough_order[i]] = i;
+    double touches = seen ? mean_touches(&made->graph, place, parts, seen) : 0;
+    return touches <= SCATTERED || touches < LEAST_SAVING * mean_touches(&made->graph, NULL, parts, seen);
+}
+
+bool nets_build(const planner *shared, const sequence *all, const segment *stretch, uint32_t parts,
+                segment_nets *made, spk_error *err)
 {
     const wiring *wires = shared->wires;
     drawing work = {.wires = wires,
-                    .vertex_of = POOL_NEW(&parts->memory, uint32_t, wires->network->neuron_count),
-                    .present = POOL_NEW(&parts->memory, bool, wires->node_count)};
-    parts->order = POOL_NEW(&parts->memory, uint32_t, stretch->count);
-    if (!draw_graph(&work, all->neurons + stretch->first, stretch->count, parts, err))
+                    .vertex_of = POOL_NEW(&made->memory, uint32_t, wires->network->neuron_count),
+                    .present = POOL_NEW(&made->memory, bool, wires->node_count)};
+    made->order = POOL_NEW(&made->memory, uint32_t, stretch->count);
+    made->rough_order = POOL_NEW(&made->memory, uint32_t, stretch->count);
+    if (!draw_graph(&work, all->neurons + stretch->first, stretch->count, made, err))
         return false;
-    pool_release(&parts->memory, work.vertex_of);
-    parts->clusters = clustering_create(&parts->graph, shared->job, err);
-    return parts->clusters;
+    pool_release(&made->memory, work.vertex_of);
+    made->clusters = clustering_create(&made->graph, shared->job, err);
+    if (!made->clusters)
+        return false;
+    bool structured = clustering_has_structure(made->clusters);
+    const uint32_t *order = structured ? clustering_order(made->clusters, parts, shared->job, err) : NULL;
+    if (structured && !order)
+        return false;
+    if (structured)
+        memcpy(made->rough_order, order, stretch->count * sizeof *order);
+    if (!structured || !clustering_pays(made, parts))
+        nets_free(made);
+    return true;
 }
 
-bool parts_cut(const planner *shared, segment_parts *parts, part_limits limits, spk_error *err)
+bool nets_cut(const planner *shared, segment_nets *made, part_limits limits, spk_error *err)
 {
-    if (limits.parts == parts->limits.parts && limits.max_load == parts->limits.max_load)
-        return true;
-    pool_release(&parts->memory, parts->part_start);
-    parts->part_start = POOL_NEW(&parts->memory, uint32_t, (size_t)limits.parts + 1);
-    parts->limits = limits;
-    if (!parts->part_start)
+    pool_release(&made->memory, made->part_start);
+    made->part_start = POOL_NEW(&made->memory, uint32_t, (size_t)limits.parts + 1);
+    if (!made->part_start)
         return fail_memory(err);
-    return clustering_cut(parts->clusters, limits, parts->order, parts->part_start, shared->job, err);
+    return clustering_cut(made->clusters, limits, made->order, made->part_start, shared->job, err);
 }
 
-void parts_free(segment_parts *parts)
+void nets_free(segment_nets *made)
 {
-    clustering_free(parts->clusters);
-    pool_free(&parts->memory);
+    clustering_free(made->clusters);
+    pool_free(&made->memory);
+    *made = (segment_nets){0};
 }

@@ -1,0 +1,110 @@
+#include "mapper/plan/bracket.h"
+
+#include <math.h>
+
+/* The search ends when this share of the cores is in doubt. Clustering takes longer, and varies more. */
+static const double PRECISION = 0.02, CLUSTERED_PRECISION = 0.06;
+/* What clustering is first taken to leave of the load of a rough cut. */
+static const double CLUSTERING_SAVES = 0.98;
+/* Relief is a worse way to new cores than a cut: what it moves leaves its sources behind. A core's worth of
+ * excess counts as so many, or as many more if the plan does not fit as a whole. */
+static const double EXCESS_COST = 8, MISFIT_COST = 100;
+/* The gain is measured over a change in cores of at least this share. */
+static const double MOST_GAIN = 2.5, LEAST_GROWTH = 0.1;
+enum { MOST_CUTS = 24, PATIENCE = 3 };
+
+standing standing_of(const plan *of)
+{
+    standing found = {.messages = plan_total(of).messages};
+    double excess = 0;
+    for (const core_plan *core = of->cores.items; core < of->cores.items + of->cores.count; core++) {
+        double load = loose_load(of, core), over = core_overload(of, core);
+        bool helpless = core->loose_count == 1 && core->first_piece == NONE;
+        found.loose_cores += core->loose_count > 0;
+        found.load += core->loose_count > 1 ? load : MIN(load, 1);
+        found.excess += core->loose_count > 1 ? MAX(0, load - 1) : 0;
+        found.overfull_cores += core->loose_count > 1 && over > 0 && load > 1;
+        excess += helpless ? 0 : over;
+    }
+    found.fits = found.excess <= PRECISION * found.loose_cores &&
+                 found.load <= (1 + PRECISION / 4) * found.loose_cores;
+    found.expected_cores = (double)of->cores.count + ceil(excess * (found.fits ? EXCESS_COST : MISFIT_COST));
+    return found;
+}
+
+bracket bracket_open(void)
+{
+    return (bracket){.plenty = UINT32_MAX, .gain = 1};
+}
+
+/* Cores hold whole neurons, so their number does not follow the weights exactly. */
+static void scale_to(loose_cut *loose, double cores)
+{
+    for (int i = 0; i < 2; i++)
+        loose_scale(loose, cores / loose_cores_wanted(loose));
+}
+
+static void note_standing(bracket *known, const standing *found, bool uneven)
+{
+    uint32_t cores = found->loose_cores;
+    double growth = known->cuts++ ? log((double)cores / known->last.loose_cores) : 0;
+    if (fabs(growth) > LEAST_GROWTH)
+        known->gain = 1 / MIN(1, MAX(1 / MOST_GAIN, 1 - log(found->load / known->last.load) / growth));
+    known->last = *found;
+    known->cuts_since_fit += known->plenty < UINT32_MAX;
+    if (found->fits && !uneven && cores < known->plenty) {
+        known->plenty = cores;
+        known->cuts_since_fit = 0;
+    } else if (found->load > cores) {
+        known->too_few = MAX(known->too_few, cores);
+    }
+    /* Where cores differ by chance, all must keep a margin for the fullest. */
+    if (uneven && found->load < (1 + PRECISION) * cores)
+        known->margin += found->excess / found->overfull_cores / 2;
+}
+
+/* A rough cut that has settled is clustered. If that does harm, as it can where nets are scattered, the rough
+ * one returns. */
+static bool change_mode(bracket *known, loose_cut *loose, uint32_t wanted, bool settled)
+{
+    uint32_t rough_cores = known->rough_cores;
+    if (loose->mode == CUT_ROUGHLY && settled) {
+        loose->mode = CUT_BY_CLUSTERING;
+        loose_scale(loose, CLUSTERING_SAVES);
+        rough_cores = wanted;
+    } else if (loose->mode == CUT_BY_CLUSTERING && rough_cores &&
+               known->last.load > rough_cores * (1 + CLUSTERED_PRECISION)) {
+        loose->mode = CUT_IN_ORDER;
+        scale_to(loose, rough_cores);
+    } else {
+        return false;
+    }
+    *known = (bracket){.plenty = UINT32_MAX, .gain = known->gain, .rough_cores = rough_cores};
+    return true;
+}
+
+bool bracket_narrow(bracket *known, loose_cut *loose, const plan *tried, const fanout *sent,
+                    const standing *found)
+{
+    uint32_t cores = found->loose_cores;
+    bool uneven = loose->mode != CUT_ROUGHLY && found->overfull_cores > PRECISION * cores;
+    note_standing(known, found, uneven);
+    loose_reweigh(loose, tried, sent, known->gain);
+    loose_scale(loose, 1 + known->margin);
+    uint32_t wanted = loose_cores_wanted(loose);
+    uint32_t doubt =
+        (uint32_t)(cores * (loose->mode == CUT_IN_ORDER ? PRECISION : CLUSTERED_PRECISION) + 0.5);
+    bool closed = known->too_few && known->plenty < UINT32_MAX;
+    bool settled = (found->fits && !uneven && wanted + doubt >= cores) ||
+                   (closed && known->plenty <= known->too_few + 1 + doubt) ||
+                   known->cuts_since_fit == PATIENCE || known->cuts == MOST_CUTS;
+    if (change_mode(known, loose, wanted, settled))
+        return false;
+    /* Beyond so many cores, one group no longer has the slots to reach them all, and more only do worse. */
+    double furthest = tried->shared->chip.of[SPK_OUTPUT_SLOTS] / axon_slots(SPK_POP32, true);
+    if (!settled && closed && (wanted <= known->too_few || wanted >= known->plenty))
+        scale_to(loose, (known->too_few + known->plenty) / 2.0);
+    else if (!settled && cores < furthest * (1 - PRECISION) && wanted > furthest)
+        scale_to(loose, furthest);
+    return settled;
+}

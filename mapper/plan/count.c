@@ -1,0 +1,337 @@
+#include "mapper/plan/count.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/job.h"
+#include "mapper/plan/list_words.h"
+#include "mapper/plan/ways.h"
+
+enum { MOST_ROUNDS = 4 };
+/* Senders cannot know each other's choices, so each round aims this much further below a limit. */
+static const double OVERSHOOT = 0.01;
+/* Padding costs a message even where memory is free. */
+static const double LEAST_WORD_PRICE = 0.05;
+
+/* A group's words turn on its longest list, and so on the luck of the core's formats. With this margin, few
+ * cores are too full when they are built. */
+static const double GROUP_MARGIN = 1.04;
+
+/* So much of the numbers for pop16 is shared out among the senders. */
+static const double POP16_SHARE = 0.85;
+/* Assumed until some have been made. */
+static const double DEAREST_GROUPS = 32;
+
+/* What arrives at one core. */
+typedef struct arrivals {
+    uint64_t group_words, discrete_words, messages, groups_hash;
+    uint32_t group_axons, pop16_axons, discrete_lists;
+} arrivals;
+
+typedef struct worker_state {
+    way_finder finder;
+    arrivals *arrived; /* by core */
+    VEC(uint64_t) seen;
+    bool changed;
+    char own_cache_line[64];
+} worker_state;
+
+typedef struct counting {
+    plan *of;
+    fanout *sent;
+    pool memory;
+    worker_state *workers;
+    arrivals *arrived;   /* by core */
+    receiver *receivers; /* by core */
+    double *fixed_slots; /* by sender: those of the groups that kernels have fixed */
+    row_list *discrete;  /* by core */
+    size_t *discrete_end;
+} counting;
+
+static uint32_t tally_group(const counting *work, worker_state *own, const sender *from,
+                            const row_source *first)
+{
+    bool alone = first->type == SPK_DISCRETE;
+    uint32_t count = alone ? first->list_count : union_of_group(&own->finder.all, first), slots = 0;
+    const row_list *lists = alone ? first->lists : own->finder.all.lists;
+    uint64_t hash = first->type;
+    for (uint32_t i = 0; !alone && i < first->members; i++)
+        hash = hash_mix(hash, first[i].neuron);
+    uint32_t chip = plan_chip(work->of, from->core);
+    for (const row_list *list = lists; list < lists + count; list++) {
+        arrivals *at = &own->arrived[list->core];
+        uint32_t axons = list_axons(*list);
+        slots += axons * axon_slots(first->type, work->receivers[list->core].chip != chip);
+        at->messages += (uint64_t)axons * first->members;
+        if (alone) {
+            at->discrete_lists++;
+            at->discrete_words += list->words;
+            continue;
+        }
+        at->group_words += (uint64_t)list->words * first->members;
+        at->group_axons += axons;
+        at->pop16_axons += first->type == SPK_POP16 ? axons : 0;
+        at->groups_hash += hash;
+    }
+    return slots;
+}
+
+static bool tally_sender(void *context, size_t index, int worker, spk_error *err)
+{
+    (void)err;
+    const counting *work = context;
+    const sender *from = &work->sent->senders.items[index];
+    const row_source *sources = work->sent->sources.items + from->first;
+    double slots[2] = {0};
+    for (uint32_t i = 0; i < from->count; i += sources[i].members)
+        slots[i >= from->free_count] += tally_group(work, &work->workers[worker], from, &sources[i]);
+    work->fixed_slots[index] = slots[1];
+    if (from->core != NONE)
+        work->of->cores.items[from->core].rows.of[SPK_OUTPUT_SLOTS] = slots[0] + slots[1];
+    return true;
+}
+
+static void gather_arrivals(counting *work)
+{
+    for (size_t core = 0; core < work->of->cores.count; core++) {
+        arrivals sum = {0};
+        for (int i = 0; i < work->of->shared->space_count; i++) {
+            arrivals *more = &work->workers[i].arrived[core];
+            sum = (arrivals){sum.group_words + more->group_words,
+                             sum.discrete_words + more->discrete_words,
+                             sum.messages + more->messages,
+                             sum.groups_hash + more->groups_hash,
+                             sum.group_axons + more->group_axons,
+                             sum.pop16_axons + more->pop16_axons,
+                             sum.discrete_lists + more->discrete_lists};
+            *more = (arrivals){0};
+        }
+        work->arrived[core] = sum;
+    }
+}
+
+static bool sort_discrete_lists(counting *work)
+{
+    size_t total = 0;
+    for (size_t core = 0; core < work->of->cores.count; total += work->arrived[core++].discrete_lists)
+        work->discrete_end[core] = total;
+    if (!work->discrete && !(work->discrete = pool_resize(&work->memory, NULL, total, sizeof(row_list))))
+        return false;
+    const row_source *end = work->sent->sources.items + work->sent->sources.count;
+    for (const row_source *source = work->sent->sources.items; source != end; source += source->members)
+        for (uint32_t i = 0; source->type == SPK_DISCRETE && i < source->list_count; i++)
+            work->discrete[work->discrete_end[source->lists[i].core]++] = source->lists[i];
+    return true;
+}
+
+/* An open hash set of keys that are not 0. */
+static bool is_new(uint64_t *seen, unsigned bits, uint64_t key)
+{
+    size_t slot = key * 0x9e3779b97f4a7c15U >> (64 - bits);
+    while (seen[slot] && seen[slot] != key)
+        slot = (slot + 1) % ((size_t)1 << bits);
+    bool fresh = !seen[slot];
+    seen[slot] = key;
+    return fresh;
+}
+
+static bool sum_receiver(void *context, size_t core, int worker, spk_error *err)
+{
+    const counting *work = context;
+    worker_state *own = &work->workers[worker];
+    const arrivals *at = &work->arrived[core];
+    unsigned bits = bit_width(at->discrete_lists) + 2;
+    if (!VEC_RESERVE(&own->finder.memory, &own->seen, (size_t)1 << bits))
+        return fail_memory(err);
+    uint64_t *seen = memset(own->seen.items, 0, sizeof *seen << bits), words = 0, axons = 0;
+    const row_list *end = work->discrete + work->discrete_end[core];
+    for (const row_list *list = end - at->discrete_lists; list < end; list++) {
+        if (!is_new(seen, bits, (uint64_t)list->key << 2 | 1))
+            continue;
+        axons += list_axons(*list);
+        words += !list->single || is_new(seen, bits, (uint64_t)(list->key >> 8) << 2 | 2) ? list->words : 0;
+    }
+    core_plan *planned = &work->of->cores.items[core];
+    planned->rows.messages = (double)at->messages;
+    planned->rows.of[SPK_WORDS] = (double)words + GROUP_MARGIN * (double)at->group_words;
+    planned->rows.of[SPK_INPUT_AXONS] = (double)(axons + at->group_axons);
+    receiver *to = &work->receivers[core];
+    to->word_share = at->discrete_lists ? (float)words / (float)at->discrete_words : 1;
+    to->axon_share = at->discrete_lists ? (float)axons / (float)at->discrete_lists : 1;
+    plan_sum_core(work->of, planned);
+    return true;
+}
+
+/* Quotas are fair shares, and can add up to too many on some core. Then the groups that come too late for it
+ * become pop32, and their senders' quotas shrink to what they have. Returns whether that was needed. */
+static bool ration_pop16(counting *work)
+{
+    uint32_t most = work->of->shared->chip.pop16_axons;
+    bool needed = false;
+    for (size_t core = 0; core < work->of->cores.count; core++) {
+        needed |= work->arrived[core].pop16_axons > most;
+        work->arrived[core].pop16_axons = 0;
+    }
+    list_union *all = &work->workers->finder.all;
+    for (sender *from = work->sent->senders.items;
+         needed && from < work->sent->senders.items + work->sent->senders.count; from++) {
+        row_source *first = work->sent->sources.items + from->first, *end = first + from->free_count;
+        uint32_t granted = 0;
+        bool denied = false;
+        for (; first < end; first += first->members) {
+            uint32_t count = first->type == SPK_POP16 ? union_of_group(all, first) : 0;
+            for (uint32_t i = 0; i < count; i++)
+                if (work->arrived[all->lists[i].core].pop16_axons + list_axons(all->lists[i]) > most)
+                    first->type = SPK_POP32;
+            denied |= count && first->type == SPK_POP32;
+            for (uint32_t i = 0; first->type == SPK_POP16 && i < count; i++, granted++)
+                work->arrived[all->lists[i].core].pop16_axons += list_axons(all->lists[i]);
+        }
+        from->most_pop16 = denied ? granted : from->most_pop16;
+    }
+    return needed;
+}
+
+static bool tally(counting *work, spk_error *err)
+{
+    const spk_job *job = work->of->shared->job;
+    do {
+        if (!job_for_each(job, "count", work->sent->senders.count, tally_sender, work, err))
+            return false;
+        gather_arrivals(work);
+    } while (ration_pop16(work));
+    return (sort_discrete_lists(work) || fail_memory(err)) &&
+           job_for_each(job, "count", work->of->cores.count, sum_receiver, work, err);
+}
+
+/* Tells the senders how each core stands. Returns whether any is short of axons or slots. */
+static bool brief_senders(counting *work, int round)
+{
+    const plan *of = work->of;
+    bool pressed = false;
+    for (size_t i = 0; i < of->cores.count; i++) {
+        const core_plan *core = &of->cores.items[i];
+        const arrivals *at = &work->arrived[i];
+        receiver *to = &work->receivers[i];
+        double aim = 1 - OVERSHOOT * (round + 1), words = MAX(core_load(of, core, SPK_WORDS), OVERSHOOT);
+        double axons = core_load(of, core, SPK_INPUT_AXONS), crowd = MIN(words * words, 1);
+        to->word_load = (float)(words / (1 + WORDS_IN_DOUBT / 2));
+        to->word_price = (float)(LEAST_WORD_PRICE + crowd * crowd);
+        to->axons_kept = axons > 1 ? (float)(aim / axons) : 1;
+        if (!round)
+            to->pop16_quota =
+                (float)(POP16_SHARE * of->shared->chip.pop16_axons / MAX(at->discrete_lists, 1));
+        pressed |= core->rows.messages > 0 && axons > 1;
+        pressed |= core->rows.of[SPK_OUTPUT_SLOTS] > 0 && core_load(of, core, SPK_OUTPUT_SLOTS) > 1;
+    }
+    return pressed;
+}
+
+static bool regroup_sender(void *context, size_t index, int worker, spk_error *err)
+{
+    const counting *work = context;
+    worker_state *own = &work->workers[worker];
+    const sender *from = &work->sent->senders.items[index];
+    double slots = 0, capacity = work->of->shared->chip.of[SPK_OUTPUT_SLOTS];
+    bool short_of_slots = false;
+    if (from->core != NONE) {
+        const core_plan *core = &work->of->cores.items[from->core];
+        capacity = core->capacity[SPK_OUTPUT_SLOTS];
+        short_of_slots = core->use.of[SPK_OUTPUT_SLOTS] > capacity;
+        slots = capacity - core->use.of[SPK_OUTPUT_SLOTS] + core->rows.of[SPK_OUTPUT_SLOTS] -
+                work->fixed_slots[index];
+    }
+    own->changed |= choose_ways(&own->finder, work->receivers, from, work->sent->sources.items + from->first,
+                                slots, capacity, short_of_slots);
+    return !own->finder.memory.failed || fail_memory(err);
+}
+
+static bool start_counting(counting *work)
+{
+    size_t cores = work->of->cores.count;
+    work->workers = POOL_NEW(&work->memory, worker_state, (size_t)work->of->shared->space_count);
+    work->arrived = POOL_NEW(&work->memory, arrivals, cores);
+    work->receivers = POOL_NEW(&work->memory, receiver, cores);
+    work->discrete_end = POOL_NEW(&work->memory, size_t, cores);
+    work->fixed_slots = POOL_NEW(&work->memory, double, work->sent->senders.count);
+    for (int i = 0; work->workers && i < work->of->shared->space_count; i++) {
+        work->workers[i].arrived = POOL_NEW(&work->memory, arrivals, cores);
+        work->workers[i].finder.all = (list_union){POOL_NEW(&work->memory, uint32_t, cores),
+                                                   POOL_NEW(&work->memory, row_list, cores), 0};
+    }
+    for (uint32_t core = 0; work->receivers && core < cores; core++) {
+        work->receivers[core].chip = plan_chip(work->of, core);
+        work->of->cores.items[core].rows = (usage){0};
+    }
+    return !work->memory.failed;
+}
+
+static bool settle_ways(counting *work, spk_error *err)
+{
+    if (!tally(work, err))
+        return false;
+    usage saved = plan_total(work->of);
+    for (int round = 0; round < MOST_ROUNDS && brief_senders(work, round); round++) {
+        if (!job_for_each(work->of->shared->job, "count", work->sent->senders.count, regroup_sender, work,
+                          err))
+            return false;
+        bool changed = false;
+        for (int i = 0; i < work->of->shared->space_count; i++) {
+            changed |= work->workers[i].changed;
+            work->workers[i].changed = false;
+        }
+        if (!changed)
+            break;
+        if (!tally(work, err))
+            return false;
+    }
+    usage after = plan_total(work->of);
+    usage_add(&saved, &after, -1);
+    const double *limit = work->of->shared->chip.of;
+    double links = MAX(saved.of[SPK_INPUT_AXONS] / limit[SPK_INPUT_AXONS],
+                       saved.of[SPK_OUTPUT_SLOTS] / limit[SPK_OUTPUT_SLOTS]);
+    work->of->group_cost = links > 0
+                               ? MIN(MAX(0, -saved.of[SPK_WORDS] / limit[SPK_WORDS]) / links, DEAREST_GROUPS)
+                               : DEAREST_GROUPS;
+    return true;
+}
+
+static bool write_book(row_count *made, const counting *work)
+{
+    plan *of = work->of;
+    fanout *sent = &made->sent;
+    made->book = (address_book){of->pixel_atoms,
+                                POOL_NEW(&sent->memory, way, of->shared->wires->network->neuron_count),
+                                POOL_NEW(&sent->memory, uint32_t, sent->sources.count)};
+    if (sent->memory.failed)
+        return false;
+    const row_source *sources = sent->sources.items;
+    for (uint32_t first = 0; first < sent->sources.count; first += sources[first].members) {
+        for (uint16_t atom = 0; sources[first].type != SPK_DISCRETE && atom < sources[first].members;
+             atom++) {
+            made->book.members[first + atom] = sources[first + atom].neuron;
+            made->book.ways[sources[first + atom].neuron] =
+                (way){first, sources[first].members, atom, sources[first].type};
+        }
+    }
+    for (size_t i = 0; i < of->cores.count; i++) {
+        core_plan *core = &of->cores.items[i];
+        core->design = core->groups_hash == work->arrived[i].groups_hash ? core->design : NONE;
+        core->groups_hash = work->arrived[i].groups_hash;
+    }
+    return true;
+}
+
+bool count_rows(row_count *made, plan *of, spk_error *err)
+{
+    pool_free(&made->sent.memory);
+    counting work = {.of = of, .sent = &made->sent};
+    bool counted = (of->words || word_table_fill(of, err)) && fanout_build(&made->sent, of, err) &&
+                   (start_counting(&work) || fail_memory(err)) && settle_ways(&work, err) &&
+                   (write_book(made, &work) || fail_memory(err));
+    for (int i = 0; work.workers && i < of->shared->space_count; i++)
+        pool_free(&work.workers[i].finder.memory);
+    pool_free(&work.memory);
+    return counted;
+}

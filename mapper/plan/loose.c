@@ -1,0 +1,263 @@
+#include "mapper/plan/loose.h"
+
+#include <math.h>
+
+#include "base/error.h"
+#include "mapper/plan/box_slots.h"
+
+/* Cores are filled to this, which leaves room for the chance in the next cut and in the words' estimate. */
+static const double AIM = 0.99;
+static const double LEAST_LOAD = 1e-6;
+/* The gain holds for loads between these. */
+static const double LEAST_GAINED = 0.8, MOST_GAINED = 2;
+static const double LEVEL_PRECISION = 0.005;
+/* Clustering takes whole numbers. */
+enum { WHOLE_WEIGHT = 1 << 20 };
+
+static uint32_t neuron_number(const wiring *wires, neuron_ref ref)
+{
+    return wires->nodes[ref.population].pop->first + ref.neuron;
+}
+
+static double least_words(const node *at, uint32_t neuron)
+{
+    double bits = 0;
+    for (const feed *matrix = at->dense_in; matrix; matrix = matrix->next_in)
+        bits += (double)matrix->synapse_count * MIN(matrix->variety_bits, matrix->field_bits - 1);
+    for (const feed *graph = at->sparse_in; graph; graph = graph->next_in)
+        bits += (double)graph->synapse_count * (graph->field_bits + MIN_INDEX_BITS);
+    double synapses = (double)(at->dense_synapses + at->sparse_synapses);
+    return synapses > 0 ? bits / synapses * (double)node_fan_in(at, neuron) / 64 : 0;
+}
+
+/* The fewest parts that hold a segment. Sets the loads of its neurons, if there is an array for them. */
+static part_limits weigh_segment(const loose_cut *made, const segment *stretch, uint32_t *loads)
+{
+    uint64_t weight = 0, compartments = 0;
+    for (uint32_t i = 0; i < stretch->count; i++) {
+        neuron_ref ref = made->all.neurons[stretch->first + i];
+        uint32_t load = (uint32_t)(WHOLE_WEIGHT * made->weights[neuron_number(made->shared->wires, ref)]);
+        weight += loads ? (loads[i] = load) : load;
+        compartments += node_compartments(&made->shared->wires->nodes[ref.population]);
+    }
+    uint32_t room = chip_compartments(&made->shared->chip, stretch->delay_bits);
+    return (part_limits){(uint32_t)MAX(divide_up(weight, WHOLE_WEIGHT), divide_up(compartments, room)), room,
+                         WHOLE_WEIGHT};
+}
+
+bool loose_start(loose_cut *made, const planner *shared, spk_error *err)
+{
+    const wiring *wires = shared->wires;
+    *made = (loose_cut){.shared = shared};
+    if (!sequence_build(wires, &made->memory, &made->all))
+        return fail_memory(err);
+    made->nets = POOL_NEW(&made->memory, segment_nets, made->all.segments.count);
+    made->weights = POOL_NEW(&made->memory, float, wires->network->neuron_count);
+    made->order = POOL_NEW(&made->memory, uint32_t, made->all.count);
+    if (made->memory.failed)
+        return fail_memory(err);
+    for (const node *at = wires->nodes; at < wires->nodes + wires->node_count; at++)
+        for (uint32_t i = 0; !at->tiled && !at->pop->host && i < at->pop->size; i++)
+            made->weights[at->pop->first + i] =
+                (float)MIN(1, least_words(at, i) / shared->chip.of[SPK_WORDS]);
+    for (size_t i = 0; i < made->all.segments.count; i++) {
+        const segment *stretch = &made->all.segments.items[i];
+        if (stretch->irregular && !nets_build(shared, &made->all, stretch,
+                                              weigh_segment(made, stretch, NULL).parts, &made->nets[i], err))
+            return false;
+        made->mode = made->nets[i].clusters ? CUT_ROUGHLY : made->mode;
+    }
+    return true;
+}
+
+void loose_end_cutting(loose_cut *made)
+{
+    for (size_t i = 0; made->nets && i < made->all.segments.count; i++)
+        nets_free(&made->nets[i]);
+}
+
+void loose_free(loose_cut *made)
+{
+    loose_end_cutting(made);
+    pool_free(&made->memory);
+}
+
+/* The core that is being filled. */
+typedef struct filling {
+    loose_cut *made;
+    bool dry; /* it only counts the cores */
+    uint32_t cores, placed;
+    kinds kinds;
+    double compartments, weight, most_weight;
+} filling;
+
+static bool add_neurons(filling *core, const neuron_ref *neurons, const uint32_t *which, uint32_t count)
+{
+    const planner *shared = core->made->shared;
+    bool fits = true;
+    for (uint32_t i = 0; i < count; i++) {
+        neuron_ref ref = neurons[which ? which[i] : i];
+        const node *at = &shared->wires->nodes[ref.population];
+        fits &= node_add_kind(at, ref.neuron, &core->kinds);
+        core->compartments += node_compartments(at);
+        core->weight += core->made->weights[at->pop->first + ref.neuron];
+        if (!core->dry)
+            core->made->order[core->placed + i] = neuron_number(shared->wires, ref);
+    }
+    return fits && core->weight <= core->most_weight &&
+           core->compartments <= chip_compartments(&shared->chip, kinds_delay_bits(&core->kinds));
+}
+
+/* These neurons stay together, on the core that is open or on a new one. */
+static void fill(filling *core, const neuron_ref *neurons, const uint32_t *which, uint32_t count)
+{
+    loose_cut *made = core->made;
+    if (count && (!core->cores || !add_neurons(core, neurons, which, count))) {
+        *core = (filling){.made = made,
+                          .dry = core->dry,
+                          .cores = core->cores + 1,
+                          .placed = core->placed,
+                          .most_weight = core->most_weight};
+        add_neurons(core, neurons, which, count);
+        if (!core->dry && !VEC_PUSH(&made->memory, &made->ends, 0))
+            return;
+    }
+    core->placed += count;
+    if (!core->dry && made->ends.count)
+        made->ends.items[made->ends.count - 1] = core->placed;
+}
+
+static bool fill_clusters(filling *core, const segment *stretch, segment_nets *nets, spk_error *err)
+{
+    const loose_cut *made = core->made;
+    const neuron_ref *neurons = made->all.neurons + stretch->first;
+    part_limits limits = weigh_segment(made, stretch, nets->loads);
+    if (made->mode != CUT_BY_CLUSTERING) {
+        for (uint32_t i = 0; i < stretch->count; i++)
+            fill(core, neurons, nets->rough_order + i, 1);
+        return true;
+    }
+    if (core->dry) {
+        core->cores += limits.parts;
+        core->weight = 1;
+        return true;
+    }
+    if (!nets_cut(made->shared, nets, limits, err))
+        return false;
+    for (uint32_t part = 0; part < limits.parts; part++)
+        fill(core, neurons, nets->order + nets->part_start[part],
+             nets->part_start[part + 1] - nets->part_start[part]);
+    return true;
+}
+
+static bool fill_all(filling *core, spk_error *err)
+{
+    loose_cut *made = core->made;
+    for (size_t i = 0; i < made->all.segments.count; i++) {
+        const segment *stretch = &made->all.segments.items[i];
+        if (made->nets[i].clusters && !fill_clusters(core, stretch, &made->nets[i], err))
+            return false;
+        for (uint32_t j = 0; !made->nets[i].clusters && j < stretch->count; j++)
+            fill(core, made->all.neurons + stretch->first + j, NULL, 1);
+    }
+    return !made->memory.failed || fail_memory(err);
+}
+
+static uint32_t cores_at(loose_cut *made, double most_weight)
+{
+    filling core = {.made = made, .dry = true, .most_weight = most_weight};
+    fill_all(&core, NULL);
+    return core.cores;
+}
+
+uint32_t loose_cores_wanted(loose_cut *made)
+{
+    return cores_at(made, 1);
+}
+
+/* What the last core would leave empty is shared out, so that each has some slack. */
+bool loose_cut_anew(loose_cut *made, spk_error *err)
+{
+    uint32_t cores = cores_at(made, 1);
+    double low = 1 - 1.0 / MAX(cores, 1), high = 1;
+    while (cores > 1 && high - low > LEVEL_PRECISION)
+        *(cores_at(made, (low + high) / 2) == cores ? &high : &low) = (low + high) / 2;
+    made->ends.count = 0;
+    return fill_all(&(filling){.made = made, .most_weight = high}, err);
+}
+
+void loose_scale(loose_cut *made, double factor)
+{
+    for (uint32_t i = 0; i < made->all.count; i++)
+        made->weights[made->order[i]] = (float)MIN(1, made->weights[made->order[i]] * factor);
+}
+
+void loose_seat(const loose_cut *made, plan *into)
+{
+    const wiring *wires = into->shared->wires;
+    into->loose = POOL_NEW(&into->memory, uint32_t, made->all.count);
+    uint32_t *last_core = POOL_NEW(&into->memory, uint32_t, wires->node_count), index = 0; /* plus 1 */
+    for (uint32_t i = 0; i < made->ends.count && !into->memory.failed && plan_add_core(into) != NONE; i++) {
+        core_plan *core = &into->cores.items[i];
+        double weight = 0;
+        for (; into->loose_count < made->ends.items[i]; core->loose_count++) {
+            uint32_t neuron = into->loose[into->loose_count] = made->order[into->loose_count];
+            into->loose_count++;
+            weight += made->weights[neuron];
+            index = wiring_population_near(wires, neuron, index);
+            into->spread[index] += last_core[index] != i + 1;
+            last_core[index] = i + 1;
+        }
+        plan_sum_core(into, core);
+        /* Until its rows are counted, their weight stands for their words. */
+        double headroom = into->prices.headroom[SPK_WORDS] * (1 - core_load(into, core, SPK_COMPARTMENTS));
+        core->use.of[SPK_WORDS] = MAX(0, MIN(weight, 1) - headroom) * core->capacity[SPK_WORDS];
+    }
+}
+
+typedef struct strain {
+    double load;
+    bool by_slots;
+} strain;
+
+static strain strain_of(const plan *of, const core_plan *core)
+{
+    const double *rows = core->rows.of;
+    double gap =
+        1 - (double)core->loose_count / chip_compartments(&of->shared->chip, kinds_delay_bits(&core->kinds));
+    double words = rows[SPK_WORDS] / core->capacity[SPK_WORDS];
+    double axons = rows[SPK_INPUT_AXONS] / core->capacity[SPK_INPUT_AXONS];
+    double slots = rows[SPK_OUTPUT_SLOTS] / core->capacity[SPK_OUTPUT_SLOTS], links = MAX(axons, slots);
+    /* Groups are only just large enough, so axons and slots are as full as memory cannot make up for. */
+    if (links > words && links <= 1)
+        links = (links * of->group_cost + words) / (of->group_cost + 1);
+    words += of->prices.headroom[SPK_WORDS] * gap;
+    return (strain){MAX(words, links) / AIM, links > words && slots > axons};
+}
+
+double loose_load(const plan *of, const core_plan *core)
+{
+    return core->loose_count ? strain_of(of, core).load : 0;
+}
+
+void loose_reweigh(loose_cut *made, const plan *of, const fanout *sent, double gain)
+{
+    uint32_t index = 0;
+    for (const core_plan *core = of->cores.items; core < of->cores.items + of->cores.count; core++) {
+        const uint32_t *neurons = of->loose + core->first_loose;
+        strain borne = strain_of(of, core);
+        double total = 0;
+        for (uint32_t i = 0; i < core->loose_count; i++) {
+            const node *at =
+                plan_node(of, index = wiring_population_near(of->shared->wires, neurons[i], index));
+            double lists = node_feeds_rows(at) ? fanout_source(sent, neurons[i])->list_count : 0;
+            double share =
+                1 + (borne.by_slots ? lists : (double)node_fan_in(at, neurons[i] - at->pop->first));
+            total += made->weights[neurons[i]] = (float)share;
+        }
+        double weight =
+            MAX(borne.load, LEAST_LOAD) * pow(MAX(LEAST_GAINED, MIN(borne.load, MOST_GAINED)), gain - 1);
+        for (uint32_t i = 0; i < core->loose_count; i++)
+            made->weights[neurons[i]] = (float)MIN(1, made->weights[neurons[i]] * weight / total);
+    }
+}

@@ -1,0 +1,49 @@
+/* Cutting the loose neurons into cores.
+ *
+ * Each has a weight: the share of a core's memory, axons or slots that it took when it was last counted. The
+ * sequence is cut wherever a core's weight, compartments or kinds are used up. A graph with structure is
+ * first clustered into parts of that weight. */
+#ifndef MAPPER_PLAN_LOOSE_H
+#define MAPPER_PLAN_LOOSE_H
+
+#include "mapper/plan/fanout.h"
+#include "mapper/plan/nets.h"
+
+/* Clustering takes long, so until the cores are about known, its graphs are cut in the order that it starts
+ * from. */
+typedef enum cut_mode { CUT_IN_ORDER, CUT_ROUGHLY, CUT_BY_CLUSTERING } cut_mode;
+
+typedef struct loose_cut {
+    pool memory;
+    const planner *shared;
+    sequence all;
+    segment_nets *nets; /* by segment */
+    float *weights;     /* by neuron across populations */
+    uint32_t *order;    /* the neurons, core by core */
+    VEC(uint32_t) ends; /* by core */
+    cut_mode mode;
+} loose_cut;
+
+/* The first weights are a guess from below. The caller frees the cut, also after a failure. */
+bool loose_start(loose_cut *made, const planner *shared, spk_error *err);
+/* Frees what only further cuts would need. */
+void loose_end_cutting(loose_cut *made);
+void loose_free(loose_cut *made);
+
+bool loose_cut_anew(loose_cut *made, spk_error *err);
+/* About how many cores that would give. */
+uint32_t loose_cores_wanted(loose_cut *made);
+
+void loose_scale(loose_cut *made, double factor);
+
+/* Gives an empty plan the cores of the cut. */
+void loose_seat(const loose_cut *made, plan *into);
+
+/* How full a core is for its loose neurons, compartments apart. */
+double loose_load(const plan *of, const core_plan *core);
+
+/* Sets the weights from a counted plan. Where load grows more slowly than the neurons, a `gain` above 1 makes
+ * up for it. */
+void loose_reweigh(loose_cut *made, const plan *of, const fanout *sent, double gain);
+
+#endif

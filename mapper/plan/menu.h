@@ -1,0 +1,31 @@
+/* The shapes that a tiled population's boxes could have. */
+#ifndef MAPPER_PLAN_MENU_H
+#define MAPPER_PLAN_MENU_H
+
+#include "mapper/plan/plan.h"
+
+/* Priced on a box in the middle of its population, without its slots. */
+typedef struct shape {
+    box model;
+    usage use;
+    /* At the last prices: what it costs the populations before it, and that with its own cost but for slots.
+     */
+    double upstream, least;
+} shape;
+
+/* One of zeros is empty. */
+typedef struct shape_menu {
+    pool memory;
+    VEC(shape) shapes;
+} shape_menu;
+
+/* For each footprint, the most channels that fit a core and leave it this headroom. `menus` are by
+ * population; the caller frees their pools. */
+bool write_menus(const planner *shared, const double *headroom, shape_menu *menus, spk_error *err);
+
+static inline uint32_t core_neurons(const planner *shared, const node *at)
+{
+    return chip_compartments(&shared->chip, at->delay_bits) / node_compartments(at);
+}
+
+#endif

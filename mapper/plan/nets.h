@@ -1,0 +1,24 @@
+/* An irregular segment of the sequence as a hypergraph, and its cut into parts of one core each. */
+#ifndef MAPPER_PLAN_NETS_H
+#define MAPPER_PLAN_NETS_H
+
+#include "mapper/cluster/cluster.h"
+#include "mapper/plan/sequence.h"
+
+typedef struct segment_nets {
+    pool memory;
+    hypergraph graph;
+    clustering *clusters; /* NULL if clustering would gain nothing */
+    uint32_t *loads;      /* the graph's, for the caller to set before each cut */
+    uint32_t *rough_order;
+    uint32_t *order; /* places in the segment */
+    uint32_t *part_start;
+} segment_nets;
+
+/* For about so many parts. `made` starts with zeros. The caller frees it, also after a failure. */
+bool nets_build(const planner *shared, const sequence *all, const segment *stretch, uint32_t parts,
+                segment_nets *made, spk_error *err);
+bool nets_cut(const planner *shared, segment_nets *made, part_limits limits, spk_error *err);
+void nets_free(segment_nets *made);
+
+#endif

@@ -1,0 +1,296 @@
+#include "mapper/plan/relieve.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "mapper/graph/graph.h"
+#include "mapper/plan/pack.h"
+#include "mapper/plan/slice.h"
+
+/* So many sources of a neuron are asked which cores they reach already. */
+enum { POLLED_SOURCES = 32 };
+/* Beside those, a neuron looks at so many old cores and so many new ones. */
+enum { OTHER_CORES = 32 };
+
+/* A core as it takes neurons in. */
+struct host {
+    double load;     /* with the weight that has come to it */
+    uint32_t origin; /* the core whose sources it has: itself or, if it is new, that of its first neuron */
+};
+
+typedef struct relief {
+    plan *of;
+    const fanout *sent;
+    const float *weights;
+    double share;
+    pool memory;
+    uint32_t *new_core;     /* by place in the plan's loose neurons */
+    VEC(struct host) hosts; /* by core */
+    tally *pulls;
+    uint32_t old_cores;
+    uint32_t next_core; /* old ones before it have no room to speak of */
+} relief;
+
+typedef struct move {
+    uint32_t to;
+    double weight; /* that the neuron will have there */
+} move;
+
+typedef struct candidate {
+    uint32_t place;
+    double rise; /* in its weight, if it moves */
+} candidate;
+
+/* A neuron that may move, and what its sources say. */
+typedef struct migrant {
+    const node *at;
+    uint32_t neuron, core;
+    double sources;
+    double shared; /* the part of them that have other targets on its own core */
+} migrant;
+
+/* Each list that a core must add for the neuron takes an axon. */
+static void consider(const relief *work, const migrant *who, uint32_t core, move *best)
+{
+    const plan *of = work->of;
+    const core_plan *to = &of->cores.items[core];
+    const struct host *host = &work->hosts.items[core];
+    double lists = who->sources * MAX(0, who->shared - work->pulls->sum[host->origin]);
+    double weight =
+        work->weights[who->at->pop->first + who->neuron] + lists / of->shared->chip.of[SPK_INPUT_AXONS];
+    if (weight >= best->weight || host->load + weight > work->share)
+        return;
+    kinds together = to->kinds;
+    if (node_add_kind(who->at, who->neuron, &together) &&
+        to->use.of[SPK_COMPARTMENTS] + node_compartments(who->at) <=
+            chip_compartments(&of->shared->chip, kinds_delay_bits(&together)))
+        *best = (move){core, weight};
+}
+
+static void poll_source(const relief *work, migrant *who, uint32_t neuron, double sources)
+{
+    const row_source *source = fanout_source(work->sent, neuron);
+    for (const row_list *list = source->lists; list < source->lists + source->list_count; list++) {
+        tally_add(work->pulls, list->core, (float)(sources / who->sources));
+        who->shared += list->core == who->core && !list->single ? sources / who->sources : 0;
+    }
+}
+
+static move best_move(relief *work, uint32_t place)
+{
+    const plan *of = work->of;
+    const node *at = plan_node(of, wiring_population_of(of->shared->wires, of->loose[place]));
+    migrant who = {at, of->loose[place] - at->pop->first, work->new_core[place], 0, 0};
+    size_t first = at->incoming ? at->incoming_start[who.neuron] : 0;
+    size_t sparse = at->incoming ? at->incoming_start[who.neuron + 1] - first : 0,
+           polled = MIN(sparse, POLLED_SOURCES);
+    who.sources = (double)sparse;
+    for (const feed *matrix = at->dense_in; matrix; matrix = matrix->next_in)
+        who.sources += plan_node(of, matrix->synapses.from)->pop->size;
+    for (size_t i = 0; i < polled; i++)
+        poll_source(work, &who, at->incoming[first + i * sparse / polled].source,
+                    (double)sparse / (double)polled);
+    for (const feed *matrix = at->dense_in; matrix; matrix = matrix->next_in)
+        poll_source(work, &who, plan_node(of, matrix->synapses.from)->pop->first,
+                    plan_node(of, matrix->synapses.from)->pop->size);
+
+    move best = {NONE, INFINITY};
+    for (uint32_t i = 0; i < work->pulls->count; i++)
+        consider(work, &who, work->pulls->keys[i], &best);
+    while (work->next_core < work->old_cores && (work->hosts.items[work->next_core].load >= work->share ||
+                                                 !core_gap(of, &of->cores.items[work->next_core])))
+        work->next_core++;
+    for (uint32_t core = work->next_core; core < MIN(work->old_cores, work->next_core + OTHER_CORES); core++)
+        consider(work, &who, core, &best);
+    for (uint32_t core = (uint32_t)of->cores.count;
+         core-- > work->old_cores && core + OTHER_CORES >= of->cores.count;)
+        consider(work, &who, core, &best);
+    tally_clear(work->pulls);
+    return best;
+}
+
+static void move_neuron(relief *work, uint32_t place)
+{
+    plan *of = work->of;
+    const node *at = plan_node(of, wiring_population_of(of->shared->wires, of->loose[place]));
+    move best = best_move(work, place);
+    if (best.to == NONE) {
+        best = (move){plan_add_core(of), work->weights[of->loose[place]]};
+        if (best.to == NONE ||
+            !VEC_PUSH(&work->memory, &work->hosts, (struct host){0, work->new_core[place]}))
+            return;
+    }
+    core_plan *to = &of->cores.items[best.to];
+    work->new_core[place] = best.to;
+    work->hosts.items[best.to].load += best.weight;
+    to->use.of[SPK_WORDS] += best.weight * to->capacity[SPK_WORDS];
+    to->use.of[SPK_COMPARTMENTS] += node_compartments(at);
+    to->design = NONE;
+    node_add_kind(at, of->loose[place] - at->pop->first, &to->kinds);
+}
+
+static int by_rise(const void *left, const void *right)
+{
+    const candidate *a = left, *b = right;
+    return a->rise != b->rise ? COMPARE(a->rise, b->rise) : COMPARE(b->place, a->place);
+}
+
+/* Those that cost least elsewhere go first. The heaviest stays, since it would be too much anywhere. */
+static void shed_loose(relief *work, uint32_t core_index, double part)
+{
+    const plan *of = work->of;
+    core_plan core = of->cores.items[core_index];
+    candidate candidates[SPK_MAX_COMPARTMENTS];
+    uint32_t heaviest = core.first_loose;
+    double total = 0;
+    for (uint32_t i = 0, place = core.first_loose; i < core.loose_count; i++, place++) {
+        candidates[i] = (candidate){place, best_move(work, place).weight / work->weights[of->loose[place]]};
+        total += work->weights[of->loose[place]];
+        heaviest = work->weights[of->loose[place]] > work->weights[of->loose[heaviest]] ? place : heaviest;
+    }
+    qsort(candidates, core.loose_count, sizeof *candidates, by_rise);
+    double shed = 0;
+    for (uint32_t i = 0; i < core.loose_count && shed <= part * total && !work->memory.failed; i++) {
+        if (candidates[i].place == heaviest)
+            continue;
+        shed += work->weights[of->loose[candidates[i].place]];
+        move_neuron(work, candidates[i].place);
+    }
+}
+
+/* Cuts a piece that has left its core down to `share` of a resource, or of its neurons if it is not known to
+ * use any. Returns false if nothing of it may stay. */
+static bool trim_piece(plan *of, uint32_t index, uint32_t chip, spk_resource resource, double share)
+{
+    core_plan room = {.capacity = {INFINITY, INFINITY, INFINITY, INFINITY}};
+    vacancy empty = {&room, chip, false, false};
+    piece whole = of->pieces.items[index];
+    piece_fits(of, empty, &whole);
+    resource = whole.use.of[resource] > 0 ? resource : SPK_COMPARTMENTS;
+    room.capacity[SPK_COMPARTMENTS] = whole.use.of[SPK_COMPARTMENTS] - 1;
+    room.capacity[resource] = MIN(room.capacity[resource], share * whole.use.of[resource]);
+    portion cut;
+    return find_portion(of, empty, &whole, &cut) && cut.rest_count && split_piece(of, index, &cut);
+}
+
+static bool takes_rows(const node *at, spk_resource resource)
+{
+    return resource == SPK_OUTPUT_SLOTS ? node_feeds_rows(at) : node_has_rows(at);
+}
+
+/* What a core's rows take of a resource, for each neuron that has any. */
+static double rows_each(const plan *of, const core_plan *core, spk_resource resource)
+{
+    double neurons = core->loose_count;
+    FOR_EACH_PIECE (part, of, core)
+        neurons += takes_rows(plan_node(of, part->box.population), resource) * box_neurons(&part->box);
+    return core->rows.of[resource] / MAX(neurons, 1);
+}
+
+/* The pieces that came last go first, since they only fill gaps. Returns what is still too much. */
+static double shed_pieces(plan *of, uint32_t core_index, spk_resource resource, double excess)
+{
+    core_plan *core = &of->cores.items[core_index];
+    double each = rows_each(of, core, resource), whole = excess;
+    for (uint32_t index = core->first_piece, before = NONE, next; index != NONE && excess > 0; index = next) {
+        piece *part = &of->pieces.items[index];
+        next = part->next_on_core;
+        double rows = takes_rows(plan_node(of, part->box.population), resource) * each;
+        double used = part->kernels.of[resource] + rows * box_neurons(&part->box);
+        bool alone = before == NONE && next == NONE && !core->loose_count;
+        if (alone && excess < whole && resource == SPK_WORDS) {
+            /* It may have been the others' formats that made its lists too long. Building will tell. */
+            core->capacity[resource] = MAX(core->capacity[resource], used);
+            return 0;
+        }
+        if (resource == SPK_OUTPUT_SLOTS)
+            of->tilings[part->box.population].row_slots =
+                MAX(of->tilings[part->box.population].row_slots, rows);
+        if (used > 0 && (used > excess || alone) &&
+            trim_piece(of, index, plan_chip(of, core_index), resource, 1 - excess / used)) {
+            excess = 0;
+        } else if (used > 0 && !alone) {
+            part = &of->pieces.items[index];
+            part->core = NONE;
+            *(before == NONE ? &core->first_piece : &of->pieces.items[before].next_on_core) = next;
+            excess -= used;
+        } else {
+            before = index;
+        }
+    }
+    return excess;
+}
+
+static void relieve_core(relief *work, uint32_t index)
+{
+    plan *of = work->of;
+    core_plan *core = &of->cores.items[index];
+    const core_plan before = *core;
+    double loose_part = 0;
+    for (int resource = SPK_WORDS; resource < SUMMED; resource++) {
+        double kept = work->share * before.capacity[resource];
+        if (before.use.of[resource] <= before.capacity[resource] || !core_can_shed(of, core, resource))
+            continue;
+        double excess = shed_pieces(of, index, resource, before.use.of[resource] - kept);
+        loose_part = MAX(loose_part, excess / (kept + excess));
+        core->design = NONE;
+    }
+    plan_sum_core(of, core);
+    /* What it gave up must not come back. */
+    for (int resource = SPK_WORDS; resource < SUMMED; resource++)
+        core->use.of[resource] = MIN(before.use.of[resource], core->capacity[resource]);
+    if (loose_part > 0 && core->loose_count)
+        shed_loose(work, index, loose_part);
+}
+
+static void sort_loose(relief *work)
+{
+    plan *of = work->of;
+    buckets sorted;
+    if (!buckets_create(&work->memory, &sorted, work->new_core, (uint32_t)of->cores.count, NULL,
+                        of->loose_count))
+        return;
+    for (uint32_t i = 0; i < of->loose_count; i++)
+        sorted.items[i] = of->loose[sorted.items[i]];
+    memcpy(of->loose, sorted.items, of->loose_count * sizeof *of->loose);
+    for (size_t i = 0; i < of->cores.count; i++) {
+        of->cores.items[i].first_loose = sorted.start[i];
+        of->cores.items[i].loose_count = sorted.start[i + 1] - sorted.start[i];
+    }
+}
+
+bool core_can_shed(const plan *of, const core_plan *core, spk_resource resource)
+{
+    uint32_t takers = core->loose_count;
+    FOR_EACH_PIECE (part, of, core)
+        if (part->kernels.of[resource] > 0 || takes_rows(plan_node(of, part->box.population), resource))
+            takers += box_neurons(&part->box);
+    return takers > 1;
+}
+
+void relieve_cores(plan *of, loose_cut *loose, const fanout *sent, double share)
+{
+    uint32_t cores = (uint32_t)of->cores.count;
+    loose_reweigh(loose, of, sent, 1);
+    relief work = {of, sent, loose->weights, .share = share, .old_cores = cores};
+    work.new_core = POOL_NEW(&work.memory, uint32_t, of->loose_count);
+    work.pulls = tallies_create(&work.memory, 1, cores);
+    for (uint32_t i = 0; i < cores && !work.memory.failed; i++) {
+        const core_plan *core = &of->cores.items[i];
+        double load = MAX(loose_load(of, core), core_load(of, core, SPK_WORDS));
+        for (uint32_t j = 0; j < core->loose_count; j++)
+            work.new_core[core->first_loose + j] = i;
+        if (!VEC_PUSH(&work.memory, &work.hosts, (struct host){core_is_over(of, core) ? INFINITY : load, i}))
+            break;
+    }
+    for (uint32_t i = 0; i < cores && !work.memory.failed && !of->memory.failed; i++)
+        if (work.hosts.items[i].load == INFINITY)
+            relieve_core(&work, i);
+    if (!work.memory.failed && !of->memory.failed)
+        sort_loose(&work);
+    of->memory.failed |= work.memory.failed;
+    pool_free(&work.memory);
+    if (!of->memory.failed)
+        pack_pieces(of, 0, true);
+}

@@ -1,0 +1,13 @@
+/* Moving neurons off the cores that are over a limit, to cores with room or to new ones. */
+#ifndef MAPPER_PLAN_RELIEVE_H
+#define MAPPER_PLAN_RELIEVE_H
+
+#include "mapper/plan/loose.h"
+
+/* Whether more than one of its neurons takes the resource. */
+bool core_can_shed(const plan *of, const core_plan *core, spk_resource resource);
+
+/* Each aims for `share` of its capacity. The plan must then be counted again. */
+void relieve_cores(plan *of, loose_cut *loose, const fanout *sent, double share);
+
+#endif

@@ -1,0 +1,231 @@
+/* A box's slots depend on the shapes of its consumers, so shapes are chosen by dynamic programming. From the
+ * inputs on, each shape learns what it would cost the populations before it. Then they choose from the
+ * outputs back. That is exact on a chain. Where a population has several consumers, the others keep their
+ * last shapes. */
+#include "mapper/plan/shapes.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "mapper/plan/box_cost.h"
+#include "mapper/plan/box_slots.h"
+
+/* A box with more slots than a core has will be cut, and its lists stored again. In messages for each box. */
+static const double OVERFLOW_PRICE = 30000;
+
+/* A gap is taken to be filled by boxes with this load for a core's worth of compartments, and then to cost
+ * this much less. */
+static const double LIGHT_LOAD = 0.25, FILLED_SHARE = 0.5;
+
+/* What a population sends through its kernels, given its consumers' shapes. */
+typedef struct outflow {
+    double axons;               /* of one neuron */
+    uint32_t narrowest, widest; /* of the channels that one consumer reads */
+} outflow;
+
+static const outflow NO_OUTFLOW = {0, POP32_ATOMS, POP32_ATOMS};
+
+/* A ragged box across the channels gets the messages of a whole one. */
+static double box_count(const population *pop, const box *model)
+{
+    return (double)population_pixels(pop) / box_pixels(model) *
+           (double)divide_up(pop->channels, model->size[AXIS_CHANNEL]);
+}
+
+static outflow outflow_of(const plan *of, uint32_t index)
+{
+    const node *at = plan_node(of, index);
+    outflow sent = {0, POP32_ATOMS,
+                    node_feeds_rows(at) || !(at->tiled || at->pop->host) ? at->pop->channels : 1};
+    for (const feed *kernel = at->kernels_out; kernel; kernel = kernel->next_out) {
+        const population *to = plan_node(of, kernel->synapses.to)->pop;
+        const box *model = &of->tilings[kernel->synapses.to].shape;
+        uint32_t width = box_source_channels(model, &kernel->synapses, at->pop, to).count;
+        double boxes =
+            kernel->synapses.groups == 1 ? box_count(to, model) : (double)to->size / box_neurons(model);
+        sent.axons += plan_node(of, kernel->synapses.to)->layer_count * boxes *
+                      box_kernel_messages(of->shared->wires, kernel, model) / at->pop->size;
+        sent.widest = MAX(sent.widest, width);
+        if (!feed_is_reset(kernel) && width < at->pop->channels)
+            sent.narrowest = MIN(sent.narrowest, width);
+    }
+    sent.widest = MIN(sent.widest, POP32_ATOMS);
+    return sent;
+}
+
+/* How many stretches of `period` one of `size` meets on average, if both start at 0 and repeat. */
+static double stretches_met(uint32_t size, uint32_t period, uint32_t whole)
+{
+    if (period == 1 || size >= whole || period >= whole)
+        return (double)divide_up(size, period);
+    return 1 + (double)(size - common_divisor(size, period)) / period;
+}
+
+static double shape_slots(const plan *of, const node *at, const box *model, const outflow *sent)
+{
+    double ranges = stretches_met(model->size[AXIS_Y], at->window[AXIS_Y], at->pop->height) *
+                    stretches_met(model->size[AXIS_X], at->window[AXIS_X], at->pop->width) *
+                    stretches_met(model->size[AXIS_CHANNEL], sent->narrowest, at->pop->channels);
+    return ranges * sent->axons * mean_axon_slots(of, pixel_axon_type(MIN(sent->widest, at->pop->channels)));
+}
+
+/* In cores, for one box. */
+typedef struct footing {
+    double gap;      /* the compartments that it leaves empty, where a core holds as many like it as fit */
+    double fillable; /* those of them that light boxes could still use */
+} footing;
+
+static footing footing_of(const plan *of, const node *at, const box *model, const usage *use)
+{
+    const double *limit = of->shared->chip.of;
+    double fill = (double)box_neurons(model) / core_neurons(of->shared, at), heaviest = 0;
+    for (int resource = SPK_WORDS; resource < SUMMED; resource++)
+        heaviest = MAX(heaviest, use->of[resource] / limit[resource]);
+    double cores = 1 / MAX(1, floor(1 / MAX(fill, heaviest) + 1e-9));
+    return (footing){cores - fill, MAX(0, MIN(cores - fill, (cores - heaviest) / LIGHT_LOAD))};
+}
+
+/* In messages, for the whole population. */
+static double shape_cost(const plan *of, const shape *option, const outflow *sent)
+{
+    const box *model = &option->model;
+    const node *at = plan_node(of, model->population);
+    const double *limit = of->shared->chip.of, *price = of->prices.of;
+    usage use = option->use;
+    use.of[SPK_OUTPUT_SLOTS] = shape_slots(of, at, model, sent);
+    footing stand = footing_of(of, at, model, &use);
+    double core_price = price[SPK_COMPARTMENTS] * limit[SPK_COMPARTMENTS];
+    double cost = use.messages + core_price * (stand.gap - FILLED_SHARE * stand.fillable);
+    for (int resource = SPK_WORDS; resource < SUMMED; resource++)
+        cost += price[resource] * use.of[resource];
+    double slots = use.of[SPK_OUTPUT_SLOTS] / limit[SPK_OUTPUT_SLOTS];
+    if (slots > 1)
+        cost += slots * (OVERFLOW_PRICE + core_price + cost);
+    /* Among equals, large and square boxes have the fewest neighbours. */
+    double outline = 1 + (model->size[AXIS_Y] + model->size[AXIS_X]) / 16.0;
+    return at->layer_count * box_count(at->pop, model) * (cost + outline);
+}
+
+static int by_least_cost(const void *left, const void *right)
+{
+    const shape *a = left, *b = right;
+    return a->least != b->least ? COMPARE(a->least, b->least) : memcmp(&a->model, &b->model, sizeof a->model);
+}
+
+/* The best shape for these consumers, and its cost with that of the populations before it. */
+static const shape *best_shape(const plan *of, const shape_menu *menu, const outflow *sent, double *cost)
+{
+    const shape *best = menu->shapes.items;
+    *cost = INFINITY;
+    for (const shape *at = best; at < menu->shapes.items + menu->shapes.count && at->least < *cost; at++) {
+        double asked = shape_cost(of, at, sent) + at->upstream;
+        best = asked < *cost ? at : best;
+        *cost = MIN(*cost, asked);
+    }
+    return best;
+}
+
+static void price_upstream(plan *of, shape_menu *menus, uint32_t index)
+{
+    shape *shapes = menus[index].shapes.items, *end = shapes + menus[index].shapes.count;
+    box *own = &of->tilings[index].shape, kept = *own;
+    double least = INFINITY;
+    for (shape *option = shapes; option < end; option++) {
+        *own = option->model;
+        option->upstream = 0;
+        for (const feed *kernel = plan_node(of, index)->kernels_in; kernel; kernel = kernel->next_in) {
+            uint32_t from = kernel->synapses.from;
+            if (from == index || !plan_node(of, from)->tiled)
+                continue;
+            double cost;
+            outflow sent = outflow_of(of, from);
+            best_shape(of, &menus[from], &sent, &cost);
+            option->upstream += cost;
+        }
+        least = MIN(least, option->upstream);
+    }
+    /* Only differences count, or branches that join would count all before them twice. */
+    for (shape *option = shapes; option < end; option++) {
+        option->upstream -= least;
+        option->least = shape_cost(of, option, &NO_OUTFLOW) + option->upstream;
+    }
+    qsort(shapes, menus[index].shapes.count, sizeof *shapes, by_least_cost);
+    *own = kept;
+}
+
+static void cut_population(plan *into, uint32_t index)
+{
+    const node *at = plan_node(into, index);
+    const uint32_t whole[AXES] = {at->pop->height, at->pop->width, at->pop->channels};
+    tiling *grid = &into->tilings[index];
+    for (int axis = 0; axis < AXES; axis++)
+        grid->cells[axis] = (uint32_t)divide_up(whole[axis], grid->shape.size[axis]);
+    into->spread[index] = grid->cells[AXIS_Y] * grid->cells[AXIS_X] * grid->cells[AXIS_CHANNEL];
+    grid->first_piece = POOL_NEW(&into->memory, uint32_t, into->spread[index]);
+    for (uint32_t cell = 0; !into->memory.failed && cell < into->spread[index]; cell++) {
+        piece part = {
+            .box = {.population = index, .split = grid->shape.split}, .core = NONE, .next_in_cell = NONE};
+        for (uint32_t axis = AXES, rest = cell; axis--; rest /= grid->cells[axis]) {
+            part.box.origin[axis] = rest % grid->cells[axis] * grid->shape.size[axis];
+            part.box.size[axis] = MIN(grid->shape.size[axis], whole[axis] - part.box.origin[axis]);
+        }
+        part.kernels = box_kernel_use(into->shared->wires, into->pixel_atoms, &part.box);
+        for (; part.box.layer < at->layer_count; part.box.layer++)
+            if (!box_is_empty(into, &part.box) && VEC_PUSH(&into->memory, &into->pieces, part))
+                part.next_in_cell = grid->first_piece[cell] = (uint32_t)into->pieces.count - 1;
+    }
+}
+
+static void add_filler(shape_choice *choice, const plan *of, const usage *last)
+{
+    const double *limit = of->shared->chip.of;
+    for (int resource = SPK_WORDS; resource < SUMMED; resource++)
+        choice->filler[resource] =
+            last->of[resource] / limit[resource] / last->of[SPK_COMPARTMENTS] * limit[SPK_COMPARTMENTS];
+}
+
+shape_choice choose_shapes(plan *into, shape_menu *menus)
+{
+    const wiring *wires = into->shared->wires;
+    double cost;
+    for (uint32_t index = 0; index < wires->node_count; index++)
+        if (wires->nodes[index].tiled && !box_neurons(&into->tilings[index].shape))
+            into->tilings[index].shape = best_shape(into, &menus[index], &NO_OUTFLOW, &cost)->model;
+    for (uint32_t i = wires->node_count; i--;)
+        if (wires->nodes[wires->upstream[i]].tiled)
+            price_upstream(into, menus, wires->upstream[i]);
+    shape_choice choice = {0};
+    for (const uint32_t *index = wires->upstream; index < wires->upstream + wires->node_count; index++) {
+        const node *at = &wires->nodes[*index];
+        if (!at->tiled)
+            continue;
+        outflow sent = outflow_of(into, *index);
+        shape one = *best_shape(into, &menus[*index], &sent, &cost);
+        into->tilings[*index].shape = one.model;
+        one.use.of[SPK_OUTPUT_SLOTS] = shape_slots(into, at, &one.model, &sent);
+        footing stand = footing_of(into, at, &one.model, &one.use);
+        double boxes = (double)at->pop->size / box_neurons(&one.model);
+        choice.cores +=
+            (double)at->pop->size * node_compartments(at) / into->shared->chip.of[SPK_COMPARTMENTS] +
+            boxes * (stand.gap - stand.fillable);
+        choice.has_kernels |= at->kernels_in != NULL;
+        if (at->kernels_in)
+            add_filler(&choice, into, &one.use);
+    }
+    /* Groups are as wide as the widest consumer reads, so that a narrow one does not start at a late atom. */
+    for (uint32_t index = 0; index < wires->node_count; index++)
+        into->pixel_atoms[index] = wires->nodes[index].kernels_out ? outflow_of(into, index).widest : 0;
+    return choice;
+}
+
+void cut_cells(plan *into, const plan *model)
+{
+    const wiring *wires = into->shared->wires;
+    memcpy(into->pixel_atoms, model->pixel_atoms, wires->node_count * sizeof *into->pixel_atoms);
+    for (uint32_t index = 0; index < wires->node_count; index++) {
+        into->tilings[index].shape = model->tilings[index].shape;
+        if (wires->nodes[index].tiled)
+            cut_population(into, index);
+    }
+}

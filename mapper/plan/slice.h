@@ -1,0 +1,28 @@
+/* Fitting a piece, or the best part of it, into what a core has left. */
+#ifndef MAPPER_PLAN_SLICE_H
+#define MAPPER_PLAN_SLICE_H
+
+#include "mapper/plan/plan.h"
+
+typedef struct portion {
+    piece taken, rest[AXES];
+    uint32_t rest_count;
+} portion;
+
+/* A core, which need not be the plan's own record of it. */
+typedef struct vacancy {
+    const core_plan *core;
+    uint32_t chip;
+    bool keeps_headroom, may_split;
+} vacancy;
+
+/* If it does, the piece's slots and `use` are set for that core. */
+bool piece_fits(const plan *of, vacancy room, piece *part);
+
+/* False if not one neuron fits, though an empty core always takes one. */
+bool find_portion(const plan *of, vacancy room, const piece *whole, portion *found);
+
+/* Replaces a piece by what was taken of it. The rest becomes the plan's last pieces, without cores. */
+bool split_piece(plan *of, uint32_t index, const portion *cut);
+
+#endif

@@ -1,0 +1,34 @@
+/* Choosing how each source of one sender sends: discretely, or in a group.
+ *
+ * A group saves slots and input axons, and pays in padding. The sources are the leaves of a binary tree, and
+ * the groups are the subtrees that are cheapest at some price for slots and axons, as in cost-complexity
+ * pruning (Breiman et al. 1984). The price is the lowest at which the sender fits its slots and does its
+ * share for the cores that are short of axons. If memory would then be shorter still, it stops where the two
+ * are equally short. */
+#ifndef MAPPER_PLAN_WAYS_H
+#define MAPPER_PLAN_WAYS_H
+
+#include "mapper/plan/fanout.h"
+
+/* A core as its senders see it. */
+typedef struct receiver {
+    float word_price, word_load;
+    float axons_kept;             /* the share of its axons that may stay; 1 if it is not short of them */
+    float word_share, axon_share; /* what is left of a discrete list where equal ones are stored once */
+    float pop16_quota;            /* for each list that it has */
+    uint32_t chip;
+} receiver;
+
+typedef struct way_finder {
+    pool memory;
+    list_union all;
+    VEC(row_list) stack;
+    VEC(struct subtree) trees;
+} way_finder;
+
+/* Groups only grow. `slots` is what the sender has for its rows, of `capacity` in all. Returns whether
+ * anything changed; if memory runs out, the finder's pool says so. */
+bool choose_ways(way_finder *finder, const receiver *receivers, const sender *from, row_source *sources,
+                 double slots, double capacity, bool short_of_slots);
+
+#endif
