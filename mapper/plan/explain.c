@@ -11,7 +11,16 @@ static spk_resource fullest_resource(const plan *of, const core_plan *core)
 {
     if (core->kinds.threshold_count == SPK_MAX_THRESHOLDS)
         return SPK_THRESHOLDS;
-    return core->kinds.profile_use + 1 >= SPK_MAX_PROFILES ? SPK_PROFILES : core_tightest(of, core);
+    if (core->kinds.profile_use + 1 >= SPK_MAX_PROFILES)
+        return SPK_PROFILES;
+    /* Groups are only just large enough. Where more would be cheap, it is not axons or slots that bind. */
+    spk_resource tightest = core_tightest(of, core);
+    bool by_choice =
+        tightest > SPK_WORDS && of->group_cost < 1 && 2 * core->rows.of[tightest] > core->use.of[tightest];
+    if (by_choice)
+        return core_load(of, core, SPK_WORDS) > core_load(of, core, SPK_COMPARTMENTS) ? SPK_WORDS
+                                                                                      : SPK_COMPARTMENTS;
+    return tightest;
 }
 
 /* Adds to shares[] the part of a core's resource that each population takes; of rows, by its neurons. */
