@@ -238,10 +238,8 @@ START_TEST(options_without_effect_are_noted)
     spk_network_free(must_read(SOURCE_DIR "/data/ring.json", &options));
     ck_assert_str_eq(notes, "");
     options.dt = 1;
-    options.weight_bits = 4;
-    options.decays = 4;
     spk_network_free(must_read(SOURCE_DIR "/data/ring.json", &options));
-    ck_assert(strstr(notes, "--dt") && strstr(notes, "--weight-bits") && strstr(notes, "--decays"));
+    ck_assert(strstr(notes, "--dt"));
 }
 END_TEST
 

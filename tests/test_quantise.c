@@ -58,12 +58,12 @@ static void expect_note(const char *words)
 START_TEST(every_change_is_reported)
 {
     spk_population_spec cells = {
-        .threshold = REALS(1), .voltage_decay = REALS(0.25), .current_decay = REALS(9, 9, 8.6, 9)};
+        .threshold = REALS(1), .voltage_decay = REALS(0.25, 1, 1, 1), .current_decay = REALS(9, 9, 8.6, 9)};
     expect(quantise(cells, REALS(-1.2345, 0.4321, 0.001, 0), 0, 8), 102, (int16_t[]){-126, 44, 0, 0});
     expect_note("\"cells\": scale 102; weights up to 1.234 in 8 bits, largest error 0.001, mean error "
                 "0.00084; 1 of 3 "
                 "became 0");
-    expect_note("voltage_decay 0.25 became 0, an error of 100%");
+    expect_note("voltage_decay 0.25 became 0, the largest error of 100%");
     expect_note("current_decay 8.6 became 9, the largest error of 4.17%");
 }
 END_TEST
@@ -144,7 +144,7 @@ START_TEST(sums_that_could_wrap_are_reported)
     notes[0] = '\0';
     spk_read_options options = {.quantise = true, .note = keep_note};
     spk_network_free(spk_network_build(NULL, &cells, 1, &loop, 1, &options, NULL));
-    ck_assert_int_eq(strstr(notes, "add up to 32893, and its input wraps") != NULL, _i);
+    ck_assert_int_eq(strstr(notes, "\"cells\" could wrap") != NULL, _i);
 }
 END_TEST
 

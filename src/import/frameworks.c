@@ -125,7 +125,8 @@ const framework frameworks[FRAMEWORK_COUNT] = {
                [NIR_LI] = READOUT(BY_EQUATIONS),
                [NIR_LIF] = SUBTRACTS_LAST(BY_EQUATIONS, EITHER_RESET),
                [NIR_CUBA_LI] = READOUT(BY_EQUATIONS),
-               [NIR_CUBA_LIF] = SUBTRACTS_LAST(BY_EQUATIONS, EITHER_RESET)}},
+               [NIR_CUBA_LIF] = SUBTRACTS_LAST(BY_EQUATIONS, EITHER_RESET)},
+     .starts_at_zero = true},
 };
 /* clang-format on */
 
@@ -197,5 +198,7 @@ bool step_neuron(const convention *how, const written_neuron *written, stepped_n
         step->subtracted = step->threshold * (rule->subtracts_first ? 1 - step->voltage_share : 1);
     if (writer->starts_at_leak && written->tau_mem)
         step->start = written->v_leak - reset;
+    if (writer->starts_at_zero && written->threshold > 0)
+        step->start = -reset;
     return isfinite(step->gain) || fail_input(err, "r or w_in is infinite");
 }

@@ -74,6 +74,7 @@ typedef struct framework {
     bool may_burst;          /* by default a neuron sends a spike for each threshold that its voltage holds */
     bool late;               /* a neuron fires on the voltage of the step before */
     bool starts_at_leak;     /* and not at v_reset */
+    bool starts_at_zero;     /* likewise, where that is below the threshold */
     bool rests_after_zero;   /* a hard reset of its current-based and recurrent layers lasts a further step */
     bool channels_last;      /* in its data and where it flattens, though the file has them first */
     bool pads_in_total;      /* a pool's padding is that of both sides together */

@@ -359,8 +359,6 @@ bool netx_read(importer *im, model *m)
     if (!layers || !list_layers(im, layers, members.count))
         return false;
     m->chip_units = true;
-    if (im->options->weight_bits && !im->options->quantise)
-        note(im->options, "netx weights are kept exactly, so --weight-bits has no effect without --quantise");
     flow passing = {0};
     for (layer *l = layers; l < layers + members.count; l++) {
         l->im = im;

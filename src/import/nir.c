@@ -40,7 +40,8 @@ static bool add_population(walk *w, nir_node *node, model_population pop)
            IMPORT_PUSH(w->im, &w->nodes, node);
 }
 
-/* Some writers take the shape from a batch of sample data. */
+/* Some writers take the shape from a batch of sample data. The next node treats such parts alike and apart,
+ * so each is a sample; a later node that would mix them finds too few inputs. */
 static bool drop_batch(walk *w, const nir_node *node, shape *s)
 {
     const nir_node *target = node->targets.count ? &w->graph.nodes.items[node->targets.items[0]] : NULL;
@@ -148,7 +149,21 @@ static bool follow_all(walk *w)
     return true;
 }
 
-/* What is left over hangs on a node without a source, or on a loop. A node without any edge does nothing. */
+/* A node without any edge does nothing. But beside neurons without a source, its edges may have been lost. */
+static bool leave_out(const walk *w, const nir_node *spare)
+{
+    for (const nir_node *node = w->graph.nodes.items; node < VEC_END(&w->graph.nodes); node++)
+        if (node->role == NIR_NEURON && !node->sources.count && spare->role == NIR_STATELESS)
+            return fail_input(
+                w->im->err,
+                "node \"%s\" has no edges, and none leads into \"%s\": the exporter may have "
+                "lost them at an operation that is no module; add the edges, or remove the node",
+                spare->name, node->name);
+    note(w->im->options, "\"%s\" has no edges, and is left out", spare->name);
+    return true;
+}
+
+/* What is left over hangs on a node without a source, or on a loop. */
 static bool check_all_reached(const walk *w)
 {
     const nir_node *stuck = NULL;
@@ -160,8 +175,8 @@ static bool check_all_reached(const walk *w)
             return fail_input(w->im->err, "node \"%s\": no edge leads into it", node->name);
         if (node->sources.count)
             stuck = stuck ? stuck : node;
-        else
-            note(w->im->options, "\"%s\" has no edges, and is left out", node->name);
+        else if (!leave_out(w, node))
+            return false;
     }
     return !stuck ||
            fail_input(w->im->err, "node \"%s\": lies on or after a loop that passes no neuron", stuck->name);

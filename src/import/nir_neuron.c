@@ -187,7 +187,8 @@ bool nir_neuron_convert(importer *im, const nir_node *node, const convention *ho
              node->name, node->type);
     const tensor *resets = &node->neuron->parameters[V_RESET];
     if (resets->data && (resets->data[0] != 0 || !values_uniform((values){resets->data, resets->count})))
-        note(im->options, "\"%s\": voltages are shifted so that v_reset is 0", node->name);
+        note(im->options, "\"%s\": voltages are shifted so that v_reset is 0, which changes no spike",
+             node->name);
     pop->soft_reset = step.soft_reset;
     pop->fires_at_threshold = step.fires_at_threshold;
     pop->late = step.late;

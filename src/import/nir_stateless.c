@@ -107,9 +107,16 @@ static bool apply_delay(const step *s)
         if (times.data[i] < 0)
             return fail_input(s->im->err, "delay: %g is negative", times.data[i]);
         steps[i] = rint(times.data[i] / s->how->dt);
+        if (nearly_equal(1 + steps[i], 1 + times.data[i] / s->how->dt))
+            continue;
+        if (!s->im->options->quantise)
+            return fail_input(s->im->err,
+                              "delay: %g is %.4g steps of %g, but the chip's delays are whole steps; give a "
+                              "--dt that divides it, or --quantise to round it",
+                              times.data[i], times.data[i] / s->how->dt, s->how->dt);
         worst = MAX(worst, fabs(times.data[i] / s->how->dt - steps[i]));
     }
-    if (worst > 1e-4)
+    if (worst > 0)
         note(s->im->options, "\"%s\": delays were rounded to whole steps, by up to %.2g of a step",
              s->node->name, worst);
     return flow_delay(s->im, s->flow, (values){steps, times.count});

@@ -99,10 +99,28 @@ static const decay_pair *worst_pair(const decay_pair *pairs, size_t count, int k
     return worst;
 }
 
+/* One of many may well be near 0. If all are, their unit is likely to be wrong. */
+static bool check_some_remain(const scale_group *group, const decay_pair *pairs, uint32_t count, int kind)
+{
+    double largest = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        if (pairs[i].rounded[kind] != 0)
+            return true;
+        largest = MAX(largest, pairs[i].exact[kind]);
+    }
+    return largest <= NEGLIGIBLE_ERROR || group->options->decays ||
+           fail_input(group->err,
+                      "%s is at most %.3g, and would become 0: it counts the 4096ths that a step takes away. "
+                      "Mend its unit or a NIR file's --dt, or accept the rounding with --decays %d",
+                      kinds[kind].name, largest, SPK_MAX_PROFILES);
+}
+
 static bool store(scale_group *group, spk_array *array, const decay_pair *pairs, uint32_t count, int kind)
 {
     if (array->type == SPK_ABSENT)
         return true;
+    if (!check_some_remain(group, pairs, count, kind))
+        return false;
     const decay_pair *worst = worst_pair(pairs, count, kind);
     if (error_share(worst, kind) > NEGLIGIBLE_ERROR)
         note(group->options, "\"%s\": %s %.6g became %.0f, %s error of %.3g%%", group->spec->name,

@@ -1,5 +1,5 @@
 /* A bound on what one neuron can receive in one step. */
-#include <inttypes.h>
+#include <stdio.h>
 
 #include "base/error.h"
 #include "base/note.h"
@@ -55,12 +55,11 @@ static bool add_projection(pool *memory, inflow *in, const projection *proj, con
     return true;
 }
 
-static void note_population(const spk_read_options *options, const population *pop, const inflow *in)
+static bool can_wrap(const population *pop, const inflow *in)
 {
     uint32_t values =
         MAX(MAX(pop->threshold.count, pop->current_decay.count), MAX(pop->bias.count, pop->bias_exp.count));
     bool by_neuron = in->neurons || values == pop->size;
-    int64_t worst = 0, worst_limit = 0;
     for (uint32_t i = 0; i < (by_neuron ? pop->size : pop->channels); i++) {
         uint32_t neuron = by_neuron ? i : neuron_at(pop, 0, i);
         spk_profile profile = neuron_profile(pop, neuron);
@@ -71,19 +70,31 @@ static void note_population(const spk_read_options *options, const population *p
             int64_t sum = (in->neurons ? in->neurons[neuron][sign] : 0) +
                           (in->channels ? in->channels[neuron_channel(pop, neuron)][sign] : 0) +
                           (pop->soft_reset && sign ? profile.threshold : 0);
-            if (sum - limit > worst - worst_limit) {
-                worst = sum;
-                worst_limit = limit;
-            }
+            if (sum > limit)
+                return true;
         }
     }
-    if (worst)
-        note(options,
-             "\"%s\": a neuron's weights of one sign add up to %" PRId64
-             ", and its %s wraps if more than %" PRId64
-             " of that arrive in %s step; a run stops if that happens",
-             pop->name, worst, worst_limit < MAX_INPUT_SUM ? "current" : "input", worst_limit,
-             worst_limit < MAX_INPUT_SUM ? "step after" : "one");
+    return false;
+}
+
+static void note_populations(const spk_network *network, const inflow *inflows,
+                             const spk_read_options *options)
+{
+    const population *first = NULL;
+    size_t count = 0;
+    for (size_t i = network->populations.count; i--;) {
+        if ((inflows[i].neurons || inflows[i].channels) &&
+            can_wrap(&network->populations.items[i], &inflows[i])) {
+            first = &network->populations.items[i];
+            count++;
+        }
+    }
+    char others[48] = "";
+    if (count > 1)
+        snprintf(others, sizeof others, " and %zu more population%s", count - 1, count > 2 ? "s" : "");
+    if (first)
+        note(options, "\"%s\"%s could wrap if enough inputs fire at once; a run stops if that happens",
+             first->name, others);
 }
 
 bool note_wrapping_sums(spk_network *network, const spk_read_options *options, spk_error *err)
@@ -98,9 +109,8 @@ bool note_wrapping_sums(spk_network *network, const spk_read_options *options, s
         const projection *proj = &network->projections.items[i];
         summed = add_projection(&memory, &inflows[proj->to], proj, &network->populations.items[proj->to]);
     }
-    for (size_t i = 0; summed && i < network->populations.count; i++)
-        if (inflows[i].neurons || inflows[i].channels)
-            note_population(options, &network->populations.items[i], &inflows[i]);
+    if (summed)
+        note_populations(network, inflows, options);
     pool_free(&memory);
     return summed || fail_memory(err);
 }

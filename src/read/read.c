@@ -36,16 +36,6 @@ static file_format find_format(const input *in, const char *path)
     return strlen(in->bytes) == in->size ? TABLE : UNKNOWN;
 }
 
-static void note_idle_options(file_format format, const spk_read_options *options)
-{
-    if (options->dt != 0 && format == JSON)
-        note(options, "the time step (--dt) has no effect: this file counts in steps");
-    if ((options->weight_bits || options->population_bits_count) && !options->quantise)
-        note(options, "the weight bits (--weight-bits) have no effect without quantisation (--quantise)");
-    if (options->decays && !options->quantise)
-        note(options, "fewer decays (--decays) need quantisation (--quantise), and have no effect without");
-}
-
 static bool has_table_options(const spk_table_options *given)
 {
     return given->source || given->target || given->weight || given->delay || given->ignored ||
@@ -90,7 +80,8 @@ static spk_network *read_input(input *in, const char *path, const spk_read_optio
     } else if (format == HDF5 || format == ZIP) {
         return (format == ZIP ? import_zip : import_hdf5)(path, options, job, err);
     } else {
-        note_idle_options(format, options);
+        if (options->dt != 0 && format == JSON)
+            note(options, "the time step (--dt) has no effect: this file counts in steps");
         note_idle_import_options(options);
         return format == JSON ? read_json(in, path, options, job, err)
                               : read_connections(in, options, job, err);

@@ -83,6 +83,10 @@ CASES = {
     "spyx cuba": Cells(
         CUBA | {"tau_mem": 4.0, "tau_syn": 2.0, "r": 0.75}, "spyx", 0.75, 0.5, reset="before", late=True),
     "nir": Cells(CUBA | {"r": 20.0}, "nir --dt 0.001", 0.9, 0.75, 0.5, input_name="in"),
+    "nir shifted": Cells(
+        LIF | {"r": 10.0, "v_reset": -0.7}, "nir --dt 0.001", 0.9, v_reset=-0.7, input_name="in"),
+    "spikingjelly shifted": Cells(
+        IF | {"r": 1e4, "v_reset": -0.7}, "spikingjelly --reset hard", v_reset=-0.7, start=-0.7, **JELLY),
 }  # fmt: skip
 
 

@@ -99,6 +99,22 @@ def test_subgraphs_branches_and_loops_keep_their_names(tmp_path: Path) -> None:
     assert '"spare" has no edges' in network.notes
 
 
+def test_a_spare_node_beside_neurons_without_input_is_refused(tmp_path: Path) -> None:
+    nodes = {"in": port("Input", 3), "fc": linear(normal(2, 3)), "cells": IF}
+    assert 'node "fc" has no edges' in refusal(write(tmp_path, {"node": graph(nodes, [])}), *PLAIN)
+
+
+def test_an_axis_that_a_later_node_mixes_is_never_dropped_as_a_batch(tmp_path: Path) -> None:
+    path = linear(normal(2, 3)), {"type": "Flatten", "start_dim": 0, "end_dim": -1}, linear(normal(2, 8))
+    assert "weight" in refusal(chain(tmp_path, (4, 3), *path), *PLAIN)
+
+
+def test_a_time_step_that_rounds_every_decay_away_is_refused(tmp_path: Path) -> None:
+    call = chain(tmp_path, (2,), neuron=LIF | {"r": 1e4}), "--framework", "nir", "--dt", "1e-6"
+    assert "voltage_decay is at most 0.41" in refusal(*call)
+    assert set(Imported(*call, "--decays", "32").parameter("cells", "voltage_decay")) == {0}
+
+
 def test_neurons_without_input_have_their_own_size(tmp_path: Path) -> None:
     nodes = {"a": LIF, "z": LIF | {"v_leak": np.array([1.5, 3.0])}}
     network = Imported(write(tmp_path, {"node": graph(nodes, [("z", "a")])}), "--dt", "0.001")
@@ -110,9 +126,9 @@ def test_delays_add_along_a_path_also_through_a_later_mix(tmp_path: Path) -> Non
     first, second = normal(3, 2), normal(4, 3)
     before, between, after = np.array([0, 1]), np.array([2, 0, 2]), np.array([0, 0, 1, 3])
     path = delay(before / 2), linear(first), delay(between / 2), linear(second), delay(after / 2), delay(0.6)
-    network = Imported(
-        chain(tmp_path, (2,), *path, neuron=IF | {"r": 2}), "--framework", "nir", "--dt", "0.5", *BITS
-    )
+    call = chain(tmp_path, (2,), *path, neuron=IF | {"r": 2}), "--framework", "nir", "--dt", "0.5", *BITS
+    assert "0.6 is 1.2 steps of 0.5" in refusal(*call)
+    network = Imported(*call, "--quantise")
     steps = before[:, None, None] + between[:, None] + after + 1
     for step in range(8):
         network.check("in", "cells", (first.T[:, :, None] * second.T * (steps == step)).sum(1), delay=step)

@@ -93,15 +93,15 @@ def test_a_failure_names_its_cause_and_writes_nothing(options, status, cause):
 
 
 @pytest.mark.parametrize(
-    ("shape", "projection", "neuron", "words"),
+    ("shape", "projection", "neuron"),
     [
-        ([300], {"type": "dense"}, {}, "38100, and its input wraps if more than 32767"),
-        ([1, 1, 300], {"type": "conv", "kernel": [1, 1]}, {}, "38100, and its input wraps"),
-        ([300], {"type": "sparse", "pre": list(range(300)), "post": 0}, {}, "38100, and its input wraps"),
-        ([100], {"type": "dense"}, {"current_decay": 127}, "12700, and its current wraps if more than 4095"),
+        ([300], {"type": "dense"}, {}),
+        ([1, 1, 300], {"type": "conv", "kernel": [1, 1]}, {}),
+        ([300], {"type": "sparse", "pre": list(range(300)), "post": 0}, {}),
+        ([100], {"type": "dense"}, {"current_decay": 127}),
     ],
 )
-def test_a_wrap_is_foreseen_and_stops_the_run(shape, projection, neuron, words):
+def test_a_wrap_is_foreseen_and_stops_the_run(shape, projection, neuron):
     out = {"name": "out", "shape": [1] * len(shape), "neuron": neuron}
     network = {
         "synpack": 1,
@@ -109,7 +109,19 @@ def test_a_wrap_is_foreseen_and_stops_the_run(shape, projection, neuron, words):
         "projections": [{"from": "in", "to": "out", "weights": -127, **projection}],
     }
     Path("net.json").write_text(json.dumps(network))
-    assert words in synpack("map net.json -o net.spk").stderr
+    assert '"out" could wrap' in synpack("map net.json -o net.spk").stderr
     assert "neuron out[0]" in synpack("run net.spk --steps 50 --poisson 1 -o out.csv", 1).stderr
     assert not Path("out.csv").exists()
     assert json.loads(synpack("run net.spk --steps 50 --poisson 1 --wrap --json").stdout)["wraps"] > 0
+
+
+def test_all_populations_that_could_wrap_share_one_note():
+    network = {
+        "synpack": 1,
+        "populations": [{"name": name, "shape": [300], "host": name == "a"} for name in "abcd"],
+        "projections": [{"from": a, "to": b, "type": "dense", "weights": 127} for a, b in ("ab", "bc", "cd")],
+    }
+    Path("net.json").write_text(json.dumps(network))
+    notes = synpack("convert net.json -o out.json").stderr
+    assert notes.count("wrap") == 1
+    assert '"b" and 2 more populations could wrap' in notes

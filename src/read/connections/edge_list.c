@@ -126,6 +126,21 @@ static bool sources_are_an_index(const wiring *w)
     return !chain && (first == 0 || first == 1);
 }
 
+/* The names in a first column differ, and are text or count the rows. */
+static bool may_label_rows(const wiring *w)
+{
+    bool text = true;
+    for (size_t edge = 0; edge < w->pre.count; edge++) {
+        text &= isnan(id_value(w, w->pre.items[edge]));
+        for (size_t other = 0; other < edge; other++)
+            if (w->pre.items[other] == w->pre.items[edge])
+                return false;
+        if (isnan(id_value(w, w->post.items[edge])))
+            return false;
+    }
+    return text || sources_are_an_index(w);
+}
+
 /* Without a header, only its numbers can show that a table is something else. */
 static bool check_is_edge_list(const edge_reader *r)
 {
@@ -142,7 +157,11 @@ static bool check_is_edge_list(const edge_reader *r)
     double first_weight = w->options->quantise ? w->real_weights.items[0] : w->weights.items[0];
     const char *more = r->layout.width > DELAY ? ",delay=4" : "";
     int shown = (int)strlen(IN_ORDER) - (r->layout.width > WEIGHT ? 0 : (int)strlen(",weight=3"));
-    if (numbers == w->names.names.count && (rows == r->layout.width || !ids))
+    bool counts_columns = rows == r->layout.width + 1 && r->layout.width > WEIGHT &&
+                          id_value(w, w->pre.items[0]) == 1 && id_value(w, w->post.items[0]) == 2 &&
+                          first_weight == 3 && (r->layout.width == DELAY || w->delays.items[0] == 4);
+    if ((numbers == w->names.names.count && (rows == r->layout.width || counts_columns || !ids)) ||
+        (rows > 1 && rows + 1 == r->layout.width && may_label_rows(w)))
         return fail_input(
             w->err,
             "has no header, and may be a matrix or a list of edges: give --matrix rows, --matrix "

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
+#include <utf8proc.h>
 
 #include "base/error.h"
 #include "base/numbers.h"
@@ -76,22 +77,25 @@ static int compare_names(const void *one, const void *other)
     return order ? order : strcmp(a->text, b->text);
 }
 
-/* What two spellings of one name have in common: a number's value, or the text without case and unseen
- * characters. */
+/* What two spellings of one name have in common: a number's value, or the text in one Unicode form, without
+ * case and unseen characters. */
 static const char *plain_spelling(const char *name, pool *memory)
 {
-    static const char *const unseen[] = {" ", "\t", "\xc2\xa0", "\xe2\x80\x8b", BYTE_ORDER_MARK};
     enum { NUMBER_BYTES = 32 };
-    char *plain = pool_alloc(memory, strlen(name) + NUMBER_BYTES, 1), *end = plain;
-    for (const char *at = name; plain && *at;) {
-        size_t skipped = 0;
-        for (size_t k = 0; k < COUNT_OF(unseen); k++)
-            skipped = *at == *unseen[k] && strncmp(at, unseen[k], strlen(unseen[k])) == 0 ? strlen(unseen[k])
-                                                                                          : skipped;
-        if (!skipped)
+    utf8proc_uint8_t *folded = NULL;
+    const char *at = name;
+    while (*at && (unsigned char)*at < 0x80)
+        at++;
+    if (*at && utf8proc_map((const utf8proc_uint8_t *)name, 0, &folded,
+                            UTF8PROC_NULLTERM | UTF8PROC_DECOMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD |
+                                UTF8PROC_IGNORE) == UTF8PROC_ERROR_NOMEM)
+        return NULL;
+    at = folded ? (const char *)folded : name;
+    char *plain = pool_alloc(memory, strlen(at) + NUMBER_BYTES, 1), *end = plain;
+    for (; plain && *at; at++)
+        if (*at != ' ' && *at != '\t')
             *end++ = (char)(*at >= 'A' && *at <= 'Z' ? *at - 'A' + 'a' : *at);
-        at += MAX(skipped, 1);
-    }
+    free(folded);
     if (end > plain && end[-1] == '.')
         end[-1] = '\0';
     double value;
@@ -114,9 +118,8 @@ static bool check_twins(wiring *w, const neuron_order *order)
     pool_free(&scratch);
     if (twin != NAME_ABSENT)
         return fail_input(w->err,
-                          "the ids \"%s\" and \"%s\" differ only in case, spaces, a last point or how a "
-                          "number is written: spell "
-                          "them alike, %s",
+                          "the ids \"%s\" and \"%s\" differ only in case, spaces, Unicode form, a last point "
+                          "or how a number is written: spell them alike, %s",
                           order->names[twin], order->names[neuron], OR_EXACT);
     return neuron == order->size || fail_memory(w->err);
 }
