@@ -8,6 +8,7 @@ enum {
     SAMPLE_SHARE = 32,
     FEWEST_LISTS = 6,
     MOST_LISTS = 56,
+    MOST_LISTS_AGAIN = 240, /* when the first sample did not do */
     /* Every kind with one part in so many of the core's bulk is in the sample, so that no small layer is
        missed. */
     NOTABLE_SHARE = 128,
@@ -94,7 +95,8 @@ static void share_out(const survey *core, stratum *strata)
         bulk += core->lists[i].count + HEADER_SYNAPSES;
     }
     uint64_t synapses = bulk - lists * HEADER_SYNAPSES;
-    uint64_t wanted = MIN(lists * (SAMPLE_SYNAPSES + synapses / SAMPLE_SHARE) / MAX(synapses, 1), MOST_LISTS);
+    uint64_t wanted = MIN(lists * (SAMPLE_SYNAPSES + synapses / SAMPLE_SHARE) / MAX(synapses, 1),
+                          core->draw ? MOST_LISTS_AGAIN : MOST_LISTS);
     for (stratum *kind = strata; kind < strata + KINDS; kind++) {
         if (!kind->lists)
             continue;
@@ -135,7 +137,7 @@ static synapse_list heaviest_near(const survey *core, size_t place, size_t first
 
 size_t sample_lists(const survey *core, sampled_list *sample)
 {
-    _Static_assert(MOST_LISTS + FEWEST_LISTS + NOTABLE_SHARE <= MAX_SAMPLE, "the sample has room");
+    _Static_assert(MOST_LISTS_AGAIN + FEWEST_LISTS + NOTABLE_SHARE <= MAX_SAMPLE, "the sample has room");
     stratum strata[KINDS] = {0};
     share_out(core, strata);
     rng generator = {core->draw};

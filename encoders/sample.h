@@ -25,7 +25,7 @@ typedef struct sampled_list {
     uint32_t weight; /* the lists that it stands for */
 } sampled_list;
 
-enum { MAX_SAMPLE = 256 };
+enum { MAX_SAMPLE = 384 };
 
 /* Returns their number. */
 size_t sample_lists(const survey *core, sampled_list *sample);

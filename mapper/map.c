@@ -7,8 +7,8 @@
 #include "mapper/plan/explain.h"
 
 /* The last gaps take tiny pieces, which make each core different and multiply the axons. So one core in so
- * many is left to them, unless it would take another chip. */
-enum { SEARCH_PRECISION = 256 };
+ * many is left to them, unless that would start another chip. */
+enum { SEARCH_PRECISION = 160 };
 
 static bool check_options(spk_map_options *options, spk_error *err)
 {
@@ -30,8 +30,9 @@ static uint32_t core_budget(const spk_map_options *options)
 
 static uint32_t cores_enough(core_bound bound)
 {
-    uint32_t whole_chips = (uint32_t)divide_up(bound.cores, SPK_CORES_PER_CHIP) * SPK_CORES_PER_CHIP;
-    return MIN(bound.cores + bound.cores / SEARCH_PRECISION, whole_chips);
+    uint32_t cores = bound.cores + bound.cores / SEARCH_PRECISION,
+             whole_chips = cores - cores % SPK_CORES_PER_CHIP;
+    return whole_chips >= bound.cores ? whole_chips : cores;
 }
 
 static spk_image *emit(mapping *made, core_bound bound, spk_error *err)

@@ -1,4 +1,6 @@
 /* encode_lists, as the mapper calls it. */
+#include <string.h>
+
 #include "encoders/optimal.h"
 #include "support/random_lists.h"
 #include "support/suite.h"
@@ -28,6 +30,29 @@ START_TEST(optimal_is_exact_under_any_format_limit)
         encode(lists, count, SPK_ENCODER_OPTIMAL, 2 + round % 14, &owner);
         pool_free(&owner);
     }
+}
+
+/* Lists of 21 weights take three words in 8 plain bits. The sample is all of lists that need fewer. */
+START_TEST(a_padded_group_keeps_the_format_of_its_rare_longest_list)
+{
+    enum { PADDED = 2000, LENGTH = 21, OTHERS = 200 };
+    rng generator = {_i};
+    pool owner = {0};
+    synapse_list *lists = POOL_NEW(&owner, synapse_list, PADDED + OTHERS);
+    memcpy(lists + PADDED, random_lists(LISTS_WILD, OTHERS, 600, &generator, &owner), OTHERS * sizeof *lists);
+    for (size_t i = 0; i < PADDED; i++) {
+        synapse *synapses = POOL_NEW(&owner, synapse, LENGTH);
+        for (int j = 0; j < LENGTH; j++) {
+            int weight = 1 + (int)rng_below(&generator, i % 500 == 499 ? 127 : 15);
+            synapses[j] =
+                (synapse){(int16_t)(rng_below(&generator, 2) ? weight : -weight), (uint16_t)j, 0, 0};
+        }
+        lists[i] = (synapse_list){synapses, LENGTH, 1, i > 0};
+    }
+    packed_lists packed = encode(lists, PADDED + OTHERS, SPK_ENCODER_OPTIMAL, SPK_MAX_FORMATS, &owner);
+    for (size_t i = 0; i < PADDED; i++)
+        ck_assert_uint_le(packed.start[i + 1] - packed.start[i], 3);
+    pool_free(&owner);
 }
 
 START_TEST(classic_is_exact_and_no_shorter)
@@ -138,5 +163,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, padding_is_spent_on_fewer_synapses);
     tcase_add_test(tests, classic_exponent_holds_every_weight_or_names_one);
     tcase_add_loop_test(tests, optimal_is_exact_under_any_format_limit, 0, LIST_KINDS);
+    tcase_add_loop_test(tests, a_padded_group_keeps_the_format_of_its_rare_longest_list, 0, 3);
     tcase_add_loop_test(tests, classic_is_exact_and_no_shorter, 0, LISTS_WILD);
 }

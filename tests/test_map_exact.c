@@ -26,8 +26,8 @@ START_TEST(few_formats_are_kept_to)
 {
     for (uint64_t seed = 0; seed < 12; seed++) {
         spk_map_options options = {.max_formats = 2 + seed % 6};
-        spk_summary summary = map_and_verify(random_network(seed, 300), options);
-        ck_assert_uint_le(summary.used[SPK_FORMATS], (uint64_t)options.max_formats * summary.cores);
+        ck_assert_uint_le(map_and_inspect(random_network(seed, 3000), options).fullest[SPK_FORMATS],
+                          options.max_formats);
     }
 }
 END_TEST

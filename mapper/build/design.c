@@ -120,7 +120,8 @@ static void drop_outdated(const plan *of, design_library *library)
 {
     for (uint32_t i = 0; i < library->designs.count; i++) {
         core_design *design = &library->designs.items[i];
-        if (design->has_rows && of->cores.items[design->core].design != i)
+        if (design->has_rows &&
+            (design->core >= of->cores.count || of->cores.items[design->core].design != i))
             pool_free(&design->memory);
     }
 }

@@ -7,7 +7,7 @@
 
 /* Formats are chosen on a sample, whose luck is worth a few percent. So lists that are too long by at most
  * one part in so many get some more samples. */
-enum { NEAR_MISS = 3, MOST_DRAWS = 4 };
+enum { NEAR_MISS = 3, MOST_DRAWS = 6 };
 
 /* One part of a block: a synapse group. */
 typedef struct stored_group {

@@ -16,7 +16,7 @@ enum {
     /* With fewer than one in so many it is a graph, and worth clustering. */
     GRAPH_RATIO = 16,
     /* Unrolled, so many synapses into each neuron take as many cores as one layer does. */
-    SYNAPSES_PER_LAYER = 40,
+    SYNAPSES_PER_LAYER = 96,
     /* Every box takes an input axon for each source of a dense feed, beside those of its kernels. */
     MAX_TILED_DENSE_SOURCES = SPK_MAX_INPUT_AXONS * 3 / 4
 };

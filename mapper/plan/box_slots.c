@@ -55,9 +55,10 @@ static void meet_piece(slot_count *work, const feed *kernel, const piece *target
         work->ranges[end - origin] |= axons > 0;
         return;
     }
-    bool far = target->core == NONE ? of->chips > 1 : plan_chip(of, target->core) != work->chip;
+    bool near = of->chips == 1 ||
+                (of->prices.chips_fixed && target->core != NONE && plan_chip(of, target->core) == work->chip);
     work->slots += (double)axons * (work->ranges[end - origin] - work->ranges[first - origin]) *
-                   axon_slots(pixel_axon_type(of->pixel_atoms[conv->from]), far);
+                   axon_slots(pixel_axon_type(of->pixel_atoms[conv->from]), !near);
 }
 
 /* The cells of the kernel's target that the box may reach. */
@@ -143,7 +144,7 @@ double row_slots(const plan *of, uint32_t population_index, double neurons, doub
         for (const feed *from = rows[i]; from; from = from->next_out)
             axons += MIN(groups * of->spread[from->synapses.to],
                          neurons * (double)from->synapse_count / at->pop->size);
-    return axons * mean_axon_slots(of, type);
+    return axons * (axon_slots(type, false) + 1 - 1.0 / of->chips);
 }
 
 double box_row_slots(const plan *of, const box *part)

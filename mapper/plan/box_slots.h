@@ -4,8 +4,8 @@
 
 #include "mapper/plan/plan.h"
 
-/* Counted on the pieces that its kernels reach, as they stand. One without a core is on another chip, if
- * there are several. Neurons whose axons happen to be equal can only make it fewer. */
+/* Counted on the pieces that its kernels reach, as they stand; neurons whose axons happen to be equal can
+ * only make it fewer. */
 double box_kernel_slots(const plan *of, const box *part, uint32_t chip);
 
 /* What its rows keep free: what they are known to need, and at least enough for groups. */
@@ -14,11 +14,5 @@ double box_row_slots(const plan *of, const box *part);
 /* The same for so many neurons of a population in so many groups. */
 double row_slots(const plan *of, uint32_t population_index, double neurons, double groups,
                  spk_axon_type type);
-
-/* For an axon to a core that could be anywhere. */
-static inline double mean_axon_slots(const plan *of, spk_axon_type type)
-{
-    return axon_slots(type, false) + 1 - 1.0 / of->chips;
-}
 
 #endif

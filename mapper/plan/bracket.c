@@ -5,7 +5,7 @@
 /* The search ends when this share of the cores is in doubt. Clustering takes longer, and varies more. */
 static const double PRECISION = 0.02, CLUSTERED_PRECISION = 0.06;
 /* What clustering is first taken to leave of the load of a rough cut. */
-static const double CLUSTERING_SAVES = 0.98;
+static const double CLUSTERING_SAVES = 0.94;
 /* Relief is a worse way to new cores than a cut: what it moves leaves its sources behind. A core's worth of
  * excess counts as so many, or as many more if the plan does not fit as a whole. */
 static const double EXCESS_COST = 8, MISFIT_COST = 100;
@@ -32,9 +32,9 @@ standing standing_of(const plan *of)
     return found;
 }
 
-bracket bracket_open(void)
+bracket bracket_open(bool only_rises)
 {
-    return (bracket){.plenty = UINT32_MAX, .gain = 1};
+    return (bracket){.plenty = UINT32_MAX, .gain = 1, .rough_load = INFINITY, .only_rises = only_rises};
 }
 
 /* Cores hold whole neurons, so their number does not follow the weights exactly. */
@@ -63,23 +63,25 @@ static void note_standing(bracket *known, const standing *found, bool uneven)
         known->margin += found->excess / found->overfull_cores / 2;
 }
 
-/* A rough cut that has settled is clustered. If that does harm, as it can where nets are scattered, the rough
+/* A rough cut that has settled is clustered. If that gains nothing, as where nets are scattered, the rough
  * one returns. */
 static bool change_mode(bracket *known, loose_cut *loose, uint32_t wanted, bool settled)
 {
     uint32_t rough_cores = known->rough_cores;
+    double rough_load = known->rough_load;
     if (loose->mode == CUT_ROUGHLY && settled) {
         loose->mode = CUT_BY_CLUSTERING;
         loose_scale(loose, CLUSTERING_SAVES);
-        rough_cores = wanted;
-    } else if (loose->mode == CUT_BY_CLUSTERING && rough_cores &&
-               known->last.load > rough_cores * (1 + CLUSTERED_PRECISION)) {
+        rough_cores = MAX(wanted, known->last.loose_cores);
+        rough_load = known->last.load;
+    } else if (loose->mode == CUT_BY_CLUSTERING && !known->last.fits && known->last.load >= rough_load) {
         loose->mode = CUT_IN_ORDER;
         scale_to(loose, rough_cores);
     } else {
         return false;
     }
-    *known = (bracket){.plenty = UINT32_MAX, .gain = known->gain, .rough_cores = rough_cores};
+    *known = (bracket){
+        .plenty = UINT32_MAX, .gain = known->gain, .rough_cores = rough_cores, .rough_load = rough_load};
     return true;
 }
 
@@ -88,16 +90,22 @@ bool bracket_narrow(bracket *known, loose_cut *loose, const plan *tried, const f
 {
     uint32_t cores = found->loose_cores;
     bool uneven = loose->mode != CUT_ROUGHLY && found->overfull_cores > PRECISION * cores;
+    bool stuck =
+        known->cuts && found->loose_cores == known->last.loose_cores && found->load == known->last.load;
     note_standing(known, found, uneven);
+    if (known->plenty == cores && !known->cuts_since_fit) {
+        loose_reweigh(loose, tried, sent, 1);
+        loose_save(loose);
+    }
     loose_reweigh(loose, tried, sent, known->gain);
     loose_scale(loose, 1 + known->margin);
     uint32_t wanted = loose_cores_wanted(loose);
     uint32_t doubt =
         (uint32_t)(cores * (loose->mode == CUT_IN_ORDER ? PRECISION : CLUSTERED_PRECISION) + 0.5);
     bool closed = known->too_few && known->plenty < UINT32_MAX;
-    bool settled = (found->fits && !uneven && wanted + doubt >= cores) ||
+    bool settled = (found->fits && !uneven && (wanted + doubt >= cores || known->only_rises)) ||
                    (closed && known->plenty <= known->too_few + 1 + doubt) ||
-                   known->cuts_since_fit == PATIENCE || known->cuts == MOST_CUTS;
+                   known->cuts_since_fit == PATIENCE || known->cuts == MOST_CUTS || stuck;
     if (change_mode(known, loose, wanted, settled))
         return false;
     /* Beyond so many cores, one group no longer has the slots to reach them all, and more only do worse. */
@@ -106,5 +114,7 @@ bool bracket_narrow(bracket *known, loose_cut *loose, const plan *tried, const f
         scale_to(loose, (known->too_few + known->plenty) / 2.0);
     else if (!settled && cores < furthest * (1 - PRECISION) && wanted > furthest)
         scale_to(loose, furthest);
+    if (settled && known->plenty < UINT32_MAX)
+        loose_restore(loose);
     return settled;
 }

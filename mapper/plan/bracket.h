@@ -17,15 +17,19 @@ standing standing_of(const plan *of);
 
 typedef struct bracket {
     uint32_t too_few, plenty;
-    uint32_t rough_cores; /* that fit before clustering began */
+    uint32_t rough_cores; /* these two are from before clustering began */
+    double rough_load;
     standing last;
     double gain, margin;
     int cuts, cuts_since_fit;
+    bool only_rises;
 } bracket;
 
-bracket bracket_open(void);
+/* With only_rises, the first cut that fits will do. */
+bracket bracket_open(bool only_rises);
 
-/* Sets the weights and the mode of the next cut. Returns whether that would be no better than this one. */
+/* Sets the weights and the mode of the next cut. Returns true instead, and goes back to the best cut, if
+ * another would be no better. */
 bool bracket_narrow(bracket *known, loose_cut *loose, const plan *tried, const fanout *sent,
                     const standing *found);
 

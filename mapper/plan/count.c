@@ -14,18 +14,18 @@ static const double OVERSHOOT = 0.01;
 /* Padding costs a message even where memory is free. */
 static const double LEAST_WORD_PRICE = 0.05;
 
-/* A group's words turn on its longest list, and so on the luck of the core's formats. With this margin, few
- * cores are too full when they are built. */
-static const double GROUP_MARGIN = 1.04;
-
+/* A group's words turn on its longest list, and so on the luck of the core's formats; more so where the lists
+ * differ in length. Groups that were picked from many are also those whose estimates are low by chance. With
+ * these margins, few cores are too full when they are built. */
+static const double DENSE_MARGIN = 0.01, SPARSE_MARGIN = 0.03, PICKED_MARGIN = 0.06;
+/* The senders that are short may spend at most so many senders' shares of the spare memory each. */
+static const double MOST_SHARES = 8;
 /* So much of the numbers for pop16 is shared out among the senders. */
 static const double POP16_SHARE = 0.85;
-/* Assumed until some have been made. */
-static const double DEAREST_GROUPS = 32;
 
 /* What arrives at one core. */
 typedef struct arrivals {
-    uint64_t group_words, discrete_words, messages, groups_hash;
+    uint64_t group_words, picked_words, discrete_words, messages, groups_hash;
     uint32_t group_axons, pop16_axons, discrete_lists;
 } arrivals;
 
@@ -47,6 +47,7 @@ typedef struct counting {
     double *fixed_slots; /* by sender: those of the groups that kernels have fixed */
     row_list *discrete;  /* by core */
     size_t *discrete_end;
+    double sparse_share; /* of the rows' synapses */
 } counting;
 
 static uint32_t tally_group(const counting *work, worker_state *own, const sender *from,
@@ -70,6 +71,8 @@ static uint32_t tally_group(const counting *work, worker_state *own, const sende
             continue;
         }
         at->group_words += (uint64_t)list->words * first->members;
+        at->picked_words +=
+            2 * first->members < from->free_count ? (uint64_t)list->words * first->members : 0;
         at->group_axons += axons;
         at->pop16_axons += first->type == SPK_POP16 ? axons : 0;
         at->groups_hash += hash;
@@ -98,13 +101,11 @@ static void gather_arrivals(counting *work)
         arrivals sum = {0};
         for (int i = 0; i < work->of->shared->space_count; i++) {
             arrivals *more = &work->workers[i].arrived[core];
-            sum = (arrivals){sum.group_words + more->group_words,
-                             sum.discrete_words + more->discrete_words,
-                             sum.messages + more->messages,
-                             sum.groups_hash + more->groups_hash,
-                             sum.group_axons + more->group_axons,
-                             sum.pop16_axons + more->pop16_axons,
-                             sum.discrete_lists + more->discrete_lists};
+            sum = (arrivals){
+                sum.group_words + more->group_words,       sum.picked_words + more->picked_words,
+                sum.discrete_words + more->discrete_words, sum.messages + more->messages,
+                sum.groups_hash + more->groups_hash,       sum.group_axons + more->group_axons,
+                sum.pop16_axons + more->pop16_axons,       sum.discrete_lists + more->discrete_lists};
             *more = (arrivals){0};
         }
         work->arrived[core] = sum;
@@ -154,7 +155,10 @@ static bool sum_receiver(void *context, size_t core, int worker, spk_error *err)
     }
     core_plan *planned = &work->of->cores.items[core];
     planned->rows.messages = (double)at->messages;
-    planned->rows.of[SPK_WORDS] = (double)words + GROUP_MARGIN * (double)at->group_words;
+    planned->rows.of[SPK_WORDS] =
+        (double)words + (1 + DENSE_MARGIN) * (double)at->group_words +
+        work->sparse_share * ((SPARSE_MARGIN - DENSE_MARGIN) * (double)at->group_words +
+                              PICKED_MARGIN * (double)at->picked_words);
     planned->rows.of[SPK_INPUT_AXONS] = (double)(axons + at->group_axons);
     receiver *to = &work->receivers[core];
     to->word_share = at->discrete_lists ? (float)words / (float)at->discrete_words : 1;
@@ -209,23 +213,28 @@ static bool tally(counting *work, spk_error *err)
 static bool brief_senders(counting *work, int round)
 {
     const plan *of = work->of;
-    bool pressed = false;
+    double short_cores = 0;
+    for (const core_plan *core = of->cores.items; core < of->cores.items + of->cores.count; core++) {
+        if (core->rows.messages > 0 && core_load(of, core, SPK_INPUT_AXONS) > 1)
+            short_cores += (double)of->cores.count / MOST_SHARES;
+        short_cores += core->rows.of[SPK_OUTPUT_SLOTS] > 0 && core_load(of, core, SPK_OUTPUT_SLOTS) > 1;
+    }
+    double shares = round ? MAX(1, MIN(MOST_SHARES, (double)of->cores.count / (2 * short_cores))) : 1;
     for (size_t i = 0; i < of->cores.count; i++) {
         const core_plan *core = &of->cores.items[i];
         const arrivals *at = &work->arrived[i];
         receiver *to = &work->receivers[i];
         double aim = 1 - OVERSHOOT * (round + 1), words = MAX(core_load(of, core, SPK_WORDS), OVERSHOOT);
         double axons = core_load(of, core, SPK_INPUT_AXONS), crowd = MIN(words * words, 1);
-        to->word_load = (float)(words / (1 + WORDS_IN_DOUBT / 2));
+        double spare = 1 + WORDS_IN_DOUBT / 2 - words;
+        to->word_load = (float)(words / (words + spare * (spare > 0 ? shares : 1)));
         to->word_price = (float)(LEAST_WORD_PRICE + crowd * crowd);
         to->axons_kept = axons > 1 ? (float)(aim / axons) : 1;
         if (!round)
             to->pop16_quota =
                 (float)(POP16_SHARE * of->shared->chip.pop16_axons / MAX(at->discrete_lists, 1));
-        pressed |= core->rows.messages > 0 && axons > 1;
-        pressed |= core->rows.of[SPK_OUTPUT_SLOTS] > 0 && core_load(of, core, SPK_OUTPUT_SLOTS) > 1;
     }
-    return pressed;
+    return short_cores > 0;
 }
 
 static bool regroup_sender(void *context, size_t index, int worker, spk_error *err)
@@ -249,6 +258,13 @@ static bool regroup_sender(void *context, size_t index, int worker, spk_error *e
 
 static bool start_counting(counting *work)
 {
+    const wiring *wires = work->of->shared->wires;
+    double sparse = 0, all = 1;
+    for (const node *at = wires->nodes; at < wires->nodes + wires->node_count; at++) {
+        sparse += (double)at->sparse_synapses;
+        all += (double)(at->sparse_synapses + at->dense_synapses);
+    }
+    work->sparse_share = sparse / all;
     size_t cores = work->of->cores.count;
     work->workers = POOL_NEW(&work->memory, worker_state, (size_t)work->of->shared->space_count);
     work->arrived = POOL_NEW(&work->memory, arrivals, cores);
@@ -291,9 +307,8 @@ static bool settle_ways(counting *work, spk_error *err)
     const double *limit = work->of->shared->chip.of;
     double links = MAX(saved.of[SPK_INPUT_AXONS] / limit[SPK_INPUT_AXONS],
                        saved.of[SPK_OUTPUT_SLOTS] / limit[SPK_OUTPUT_SLOTS]);
-    work->of->group_cost = links > 0
-                               ? MIN(MAX(0, -saved.of[SPK_WORDS] / limit[SPK_WORDS]) / links, DEAREST_GROUPS)
-                               : DEAREST_GROUPS;
+    if (links > 0)
+        work->of->group_cost = MAX(work->of->group_cost, -saved.of[SPK_WORDS] / limit[SPK_WORDS] / links);
     return true;
 }
 

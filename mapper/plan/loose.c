@@ -53,7 +53,8 @@ bool loose_start(loose_cut *made, const planner *shared, spk_error *err)
         return fail_memory(err);
     made->nets = POOL_NEW(&made->memory, segment_nets, made->all.segments.count);
     made->weights = POOL_NEW(&made->memory, float, wires->network->neuron_count);
-    made->order = POOL_NEW(&made->memory, uint32_t, made->all.count);
+    made->seats = POOL_NEW(&made->memory, struct seat, made->all.count);
+    made->saved = POOL_NEW(&made->memory, struct seat, made->all.count);
     if (made->memory.failed)
         return fail_memory(err);
     for (const node *at = wires->nodes; at < wires->nodes + wires->node_count; at++)
@@ -70,15 +71,26 @@ bool loose_start(loose_cut *made, const planner *shared, spk_error *err)
     return true;
 }
 
-void loose_end_cutting(loose_cut *made)
+static void free_nets(loose_cut *made)
 {
     for (size_t i = 0; made->nets && i < made->all.segments.count; i++)
         nets_free(&made->nets[i]);
 }
 
+void loose_fix_order(loose_cut *made, const plan *of)
+{
+    const wiring *wires = made->shared->wires;
+    free_nets(made);
+    made->mode = CUT_IN_ORDER;
+    for (uint32_t i = 0, index = 0; i < of->loose_count; i++) {
+        index = wiring_population_near(wires, of->loose[i], index);
+        made->all.neurons[i] = (neuron_ref){index, of->loose[i] - wires->nodes[index].pop->first};
+    }
+}
+
 void loose_free(loose_cut *made)
 {
-    loose_end_cutting(made);
+    free_nets(made);
     pool_free(&made->memory);
 }
 
@@ -102,7 +114,8 @@ static bool add_neurons(filling *core, const neuron_ref *neurons, const uint32_t
         core->compartments += node_compartments(at);
         core->weight += core->made->weights[at->pop->first + ref.neuron];
         if (!core->dry)
-            core->made->order[core->placed + i] = neuron_number(shared->wires, ref);
+            core->made->seats[core->placed + i] =
+                (struct seat){at->pop->first + ref.neuron, core->cores - 1, 0};
     }
     return fits && core->weight <= core->most_weight &&
            core->compartments <= chip_compartments(&shared->chip, kinds_delay_bits(&core->kinds));
@@ -119,12 +132,8 @@ static void fill(filling *core, const neuron_ref *neurons, const uint32_t *which
                           .placed = core->placed,
                           .most_weight = core->most_weight};
         add_neurons(core, neurons, which, count);
-        if (!core->dry && !VEC_PUSH(&made->memory, &made->ends, 0))
-            return;
     }
     core->placed += count;
-    if (!core->dry && made->ends.count)
-        made->ends.items[made->ends.count - 1] = core->placed;
 }
 
 static bool fill_clusters(filling *core, const segment *stretch, segment_nets *nets, spk_error *err)
@@ -160,7 +169,7 @@ static bool fill_all(filling *core, spk_error *err)
         for (uint32_t j = 0; !made->nets[i].clusters && j < stretch->count; j++)
             fill(core, made->all.neurons + stretch->first + j, NULL, 1);
     }
-    return !made->memory.failed || fail_memory(err);
+    return true;
 }
 
 static uint32_t cores_at(loose_cut *made, double most_weight)
@@ -182,14 +191,29 @@ bool loose_cut_anew(loose_cut *made, spk_error *err)
     double low = 1 - 1.0 / MAX(cores, 1), high = 1;
     while (cores > 1 && high - low > LEVEL_PRECISION)
         *(cores_at(made, (low + high) / 2) == cores ? &high : &low) = (low + high) / 2;
-    made->ends.count = 0;
     return fill_all(&(filling){.made = made, .most_weight = high}, err);
 }
 
 void loose_scale(loose_cut *made, double factor)
 {
     for (uint32_t i = 0; i < made->all.count; i++)
-        made->weights[made->order[i]] = (float)MIN(1, made->weights[made->order[i]] * factor);
+        made->weights[made->seats[i].neuron] = (float)MIN(1, made->weights[made->seats[i].neuron] * factor);
+}
+
+void loose_save(loose_cut *made)
+{
+    for (uint32_t i = 0; i < made->all.count; i++) {
+        made->saved[i] = made->seats[i];
+        made->saved[i].weight = made->weights[made->seats[i].neuron];
+    }
+}
+
+void loose_restore(loose_cut *made)
+{
+    for (uint32_t i = 0; i < made->all.count; i++) {
+        made->seats[i] = made->saved[i];
+        made->weights[made->seats[i].neuron] = made->saved[i].weight;
+    }
 }
 
 void loose_seat(const loose_cut *made, plan *into)
@@ -197,11 +221,13 @@ void loose_seat(const loose_cut *made, plan *into)
     const wiring *wires = into->shared->wires;
     into->loose = POOL_NEW(&into->memory, uint32_t, made->all.count);
     uint32_t *last_core = POOL_NEW(&into->memory, uint32_t, wires->node_count), index = 0; /* plus 1 */
-    for (uint32_t i = 0; i < made->ends.count && !into->memory.failed && plan_add_core(into) != NONE; i++) {
+    for (uint32_t i = 0;
+         into->loose_count < made->all.count && !into->memory.failed && plan_add_core(into) != NONE; i++) {
         core_plan *core = &into->cores.items[i];
         double weight = 0;
-        for (; into->loose_count < made->ends.items[i]; core->loose_count++) {
-            uint32_t neuron = into->loose[into->loose_count] = made->order[into->loose_count];
+        for (; into->loose_count < made->all.count && made->seats[into->loose_count].core == i;
+             core->loose_count++) {
+            uint32_t neuron = into->loose[into->loose_count] = made->seats[into->loose_count].neuron;
             into->loose_count++;
             weight += made->weights[neuron];
             index = wiring_population_near(wires, neuron, index);

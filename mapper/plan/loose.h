@@ -19,15 +19,18 @@ typedef struct loose_cut {
     sequence all;
     segment_nets *nets; /* by segment */
     float *weights;     /* by neuron across populations */
-    uint32_t *order;    /* the neurons, core by core */
-    VEC(uint32_t) ends; /* by core */
+    struct seat {
+        uint32_t neuron, core;
+        float weight;  /* in `saved` only */
+    } * seats, *saved; /* core by core */
     cut_mode mode;
 } loose_cut;
 
 /* The first weights are a guess from below. The caller frees the cut, also after a failure. */
 bool loose_start(loose_cut *made, const planner *shared, spk_error *err);
-/* Frees what only further cuts would need. */
-void loose_end_cutting(loose_cut *made);
+/* Frees the clusterings. Later cuts keep the order of this plan, and only move the borders between its cores.
+ */
+void loose_fix_order(loose_cut *made, const plan *of);
 void loose_free(loose_cut *made);
 
 bool loose_cut_anew(loose_cut *made, spk_error *err);
@@ -35,6 +38,15 @@ bool loose_cut_anew(loose_cut *made, spk_error *err);
 uint32_t loose_cores_wanted(loose_cut *made);
 
 void loose_scale(loose_cut *made, double factor);
+
+static inline uint32_t loose_cores(const loose_cut *made)
+{
+    return made->all.count ? made->seats[made->all.count - 1].core + 1 : 0;
+}
+
+/* Keeps the cut and its weights, and goes back to them. */
+void loose_save(loose_cut *made);
+void loose_restore(loose_cut *made);
 
 /* Gives an empty plan the cores of the cut. */
 void loose_seat(const loose_cut *made, plan *into);

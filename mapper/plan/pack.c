@@ -23,6 +23,7 @@ typedef struct packing {
     plan *into;
     uint32_t target, last_with_kernels;
     bool pouring;
+    uint32_t refusals; /* by cores in a row that seemed to have room */
     uint32_t first_link[SPK_MAX_COMPARTMENTS + 1];
     VEC(gap_link) links;
     index_list waiting, deferred; /* pieces of one population; the last goes next */
@@ -121,7 +122,7 @@ static double room_for(const plan *of, const core_plan *core, const usage *like)
 static void pour_into(packing *work, uint32_t core, const usage *like, uint32_t least, bool keeps_headroom)
 {
     plan *into = work->into;
-    while (work->waiting.count && !into->memory.failed &&
+    while (work->waiting.count && !into->memory.failed && work->refusals < TRIES_PER_PIECE &&
            room_for(into, &into->cores.items[core], like) >= least) {
         uint32_t index = work->waiting.items[--work->waiting.count];
         portion cut;
@@ -130,8 +131,10 @@ static void pour_into(packing *work, uint32_t core, const usage *like, uint32_t 
         if (!find_portion(into, vacancy_of(work, core, keeps_headroom), &into->pieces.items[index], &cut) ||
             (cut.rest_count && 2 * cut.taken.use.of[SPK_COMPARTMENTS] < least)) {
             work->waiting.count++;
+            work->refusals++;
             return;
         }
+        work->refusals = 0;
         seat_portion(work, index, &cut, core);
     }
 }
@@ -148,7 +151,7 @@ static void pour(packing *work, uint32_t smallest, bool keeps_headroom)
     work->pouring = true;
     like.of[SPK_OUTPUT_SLOTS] = box_kernel_slots(into, &model.box, 0) + box_row_slots(into, &model.box);
     for (uint32_t least = SPK_MAX_COMPARTMENTS / 2; least >= smallest && work->waiting.count; least /= 2) {
-        size_t kept = 0;
+        size_t kept = work->refusals = 0;
         for (size_t i = 0; i < work->gaps.count; i++) {
             uint32_t core = work->gaps.items[kept] = work->gaps.items[i];
             pour_into(work, core, &like, least, keeps_headroom);

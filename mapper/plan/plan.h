@@ -26,6 +26,9 @@ typedef struct prices {
     double of[SUMMED];
     /* The share of each resource that a core's worth of empty compartments keeps for the boxes to come. */
     double headroom[SUMMED];
+    /* Kernels count on the chips of the plan's order. Otherwise they keep the slots to leave any chip, which
+     * leaves placement free. */
+    bool chips_fixed;
 } prices;
 
 /* A box on a core. */
@@ -80,8 +83,9 @@ typedef struct plan {
     uint32_t *spread;      /* by population: the cores that it is on, or about so many */
     uint32_t chips;        /* expected */
     prices prices;
-    double
-        group_cost; /* the memory that its groups take for the axons or slots that they save, both in cores */
+    /* The most memory that groups have been seen to take for the axons or slots that they save, both in
+     * cores. */
+    double group_cost;
     struct word_table *words; /* filled at the first count, so that later ones agree with it */
 } plan;
 

@@ -272,6 +272,7 @@ bool core_can_shed(const plan *of, const core_plan *core, spk_resource resource)
 void relieve_cores(plan *of, loose_cut *loose, const fanout *sent, double share)
 {
     uint32_t cores = (uint32_t)of->cores.count;
+    of->chips = MAX(of->chips, (uint32_t)divide_up(cores, of->shared->chip.cores));
     loose_reweigh(loose, of, sent, 1);
     relief work = {of, sent, loose->weights, .share = share, .old_cores = cores};
     work.new_core = POOL_NEW(&work.memory, uint32_t, of->loose_count);

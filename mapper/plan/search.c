@@ -28,17 +28,19 @@ typedef struct searching {
     bool loose_settled; /* until then no kernel is cut to fill gaps, which takes long */
 } searching;
 
-static bool lay_out(const searching *work, uint32_t target, plan *tried, spk_error *err)
+/* A counted plan with the current cut, and the prices and shapes of `model`. */
+static bool lay_out(plan_search *made, const plan *model, uint32_t target, bool cut_kernels, plan *tried,
+                    spk_error *err)
 {
-    plan_search *made = work->made;
-    if (plan_start(tried, made->shared, work->shaped.prices))
+    if (plan_start(tried, made->shared, model->prices))
         loose_seat(&made->loose, tried);
+    tried->group_cost = model->group_cost;
     target = MAX(target, (uint32_t)tried->cores.count);
     tried->chips = MAX(1, (uint32_t)divide_up(target, made->shared->chip.cores));
     if (!tried->memory.failed)
-        cut_cells(tried, &work->shaped);
+        cut_cells(tried, model);
     if (!tried->memory.failed)
-        pack_pieces(tried, target, work->loose_settled);
+        pack_pieces(tried, target, cut_kernels);
     return !tried->memory.failed ? count_rows(&made->count, tried, err) : fail_memory(err);
 }
 
@@ -60,13 +62,14 @@ static void submit(searching *work, plan *tried, standing found)
 static bool try_target(searching *work, uint32_t target, standing *reached, spk_error *err)
 {
     plan_search *made = work->made;
-    for (bracket known = bracket_open();;) {
+    for (bracket known = bracket_open(work->loose_settled);;) {
         plan tried;
-        if (!lay_out(work, target, &tried, err)) {
+        if (!lay_out(made, &work->shaped, target, work->loose_settled, &tried, err)) {
             pool_free(&tried.memory);
             return false;
         }
         *reached = standing_of(&tried);
+        work->shaped.group_cost = tried.group_cost;
         bool settled = bracket_narrow(&known, &made->loose, &tried, &made->count.sent, reached);
         bool packed = work->loose_settled || tried.cores.count <= MAX(target, reached->loose_cores);
         submit(work, &tried, *reached);
@@ -102,7 +105,7 @@ static bool set_prices(searching *work, prices asked, bool first, shape_choice *
     }
     work->shaped.prices = asked;
     work->shaped.chips =
-        (uint32_t)divide_up(MAX(MAX(work->enough, made->loose.ends.count), 1), made->shared->chip.cores);
+        (uint32_t)divide_up(MAX(MAX(work->enough, loose_cores(&made->loose)), 1), made->shared->chip.cores);
     *choice = choose_shapes(&work->shaped, made->menus);
     return true;
 }
@@ -112,6 +115,7 @@ static bool climb_prices(searching *work, bool *done, spk_error *err)
 {
     prices asked = FIRST_PRICES;
     double forecast = INFINITY;
+    uint64_t packed = 0;
     for (int step = 0, idle = 0; step < PRICE_STEPS && idle < PATIENCE && !*done; step++) {
         shape_choice choice;
         if (!set_prices(work, asked, !step, &choice, err))
@@ -120,7 +124,9 @@ static bool climb_prices(searching *work, bool *done, spk_error *err)
         bool within_reach = choice.cores * (1 - FORECAST_PRECISION) <= work->enough;
         bool level = step >= FORECAST_STEPS && choice.cores >= forecast * (1 - FORECAST_PRECISION);
         forecast = choice.cores;
-        if (within_reach || level || step + 1 == PRICE_STEPS) {
+        uint64_t hash = hash_bytes(choice.hash, asked.headroom, sizeof asked.headroom);
+        if ((within_reach || level || step + 1 == PRICE_STEPS) && hash != packed) {
+            packed = hash;
             double before = work->made->best.shared ? work->best.expected_cores : INFINITY;
             standing reached;
             if (!try_target(work, within_reach ? work->enough : (uint32_t)forecast, &reached, err))
@@ -134,11 +140,14 @@ static bool climb_prices(searching *work, bool *done, spk_error *err)
     return true;
 }
 
-/* A target that is out of reach cuts pieces for nothing, so one near what was reached may do better. */
+/* A target that is out of reach cuts pieces for nothing, so one near what was reached may do better. Cores
+ * now matter more than the traffic between chips. */
 static bool bisect_target(searching *work, spk_error *err)
 {
     shape_choice choice;
-    if (!set_prices(work, work->made->best.prices, false, &choice, err))
+    prices asked = work->made->best.prices;
+    asked.chips_fixed = true;
+    if (!set_prices(work, asked, false, &choice, err))
         return false;
     for (double low = work->enough, high = work->best.expected_cores;
          high - low > MAX(1, high / TARGET_PRECISION);) {
@@ -162,8 +171,27 @@ bool search_plan(plan_search *made, const planner *shared, uint32_t enough, spk_
                  loose_start(&made->loose, shared, err) && loose_cut_anew(&made->loose, err) &&
                  climb_prices(&work, &done, err) && (done || bisect_target(&work, err));
     pool_free(&work.shaped.memory);
-    loose_end_cutting(&made->loose);
-    return found && (work.best_is_counted || count_rows(&made->count, &made->best, err));
+    if (!found)
+        return false;
+    loose_fix_order(&made->loose, &made->best);
+    made->first_cores = (uint32_t)made->best.cores.count;
+    if (!work.best_is_counted && !count_rows(&made->count, &made->best, err))
+        return false;
+    loose_reweigh(&made->loose, &made->best, &made->count.sent, 1);
+    loose_save(&made->loose);
+    return true;
+}
+
+bool search_widen(plan_search *made, double share, spk_error *err)
+{
+    plan narrow = made->best;
+    loose_restore(&made->loose);
+    loose_scale(&made->loose, 1 / share);
+    made->best = (plan){0};
+    bool widened = loose_cut_anew(&made->loose, err) &&
+                   lay_out(made, &narrow, made->first_cores, true, &made->best, err);
+    pool_free(&narrow.memory);
+    return widened;
 }
 
 void search_free(plan_search *made)

@@ -67,7 +67,8 @@ static double shape_slots(const plan *of, const node *at, const box *model, cons
     double ranges = stretches_met(model->size[AXIS_Y], at->window[AXIS_Y], at->pop->height) *
                     stretches_met(model->size[AXIS_X], at->window[AXIS_X], at->pop->width) *
                     stretches_met(model->size[AXIS_CHANNEL], sent->narrowest, at->pop->channels);
-    return ranges * sent->axons * mean_axon_slots(of, pixel_axon_type(MIN(sent->widest, at->pop->channels)));
+    return ranges * sent->axons *
+           axon_slots(pixel_axon_type(MIN(sent->widest, at->pop->channels)), of->chips > 1);
 }
 
 /* In cores, for one box. */
@@ -86,6 +87,16 @@ static footing footing_of(const plan *of, const node *at, const box *model, cons
     return (footing){cores - fill, MAX(0, MIN(cores - fill, (cores - heaviest) / LIGHT_LOAD))};
 }
 
+/* The boxes of one footprint all talk to the same others, before them and after. If those are more than a
+ * chip holds, this share of their messages leaves it, and counts twice. */
+static double leaving_share(const plan *of, const node *at, const box *model)
+{
+    enum { LAYERS_TOGETHER = 3 };
+    double cores =
+        LAYERS_TOGETHER * (double)box_pixels(model) * at->pop->channels / core_neurons(of->shared, at);
+    return of->chips > 1 ? MAX(0, 1 - of->shared->chip.cores / cores) : 0;
+}
+
 /* In messages, for the whole population. */
 static double shape_cost(const plan *of, const shape *option, const outflow *sent)
 {
@@ -97,6 +108,7 @@ static double shape_cost(const plan *of, const shape *option, const outflow *sen
     footing stand = footing_of(of, at, model, &use);
     double core_price = price[SPK_COMPARTMENTS] * limit[SPK_COMPARTMENTS];
     double cost = use.messages + core_price * (stand.gap - FILLED_SHARE * stand.fillable);
+    cost += leaving_share(of, at, model) * (use.messages + box_neurons(model));
     for (int resource = SPK_WORDS; resource < SUMMED; resource++)
         cost += price[resource] * use.of[resource];
     double slots = use.of[SPK_OUTPUT_SLOTS] / limit[SPK_OUTPUT_SLOTS];
@@ -209,6 +221,7 @@ shape_choice choose_shapes(plan *into, shape_menu *menus)
         choice.cores +=
             (double)at->pop->size * node_compartments(at) / into->shared->chip.of[SPK_COMPARTMENTS] +
             boxes * (stand.gap - stand.fillable);
+        choice.hash = hash_bytes(choice.hash, &one.model, sizeof one.model);
         choice.has_kernels |= at->kernels_in != NULL;
         if (at->kernels_in)
             add_filler(&choice, into, &one.use);

@@ -5,6 +5,7 @@
 #include "mapper/plan/menu.h"
 
 typedef struct shape_choice {
+    uint64_t hash;
     bool has_kernels;
     double cores; /* a forecast: the boxes' compartments, and the gaps that no light box could fill */
     /* What the boxes that are packed last take of each resource, for a core's worth of compartments. */

@@ -12,7 +12,7 @@
 
 /* A core as its senders see it. */
 typedef struct receiver {
-    float word_price, word_load;
+    float word_price, word_load;  /* the latter is its words over what a sender may make of them */
     float axons_kept;             /* the share of its axons that may stay; 1 if it is not short of them */
     float word_share, axon_share; /* what is left of a discrete list where equal ones are stored once */
     float pop16_quota;            /* for each list that it has */

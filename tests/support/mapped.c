@@ -1,19 +1,50 @@
 #include "support/mapped.h"
 
 #include <check.h>
+#include <stdio.h>
 
-spk_summary map_and_verify(spk_network *network, spk_map_options options)
+#include "base/numbers.h"
+
+static void inspect_core(const spk_image *image, uint32_t index, mapped *found)
+{
+    for (int resource = 0; resource < SPK_RESOURCE_COUNT; resource++)
+        found->fullest[resource] =
+            MAX(found->fullest[resource], spk_image_core_info(image, index)->usage.used[resource]);
+    spk_core *core = spk_image_load_core(image, index, NULL);
+    ck_assert(core);
+    for (uint32_t i = 0; i < core->input_axon_count; i++)
+        found->input_axons[core->input_axons[i].type]++;
+    spk_core_free(core);
+}
+
+static mapped map_and_look(spk_network *network, spk_map_options options, bool closely)
 {
     spk_error err;
     spk_image *image = spk_network_map(network, &options, NULL, &err);
     ck_assert_msg(image && spk_image_verify(image, network, NULL, &err), "%s", err.message);
-    spk_summary summary = *spk_image_summary(image);
-    ck_assert_uint_ge(summary.cores, summary.lower_bound);
-    ck_assert_uint_eq(summary.chips, (summary.cores + SPK_CORES_PER_CHIP - 1) / SPK_CORES_PER_CHIP);
-    summary.name = NULL;
+    mapped found = {.summary = *spk_image_summary(image)};
+    spk_summary *summary = &found.summary;
+    ck_assert_uint_ge(summary->cores, summary->lower_bound);
+    ck_assert_uint_eq(summary->chips, (summary->cores + SPK_CORES_PER_CHIP - 1) / SPK_CORES_PER_CHIP);
+    snprintf(found.cause, sizeof found.cause, "%s>%s", summary->binding_from ? summary->binding_from : "",
+             summary->binding_to ? summary->binding_to : "");
+    summary->name = summary->binding_from = summary->binding_to = NULL;
+    for (uint32_t i = 0; closely && i < summary->cores; i++)
+        inspect_core(image, i, &found);
+    ck_assert(!closely || spk_image_traffic(image, NULL, NULL, &found.traffic, NULL));
     spk_image_free(image);
     spk_network_free(network);
-    return summary;
+    return found;
+}
+
+mapped map_and_inspect(spk_network *network, spk_map_options options)
+{
+    return map_and_look(network, options, true);
+}
+
+spk_summary map_and_verify(spk_network *network, spk_map_options options)
+{
+    return map_and_look(network, options, false).summary;
 }
 
 void map_must_refuse(spk_network *network, spk_map_options options, spk_status status, const char *message)

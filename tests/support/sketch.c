@@ -130,6 +130,19 @@ uint32_t sketch_conv(sketch *draft, uint32_t from, uint32_t channels, uint32_t t
     return to;
 }
 
+uint32_t sketch_pooled_conv(sketch *draft, uint32_t from, uint32_t channels)
+{
+    enum { TAPS = 6 };
+    uint32_t to = sketch_conv(draft, from, channels, TAPS, 2);
+    const projection *conv = &draft->network->projections.items[draft->network->projections.count - 1];
+    size_t per_tap = conv->weight_count / (TAPS * TAPS);
+    for (size_t i = 0; i < conv->weight_count; i++) {
+        size_t y = i / per_tap / TAPS, x = i / per_tap % TAPS;
+        conv->weights[i] = conv->weights[i - (y % 2 * TAPS + x % 2) * per_tap];
+    }
+    return to;
+}
+
 static uint32_t size_of(const sketch *draft, uint32_t index)
 {
     return draft->network->populations.items[index].size;

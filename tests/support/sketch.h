@@ -35,6 +35,8 @@ uint32_t sketch_flat(sketch *draft, uint32_t size);
 
 /* A new population behind a square kernel with "same" padding. With 0 channels it is depthwise. */
 uint32_t sketch_conv(sketch *draft, uint32_t from, uint32_t channels, uint32_t taps, uint32_t stride);
+/* The same behind a pool of 2 x 2 and a kernel of 3 x 3, folded into one kernel as importers do. */
+uint32_t sketch_pooled_conv(sketch *draft, uint32_t from, uint32_t channels);
 void sketch_dense(sketch *draft, uint32_t from, uint32_t to);
 void sketch_one_to_one(sketch *draft, uint32_t from, uint32_t to);
 /* Each source gets `fan_out` targets, which may repeat, among the `reach` that follow its own place. */

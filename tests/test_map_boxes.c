@@ -1,0 +1,134 @@
+/* Convolutions take few cores and messages. The bounds are tight, so that each fails without the mechanism
+ * that its test names. */
+#include "support/mapped.h"
+#include "support/sketch.h"
+#include "support/suite.h"
+
+static const spk_map_options DEFAULTS;
+
+START_TEST(the_pixels_of_a_folded_pool_share_their_axons_and_slots)
+{
+    sketch draft = sketch_start(1);
+    draft.weights = WEIGHTS_EVEN;
+    sketch_pooled_conv(&draft, sketch_grid(&draft, 8, 8, 128), 256);
+    mapped found = map_and_inspect(draft.network, DEFAULTS);
+    ck_assert_uint_eq(found.summary.cores, found.summary.lower_bound);
+    ck_assert_uint_le(found.summary.used[SPK_OUTPUT_SLOTS], 1000);
+}
+END_TEST
+
+START_TEST(a_pool_whose_last_window_lacks_pixels_is_exact)
+{
+    sketch draft = sketch_start(1);
+    draft.channels_first = _i;
+    uint32_t pooled = sketch_pooled_conv(&draft, sketch_grid(&draft, 67, 61, 2), 4);
+    draft.weights = WEIGHTS_SAME;
+    sketch_conv(&draft, pooled, 0, 2, 2);
+    ck_assert_uint_le(map_and_inspect(draft.network, DEFAULTS).summary.cores, 14);
+}
+END_TEST
+
+static mapped map_with_thresholds(uint32_t channels, uint32_t thresholds)
+{
+    sketch draft = sketch_start(1);
+    uint32_t features = sketch_conv(&draft, sketch_grid(&draft, 16, 16, 2), 32, 3, 1);
+    draft.thresholds = thresholds;
+    uint32_t layer = sketch_conv(&draft, features, channels, 3, 1);
+    draft.thresholds = 1;
+    sketch_conv(&draft, layer, 4, 1, 1);
+    return map_and_inspect(draft.network, DEFAULTS);
+}
+
+/* The thresholds take turns, so with 36 channels they follow the channels. */
+START_TEST(channels_of_one_threshold_are_brought_together)
+{
+    mapped eight = map_with_thresholds(36, 6), nine = map_with_thresholds(36, 9);
+    ck_assert_uint_le(nine.summary.cores, eight.summary.cores + 1);
+    ck_assert_uint_le(nine.summary.messages, eight.summary.messages * 3 / 2);
+}
+END_TEST
+
+START_TEST(thresholds_that_differ_by_pixel_keep_the_kernel)
+{
+    mapped found = map_with_thresholds(32, 9);
+    ck_assert_uint_le(found.summary.cores, 26);
+    ck_assert_uint_le(found.summary.used[SPK_WORDS], 170000);
+}
+END_TEST
+
+START_TEST(a_threshold_for_each_channel_is_named_as_what_binds)
+{
+    sketch draft = sketch_start(1);
+    uint32_t input = sketch_grid(&draft, 4, 4, 4);
+    draft.thresholds = 256;
+    sketch_conv(&draft, input, 256, 3, 1);
+    mapped found = map_and_inspect(draft.network, DEFAULTS);
+    ck_assert_uint_eq(found.summary.cores, 32);
+    ck_assert_int_eq(found.summary.binding, SPK_THRESHOLDS);
+    ck_assert_str_eq(found.cause, ">p1");
+}
+END_TEST
+
+/* Their memory and slots fill cores that only the first layer has the neurons for. */
+START_TEST(wide_layers_on_small_images_share_cores_with_early_ones)
+{
+    sketch draft = sketch_start((uint64_t)_i);
+    draft.weights = WEIGHTS_EVEN;
+    uint32_t last = sketch_conv(&draft, sketch_grid(&draft, 32, 32, 3), 32, 3, 1);
+    last = sketch_conv(&draft, sketch_conv(&draft, last, 32, 3, 2), 128, 3, 4);
+    for (int layer = 0; layer < 3; layer++)
+        last = sketch_conv(&draft, last, 384, 3, 1);
+    mapped found = map_and_inspect(draft.network, DEFAULTS);
+    ck_assert_uint_le(found.summary.cores, 63);
+}
+END_TEST
+
+START_TEST(a_gap_short_of_memory_is_filled_with_split_taps)
+{
+    sketch draft = sketch_start(1);
+    draft.weights = WEIGHTS_EVEN;
+    draft.host = true;
+    uint32_t last = sketch_grid(&draft, 16, 16, 48);
+    draft.host = false;
+    last = sketch_conv(&draft, sketch_conv(&draft, last, 64, 3, 1), 256, 1, 4);
+    sketch_conv(&draft, last, 512, 3, 1);
+    ck_assert_uint_le(map_and_inspect(draft.network, DEFAULTS).summary.cores, 29);
+}
+END_TEST
+
+START_TEST(a_dense_layer_leaves_memory_for_the_boxes_that_fill_its_cores)
+{
+    sketch draft = sketch_start(1);
+    draft.weights = WEIGHTS_EVEN;
+    draft.host = true;
+    uint32_t last = sketch_grid(&draft, 32, 32, 4);
+    draft.host = false;
+    last = sketch_conv(&draft, sketch_conv(&draft, last, 16, 5, 1), 0, 4, 4);
+    sketch_dense(&draft, last, sketch_flat(&draft, 750));
+    mapped found = map_and_inspect(draft.network, DEFAULTS);
+    ck_assert_uint_le(found.summary.cores, 19);
+}
+END_TEST
+
+START_TEST(shapes_keep_messages_on_their_chip)
+{
+    sketch draft = sketch_start(1);
+    uint32_t last = sketch_grid(&draft, 32, 32, 256);
+    sketch_conv(&draft, sketch_conv(&draft, last, 0, 3, 1), 256, 1, 1);
+    spk_summary summary = map_and_inspect(draft.network, DEFAULTS).summary;
+    ck_assert_uint_le(summary.off_chip_messages, 140000);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_test(tests, the_pixels_of_a_folded_pool_share_their_axons_and_slots);
+    tcase_add_loop_test(tests, a_pool_whose_last_window_lacks_pixels_is_exact, 0, 2);
+    tcase_add_test(tests, channels_of_one_threshold_are_brought_together);
+    tcase_add_test(tests, thresholds_that_differ_by_pixel_keep_the_kernel);
+    tcase_add_test(tests, a_threshold_for_each_channel_is_named_as_what_binds);
+    tcase_add_loop_test(tests, wide_layers_on_small_images_share_cores_with_early_ones, 0, 2);
+    tcase_add_test(tests, a_gap_short_of_memory_is_filled_with_split_taps);
+    tcase_add_test(tests, a_dense_layer_leaves_memory_for_the_boxes_that_fill_its_cores);
+    tcase_add_test(tests, shapes_keep_messages_on_their_chip);
+}
