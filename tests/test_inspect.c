@@ -136,7 +136,8 @@ START_TEST(the_summary_says_whether_it_fits_and_why)
     ck_assert_str_eq(output.bytes.items,
                      "tiny fits on 3 cores of 2 chips.\n"
                      "The lower bound is 1 core, set by compartments; this mapping is limited by "
-                     "input axons for the projection from \"in\" to \"a\"; fewer sources to a neuron, or more local wiring, would help. Population b takes the most, 1.5 cores.\n");
+                     "input axons for the projection from \"in\" to \"a\"; fewer sources to a neuron, or "
+                     "more local wiring, would help. Population b takes the most, 1.5 cores.\n");
     ck_assert(spk_image_show_summary(image, SPK_SHOW_TEXT, fresh_sink(), NULL));
     assert_shows("6 neurons, 10 synapses, 32 bits per synapse\n");
     assert_shows("6 messages when every neuron fires once, 17% of them between chips\n");
@@ -160,16 +161,19 @@ START_TEST(traffic_follows_x_then_y_at_the_rates_of_the_image)
     assert_near(traffic.hops, 0.75 * 3 + 0.25 * 3);
     assert_near(traffic.synaptic_operations, 3.75 + 1.5 + 1);
     assert_near(traffic.synapse_pj, 6.25 * 23.6);
-    assert_near(traffic.neuron_pj, 2 * 81 + 4 * 52);
-    assert_near(traffic.mesh_pj, 2 * 3.0 + 1 * 4.0);
-    assert_near(traffic.energy_pj, 527.5);
-    assert_near(traffic.step_ns, 3.75 * 3.5 + 0.75 * 8.4 + 2.25 * 5.3);
+    assert_near(traffic.neuron_pj, 6 * 72.8 + 2 * 69.3);
+    assert_near(traffic.mesh_pj, 1.5 * 111 + 2 * 3.0 + 1 * 4.2);
+    assert_near(traffic.energy_pj, 899.6);
+    assert_near(traffic.step_ns, 1800 + 2 * 9.7 + 1.25 * 30 + 0.25 * 5.1);
+    assert_near(traffic.work_ns, 6 * 9.7 + 2 * 30 + 1.5 * 5.1);
 
     ck_assert(spk_image_show_traffic(image, &traffic, SPK_SHOW_JSON, fresh_sink(), NULL));
     assert_member("busiest_link", "{'chip': 0, 'from': [2, 0], 'to': [2, 1], 'messages': 0.75, 'ns': 4.875}");
-    assert_member("busiest_core", "{'chip': 0, 'core': 0, 'synaptic_operations': 3.75, 'ns': 31.35}");
+    assert_member("busiest_core", "{'chip': 0, 'core': 37, 'synaptic_operations': 1.5, 'ns': 58.175}");
     ck_assert(spk_image_show_traffic(image, &traffic, SPK_SHOW_TEXT, fresh_sink(), NULL));
-    assert_shows("estimated 528 pJ");
+    assert_shows("estimated 900 pJ");
+    assert_shows(
+        "set by what core 0:37 updates and sends, and is 1.01 times the 1.84 µs of even work on 3 cores");
     assert_shows("at the rates that the network was mapped with");
     assert_shows("chip 0, tile (2, 0) to (2, 1): 0.75 messages");
     traffic.busiest_core = 3;
@@ -186,7 +190,7 @@ START_TEST(the_rates_of_the_caller_replace_those_of_the_image)
     ck_assert_int_eq(traffic.rates, SPK_RATES_OF_CALLER);
     assert_near(traffic.spikes, 3);
     assert_near(traffic.synaptic_operations, 2);
-    assert_near(traffic.neuron_pj, 2 * 81 + 4 * 52); /* a neuron is updated once, whatever its rate */
+    assert_near(traffic.neuron_pj, 6 * 72.8 + 3 * 69.3); /* a neuron is updated once, whatever its rate */
     ck_assert_mem_eq(&traffic.busiest_link, (&(spk_link){.from_y = 1}), sizeof(spk_link));
 
     const double wrong[] = {-1, NAN, INFINITY};

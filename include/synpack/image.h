@@ -4,6 +4,7 @@
 
 #include <synpack/chip.h>
 #include <synpack/network.h>
+#include <synpack/timing.h>
 
 SPK_BEGIN_DECLS
 
@@ -27,6 +28,9 @@ typedef struct spk_summary {
     uint64_t used[SPK_RESOURCE_COUNT], available[SPK_RESOURCE_COUNT];
     /* The projection that takes most of `binding`, or with only binding_to the population; else NULL. */
     const char *binding_from, *binding_to;
+    /* What spk_image_traffic gave at the image's own rates when it was mapped; NULL for format version 1. */
+    const spk_traffic *per_step;
+    bool budgeted; /* it was mapped with max_cores or max_chips */
 } spk_summary;
 
 /* The neurons of one population on one core: `count` of those from `lowest` to `highest`. */

@@ -71,7 +71,7 @@ SPK_API bool spk_run_read_state(const spk_run *run, uint32_t population, int32_t
 /* Totals since step 0, of all spikes, recorded or not. */
 typedef struct spk_activity {
     uint64_t spikes, messages, off_chip_messages, hops, synaptic_operations;
-    spk_traffic per_step; /* their averages, with the estimate of energy and time that follows from them */
+    spk_traffic per_step; /* their averages, with the estimate of energy and time */
     uint64_t wraps;       /* once for each neuron and step in which its input or current wrapped */
 } spk_activity;
 

@@ -20,5 +20,6 @@
 #include <synpack/read.h>
 #include <synpack/run.h>
 #include <synpack/table.h>
+#include <synpack/timing.h>
 
 #endif

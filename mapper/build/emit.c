@@ -1,7 +1,11 @@
 #include "mapper/build/emit.h"
 
+#include <assert.h>
+
 #include "base/error.h"
 #include "base/job.h"
+#include "chip/decode.h"
+#include "chip/tally.h"
 #include "mapper/plan/seating.h"
 #include "mapper/plan/sequence.h"
 
@@ -20,6 +24,8 @@ typedef struct emitting {
     draft *drafts;
     VEC(uint32_t) by_site;
     VEC(neuron_ref) host_blocks; /* the first neuron of each */
+    tally load;
+    uint16_t **synapses_at; /* by design; NULL if no core has it */
 } emitting;
 
 static bool list_cores(emitting *work)
@@ -40,6 +46,47 @@ static bool list_cores(emitting *work)
             if (!VEC_PUSH(&work->scratch, &work->host_blocks, (neuron_ref){i, first}))
                 return false;
     }
+    return true;
+}
+
+static spk_core designed_core(const core_design *design)
+{
+    return (spk_core){.formats = design->formats,
+                      .format_count = design->format_count,
+                      .memory = design->words.items,
+                      .word_count = (uint32_t)design->words.count,
+                      .input_axons = design->axons.items,
+                      .input_axon_count = (uint32_t)design->axons.count};
+}
+
+static bool start_tally(emitting *work)
+{
+    const mapping *made = work->made;
+    uint32_t cores = (uint32_t)work->by_site.count;
+    uint32_t chips = cores ? made->sites[work->by_site.items[cores - 1]] / SPK_CORES_PER_CHIP + 1 : 0;
+    work->synapses_at = POOL_NEW(&work->scratch, uint16_t *, made->library.designs.count);
+    if (!work->synapses_at || !tally_start(&work->load, chips, cores, (uint32_t)work->host_blocks.count,
+                                           made->of->shared->space_count))
+        return false;
+    for (uint32_t i = 0; i < cores; i++) {
+        uint32_t core = work->by_site.items[i], design = made->of->cores.items[core].design;
+        spk_core tables = designed_core(&made->library.designs.items[design]);
+        uint16_t **counts = &work->synapses_at[design];
+        if (!*counts && !(*counts = POOL_NEW(&work->scratch, uint16_t, tables.word_count)))
+            return false;
+        tally_receiver(&work->load, i, made->sites[core],
+                       (receiver){tables.input_axons, *counts, tables.word_count});
+    }
+    return true;
+}
+
+static bool count_design(void *context, size_t design, int worker, spk_error *err)
+{
+    (void)worker, (void)err;
+    const emitting *work = context;
+    spk_core tables = designed_core(&work->made->library.designs.items[design]);
+    if (work->synapses_at[design])
+        count_list_synapses(&tables, work->synapses_at[design]);
     return true;
 }
 
@@ -103,17 +150,11 @@ static bool draft_core(const emitting *work, uint32_t index, int worker, spk_cor
 {
     const plan *of = work->made->of;
     const core_plan *planned = &of->cores.items[index];
-    const core_design *design = &work->made->library.designs.items[planned->design];
     seating *seats = &of->shared->spaces[worker].seats;
-    *core = (spk_core){.chip = work->made->sites[index] / SPK_CORES_PER_CHIP,
-                       .core = work->made->sites[index] % SPK_CORES_PER_CHIP,
-                       .delay_bits = (uint8_t)kinds_delay_bits(&planned->kinds),
-                       .formats = design->formats,
-                       .format_count = design->format_count,
-                       .memory = design->words.items,
-                       .word_count = (uint32_t)design->words.count,
-                       .input_axons = design->axons.items,
-                       .input_axon_count = (uint32_t)design->axons.count};
+    *core = designed_core(&work->made->library.designs.items[planned->design]);
+    core->chip = work->made->sites[index] / SPK_CORES_PER_CHIP;
+    core->core = work->made->sites[index] % SPK_CORES_PER_CHIP;
+    core->delay_bits = (uint8_t)kinds_delay_bits(&planned->kinds);
     seat_core(of, planned, seats);
     if (!draft_senders(work, worker, seats->residents, seats->resident_count, core))
         return false;
@@ -134,13 +175,27 @@ static bool draft_host_block(const emitting *work, neuron_ref first, int worker,
 
 static bool emit_core(void *context, size_t index, int worker, spk_error *err)
 {
-    const emitting *work = context;
+    emitting *work = context;
     size_t cores = work->by_site.count;
     spk_core core;
     bool drafted = index < cores
                        ? draft_core(work, work->by_site.items[index], worker, &core)
                        : draft_host_block(work, work->host_blocks.items[index - cores], worker, &core);
-    return drafted ? image_store_core(work->image, (uint32_t)index, &core, err) : fail_memory(err);
+    stray_spike stray = {0};
+    bool tallied = drafted && tally_sender(&work->load, (uint32_t)index, &core, worker, &stray);
+    assert(!stray.neuron);
+    return tallied ? image_store_core(work->image, (uint32_t)index, &core, err) : fail_memory(err);
+}
+
+static bool fill_image(emitting *work, const mapping_facts *facts, spk_error *err)
+{
+    const spk_job *job = work->made->of->shared->job;
+    if (!job_for_each(job, "count", work->made->library.designs.count, count_design, work, err) ||
+        !job_for_each(job, "store", work->load.block_count, emit_core, work, err))
+        return false;
+    tally_finish(&work->load);
+    image_keep_estimate(work->image, &work->load.traffic);
+    return image_finish(work->image, facts, err);
 }
 
 spk_image *emit_image(const mapping *made, const mapping_facts *facts, spk_error *err)
@@ -148,15 +203,14 @@ spk_image *emit_image(const mapping *made, const mapping_facts *facts, spk_error
     const planner *shared = made->of->shared;
     emitting work = {.made = made};
     work.drafts = POOL_NEW(&work.scratch, draft, (size_t)shared->space_count);
-    if ((work.drafts && list_cores(&work)) || fail_memory(err))
+    if ((work.drafts && list_cores(&work) && start_tally(&work)) || fail_memory(err))
         work.image = image_create(shared->wires->network, (uint32_t)work.by_site.count,
                                   (uint32_t)work.host_blocks.count, err);
-    size_t blocks = work.by_site.count + work.host_blocks.count;
-    if (work.image && !(job_for_each(shared->job, "store", blocks, emit_core, &work, err) &&
-                        image_finish(work.image, facts, err))) {
+    if (work.image && !fill_image(&work, facts, err)) {
         spk_image_free(work.image);
         work.image = NULL;
     }
+    tally_free(&work.load);
     pool_free(&work.scratch);
     return work.image;
 }

@@ -108,6 +108,26 @@ bool decode_entry(list_decoder *decoder, decoded_entry *entry, decoded_synapse *
            fail_entry(entry, err);
 }
 
+void count_list_synapses(const spk_core *core, uint16_t *synapses_at)
+{
+    for (uint32_t word = 0; word < core->word_count; word++)
+        synapses_at[word] = low_bits(core->memory[word], COUNT_BITS) ? NO_LIST : 0;
+    for (uint32_t word = 0; word < core->word_count;) {
+        uint32_t end = MIN(word + SPK_MAX_LIST_WORDS, core->word_count), synapses = 0;
+        list_decoder decoder = {core, (uint64_t)word * WORD_BITS, (uint64_t)end * WORD_BITS};
+        decoded_entry entry = {.bits = COUNT_BITS};
+        bool sound;
+        while ((sound = read_header(&decoder, &entry, NULL)) && entry.count) {
+            synapses += entry.count;
+            decoder.position += entry.bits;
+            entry.bits = COUNT_BITS;
+        }
+        if (sound)
+            synapses_at[word] = (uint16_t)synapses;
+        word = (uint32_t)divide_up(decoder.position + COUNT_BITS, WORD_BITS);
+    }
+}
+
 bool decode_list(const spk_core *core, uint32_t word, uint32_t length, decoded_list *list, spk_error *err)
 {
     if (length > SPK_MAX_LIST_WORDS)

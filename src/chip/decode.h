@@ -64,6 +64,12 @@ bool decode_start(list_decoder *decoder, const spk_core *core, uint32_t word, ui
 /* The next entry and its synapses, of which there are at most SPK_MAX_ENTRY_SYNAPSES. */
 bool decode_entry(list_decoder *decoder, decoded_entry *entry, decoded_synapse *synapses, spk_error *err);
 
+enum { NO_LIST = UINT16_MAX };
+
+/* For each word of the memory, the synapses of the list that starts there, or NO_LIST. It reads only the
+ * entries' headers, from the first word on. */
+void count_list_synapses(const spk_core *core, uint16_t *synapses_at);
+
 typedef struct decoded_list {
     uint32_t count;
     uint32_t reach; /* one more than the highest compartment; 0 if there is none */

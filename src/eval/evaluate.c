@@ -15,6 +15,10 @@
 
 enum { ON_CHIP, UNROUNDED, VERSIONS };
 
+/* Timing each step follows the messages that fusing saves. So it is done for at most so many samples, evenly
+ * spread, whose mean is then far closer to that of all than the model is to a chip. */
+enum { TIMED_SAMPLES = 100 };
+
 /* Totals are whole numbers of these, so that the order of the samples cannot change them. */
 static const double PARTS_OF_A_SPIKE = 256;
 
@@ -92,6 +96,7 @@ static bool run_sample(void *context, size_t sample, int thread, spk_error *err)
     worker *w = &s->workers[thread];
     if ((!w->started && !start_worker(s, w, err)) || !feed_load(&w->feed, sample, err))
         return false;
+    w->chip.chip.meter = sample % divide_up(t->samples.count, TIMED_SAMPLES) ? NULL : w->chip.meter;
     for (int version = 0; version <= t->compared; version++) {
         outcome *result = &w->outcomes[version];
         memset(result->spikes, 0, t->network->neuron_count * sizeof *result->spikes);
@@ -155,8 +160,11 @@ static bool describe_activity(session *s, const spk_job *job, spk_error *err)
     double *rates = POOL_NEW(&t->memory, double, t->network->neuron_count);
     if (!rates)
         return fail_memory(err);
+    uint64_t timed_ps = 0, timed_samples = 0;
     for (const worker *w = s->workers; w < s->workers + s->worker_count; w++) {
         result->wraps += w->chip.wraps;
+        timed_ps += w->started ? w->chip.meter->total_ps : 0;
+        timed_samples += w->chip.timed_samples;
         for (uint32_t id = 0; w->started && id < t->network->neuron_count; id++)
             rates[id] += (double)w->chip.total_spikes[s->original.slots[id]];
     }
@@ -168,7 +176,7 @@ static bool describe_activity(session *s, const spk_job *job, spk_error *err)
     result->spikes = per_step.spikes * t->steps;
     result->synaptic_operations = per_step.synaptic_operations * t->steps;
     result->energy_pj = per_step.energy_pj * t->steps;
-    result->time_ns = per_step.step_ns * t->steps;
+    result->time_ns = (double)timed_ps / PS_PER_NS / (double)timed_samples;
     return describe_layers(s, rates, err);
 }
 

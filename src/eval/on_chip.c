@@ -40,6 +40,7 @@ bool chip_runner_start(chip_runner *r, const machine *original, const spk_image 
     r->sole_input = POOL_NEW(memory, bool, f->inlets.count);
     r->counted = POOL_NEW(memory, uint32_t, task_population(f->task, f->task->output)->size);
     r->total_spikes = POOL_NEW(memory, uint64_t, (size_t)original->group_count * LANES);
+    r->meter = meter_create(&r->chip, image);
     if (memory->failed)
         return fail_memory(err);
     return !f->task->real_input || open_inlets(r, f, err);
@@ -157,12 +158,15 @@ bool chip_runner_run(chip_runner *r, feed *f, outcome *result, spk_error *err)
             machine_run_shard(chip, 0);
             chip->step++;
         }
+        if (chip->meter)
+            meter_step(chip);
         if (!(t->options.wrap || machine_check_wraps(chip, r->image, err)) || !read_output(r, t, result, err))
             return false;
         if (chip->step + 1 >= t->trainer_steps)
             read_spikes(r, t, result);
     }
     r->wraps += machine_wrap_count(chip);
+    r->timed_samples += chip->meter != NULL;
     for (size_t slot = 0; slot < (size_t)chip->group_count * LANES; slot++)
         r->total_spikes[slot] += chip->spike_counts[slot];
     return true;

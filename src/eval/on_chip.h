@@ -4,7 +4,7 @@
 
 #include "eval/feed.h"
 #include "eval/outcome.h"
-#include "run/machine.h"
+#include "run/meter.h"
 
 /* One thread's. */
 typedef struct chip_runner {
@@ -17,6 +17,8 @@ typedef struct chip_runner {
     uint32_t *counted;      /* by neuron of the output: its spikes up to the latest step */
     uint64_t *total_spikes; /* by slot, over all samples */
     uint64_t wraps;
+    meter *meter;
+    uint64_t timed_samples;
 } chip_runner;
 
 /* The runner starts as zeros, and its machine needs machine_free. */

@@ -97,3 +97,14 @@ bool image_finish(spk_image *image, const mapping_facts *facts, spk_error *err)
             return fail_in_block(image, i, err);
     return directory_complete(image, err);
 }
+
+void image_keep_estimate(spk_image *image, const spk_traffic *per_step)
+{
+    image->per_step = *per_step;
+    image->summary.per_step = &image->per_step;
+}
+
+void image_mark_budgeted(spk_image *image)
+{
+    image->summary.budgeted = true;
+}

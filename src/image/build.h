@@ -33,4 +33,8 @@ bool image_store_core(spk_image *image, uint32_t index, const spk_core *core, sp
  * if a population has too many or too few neurons. Either way the caller frees the image. */
 bool image_finish(spk_image *image, const mapping_facts *facts, spk_error *err);
 
+/* Both are for the summary, and may be left out. */
+void image_keep_estimate(spk_image *image, const spk_traffic *per_step);
+void image_mark_budgeted(spk_image *image);
+
 #endif

@@ -4,9 +4,11 @@
 #include <inttypes.h>
 
 #include "base/error.h"
+#include "image/estimate.h"
 #include "network/network.h"
 
 enum { CHANNELS_FIRST = 1, HOST = 2, NAMED = 4, ALL_FLAGS = 7 };
+enum { BUDGETED = 1, ESTIMATED = 2 };
 /* The fewest bytes of each record: no count may promise more records than the directory can hold. */
 enum { POPULATION_BYTES = 3, SPAN_BYTES = 4, BLOCK_BYTES = 7, SMALLEST_STREAM = 8 };
 /* More than full tables take, even with every number at its longest. */
@@ -146,6 +148,9 @@ static void put_summary(byte_writer *out, const spk_image *image)
     put_number(out, summary->host_blocks);
     put_number(out, image->binding.from);
     put_number(out, image->binding.to);
+    put_number(out, (summary->budgeted ? BUDGETED : 0) | (summary->per_step ? ESTIMATED : 0));
+    if (summary->per_step)
+        put_estimate(out, summary->per_step);
 }
 
 static void get_summary(byte_reader *in, spk_image *image)
@@ -162,6 +167,12 @@ static void get_summary(byte_reader *in, spk_image *image)
     if (image->version > 1) {
         image->binding.from = get_up_to(in, summary->populations);
         image->binding.to = get_up_to(in, summary->populations);
+        uint32_t flags = get_up_to(in, BUDGETED | ESTIMATED);
+        summary->budgeted = flags & BUDGETED;
+        if (flags & ESTIMATED) {
+            get_estimate(in, summary->cores, &image->per_step);
+            summary->per_step = &image->per_step;
+        }
     }
     in->broken |= summary->populations > MAX_POPULATIONS || summary->cores > MAX_CORES ||
                   summary->host_blocks > MAX_CORES;

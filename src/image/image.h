@@ -24,6 +24,7 @@ struct spk_image {
     uint32_t version; /* of the file that it was read from */
     spk_summary summary;
     binding_cause binding;
+    spk_traffic per_step;
     spk_population_info *populations;
     name_table population_names;
     image_block *blocks;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/job.h"
 #include "base/numbers.h"
 #include "inspect/show.h"
 #include "inspect/survey.h"
@@ -12,6 +13,34 @@ extern const char report_page_start[], report_page_end[];
 
 /* Bounds the page's size where every core sends to every other. */
 enum { PARTNERS = 24 };
+
+/* What is kept of a core's contents. */
+typedef struct holdings {
+    VEC(population_share) shares;
+    uint32_t lists, synapses;
+} holdings;
+
+typedef struct survey {
+    const spk_image *image;
+    tally load;
+    holdings *held; /* by core */
+} survey;
+
+static bool find_holdings(void *context, size_t index, int worker, spk_error *err)
+{
+    (void)worker;
+    const survey *all = context;
+    core_contents contents = {0};
+    bool done =
+        contents_load(&contents, all->image, (uint32_t)index, err) && contents_find_lists(&contents, err);
+    holdings *held = &all->held[index];
+    *held = (holdings){.lists = (uint32_t)contents.lists.count, .synapses = contents.synapses};
+    for (size_t i = 0; done && i < contents.shares.count; i++)
+        done = VEC_PUSH(&all->load.cores[index].memory, &held->shares, contents.shares.items[i]) ||
+               fail_memory(err);
+    contents_free(&contents);
+    return done;
+}
 
 /* The cores that one core exchanges the most messages with, the heaviest first. */
 typedef struct partners {
@@ -50,7 +79,7 @@ static json_t *integers_json(const uint32_t *values, size_t count)
     return array;
 }
 
-static json_t *shares_json(const surveyed_core *core)
+static json_t *shares_json(const holdings *core)
 {
     json_t *shares = json_array();
     for (size_t i = 0; i < core->shares.count; i++) {
@@ -65,7 +94,8 @@ static json_t *shares_json(const surveyed_core *core)
 static json_t *core_json(const survey *all, uint32_t index, const partners *senders, double host_messages)
 {
     const spk_core_info *info = spk_image_core_info(all->image, index);
-    const surveyed_core *core = &all->cores[index];
+    const tallied_core *core = &all->load.cores[index];
+    const holdings *held = &all->held[index];
     partners targets = {0};
     for (size_t i = 0; i < core->flows.count; i++)
         add_partner(&targets, core->flows.items[i].target, core->flows.items[i].messages);
@@ -73,34 +103,36 @@ static json_t *core_json(const survey *all, uint32_t index, const partners *send
     object = json_put(object, "answer", json_string(core_answer(all->image, index).text));
     object = json_put(object, "used", integers_json(info->usage.used, SPK_RESOURCE_COUNT));
     object = json_put(object, "available", integers_json(info->usage.available, SPK_RESOURCE_COUNT));
-    object = json_put(object, "shares", shares_json(core));
+    object = json_put(object, "shares", shares_json(held));
     object = json_put(object, "longest_delay", json_integer(longest_delay(info->delay_bits)));
-    object = json_put(object, "lists", json_integer(core->lists));
-    object = json_put(object, "synapses", json_integer(core->synapses));
+    object = json_put(object, "lists", json_integer(held->lists));
+    object = json_put(object, "synapses", json_integer(held->synapses));
     object = json_put(object, "messages_in", json_real(core->messages_in));
     object = json_put(object, "from_host", json_real(host_messages));
     object = json_put(object, "operations", json_real(core->operations));
-    object = json_put(object, "ns", json_real(core->ns));
+    object = json_put(object, "ns", json_real(MAX(core->sending_ns, core->receiving_ns)));
+    object = json_put(object, "sending_ns", json_real(core->sending_ns));
+    object = json_put(object, "receiving_ns", json_real(core->receiving_ns));
     object = json_put(object, "senders", partners_json(senders));
     return json_put(object, "targets", partners_json(&targets));
 }
 
 static bool write_cores(writer *out, survey *all, spk_error *err)
 {
-    partners *senders = POOL_NEW(&all->memory, partners, all->core_count);
-    double *host_messages = POOL_NEW(&all->memory, double, all->core_count);
+    partners *senders = POOL_NEW(&all->load.memory, partners, all->load.core_count);
+    double *host_messages = POOL_NEW(&all->load.memory, double, all->load.core_count);
     if (!senders || !host_messages)
         return fail_memory(err);
-    for (uint32_t i = 0; i < all->block_count; i++) {
-        for (size_t f = 0; f < all->cores[i].flows.count; f++) {
-            const core_flow *flow = &all->cores[i].flows.items[f];
-            if (i < all->core_count)
+    for (uint32_t i = 0; i < all->load.block_count; i++) {
+        for (size_t f = 0; f < all->load.cores[i].flows.count; f++) {
+            const core_flow *flow = &all->load.cores[i].flows.items[f];
+            if (i < all->load.core_count)
                 add_partner(&senders[flow->target], i, flow->messages);
             else
                 host_messages[flow->target] += flow->messages;
         }
     }
-    for (uint32_t i = 0; i < all->core_count && out->status == SPK_OK; i++) {
+    for (uint32_t i = 0; i < all->load.core_count && out->status == SPK_OK; i++) {
         write_text(out, i ? ",\n" : "\n");
         write_json_value(out, core_json(all, i, &senders[i], host_messages[i]));
     }
@@ -131,11 +163,11 @@ static bool write_data(writer *out, survey *all, spk_error *err)
         uses = json_append(uses, json_string(bit_use_name(use)));
     write_text(out, "{");
     write_json_members(out, json_pack("{so so so}", "summary", summary_json(all->image), "traffic",
-                                      traffic_json(all->image, &all->traffic), "bit_uses", uses));
+                                      traffic_json(all->image, &all->load.traffic), "bit_uses", uses));
     write_text(out, ",\n\"links\": [");
     for (uint32_t chip = 0; chip < spk_image_summary(all->image)->chips; chip++) {
         write_text(out, chip ? ",\n" : "\n");
-        write_json_value(out, links_json(chip, &all->links[chip]));
+        write_json_value(out, links_json(chip, &all->load.links[chip]));
     }
     write_text(out, "],\n\"cores\": [");
     if (!write_cores(out, all, err))
@@ -172,9 +204,12 @@ static bool write_page(survey *all, spk_sink sink, spk_error *err)
 bool spk_image_write_report(const spk_image *image, const double *const *rates, spk_sink sink,
                             const spk_job *job, spk_error *err)
 {
-    survey all;
-    bool done = survey_cores(&all, image, rates, job, err) && survey_estimate(&all, err) &&
-                write_page(&all, sink, err);
-    survey_free(&all);
+    survey all = {.image = image};
+    bool done =
+        survey_image(&all.load, image, rates, job, err) &&
+        ((all.held = POOL_NEW(&all.load.memory, holdings, all.load.core_count)) || fail_memory(err)) &&
+        job_for_each(job, "reading synapses", all.load.core_count, find_holdings, &all, err) &&
+        write_page(&all, sink, err);
+    tally_free(&all.load);
     return done;
 }

@@ -54,6 +54,11 @@ void write_summary(writer *out, const spk_image *image, unsigned style);
 json_t *summary_json(const spk_image *image);
 
 /* show_traffic.c */
+const char *rate_words(spk_rate_source rates);
+const char *bottleneck_key(spk_bottleneck bottleneck);
+/* A step's energy and time; then what sets the time, and how far that is from even work. */
+phrase traffic_answer(const spk_traffic *traffic);
+phrase bottleneck_answer(const spk_image *image, const spk_traffic *traffic);
 json_t *traffic_json(const spk_image *image, const spk_traffic *traffic);
 
 #endif

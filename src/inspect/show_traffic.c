@@ -3,6 +3,9 @@
 #include "base/numbers.h"
 #include "inspect/show.h"
 
+/* Less than this would not show in three digits. */
+static const double BURSTY = 1.01;
+
 static const struct {
     const char *key, *words;
 } rate_sources[] = {
@@ -11,7 +14,45 @@ static const struct {
     [SPK_RATES_OF_CALLER] = {"measured", "at the measured rates"},
 };
 
-static phrase traffic_answer(const spk_traffic *traffic)
+static const char *const bottleneck_keys[] = {
+    [SPK_SENDING] = "sending", [SPK_RECEIVING] = "receiving", [SPK_LINK] = "link"};
+
+const char *bottleneck_key(spk_bottleneck bottleneck)
+{
+    return bottleneck_keys[bottleneck];
+}
+
+const char *rate_words(spk_rate_source rates)
+{
+    return rate_sources[rates].words;
+}
+
+static phrase link_label(const spk_link *link)
+{
+    return phrase_of("chip %u, tile (%u, %u) to (%u, %u)", link->chip, link->from_x, link->from_y, link->to_x,
+                     link->to_y);
+}
+
+phrase bottleneck_answer(const spk_image *image, const spk_traffic *traffic)
+{
+    if (!(traffic->core_ns > 0))
+        return phrase_of("Only the barrier takes time.");
+    uint32_t cores = spk_image_summary(image)->cores;
+    double even_ns = spk_traffic_even_ns(traffic, cores);
+    phrase answer =
+        traffic->bottleneck == SPK_LINK
+            ? phrase_of("The time is set by the link on %s", link_label(&traffic->busiest_link).text)
+            : phrase_of("The time is set by what core %s %s", core_label(image, traffic->busiest_core).text,
+                        traffic->bottleneck == SPK_SENDING ? "updates and sends" : "receives");
+    if (cores > 1)
+        phrase_add(&answer, ", and is %s times the %s of even work on %s",
+                   amount(traffic->step_ns / even_ns).text, duration(even_ns).text,
+                   counted(cores, "core").text);
+    phrase_add(&answer, ".");
+    return answer;
+}
+
+phrase traffic_answer(const spk_traffic *traffic)
 {
     return phrase_of("A step takes an estimated %s and %s, %s.", energy(traffic->energy_pj).text,
                      duration(traffic->step_ns).text, rate_sources[traffic->rates].words);
@@ -25,23 +66,25 @@ static void write_row(writer *out, const char *label, phrase value, phrase remar
 static void write_traffic(writer *out, const spk_image *image, const spk_traffic *traffic)
 {
     const phrase none = {""};
-    const spk_link *link = &traffic->busiest_link;
+    write_line(out, bottleneck_answer(image, traffic));
     write_text(out, "\n  per step\n");
     write_row(out, "spikes", amount(traffic->spikes), none);
-    write_row(out, "messages", amount(traffic->messages), none);
+    write_row(out, "messages", amount(traffic->messages), energy(traffic->mesh_pj));
     write_row(out, "messages between chips", amount(traffic->off_chip_messages), none);
-    write_row(out, "hops", amount(traffic->hops), energy(traffic->mesh_pj));
+    write_row(out, "hops", amount(traffic->hops), none);
     write_row(out, "synaptic operations", amount(traffic->synaptic_operations), energy(traffic->synapse_pj));
     write_row(out, "neuron updates", grouped(spk_image_summary(image)->neurons), energy(traffic->neuron_pj));
     write_text(out, "\n");
     if (traffic->core_ns > 0)
-        write_format(out, "  busiest core  %s: %s synaptic operations, %s with its neuron updates\n",
+        write_format(out, "  busiest core  %s: %s synaptic operations, %s\n",
                      core_label(image, traffic->busiest_core).text, amount(traffic->core_operations).text,
                      duration(traffic->core_ns).text);
     if (traffic->link_ns > 0)
-        write_format(out, "  busiest link  chip %u, tile (%u, %u) to (%u, %u): %s messages, %s\n", link->chip,
-                     link->from_x, link->from_y, link->to_x, link->to_y, amount(traffic->link_messages).text,
-                     duration(traffic->link_ns).text);
+        write_format(out, "  busiest link  %s: %s messages, %s\n", link_label(&traffic->busiest_link).text,
+                     amount(traffic->link_messages).text, duration(traffic->link_ns).text);
+    if (traffic->step_ns > BURSTY * traffic->steady_ns)
+        write_format(out, "  bursts        a step would take %s if the spikes came evenly\n",
+                     duration(traffic->steady_ns).text);
 }
 
 static json_t *busiest_core_json(const spk_image *image, const spk_traffic *traffic)
@@ -78,13 +121,19 @@ json_t *traffic_json(const spk_image *image, const spk_traffic *traffic)
     object = json_put(object, "neuron_pj", json_real(traffic->neuron_pj));
     object = json_put(object, "mesh_pj", json_real(traffic->mesh_pj));
     object = json_put(object, "energy_pj", json_real(traffic->energy_pj));
-    return json_put(object, "step_ns", json_real(traffic->step_ns));
+    object = json_put(object, "step_ns", json_real(traffic->step_ns));
+    object = json_put(object, "steady_ns", json_real(traffic->steady_ns));
+    object =
+        json_put(object, "even_ns", json_real(spk_traffic_even_ns(traffic, spk_image_summary(image)->cores)));
+    object = json_put(object, "bottleneck", json_string(bottleneck_key(traffic->bottleneck)));
+    return json_put(object, "why", json_string(bottleneck_answer(image, traffic).text));
 }
 
 bool spk_image_show_traffic(const spk_image *image, const spk_traffic *traffic, unsigned style, spk_sink sink,
                             spk_error *err)
 {
     if ((unsigned)traffic->rates >= COUNT_OF(rate_sources) ||
+        (unsigned)traffic->bottleneck >= COUNT_OF(bottleneck_keys) ||
         (traffic->core_ns > 0 && traffic->busiest_core >= spk_image_summary(image)->cores))
         return fail_input(err, "the traffic estimate is not one of this image");
     writer out;

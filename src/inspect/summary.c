@@ -1,8 +1,11 @@
-/* Does it fit, and why on so many cores? Answered from the image's directory. */
+/* Does it fit, why on so many cores, and how fast? Answered from the image's directory. */
 #include "base/numbers.h"
 #include "base/pool.h"
 #include "chip/chip.h"
 #include "inspect/show.h"
+
+/* Even work is rarely reached, so a smaller promise might come to nothing. */
+static const double MUCH_FASTER = 2;
 
 static double bits_per_synapse(const spk_summary *summary)
 {
@@ -57,6 +60,32 @@ static phrase why_answer(const spk_image *image, const footprint *taken)
     return why;
 }
 
+/* Empty unless a budget was not given, and would gain much. */
+static phrase spare_answer(const spk_summary *summary)
+{
+    const uint32_t board = summary->chips * SPK_CORES_PER_CHIP;
+    if (!summary->per_step || summary->budgeted || summary->cores == board)
+        return (phrase){""};
+    double even_ns = spk_traffic_even_ns(summary->per_step, board);
+    if (summary->per_step->step_ns < MUCH_FASTER * even_ns)
+        return (phrase){""};
+    return phrase_of("With --chips %u, the %s could make it much faster: even work on all %s would take %s.",
+                     summary->chips, counted(board - summary->cores, "spare core").text, grouped(board).text,
+                     duration(even_ns).text);
+}
+
+static void write_step(writer *out, const spk_image *image)
+{
+    const spk_summary *summary = spk_image_summary(image);
+    if (!summary->per_step)
+        return;
+    write_line(out, phrase_of("%s %s", traffic_answer(summary->per_step).text,
+                              bottleneck_answer(image, summary->per_step).text));
+    phrase spare = spare_answer(summary);
+    if (*spare.text)
+        write_line(out, spare);
+}
+
 static void write_figures(writer *out, const spk_summary *summary)
 {
     write_format(out, "\n  %s, %s", counted(summary->neurons, "neuron").text,
@@ -81,6 +110,7 @@ void write_summary(writer *out, const spk_image *image, unsigned style)
     }
     write_line(out, fit_answer(spk_image_summary(image)));
     write_line(out, why_answer(image, taken));
+    write_step(out, image);
     if (!(style & SPK_SHOW_BRIEF))
         write_figures(out, spk_image_summary(image));
     pool_free(&memory);
@@ -122,6 +152,10 @@ json_t *summary_json(const spk_image *image)
     object = json_put(object, "bits_per_synapse", json_real(bits_per_synapse(summary)));
     object = json_put(object, "messages", json_integer((json_int_t)summary->messages));
     object = json_put(object, "off_chip_messages", json_integer((json_int_t)summary->off_chip_messages));
+    object = json_put(object, "per_step",
+                      summary->per_step ? traffic_json(image, summary->per_step) : json_null());
+    phrase spare = spare_answer(summary);
+    object = json_put(object, "faster", *spare.text ? json_string(spare.text) : json_null());
     object = json_put(object, "resources", resources_json(summary->used, summary->available));
     object = json_put(object, "populations", populations_json(image, taken));
     pool_free(&memory);

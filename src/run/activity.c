@@ -1,7 +1,8 @@
-/* What a run has cost. A neuron's spike always does the same, so counting spikes counts everything. */
+/* What a run has cost. A neuron's spike always does the same, so counting spikes counts all but time. */
 #include <math.h>
 
 #include "base/error.h"
+#include "run/meter.h"
 #include "run/run.h"
 
 bool machine_traffic(const machine *chip, const spk_image *image, const double *rates, const spk_job *job,
@@ -39,6 +40,8 @@ bool spk_run_activity(const spk_run *run, const spk_job *job, spk_activity *acti
     if (!done)
         return false;
     double steps = run->chip.step;
+    if (run->chip.step)
+        per_step.step_ns = (double)run->chip.meter->total_ps / PS_PER_NS / steps;
     *activity = (spk_activity){.spikes = (uint64_t)llround(per_step.spikes * steps),
                                .messages = (uint64_t)llround(per_step.messages * steps),
                                .off_chip_messages = (uint64_t)llround(per_step.off_chip_messages * steps),

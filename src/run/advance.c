@@ -1,6 +1,7 @@
 /* The loop over time steps: input, the shards, then recording. */
 #include "base/error.h"
 #include "base/job.h"
+#include "run/meter.h"
 #include "run/run.h"
 #include "run/team.h"
 
@@ -85,6 +86,7 @@ static bool do_step(stint *task, team *crew)
 
     feed_input(run);
     team_run_step(work >= SHARED_STEP_WORK ? crew : NULL, &run->chip);
+    meter_step(&run->chip);
     if (run->recorded_neurons)
         record_spikes(run);
     record_samples(run);

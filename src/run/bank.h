@@ -12,13 +12,13 @@ typedef struct list_demand {
 } list_demand;
 
 typedef struct bank {
-    pool memory;      /* its own, so that banks can be decoded at once */
-    uint32_t *starts; /* by word */
+    pool memory;        /* its own, so that banks can be decoded at once */
+    list_place *places; /* by word */
     VEC(uint16_t) lists;
     uint8_t max_delay;
 } bank;
 
-/* Fills starts, lists and max_delay, from the words that some sender uses. Others may hold anything. */
+/* Fills places, lists and max_delay, from the words that some sender uses. Others may hold anything. */
 bool bank_decode(bank *target, const spk_core *core, unsigned pair_bits, const list_demand *demands,
                  spk_error *err);
 

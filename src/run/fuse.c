@@ -1,5 +1,7 @@
 #include "run/fuse.h"
 
+#include <string.h>
+
 #include "base/error.h"
 #include "base/numbers.h"
 #include "run/bank.h"
@@ -98,8 +100,6 @@ static bool fuse_unit(fuser *f, unit *from)
     }
     if (!VEC_RESERVE(&chip->memory, &kept, MESSAGE_BATCH))
         return false;
-    pool_release(&chip->memory, from->routes);
-    from->routes = NULL;
     from->messages = kept.items;
     return true;
 }
@@ -120,6 +120,10 @@ static bool narrow_rows(fuser *f)
 bool machine_fuse(machine *chip, spk_error *err)
 {
     fuser f = {.chip = chip};
+    const size_t slots = (size_t)chip->group_count * LANES;
+    if (!(chip->senders = machine_alloc(chip, slots, sizeof(sender))))
+        return fail_memory(err);
+    memcpy(chip->senders, chip->routed_senders, slots * sizeof(sender));
     for (uint32_t b = 0; b < chip->bank_count; b++)
         f.lanes_left += MOST_GROWTH * chip->banks[b].lists.count;
     for (uint32_t u = 0; u < chip->unit_count; u++)

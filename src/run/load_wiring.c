@@ -4,6 +4,7 @@
 #include "base/job.h"
 #include "base/numbers.h"
 #include "chip/decode.h"
+#include "chip/links.h"
 #include "run/bank.h"
 #include "run/load.h"
 
@@ -42,8 +43,8 @@ static bool add_bank(wiring *wires, uint32_t core, spk_error *err)
     bank *added = &chip->banks[index];
     wires->first_user[index] = core;
     wires->demands[index] = POOL_NEW(&wires->load->scratch, list_demand, words);
-    added->starts = POOL_NEW(&added->memory, uint32_t, words);
-    return (wires->demands[index] && added->starts) || fail_memory(err);
+    added->places = POOL_NEW(&added->memory, list_place, words);
+    return (wires->demands[index] && added->places) || fail_memory(err);
 }
 
 static bool find_banks(wiring *wires, spk_error *err)
@@ -65,7 +66,8 @@ static bool find_banks(wiring *wires, spk_error *err)
     return true;
 }
 
-static bool make_route(const wiring *wires, const spk_output_axon *axon, route *made, spk_error *err)
+static bool make_route(const wiring *wires, const spk_core *from, const spk_output_axon *axon, route *made,
+                       spk_error *err)
 {
     const machine *chip = wires->load->chip;
     uint32_t target;
@@ -77,10 +79,12 @@ static bool make_route(const wiring *wires, const spk_output_axon *axon, route *
         return fail_input(err, "its type is not that of input axon %u of core %u:%u", axon->axon, axon->chip,
                           axon->core);
     /* A ptr past the memory is refused if a neuron uses it. */
-    *made = (route){.starts = chip->banks[wires->bank_of[target]].starts + MIN(far->ptr, core->word_count),
-                    .target = target << BASE_BITS | far->base >> wires->load->pair_bits[target],
-                    .length = far->length,
-                    .shard = (uint16_t)chip->units[target].shard};
+    *made =
+        (route){.places = chip->banks[wires->bank_of[target]].places + MIN(far->ptr, core->word_count),
+                .target = target << BASE_BITS | far->base >> wires->load->pair_bits[target],
+                .length = far->length,
+                .shard = (uint8_t)chip->units[target].shard,
+                .tile = from->host || from->chip != axon->chip ? MESH_TILES : axon->core / CORES_PER_TILE};
     return true;
 }
 
@@ -109,7 +113,7 @@ static bool wire_unit(wiring *wires, uint32_t index, spk_error *err)
     if (!routes)
         return fail_memory(err);
     for (uint32_t a = 0; a < core->output_axon_count; a++)
-        if (!make_route(wires, &core->output_axons[a], &routes[a], err))
+        if (!make_route(wires, core, &core->output_axons[a], &routes[a], err))
             return fail_within(err, "output_axons[%u]: ", a);
 
     size_t *traffic = chip->traffic + (size_t)chip->units[index].shard * chip->shard_count;
@@ -161,6 +165,7 @@ bool load_wiring(loader *load, spk_error *err)
                     .demands = POOL_NEW(&load->scratch, list_demand *, chip->core_count)};
     chip->traffic = POOL_NEW(&chip->memory, size_t, chip->shard_count * chip->shard_count);
     chip->banks = POOL_NEW(&chip->memory, bank, chip->core_count);
+    chip->routed_senders = chip->senders;
     if (load->scratch.failed || chip->memory.failed)
         return fail_memory(err);
     if (!find_banks(&wires, err))

@@ -68,20 +68,32 @@ typedef struct dendrites {
     bool watched;
 } dendrites;
 
+typedef struct list_place {
+    uint32_t start;    /* in the core's lists */
+    uint32_t synapses; /* that the chip stores for it */
+} list_place;
+
 /* An output axon, joined with its input axon. */
 typedef struct route {
-    const uint32_t *starts; /* starts[atom * length] is the atom's place in the target's lists */
-    uint32_t target;        /* the core's index, above BASE_BITS for the axon's base */
-    uint16_t length, shard;
+    const list_place *places; /* by word, from the axon's first on */
+    uint32_t target;          /* the core's index, above BASE_BITS for the axon's base */
+    uint16_t length;
+    uint8_t shard;
+    uint8_t tile; /* the target's, or MESH_TILES from the host or another chip */
 } route;
 
 typedef struct message {
     uint32_t list, target;
 } message;
 
+static inline list_place list_of_atom(const route *way, uint32_t atom)
+{
+    return way->places[atom * way->length];
+}
+
 static inline message message_on(const route *way, uint32_t atom)
 {
-    return (message){way->starts[atom * way->length], way->target};
+    return (message){list_of_atom(way, atom).start, way->target};
 }
 
 /* The weights of delay 0 that one spike brings to a run of groups, beside its messages. */
@@ -104,7 +116,7 @@ typedef struct unit {
     uint32_t first_group, groups, shard;
     bool takes_rows;
     route *routes;
-    const message *messages; /* in place of the routes, once they are fused; each sender has its own */
+    const message *messages; /* sent in place of the routes, once they are fused; each sender has its own */
 } unit;
 
 /* Has room for every message that could be sent, so that a step cannot fail. */
@@ -142,10 +154,11 @@ typedef struct machine {
     lane_parameters **rewritten; /* by group: its own parameters, if the host may rewrite their biases */
     char *rings;
     size_t ring_bytes;
-    lane_state *state;      /* by group */
-    uint32_t *spike_counts; /* by slot */
-    uint32_t *injected;     /* by group: who sends a spike in the next step, whatever its state */
-    sender *senders;        /* by slot */
+    lane_state *state;            /* by group */
+    uint32_t *spike_counts;       /* by slot */
+    uint32_t *injected;           /* by group: who sends a spike in the next step, whatever its state */
+    sender *senders;              /* by slot */
+    const sender *routed_senders; /* the same, as they were before any were fused */
     const fused_row *rows;
     bool narrow_rows;
     uint32_t row_count, sent_row_count;
@@ -154,7 +167,8 @@ typedef struct machine {
     uint32_t *slots;             /* by id */
     struct bank *banks;
     uint32_t bank_count;
-    double alone_until; /* the team's, kept from one call to the next */
+    struct meter *meter; /* NULL unless the steps are timed */
+    double alone_until;  /* the team's, kept from one call to the next */
 } machine;
 
 /* The machine starts as zeros, and needs machine_free also after a failure. */

@@ -8,13 +8,15 @@
 #include "base/numbers.h"
 #include "chip/chip.h"
 #include "network/trained.h"
+#include "run/meter.h"
 
-static bool start_recording(spk_run *run, spk_error *err)
+static bool start_recording(spk_run *run, const spk_image *image, spk_error *err)
 {
     const roster *list = &run->chip.roster;
     run->recorded = POOL_NEW(&run->memory, bool, list->count);
     run->fired = POOL_NEW(&run->memory, uint64_t, divide_up(list->neuron_count, 64));
-    if (!run->recorded || !run->fired)
+    run->chip.meter = meter_create(&run->chip, image);
+    if (!run->recorded || !run->fired || !run->chip.meter)
         return fail_memory(err);
     for (uint32_t p = 0; p < list->count; p++)
         run->recorded[p] = true;
@@ -27,7 +29,7 @@ spk_run *spk_run_create(const spk_image *image, const spk_job *job, spk_error *e
     if (strcmp(spk_image_summary(image)->name, UNCALIBRATED_NAME) == 0)
         return (void)fail_input(err, UNCALIBRATED_REFUSAL), NULL;
     spk_run *run = calloc(1, sizeof *run);
-    if (run ? machine_load(&run->chip, image, MAX_SHARDS, job, err) && start_recording(run, err)
+    if (run ? machine_load(&run->chip, image, MAX_SHARDS, job, err) && start_recording(run, image, err)
             : fail_memory(err)) {
         run->image = image;
         return run;
@@ -48,6 +50,7 @@ void spk_run_free(spk_run *run)
 void spk_run_reset(spk_run *run)
 {
     machine_reset(&run->chip);
+    run->chip.meter->total_ps = 0;
     agenda_clear(&run->input);
     spk_run_clear_recording(run);
 }

@@ -5,6 +5,7 @@
 
 #include "base/numbers.h"
 #include "run/kernels.h"
+#include "run/meter.h"
 
 /* Where a shard's spikes and messages go next. */
 typedef struct output {
@@ -86,6 +87,7 @@ static void run_unit(machine *chip, uint32_t index, output *out)
     const sender *senders = chip->senders + (size_t)self->first_group * LANES;
     const route *routes = self->routes;
     const message *messages = self->messages;
+    const uint32_t *first_fired = out->fired;
     for (uint32_t g = 0, groups = self->groups; g < groups; g++, senders += LANES, counts += LANES) {
         uint32_t spikes = injected[g] | (is_core ? fired[g] : 0);
         injected[g] = 0;
@@ -98,6 +100,8 @@ static void run_unit(machine *chip, uint32_t index, output *out)
                 send_spike(&senders[lane], routes, out);
         }
     }
+    if (chip->meter && out->fired != first_fired)
+        meter_unit(chip, index, first_fired, (size_t)(out->fired - first_fired));
 }
 
 static void run_units(machine *chip, uint32_t index, uint32_t first_unit)

@@ -102,6 +102,8 @@ def read_image(content: bytes) -> Row:
     image: Row = {"name": directory.text(), "cores": [], "host_inputs": []}
     *_, population_count, core_count, host_block_count = directory.numbers(7)
     directory.numbers(2 * (version > 1))  # what takes the binding resource
+    if version > 1 and directory.number() & 2:
+        directory.numbers(8 + 15)  # the estimate
     populations = [read_population(directory) for _ in range(population_count)]
     image["populations"] = [population for population, _ in populations]
 

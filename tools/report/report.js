@@ -226,7 +226,7 @@ function coreDetails(core) {
     html("div", { class: "legend small" }, bitUses.flatMap((use, i) => (bits[i] ? key(BIT_COLOURS[i], `${use} ${percent(bits[i], sum(bits))}`) : []))),
     html("p", {}, `${counted(core.synapses, "stored synapse")} in ${counted(core.lists, "list")}; the core takes delays up to ${core.longest_delay}.`),
     html("h3", {}, "Per step"),
-    html("p", {}, `${counted(core.messages_in, "message")} cause ${counted(core.operations, "synaptic operation")}: an estimated ${duration(core.ns)}.`),
+    html("p", {}, `Receiving ${counted(core.messages_in, "message")}, with ${counted(core.operations, "synaptic operation")}, takes an estimated ${duration(core.receiving_ns)}. Updating and sending take ${duration(core.sending_ns)}, at the same time.`),
     partnerList("Receives from", core.senders, core.from_host),
     partnerList("Sends to", core.targets),
     html("p", { class: "quiet small" }, "Every list: ", html("code", {}, `synpack dump IMAGE --core ${coreLabel(core)}`)),
@@ -292,13 +292,13 @@ function drawTotals() {
   replace(byId("traffic"), [
     ["messages", amount(traffic.messages), ""],
     ["between chips", amount(traffic.off_chip_messages), percent(traffic.off_chip_messages, traffic.messages)],
-    ["hops", amount(traffic.hops), energy(traffic.mesh_pj)],
+    ["hops, with their messages", amount(traffic.hops), energy(traffic.mesh_pj)],
     ["synaptic operations", amount(traffic.synaptic_operations), energy(traffic.synapse_pj)],
     ["neuron updates", amount(summary.neurons), energy(traffic.neuron_pj)],
     core && ["busiest core", coreLabel(core), duration(core.ns)],
     link && ["busiest link", `chip ${link.chip}, ${tile(link.from)} to ${tile(link.to)}`, duration(link.ns)],
   ].filter(Boolean).map((cells) => row(cells)));
-  byId("estimate").textContent = traffic.answer;
+  byId("estimate").textContent = `${traffic.answer} ${traffic.why}`;
 }
 
 drawHeader();

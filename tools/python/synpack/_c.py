@@ -137,21 +137,23 @@ core = struct(
     formats=POINTER(synapse_format), memory=POINTER(u64), input_axons=POINTER(input_axon),
     output_axons=POINTER(output_axon), profiles=POINTER(profile), neurons=POINTER(neuron))
 
+link = struct("spk_link", chip=u32, **each(u8, "from_x from_y to_x to_y"))
+traffic = struct(
+    "spk_traffic", rates=enum, **each(f64, "spikes messages off_chip_messages hops synaptic_operations"),
+    busiest_link=link, link_messages=f64, link_ns=f64, busiest_core=u32,
+    **each(f64, "core_operations core_ns synapse_pj neuron_pj mesh_pj energy_pj step_ns"),
+    **each(f64, "steady_ns work_ns"), bottleneck=enum)
 usage = struct("spk_usage", **each(u32 * RESOURCE_COUNT, "used available"))
 summary = struct(
     "spk_summary", name=text, **each(u32, "populations cores chips host_blocks"),
     **each(u64, "neurons synapses messages off_chip_messages"), lower_bound=u32, bound_resource=enum,
-    binding=enum, **each(u64 * RESOURCE_COUNT, "used available"), **each(text, "binding_from binding_to"))
+    binding=enum, **each(u64 * RESOURCE_COUNT, "used available"), **each(text, "binding_from binding_to"),
+    per_step=POINTER(traffic), budgeted=bool_)
 span = struct("spk_span", **each(u32, "population lowest highest count"))
 core_info = struct(
     "spk_core_info", chip=u32, core=u8, delay_bits=u8, host=bool_, usage=usage, messages=u64,
     off_chip_messages=u64, **each(u32, "neuron_count span_count target_count"), spans=POINTER(span),
     targets=POINTER(u32))
-link = struct("spk_link", chip=u32, **each(u8, "from_x from_y to_x to_y"))
-traffic = struct(
-    "spk_traffic", rates=enum, **each(f64, "spikes messages off_chip_messages hops synaptic_operations"),
-    busiest_link=link, link_messages=f64, link_ns=f64, busiest_core=u32,
-    **each(f64, "core_operations core_ns synapse_pj neuron_pj mesh_pj energy_pj step_ns"))
 
 list_spec = struct(
     "spk_list_spec", **each(array, "ids weights delays kernel_ids"), index_offset=u32, index_mult=u32,

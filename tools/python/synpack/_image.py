@@ -109,7 +109,7 @@ class Image:
             call("spk_image_check", self._handle, work)
 
     def explain(self) -> Answer:
-        """Does it fit, and why on so many cores?"""
+        """Does it fit, why on so many cores, and how fast?"""
         return Answer(lambda style, sink: call("spk_image_show_summary", self._handle, style, sink))
 
     def explain_core(self, chip: int, core: int) -> Answer:

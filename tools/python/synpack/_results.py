@@ -48,7 +48,10 @@ class ProjectionInfo:
 
 @dataclass(frozen=True)
 class Summary:
-    """`used` and `available` are by resource, such as "words", over all cores."""
+    """`used` and `available` are by resource, such as "words", over all cores.
+
+    The estimates of a step are at the rates of the mapping, and None for an image of format version 1.
+    """
 
     name: str
     cores: int
@@ -64,6 +67,9 @@ class Summary:
     available: dict[str, int]
     binding_from: str | None
     binding_to: str | None
+    budgeted: bool
+    step_ns: float | None
+    energy_pj: float | None
 
 
 def summary(struct: Any) -> Summary:
@@ -75,6 +81,8 @@ def summary(struct: Any) -> Summary:
         binding=_c.RESOURCES[struct.binding],
         binding_from=struct.binding_from and struct.binding_from.decode(),
         binding_to=struct.binding_to and struct.binding_to.decode(),
+        step_ns=struct.per_step.contents.step_ns if struct.per_step else None,
+        energy_pj=struct.per_step.contents.energy_pj if struct.per_step else None,
         used=dict(zip(_c.RESOURCES, struct.used, strict=True)),
         available=dict(zip(_c.RESOURCES, struct.available, strict=True)),
     )

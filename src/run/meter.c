@@ -1,0 +1,96 @@
+#include "run/meter.h"
+
+#include <string.h>
+
+#include "base/numbers.h"
+
+meter *meter_create(machine *chip, const spk_image *image)
+{
+    meter *made = machine_alloc(chip, 1, sizeof *made);
+    if (!made)
+        return NULL;
+    made->cores = POOL_NEW(&chip->memory, const spk_core_info *, chip->core_count);
+    for (uint32_t c = 0; made->cores && c < chip->core_count; c++)
+        made->cores[c] = spk_image_core_info(image, c);
+    made->sent = machine_alloc(chip, chip->unit_count, sizeof *made->sent);
+    for (uint32_t s = 0; s < chip->shard_count; s++)
+        made->received[s] = machine_alloc(chip, chip->core_count, sizeof(arrivals));
+    return chip->memory.failed ? NULL : made;
+}
+
+void meter_unit(const machine *chip, uint32_t index, const uint32_t *fired, size_t count)
+{
+    const unit *self = &chip->units[index];
+    arrivals *received = chip->meter->received[self->shard];
+    departures *sent = &chip->meter->sent[index];
+    uint64_t messages = 0;
+    for (size_t i = 0; i < count; i++) {
+        const sender neuron = chip->routed_senders[chip->slots[fired[i]]];
+        const route *way = self->routes + neuron.first_route;
+        for (const route *end = way + neuron.route_count; way != end; way++) {
+            arrivals *far = &received[way->target >> BASE_BITS];
+            *far = (arrivals){far->messages + 1, far->synapses + list_of_atom(way, neuron.atom).synapses};
+            sent->to_tile[way->tile]++;
+        }
+        messages += neuron.route_count;
+    }
+    sent->spikes = count;
+    sent->messages = messages;
+}
+
+static double take_core_ns(const machine *chip, uint32_t core)
+{
+    const meter *self = chip->meter;
+    arrivals sum = {0};
+    for (uint32_t s = 0; s < chip->shard_count; s++) {
+        sum.messages += self->received[s][core].messages;
+        sum.synapses += self->received[s][core].synapses;
+        self->received[s][core] = (arrivals){0};
+    }
+    const departures *sent = &self->sent[core];
+    return MAX(sending_cost(&EVENT_NS, self->cores[core]->neuron_count, (double)sent->spikes,
+                            (double)sent->messages),
+               receiving_cost(&EVENT_NS, (double)sum.messages, (double)sum.synapses));
+}
+
+/* The longer of `ns` and the busiest link of the chip that has these cores. */
+static double with_links(const meter *self, uint32_t first, uint32_t end, double ns)
+{
+    /* Mostly even one link that carried every message would be done before the busiest core. */
+    uint64_t messages = 0;
+    for (uint32_t c = first; c < end; c++)
+        messages += self->sent[c].messages;
+    if ((double)messages * MAX(EVENT_NS.hop_x, EVENT_NS.hop_y) <= ns)
+        return ns;
+    chip_links links = {0};
+    for (uint32_t c = first; c < end; c++) {
+        if (!self->sent[c].messages)
+            continue;
+        double to_tile[MESH_TILES];
+        for (int tile = 0; tile < MESH_TILES; tile++)
+            to_tile[tile] = self->sent[c].to_tile[tile];
+        links_add(&links, self->cores[c]->core, to_tile);
+    }
+    double link_ns = links_longest_ns(&links);
+    return MAX(ns, link_ns);
+}
+
+void meter_step(const machine *chip)
+{
+    meter *self = chip->meter;
+    double ns = 0;
+    for (uint32_t c = 0; c < chip->core_count; c++) {
+        double own = take_core_ns(chip, c);
+        ns = MAX(ns, own);
+    }
+    for (uint32_t first = 0, end = 1; first < chip->core_count; end++) {
+        if (end < chip->core_count && self->cores[end]->chip == self->cores[first]->chip)
+            continue;
+        ns = with_links(self, first, end, ns);
+        first = end;
+    }
+    for (departures *sent = self->sent; sent < self->sent + chip->unit_count; sent++)
+        if (sent->spikes)
+            memset(sent, 0, sizeof *sent);
+    self->total_ps += (uint64_t)((EVENT_NS.barrier + ns) * PS_PER_NS + 0.5);
+}
