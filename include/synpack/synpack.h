@@ -13,6 +13,7 @@
 #include <synpack/chip.h>
 #include <synpack/encode.h>
 #include <synpack/eval.h>
+#include <synpack/export.h>
 #include <synpack/image.h>
 #include <synpack/inspect.h>
 #include <synpack/map.h>
@@ -21,5 +22,6 @@
 #include <synpack/run.h>
 #include <synpack/table.h>
 #include <synpack/timing.h>
+#include <synpack/trade.h>
 
 #endif

@@ -15,7 +15,7 @@ import numpy as np
 import pytest
 
 SYNPACK = os.environ["SYNPACK"]
-COMMANDS = ["map", "verify", "dump", "trace", "report", "run", "eval", "convert", "encode"]
+COMMANDS = ["map", "trade", "verify", "dump", "trace", "report", "run", "eval", "convert", "export", "encode"]
 MAP = "map net.json -o net.spk"
 ENDLESS_RUN = "run net.spk --steps 4000000000 -o old"
 

@@ -4,6 +4,7 @@
 /* clang-format off */
 #define EACH_COMMAND(X) \
     X(map) \
+    X(trade) \
     X(verify) \
     X(dump) \
     X(trace) \
@@ -11,6 +12,7 @@
     X(run) \
     X(eval) \
     X(convert) \
+    X(export) \
     X(encode) \
     /* end */
 /* clang-format on */

@@ -22,6 +22,7 @@ from ._network import Network, load
 from ._results import Activity, Answer, Core, PopulationInfo, ProjectionInfo, State, Summary
 from ._run import Run
 from ._specs import Conv, Dense, OneToOne, Population, Projection, Sparse
+from ._trade import Trade
 
 __version__: str = _call("spk_version").decode()
 
@@ -59,6 +60,7 @@ __all__ = [
     "State",
     "Summary",
     "SynapseList",
+    "Trade",
     "WrapError",
     "encode",
     "encode_together",

@@ -143,6 +143,8 @@ traffic = struct(
     busiest_link=link, link_messages=f64, link_ns=f64, busiest_core=u32,
     **each(f64, "core_operations core_ns synapse_pj neuron_pj mesh_pj energy_pj step_ns"),
     **each(f64, "steady_ns work_ns"), bottleneck=enum)
+trade_point = struct("spk_trade_point", **each(u32, "budget cores chips"), per_step=traffic)
+trade = struct("spk_trade", count=u32, points=trade_point * 72)
 usage = struct("spk_usage", **each(u32 * RESOURCE_COUNT, "used available"))
 summary = struct(
     "spk_summary", name=text, **each(u32, "populations cores chips host_blocks"),
@@ -229,6 +231,9 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "spk_network_set_rates": (bool_, exclusive, address, size, u32, err),
     "spk_network_read_rates": (bool_, exclusive, text, err),
     "spk_network_map": (address, shared, POINTER(map_options), work, err),
+    "spk_network_trade": (bool_, shared, POINTER(map_options), work, POINTER(trade), err),
+    "spk_trade_show": (bool_, POINTER(trade), u32, sink, err),
+    "spk_trade_write_plot": (bool_, POINTER(trade), sink, err),
     "spk_network_free": (None, address),
     "spk_image_read": (address, text, err),
     "spk_image_read_bytes": (address, address, size, err),
@@ -253,6 +258,7 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "spk_image_find_named_neuron": (bool_, shared, u32, text, out32, err),
     "spk_image_traffic": (bool_, shared, address, work, POINTER(traffic), err),
     "spk_image_show_traffic": (bool_, shared, POINTER(traffic), u32, sink, err),
+    "spk_image_write_sanafe": (bool_, shared, sink, sink, work, err),
     "spk_image_write_report": (bool_, shared, address, sink, work, err),
     "spk_list_encode": (POINTER(encoded_list), POINTER(list_spec), enum, err),
     "spk_lists_encode": (POINTER(encoded_list), POINTER(list_spec), size, enum, u32, err),

@@ -162,6 +162,15 @@ class Image:
         with job(threads) as work:
             save(to, lambda sink: call(str(function), self._handle, *options, sink, work))
 
+    def export_sanafe(self, architecture: Output, netlist: Output) -> None:
+        """Writes the chip and the mapped network for the simulator SANA-FE, to paths or binary files."""
+
+        def write(chip: Any, network: Any) -> None:
+            with job(None) as work:
+                call("spk_image_write_sanafe", self._handle, chip, network, work)
+
+        save(architecture, lambda chip: save(netlist, lambda network: write(chip, network)))
+
     def read_spikes(self, path: FilePath) -> Table:
         """A spike file's step, population and neuron, sorted and without repeats."""
         count = ctypes.c_size_t()

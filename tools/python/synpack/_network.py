@@ -18,6 +18,7 @@ from ._image import Image
 from ._results import PopulationInfo, ProjectionInfo
 from ._specs import Population, Projection, Reset, Sparse, is_soft
 from ._tables import Column, Rows, table_options
+from ._trade import Trade
 from ._values import FilePath
 
 WeightBits = int | Mapping[str | None, int] | None
@@ -156,6 +157,24 @@ class Network:
         )
         with job(threads, progress) as work:
             return Image(call("spk_network_map", self._handle, options, work))
+
+    def trade(
+        self,
+        *,
+        cores: int | None = None,
+        chips: int | None = None,
+        threads: int | None = None,
+        progress: Progress | None = None,
+    ) -> Trade:
+        """Maps within a range of budgets, up to this one, and estimates a step for each."""
+        options = _c.map_options(
+            max_cores=_values.count_or_default("cores", cores),
+            max_chips=_values.count_or_default("chips", chips),
+        )
+        struct = _c.trade()
+        with job(threads, progress) as work:
+            call("spk_network_trade", self._handle, options, work, struct)
+        return Trade(struct)
 
     def evaluate(
         self,

@@ -1,0 +1,17 @@
+/* Images as the files of other programs. docs/timing.md says what they hold. */
+#ifndef SYNPACK_EXPORT_H
+#define SYNPACK_EXPORT_H
+
+#include <synpack/image.h>
+
+SPK_BEGIN_DECLS
+
+/* For the simulator SANA-FE: the chip as an architecture file (YAML), and the mapped network as a netlist.
+ * What it cannot express fails with SPK_BAD_INPUT, by which time a part of the netlist may have been written.
+ */
+SPK_API bool spk_image_write_sanafe(const spk_image *image, spk_sink architecture, spk_sink netlist,
+                                    const spk_job *job, spk_error *err);
+
+SPK_END_DECLS
+
+#endif
