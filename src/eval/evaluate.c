@@ -56,8 +56,8 @@ static bool start_worker(const session *s, worker *w, spk_error *err)
     const task *t = &s->task;
     pool *memory = &w->feed.memory;
     for (int version = 0; version < VERSIONS; version++)
-        w->outcomes[version] = (outcome){POOL_NEW(memory, float, t->network->neuron_count),
-                                         POOL_NEW(memory, double, task_population(t, t->output)->size)};
+        w->outcomes[version] = (outcome){.spikes = POOL_NEW(memory, float, t->network->neuron_count),
+                                         .sums = POOL_NEW(memory, double, task_population(t, t->output)->size)};
     w->layers = POOL_NEW(memory, layer_totals, t->network->populations.count);
     if (memory->failed)
         return fail_memory(err);

@@ -46,9 +46,9 @@ bool feed_start(feed *f, const task *t, spk_error *err)
         done = add_inlet(f, proj->to, proj->max_delay);
     }
     for (inlet *in = f->inlets.items; done && in < VEC_END(&f->inlets); in++) {
-        in->ring.width = task_population(t, in->population)->size;
-        in->ring.rows = POOL_NEW(&f->memory, float, (size_t)in->ring.width * in->ring.row_count);
-        in->level = POOL_NEW(&f->memory, float, in->ring.width);
+        in->ring.width = layout_size(&t->layouts[in->population]);
+        in->ring.rows = new_panels(&f->memory, (size_t)in->ring.width * in->ring.row_count);
+        in->level = t->samples.stepped ? in->ring.rows : new_panels(&f->memory, in->ring.width);
     }
     return !f->memory.failed || fail_memory(err);
 }
@@ -106,25 +106,29 @@ static void send_frames(const feed *f, uint32_t first)
     }
 }
 
-/* A held frame is sent once, and the levels keep what it brings. */
+/* A held frame is sent once, and the levels keep what it brings. Otherwise a level is a row of its ring. */
 bool feed_advance(feed *f, uint32_t step)
 {
     const bool held = !f->task->samples.stepped;
     if (held && step > f->last_change)
         return false;
-    for (inlet *in = f->inlets.items; step == 0 && in < VEC_END(&f->inlets); in++) {
-        memset(in->ring.rows, 0, (size_t)in->ring.width * in->ring.row_count * sizeof(float));
-        memset(in->level, 0, in->ring.width * sizeof(float));
+    for (inlet *in = f->inlets.items; in < VEC_END(&f->inlets); in++) {
+        if (step == 0)
+            memset(in->ring.rows, 0, (size_t)in->ring.width * in->ring.row_count * sizeof(float));
+        if (step == 0 || !held)
+            memset(in->level, 0, in->ring.width * sizeof(float));
     }
     uint32_t travel = !f->task->direct_input;
     if (step >= travel && step - travel < f->frame_count && (step - travel) % f->frames_at_once == 0)
         send_frames(f, step - travel);
     for (inlet *in = f->inlets.items; in < VEC_END(&f->inlets); in++) {
         float *arriving = ring_row(&in->ring, 0);
-        for (uint32_t n = 0; held && n < in->ring.width; n++)
-            arriving[n] += in->level[n];
-        memcpy(in->level, arriving, in->ring.width * sizeof *arriving);
-        memset(arriving, 0, in->ring.width * sizeof *arriving);
+        if (held) {
+            add_floats(in->level, arriving, in->ring.width);
+            memset(arriving, 0, in->ring.width * sizeof *arriving);
+        } else {
+            in->level = arriving;
+        }
         in->ring.now = (in->ring.now + 1) % in->ring.row_count;
     }
     return true;

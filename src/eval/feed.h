@@ -8,7 +8,7 @@
 typedef struct inlet {
     uint32_t population;
     float_ring ring;
-    float *level; /* what arrives in the latest step, in weights */
+    float *level; /* what arrives in the latest step, in weights; in the population's layout */
 } inlet;
 
 /* One thread's. */

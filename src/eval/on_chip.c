@@ -77,10 +77,11 @@ static bool write_biases(chip_runner *r, const feed *f, size_t place, spk_error 
 {
     const inlet *in = &f->inlets.items[place];
     const population *pop = task_population(f->task, in->population);
+    const float_layout *layout = &f->task->layouts[in->population];
     float *currents = r->currents[place];
     const bool lasts = r->lasting[place] && r->chip.step > 0;
     for (uint32_t n = 0; n < pop->size; n++) {
-        currents[n] = in->level[n] + (lasts ? currents[n] * current_kept(pop, n) : 0);
+        currents[n] = in->level[layout_place(layout, n)] + (lasts ? currents[n] * current_kept(pop, n) : 0);
         float bias = (float)machine_bias(r->original, pop->first + n) + currents[n] * WEIGHT_SCALE;
         if (!(bias >= LOWEST_BIAS && bias <= HIGHEST_BIAS)) {
             bool harmless =

@@ -11,7 +11,7 @@ typedef struct reference {
     pool memory;
     struct float_layer *layers; /* by population */
     uint32_t *sources;
-    float *values;
+    float *values, *pooled;
 } reference;
 
 /* The reference starts as zeros. The caller frees its memory. */

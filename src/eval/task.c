@@ -11,7 +11,6 @@ static bool find_input(task *t, spk_error *err)
     const population *found = NULL;
     for (uint32_t i = 0; i < t->network->populations.count; i++) {
         const population *pop = task_population(t, i);
-        t->largest = MAX(t->largest, pop->size);
         if (pop->host && found)
             return fail_input(
                 err, "the network has the inputs \"%s\" and \"%s\", but an evaluation feeds only one",
@@ -25,7 +24,7 @@ static bool find_input(task *t, spk_error *err)
     t->direct_input = !found && origin->input_gain != 0;
     t->gain = origin->input_gain != 0 ? (float)origin->input_gain : 1;
     t->offset = (float)origin->input_offset;
-    return t->largest || fail_input(err, "the network has no neurons");
+    return t->network->populations.count || fail_input(err, "the network has no neurons");
 }
 
 /* The one population that feeds no other. */
@@ -124,6 +123,25 @@ static bool needs_map(const task *t, const projection *proj)
     return !proj->auxiliary && (t->compared || (t->real_input && !t->direct_input && proj->from == t->input));
 }
 
+/* A population that only kernels lead to is laid out for them, unless that would be mostly padding. */
+static bool choose_layouts(task *t, spk_error *err)
+{
+    const spk_network *network = t->network;
+    if (!(t->layouts = POOL_NEW(&t->memory, float_layout, network->populations.count)))
+        return fail_memory(err);
+    for (uint32_t i = 0; i < network->populations.count; i++) {
+        const population *pop = task_population(t, i);
+        t->layouts[i] = float_layout_of(pop);
+        if (i != t->input && whole_panels(pop->channels) <= 2 * pop->channels)
+            t->layouts[i].pixel_width = whole_panels(pop->channels);
+        t->largest = MAX(t->largest, layout_size(&t->layouts[i]));
+    }
+    for (const projection *proj = network->projections.items; proj < VEC_END(&network->projections); proj++)
+        if (proj->type != SPK_PROJECTION_CONV && !proj->auxiliary)
+            t->layouts[proj->to].pixel_width = 0;
+    return true;
+}
+
 static bool make_maps(task *t, spk_error *err)
 {
     const spk_network *network = t->network;
@@ -141,7 +159,7 @@ static bool make_maps(task *t, spk_error *err)
         if (!needs_map(t, &projections[i]))
             continue;
         t->outgoing[t->first_out[projections[i].from + 1]++] = i;
-        t->maps[i] = float_map_of(network, &projections[i], NULL, &t->memory);
+        t->maps[i] = float_map_of(network, &projections[i], NULL, t->layouts, &t->memory);
         t->scratch_size = MAX(t->scratch_size, t->maps[i].scratch_size);
     }
     return !t->memory.failed || fail_memory(err);
@@ -156,7 +174,7 @@ bool task_prepare(task *t, const spk_network *network, const spk_array *x, const
     if (strcmp(network->name, UNCALIBRATED_NAME) == 0)
         return fail_input(err, UNCALIBRATED_REFUSAL);
     return find_input(t, err) && find_output(t, err) && find_depths(t, err) && measure_samples(t, x, err) &&
-           make_maps(t, err);
+           choose_layouts(t, err) && make_maps(t, err);
 }
 
 void task_convert_outputs(const task *t, const double *sums, double *outputs)

@@ -36,8 +36,8 @@ float_map float_map_from(const linear *map, pool *memory)
                       .weights = weights,
                       .row_start = map->row_start,
                       .post = map->post,
-                      .in = map->in,
-                      .out = map->out,
+                      .in.grid = map->in,
+                      .out.grid = map->out,
                       .y = map->y,
                       .x = map->x,
                       .groups = map->groups};

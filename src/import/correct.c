@@ -12,7 +12,7 @@ static bool correct_projection(const spk_network *network, const projection *pro
     float *lost = POOL_NEW(&scratch, float, proj->weight_count), *means = POOL_NEW(&scratch, float, size);
     for (uint32_t i = 0; lost && i < proj->weight_count; i++)
         lost[i] = proj->unrounded[i] - (float)proj->weights[i];
-    float_map errors = float_map_of(network, proj, lost, &scratch);
+    float_map errors = float_map_of(network, proj, lost, NULL, &scratch);
     float *zeros = POOL_NEW(&scratch, float, errors.scratch_size);
     uint32_t *sources = POOL_NEW(&scratch, uint32_t, size);
     bool done = !scratch.failed;
