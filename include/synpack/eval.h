@@ -24,6 +24,7 @@ typedef struct spk_eval_options {
     const char *output; /* a population; NULL means the network's own output */
     bool wrap;          /* count an overflow, where the default is to fail with SPK_OVERFLOW */
     bool chip_only;     /* do not run the unrounded network */
+    bool single_spikes; /* the trainer sent at most one spike in a step, though its framework allows more */
 } spk_eval_options;
 
 typedef struct spk_eval_layer {
@@ -49,6 +50,7 @@ typedef struct spk_evaluation {
     uint32_t latency; /* the further steps that the chip takes */
     uint32_t cores;
     bool real_input; /* the host computed the first layer */
+    bool bursts; /* an unrounded neuron sent several spikes in a step, which the chip cannot */
     const char *output;
     uint32_t output_count;
     const uint32_t *labels; /* NULL without */

@@ -165,6 +165,7 @@ static bool describe_activity(session *s, const spk_job *job, spk_error *err)
         result->wraps += w->chip.wraps;
         timed_ps += w->started ? w->chip.meter->total_ps : 0;
         timed_samples += w->chip.timed_samples;
+        result->bursts |= w->outcomes[UNROUNDED].burst;
         for (uint32_t id = 0; w->started && id < t->network->neuron_count; id++)
             rates[id] += (double)w->chip.total_spikes[s->original.slots[id]];
     }

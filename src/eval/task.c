@@ -171,6 +171,7 @@ bool task_prepare(task *t, const spk_network *network, const spk_array *x, const
     t->network = network;
     t->options = options ? *options : (spk_eval_options){0};
     t->compared = !t->options.chip_only && was_rounded(network);
+    t->bursts = network->training.may_burst && !t->options.single_spikes;
     if (strcmp(network->name, UNCALIBRATED_NAME) == 0)
         return fail_input(err, UNCALIBRATED_REFUSAL);
     return find_input(t, err) && find_output(t, err) && find_depths(t, err) && measure_samples(t, x, err) &&

@@ -215,6 +215,7 @@ bool nir_read(importer *im, model *m)
     m->clocked = true;
     m->slow_loops = w.how.writer == PLAIN_NIR;
     m->training.kind = TRAINED_SPIKING;
+    m->training.may_burst = w.how.writer->may_burst;
     m->training.input_channels_last = w.how.writer->channels_last;
     for (size_t i = 0; i < m->populations.count; i++)
         if (!connect_population(&w, w.nodes.items[i], &m->populations.items[i]))
@@ -222,7 +223,7 @@ bool nir_read(importer *im, model *m)
     if (w.how.writer->may_burst)
         note(im->options,
              "%s can send several spikes in a step, which the file does not show; the chip sends one, and "
-             "the rest in later steps",
+             "the rest in later steps; eval shows what that costs",
              w.how.writer->name);
     return model_leave_room(im, m);
 }

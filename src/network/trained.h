@@ -38,6 +38,7 @@ typedef struct training {
     trained_kind kind;
     bool input_ahead;         /* the host sends its first spikes before the cores take their first step */
     bool input_channels_last; /* in the trainer's data, though the population has them first */
+    bool may_burst; /* by default the trainer sends a spike for each threshold that a voltage holds */
     /* Without a host population, the first one takes gain * value + offset into its current. */
     double input_gain, input_offset;
     double input_step; /* the trainer first rounds its data to 8 bits of this size; 0 if it does not */

@@ -9,6 +9,7 @@ from imported import Imported, convolve, deviation, evaluate, refusal, rows, sum
 from nir_files import CUBA, IF, LIF, chain, conv, delay, graph, linear, normal, pool, port
 
 BITS = ("--weight-bits", "11")
+SINGLE = "--single-spikes"
 X = np.random.default_rng(0).random((30, 16, 8)) < 0.4
 
 
@@ -119,11 +120,11 @@ def layers(folder, cells):
 @pytest.mark.parametrize("case", CASES)
 def test_spikes_and_real_values_give_what_the_framework_gave(tmp_path, case):
     path, compute = layers(tmp_path, CASES[case])
-    check(evaluate(path, X, *told(CASES[case])), compute(X))
+    check(evaluate(path, X, *told(CASES[case]), SINGLE), compute(X))
     values = X * normal(*X.shape) * 5
-    check(evaluate(path, values, *told(CASES[case])), compute(values))
+    check(evaluate(path, values, *told(CASES[case]), SINGLE), compute(values))
     held = np.repeat(values[:, :1], 9, 1)
-    check(evaluate(path, values[:, 0], "--steps", 9, *told(CASES[case])), compute(held))
+    check(evaluate(path, values[:, 0], "--steps", 9, *told(CASES[case]), SINGLE), compute(held))
 
 
 @pytest.mark.parametrize("case", CASES)
@@ -133,7 +134,7 @@ def test_told_nothing_a_file_is_read_rightly_or_refused_with_the_option(tmp_path
     words = cells.options.split()
     dt = words[1:3] if "--dt" in words else []
     if synpack("convert", path, "-o", tmp_path / "net.json", *dt).returncode == 0:
-        check(evaluate(path, X, *dt, *BITS), compute(X))
+        check(evaluate(path, X, *dt, *BITS, SINGLE), compute(X))
     else:
         message = refusal(path, *dt)
         assert words[0] in message or message.endswith("most likely it needs --reset soft")
@@ -175,6 +176,18 @@ def test_a_voltage_that_just_reaches_the_threshold_fires_if_the_trainers_did(tmp
     path = chain(tmp_path, (1,), linear(np.array([[0.25]])))
     result = evaluate(path, np.ones((1, 16, 1)), "--framework", framework, "--dt", 1, "--reset", "soft")
     assert result["outputs"] == result["unrounded_outputs"] == spikes
+
+
+@pytest.mark.parametrize(("reset", "on_chip"), [("soft", 3), ("hard", 2)])
+def test_an_evaluation_shows_what_the_chips_single_spikes_cost(tmp_path, reset, on_chip):
+    path, options = chain(tmp_path, (1,), linear(np.array([[2.75]]))), ("--framework", "sinabs", "--reset", reset)
+    x = np.zeros((1, 12, 1))
+    x[0, [0, 11]] = 1
+    result = evaluate(path, x, *options)
+    assert (result["outputs"], result["unrounded_outputs"], result["bursts"]) == (on_chip, on_chip + 2, True)
+    assert SINGLE in synpack("eval", path, tmp_path / "data.npz", *options).stdout
+    result = evaluate(path, x, *options, SINGLE)
+    assert (result["unrounded_outputs"], result["bursts"]) == (on_chip, False)
 
 
 @pytest.mark.parametrize("case", ["snntorch zero", "spyx lif"])

@@ -19,7 +19,8 @@ static spk_evaluation *evaluate(const call *args, const spk_network *network, co
     spk_eval_options options = {.steps = (uint32_t)argument_integer(args, "steps", 0),
                                 .output = argument_text(args, "output"),
                                 .wrap = argument_given(args, "wrap"),
-                                .chip_only = argument_given(args, "chip-only")};
+                                .chip_only = argument_given(args, "chip-only"),
+.single_spikes = argument_given(args, "single-spikes")};
     spk_evaluation *evaluation = NULL;
     if (!path || (image && spk_image_verify(image, network, call_job(args), err))) {
         evaluation = spk_network_evaluate(network, image, data, &options, call_job(args), err);
@@ -59,6 +60,8 @@ static const parameter parameters[] = {
     {.name = "image", .kind = INPUT_FILE, .value = "IMAGE",
      .help = "verify and run this mapping of the network (default: map it)"},
     {.name = "chip-only", .kind = FLAG, .help = "do not run the unrounded network beside the chip"},
+    {.name = "single-spikes", .kind = FLAG,
+     .help = "the sinabs or Rockpool network was trained with at most one spike in a step"},
     WRAP_PARAMETER,
     NETWORK_OPTIONS,
     THREADS_PARAMETER,

@@ -192,11 +192,12 @@ activity = struct(
     per_step=traffic, wraps=u64)
 
 data = struct("spk_data", x=array, y=array)
-eval_options = struct("spk_eval_options", steps=u32, output=text, wrap=bool_, chip_only=bool_)
+eval_options = struct("spk_eval_options", steps=u32, output=text, **each(bool_, "wrap chip_only single_spikes"))
 eval_layer = struct("spk_eval_layer", name=text, size=u32, spikes=f64, deviation=f64)
 answers = struct("spk_answers", outputs=POINTER(f64), predictions=POINTER(u32), accuracy=f64)
 evaluation = struct(
-    "spk_evaluation", samples=u64, **each(u32, "steps latency cores"), real_input=bool_, output=text,
+    "spk_evaluation", samples=u64, **each(u32, "steps latency cores"), real_input=bool_, bursts=bool_,
+    output=text,
     output_count=u32, labels=POINTER(u32), chip=answers, unrounded=answers, agreement=f64, layer_count=u32,
     layers=POINTER(eval_layer), worst_layer=POINTER(eval_layer),
     **each(f64, "spikes synaptic_operations energy_pj time_ns"), wraps=u64)

@@ -80,6 +80,7 @@ class Evaluation:
         self.energy_pj: float = result.energy_pj
         self.time_ns: float = result.time_ns
         self.wraps: int = result.wraps
+        self.bursts: bool = result.bursts
 
     def explain(self) -> Answer:
         """What `synpack eval` prints."""

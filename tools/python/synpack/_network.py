@@ -186,6 +186,7 @@ class Network:
         image: Image | None = None,
         wrap: bool = False,
         chip_only: bool = False,
+        single_spikes: bool = False,
         threads: int | None = None,
         progress: Progress | None = None,
     ) -> Evaluation:
@@ -194,7 +195,7 @@ class Network:
         x is [samples, steps, input shape...], or [samples, input shape...] for values held for `steps`.
         """
         name = None if output is None else _values.text(output)
-        options = _c.eval_options(_values.count_or_default("steps", steps), name, wrap, chip_only)
+        options = _c.eval_options(_values.count_or_default("steps", steps), name, wrap, chip_only, single_spikes)
         with data(x, y) as given, job(threads, progress) as work:
             mapped = image._handle if image else None
             return Evaluation(call("spk_network_evaluate", self._handle, mapped, given, options, work))
