@@ -23,7 +23,7 @@ typedef struct trial {
 
 /* What the trials came across. */
 typedef struct reached {
-    uint64_t spikes, wraps, clamps, fused_rows;
+    uint64_t spikes, wraps, clamps, fused;
 } reached;
 
 static spk_error err;
@@ -82,7 +82,7 @@ static void compare(const spk_network *network, const spk_image *image, trial ho
         run->chip.kernels = kernels_available(how.kernel_rank);
     spk_run_set_wrapping(run, true);
     if (run->chip.shard_count == 1 && how.seed % 4 >= 2)
-        REQUIRE(machine_fuse(&run->chip, &err), "%s", err.message);
+        REQUIRE(machine_fuse(&run->chip, how.seed % 8 < 4 ? INT32_MAX : 2000, &err), "%s", err.message);
     if (how.seed % 2) { /* a reset must leave nothing of these steps */
         for (uint32_t p = 0; p < network->populations.count; p++)
             REQUIRE(spk_run_inject(run, (spk_spike[]){{9, p, 0}, {4, p, 0}, {6, p, 0}}, 3, &err), "%s",
@@ -112,7 +112,7 @@ static void compare(const spk_network *network, const spk_image *image, trial ho
                 activity.wraps == plain.wraps,
             "seed %d: other spikes or wraps were counted", (int)how.seed);
     *total = (reached){total->spikes + count, total->wraps + plain.wraps, total->clamps + plain.clamps,
-                       total->fused_rows + run->chip.row_count};
+                       total->fused + (run->chip.fusion != NULL)};
     pool_free(&plain.memory);
     spk_run_free(run);
 }
@@ -142,7 +142,7 @@ START_TEST(small_random_networks_match_on_every_instruction_set)
     reached total = compare_random_networks(0, 300, 60, 100);
     ck_assert_uint_gt(total.spikes, 100000);
     ck_assert_uint_gt(total.wraps, 100);
-    ck_assert_uint_gt(total.fused_rows, 100);
+    ck_assert_uint_gt(total.fused, 50);
     ck_assert_uint_gt(total.clamps, 100);
 }
 END_TEST
@@ -226,26 +226,32 @@ START_TEST(steps_that_threads_share_match)
 }
 END_TEST
 
-static uint64_t rows_fused_in(spk_network *network, unsigned kernel_rank)
+/* Gives the last place in the store that is used, which is about its size. */
+static uint32_t compare_fused(spk_network *network, unsigned kernel_rank)
 {
     spk_image *image = map_or_fail(network, 0);
-    reached total = {0};
-    compare(network, image, (trial){2, 12, 1, kernel_rank}, &total);
+    compare(network, image, (trial){2, 12, 1, kernel_rank}, &(reached){0});
+    machine chip = {0};
+    ck_assert(machine_load(&chip, image, 1, NULL, &err) && machine_fuse(&chip, INT32_MAX, &err));
+    uint32_t last = 0;
+    for (size_t slot = 0; slot < (size_t)chip.group_count * LANES; slot++)
+        last = MAX(last, chip.fusion->neurons[slot].row);
+    machine_free(&chip);
     spk_image_free(image);
     spk_network_free(network);
-    return total.fused_rows;
+    return last;
 }
 
-START_TEST(a_matrix_over_many_cores_is_fused_and_a_shared_kernel_hardly)
+START_TEST(matrices_and_kernels_are_fused_and_a_kernel_stays_shared)
 {
     sketch dense = sketch_start(1), shared = sketch_start(1);
     dense.weights = _i % 2 ? WEIGHTS_EVEN : dense.weights;
     dense.soft_reset = _i < 2;
     uint32_t inputs = sketch_flat(&dense, 60);
     sketch_dense(&dense, inputs, sketch_flat(&dense, 2100));
-    ck_assert_uint_eq(rows_fused_in(dense.network, (unsigned)_i), 60);
-    sketch_conv(&shared, sketch_grid(&shared, 5, 5, 8), 16, 5, 1);
-    ck_assert_uint_lt(rows_fused_in(shared.network, (unsigned)_i), 5 * 5 * 8);
+    ck_assert_uint_gt(compare_fused(dense.network, (unsigned)_i), 59 * 2100);
+    sketch_conv(&shared, sketch_grid(&shared, 12, 12, 4), 32, 3, 1);
+    ck_assert_uint_lt(compare_fused(shared.network, (unsigned)_i), 10 * 10 * 4 * 9 * 32 / 2);
 }
 END_TEST
 
@@ -282,7 +288,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, networks_of_many_cores_match_on_any_number_of_threads);
     tcase_add_test(tests, a_hand_written_image_on_two_chips_matches);
     tcase_add_test(tests, a_soft_reset_acts_once_though_the_current_lasts);
-    tcase_add_loop_test(tests, a_matrix_over_many_cores_is_fused_and_a_shared_kernel_hardly, 0, 3);
+    tcase_add_loop_test(tests, matrices_and_kernels_are_fused_and_a_kernel_stays_shared, 0, 3);
     tcase_add_test(tests, spikes_cross_between_chips);
     tcase_add_test(tests, steps_that_threads_share_match);
 }

@@ -15,6 +15,9 @@
 
 enum { ON_CHIP, UNROUNDED, VERSIONS };
 
+/* Far beyond any cache, a kernel's shared lists are no slower. */
+enum { MOST_FUSED_BYTES = 1 << 27 };
+
 /* Timing each step follows the messages that fusing saves. So it is done for at most so many samples, evenly
  * spread, whose mean is then far closer to that of all than the model is to a chip. */
 enum { TIMED_SAMPLES = 100 };
@@ -56,8 +59,9 @@ static bool start_worker(const session *s, worker *w, spk_error *err)
     const task *t = &s->task;
     pool *memory = &w->feed.memory;
     for (int version = 0; version < VERSIONS; version++)
-        w->outcomes[version] = (outcome){.spikes = POOL_NEW(memory, float, t->network->neuron_count),
-                                         .sums = POOL_NEW(memory, double, task_population(t, t->output)->size)};
+        w->outcomes[version] =
+            (outcome){.spikes = POOL_NEW(memory, float, t->network->neuron_count),
+                      .sums = POOL_NEW(memory, double, task_population(t, t->output)->size)};
     w->layers = POOL_NEW(memory, layer_totals, t->network->populations.count);
     if (memory->failed)
         return fail_memory(err);
@@ -217,7 +221,7 @@ static bool run_samples(session *s, const spk_job *job, spk_error *err)
         return fail_memory(err);
     s->worker_count = job_threads(job);
     if (!check_image(s->image, s->task.network, err) || !machine_load(&s->original, s->image, 1, job, err) ||
-        !machine_fuse(&s->original, err) ||
+        !machine_fuse(&s->original, MOST_FUSED_BYTES, err) ||
         !job_for_each(job, "evaluate", s->task.samples.count, run_sample, s, err) ||
         !score_answers(result, &result->chip, s->kept, err) ||
         !score_answers(result, &result->unrounded, s->kept, err))

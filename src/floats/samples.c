@@ -43,6 +43,15 @@ VECTORISED static uint32_t largest_magnitude_bits(const float *values, size_t co
 
 static bool scan(sample_set *set, spk_error *err)
 {
+    if (set->x->type == SPK_UINT8) { /* as most spikes are, and they need no conversion */
+        const uint8_t *bytes = set->x->data;
+        uint8_t most = 0;
+        for (size_t i = 0, total = array_count(set->x); i < total; i++)
+            most = MAX(most, bytes[i]);
+        set->largest = most;
+        set->binary = most <= 1;
+        return true;
+    }
     float values[ARRAY_BLOCK], largest;
     set->binary = true;
     for (size_t first = 0, total = array_count(set->x); first < total; first += ARRAY_BLOCK) {

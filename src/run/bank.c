@@ -6,10 +6,7 @@
 #include "base/numbers.h"
 #include "chip/decode.h"
 
-enum {
-    RING_CELLS = SPK_MAX_COMPARTMENTS << MIN_DELAY_BITS, /* whatever the core's delay bits */
-    MIN_BLOCK_WEIGHTS = 4                                /* fewer are quicker one at a time */
-};
+enum { MIN_BLOCK_WEIGHTS = 4 }; /* fewer are quicker one at a time */
 
 typedef struct workspace {
     decoded_list list;

@@ -1,12 +1,12 @@
-/* A spike of a dense projection is a message to each of many cores, and each message costs as much as a
- * hundred of its weights. Fusing joins such messages into one row of weights over those cores' lanes. It pays
- * where a machine runs many samples. */
+/* For a run that is repeated often. A spike's messages and their lists become plain additions at fixed places
+ * of the rings, which take far fewer branches and may share their weights. */
 #ifndef RUN_FUSE_H
 #define RUN_FUSE_H
 
 #include "run/machine.h"
 
-/* For a machine of one shard, before it runs or is forked. No result changes. */
-bool machine_fuse(machine *chip, spk_error *err);
+/* Fuses neurons until that has taken about `most_bytes`; the others keep sending messages. The machine has
+ * one shard, and is at rest. */
+bool machine_fuse(machine *chip, size_t most_bytes, spk_error *err);
 
 #endif

@@ -3,11 +3,9 @@
 #include <string.h>
 
 #include "base/numbers.h"
-
-#define INLINE static inline __attribute__((always_inline))
+#include "run/fused_kernel.h"
 
 enum {
-    ROWS_AT_ONCE = 8,
     HOLD_MASK = (1 << HOLD_BITS) - 1,
     PREFETCH_DISTANCE = 12 /* messages: about one trip to memory */
 };
@@ -67,40 +65,6 @@ INLINE void deliver(const dendrites *cores, const message *messages, size_t coun
     }
 }
 
-INLINE void add_alike_rows(uint16_t *sums, const fused_row *const *rows, size_t count, bool narrow)
-{
-    const void *weights[ROWS_AT_ONCE];
-    for (size_t k = 0; k < count; k++)
-        weights[k] = rows[k]->weights;
-    sums += (size_t)rows[0]->first_group * LANES;
-    const size_t lanes = (size_t)rows[0]->groups * LANES;
-#pragma omp simd
-    for (size_t i = 0; i < lanes; i++) {
-        uint16_t sum = sums[i];
-#pragma GCC unroll 8
-        for (size_t k = 0; k < count; k++)
-            sum += (uint16_t)(narrow ? ((const int8_t *)weights[k])[i] : ((const int16_t *)weights[k])[i]);
-        sums[i] = sum;
-    }
-}
-
-/* Rows of one span, as a projection's are, share the loads and stores of their sums. */
-INLINE void add_rows(uint16_t *sums, const fused_row *const *rows, size_t count, bool narrow)
-{
-    for (size_t next = 0; next < count;) {
-        size_t alike = 1;
-        while (alike < ROWS_AT_ONCE && next + alike < count &&
-               rows[next + alike]->first_group == rows[next]->first_group &&
-               rows[next + alike]->groups == rows[next]->groups)
-            alike++;
-        if (alike == ROWS_AT_ONCE)
-            add_alike_rows(sums, rows + next, ROWS_AT_ONCE, narrow);
-        for (size_t k = 0; alike < ROWS_AT_ONCE && k < alike; k++)
-            add_alike_rows(sums, rows + next + k, 1, narrow);
-        next += alike;
-    }
-}
-
 /* value * kept / 4096, rounded towards 0. The product has 36 bits, so it is taken in two parts. */
 INLINE int32_t decay(int32_t value, int32_t kept)
 {
@@ -116,7 +80,7 @@ INLINE int32_t wrap(int32_t value)
 
 /* With `wrapped`, the input has 32 bits a lane, and without it 16. */
 INLINE uint32_t update_group(lane_state *restrict state, const lane_parameters *restrict neuron,
-                             const void *restrict input, uint32_t *restrict wrapped)
+                             const void *restrict input, uint32_t *restrict wrapped, bool remembers)
 {
 #define FOUR_BITS(first) 1U << (first), 2U << (first), 4U << (first), 8U << (first)
     static const uint32_t lane_bit[LANES] = {FOUR_BITS(0),  FOUR_BITS(4),  FOUR_BITS(8),  FOUR_BITS(12),
@@ -124,7 +88,8 @@ INLINE uint32_t update_group(lane_state *restrict state, const lane_parameters *
     uint32_t fired = 0, inputs_wrapped = 0, currents_wrapped = 0;
     for (int i = 0; i < LANES; i++) {
         int32_t sum = wrapped ? ((const int32_t *)input)[i] : ((const int16_t *)input)[i];
-        int32_t whole = decay(state->current[i], neuron->current_kept[i]) + (int16_t)sum * WEIGHT_SCALE;
+        int32_t whole =
+            (remembers ? decay(state->current[i], neuron->current_kept[i]) : 0) + (int16_t)sum * WEIGHT_SCALE;
         int32_t current = wrapped ? wrap(whole) : whole, drive = current + neuron->bias[i];
         if (wrapped) {
             inputs_wrapped |= -(uint32_t)(sum != (int16_t)sum) & lane_bit[i];
@@ -133,7 +98,7 @@ INLINE uint32_t update_group(lane_state *restrict state, const lane_parameters *
         }
         int32_t voltage = decay(state->membrane[i] >> HOLD_BITS, neuron->voltage_kept[i]) + drive;
         voltage = MAX(-MAX_VOLTAGE, MIN(voltage, MAX_VOLTAGE));
-        int32_t hold = state->membrane[i] & HOLD_MASK;
+        int32_t hold = remembers ? state->membrane[i] & HOLD_MASK : 0;
         /* Masks of all ones, so that every instruction set can do without a branch. */
         int32_t held = -(hold != 0), spikes = ~held & -(voltage > neuron->threshold[i]);
         int32_t membrane = (held & (hold - 1)) | (~held & voltage * (1 << HOLD_BITS));
@@ -152,7 +117,8 @@ INLINE void update(lane_state *state, const lane_parameters *const *parameters, 
                    uint32_t groups, uint32_t *fired)
 {
     for (uint32_t g = 0; g < groups; g++, input += LANES) {
-        fired[g] = update_group(&state[g], parameters[g], input, NULL);
+        fired[g] = parameters[g]->remembering ? update_group(&state[g], parameters[g], input, NULL, true)
+                                              : update_group(&state[g], parameters[g], input, NULL, false);
         memset(input, 0, LANES * sizeof *input);
     }
 }
@@ -162,27 +128,20 @@ INLINE void update_watched(lane_state *state, const lane_parameters *const *para
 {
     for (uint32_t g = 0; g < groups; g++, input += LANES) {
         uint32_t masks[WRAP_KINDS];
-        fired[g] = update_group(&state[g], parameters[g], input, masks);
+        fired[g] = update_group(&state[g], parameters[g], input, masks, true);
         memcpy(wrapped[g], masks, sizeof masks);
         memset(input, 0, LANES * sizeof *input);
     }
 }
 
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
-#define COMPILE_KERNELS(name, attributes)                                                                    \
+#define COMPILE_KERNELS(name, vector_bytes, attributes)                                                      \
     attributes static void name##_deliver(const dendrites *cores, const message *messages, size_t count,     \
                                           uint32_t step)                                                     \
     {                                                                                                        \
         deliver(cores, messages, count, step);                                                               \
     }                                                                                                        \
-    attributes static void name##_add_rows(uint16_t *sums, const fused_row *const *rows, size_t count,       \
-                                           bool narrow)                                                      \
-    {                                                                                                        \
-        if (narrow)                                                                                          \
-            add_rows(sums, rows, count, true);                                                               \
-        else                                                                                                 \
-            add_rows(sums, rows, count, false);                                                              \
-    }                                                                                                        \
+    DEFINE_ADD_FUSED(name##_add_fused, vector_bytes, attributes)                                             \
     attributes static void name##_update(lane_state *state, const lane_parameters *const *parameters,        \
                                          uint16_t *input, uint32_t groups, uint32_t *fired)                  \
     {                                                                                                        \
@@ -194,13 +153,13 @@ INLINE void update_watched(lane_state *state, const lane_parameters *const *para
     {                                                                                                        \
         update_watched(state, parameters, input, groups, fired, wrapped);                                    \
     }                                                                                                        \
-    static const kernels name = {name##_deliver, name##_add_rows, name##_update, name##_update_watched}
+    static const kernels name = {name##_deliver, name##_add_fused, name##_update, name##_update_watched}
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-COMPILE_KERNELS(portable, );
+COMPILE_KERNELS(portable, 16, );
 #ifdef __x86_64__
-COMPILE_KERNELS(avx2, __attribute__((target("avx2"))));
-COMPILE_KERNELS(avx512, __attribute__((target("avx512f,avx512bw,avx512vl"))));
+COMPILE_KERNELS(avx2, 32, __attribute__((target("avx2"))));
+COMPILE_KERNELS(avx512, 64, __attribute__((target("avx512f,avx512bw,avx512vl"))));
 #endif
 
 const kernels *kernels_available(unsigned rank)

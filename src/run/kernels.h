@@ -7,8 +7,8 @@
 typedef struct kernels {
     /* Adds the messages' lists to their cores' rings. A delay of 0 arrives in `step`. */
     void (*deliver)(const dendrites *cores, const message *messages, size_t count, uint32_t step);
-    /* Adds rows to sums that are by slot. */
-    void (*add_rows)(uint16_t *sums, const fused_row *const *rows, size_t count, bool narrow);
+    /* Adds what these spikes bring. */
+    void (*add_fused)(const fusion *fused, const fused_spikes *spikes, char *rings);
     /* Takes groups of compartments through a step, empties their input, and gives each group's spike mask. */
     void (*update)(lane_state *state, const lane_parameters *const *parameters, uint16_t *input,
                    uint32_t groups, uint32_t *fired);

@@ -25,8 +25,8 @@ bool load_watches(loader *load, spk_error *err);
 /* Gives neurons their state, cores their rings and shards their mailboxes. */
 bool load_state(machine *chip, spk_error *err);
 
-/* The part of that for fused rows. */
-bool load_row_state(machine *chip, spk_error *err);
+/* The part of that for fused neurons. */
+bool load_fused_state(machine *chip, spk_error *err);
 
 /* Puts a unit's name in front of an error. Returns false. */
 bool fail_in_unit(const spk_core *core, spk_error *err);

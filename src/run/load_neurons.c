@@ -113,6 +113,8 @@ static void set_lane(lane_parameters *group, uint32_t lane, const spk_neuron *ne
                      const spk_profile *profile)
 {
     group->neurons |= 1U << lane;
+    group->remembering |=
+        (uint32_t)(profile->current_decay != (1 << DECAY_BITS) - 1 || profile->refractory > 1) << lane;
     group->bias[lane] = neuron->bias * (1 << neuron->bias_exp);
     group->threshold[lane] = (int32_t)profile->threshold * WEIGHT_SCALE;
     group->reset[lane] = (profile->soft_reset ? -(1 << HOLD_BITS) : 0) | (profile->refractory - 1);

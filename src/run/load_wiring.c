@@ -151,7 +151,8 @@ static bool make_dendrites(const wiring *wires, spk_error *err)
         uint32_t row = compartment_limit(wires->load->cores[c]->delay_bits) >> wires->load->pair_bits[c];
         chip->dendrites[c] = (dendrites){.lists = lists->lists.items,
                                          .ring_mask = (row << bit_width(lists->max_delay)) - 1,
-                                         .row_bits = (uint8_t)bit_width(row - 1)};
+                                         .row_bits = (uint8_t)bit_width(row - 1),
+                                         .max_delay = lists->max_delay};
     }
     return true;
 }
@@ -165,7 +166,6 @@ bool load_wiring(loader *load, spk_error *err)
                     .demands = POOL_NEW(&load->scratch, list_demand *, chip->core_count)};
     chip->traffic = POOL_NEW(&chip->memory, size_t, chip->shard_count * chip->shard_count);
     chip->banks = POOL_NEW(&chip->memory, bank, chip->core_count);
-    chip->routed_senders = chip->senders;
     if (load->scratch.failed || chip->memory.failed)
         return fail_memory(err);
     if (!find_banks(&wires, err))

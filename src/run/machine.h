@@ -10,6 +10,7 @@
 
 #include <stdalign.h>
 
+#include "run/fusion.h"
 #include "spikes/roster.h"
 
 enum {
@@ -22,7 +23,7 @@ enum {
     MAX_VOLTAGE = (1 << (STATE_BITS - 1)) - 1,
     HOLD_BITS = 8,
     BASE_BITS = 8,
-    MESSAGE_BATCH = 8, /* arrays of messages have so many to spare */
+    RING_CELLS = 8192, /* whatever the core's delay bits */
     MAX_SHARDS = 64
 };
 
@@ -39,6 +40,7 @@ typedef struct lane_parameters {
     int32_t reset[LANES]; /* a spike's mask for the voltage, and its steps to hold, laid out as a membrane */
     int16_t current_kept[LANES], voltage_kept[LANES]; /* in 4096ths */
     uint32_t neurons;
+    uint32_t remembering; /* those whose current lasts, or whose voltage can be held */
 } lane_parameters;
 
 /* A decoded list is a head, its blocks, then its single synapses. An offset is delay * the core's
@@ -64,9 +66,14 @@ typedef struct dendrites {
      * bits, which is the sum wrapped to 16. So they have 16 bits, or 32 if the core is watched for wraps. */
     void *ring;
     uint32_t ring_mask;
-    uint8_t row_bits;
+    uint8_t row_bits, max_delay;
     bool watched;
 } dendrites;
+
+static inline size_t sum_size(const dendrites *core)
+{
+    return core->watched ? sizeof(uint32_t) : sizeof(uint16_t);
+}
 
 typedef struct list_place {
     uint32_t start;    /* in the core's lists */
@@ -96,27 +103,16 @@ static inline message message_on(const route *way, uint32_t atom)
     return (message){list_of_atom(way, atom).start, way->target};
 }
 
-/* The weights of delay 0 that one spike brings to a run of groups, beside its messages. */
-typedef struct fused_row {
-    uint32_t first_group, groups;
-    void *weights; /* of 16 bits, or of 8 if those hold all rows' */
-} fused_row;
-
 typedef struct sender {
     uint32_t first_route, route_count;
-    union {
-        uint32_t atom;
-        uint32_t row; /* once it is fused: one more than the place of its row, or 0 */
-    };
+    uint32_t atom;
     uint32_t id; /* the roster's */
 } sender;
 
 /* A core or a host block. Its lanes, or host neurons, are LANES * groups of the machine's slots. */
 typedef struct unit {
     uint32_t first_group, groups, shard;
-    bool takes_rows;
     route *routes;
-    const message *messages; /* sent in place of the routes, once they are fused; each sender has its own */
 } unit;
 
 /* Has room for every message that could be sent, so that a step cannot fail. */
@@ -134,7 +130,7 @@ typedef struct shard {
     uint64_t wrap_count;
     mailbox *outboxes[2]; /* for even and odd steps, by the target's shard */
     /* Of the latest step. */
-    uint32_t *fired; /* ids, in any order */
+    uint32_t *fired; /* ids, in any order; of fused neurons only with a meter */
     uint32_t fired_count;
     uint32_t first_wrap; /* the least id * WRAP_KINDS + kind, or NO_WRAP */
     size_t message_count;
@@ -154,17 +150,13 @@ typedef struct machine {
     lane_parameters **rewritten; /* by group: its own parameters, if the host may rewrite their biases */
     char *rings;
     size_t ring_bytes;
-    lane_state *state;            /* by group */
-    uint32_t *spike_counts;       /* by slot */
-    uint32_t *injected;           /* by group: who sends a spike in the next step, whatever its state */
-    sender *senders;              /* by slot */
-    const sender *routed_senders; /* the same, as they were before any were fused */
-    const fused_row *rows;
-    bool narrow_rows;
-    uint32_t row_count, sent_row_count;
-    const fused_row **sent_rows; /* in the latest step */
-    uint16_t *row_sums;          /* by slot; zeros between steps */
-    uint32_t *slots;             /* by id */
+    lane_state *state;      /* by group */
+    uint32_t *spike_counts; /* by slot */
+    uint32_t *injected;     /* by group: who sends a spike in the next step, whatever its state */
+    sender *senders;        /* by slot */
+    const fusion *fusion;   /* or NULL */
+    fused_spikes fused_spikes;
+    uint32_t *slots; /* by id */
     struct bank *banks;
     uint32_t bank_count;
     struct meter *meter; /* NULL unless the steps are timed */

@@ -11,7 +11,7 @@ enum { RING_GAP = 7 * CACHE_LINE };
 
 static size_t ring_bytes(const dendrites *core)
 {
-    return (core->ring_mask + 1) * (core->watched ? sizeof(uint32_t) : sizeof(uint16_t)) + RING_GAP;
+    return (core->ring_mask + 1) * sum_size(core) + RING_GAP;
 }
 
 static void make_rings(machine *chip)
@@ -33,16 +33,20 @@ static mailbox *make_outboxes(machine *chip, const size_t *traffic)
 {
     mailbox *boxes = machine_alloc(chip, chip->shard_count, sizeof *boxes);
     for (uint32_t to = 0; boxes && to < chip->shard_count; to++)
-        boxes[to].messages = machine_alloc(chip, traffic[to] + MESSAGE_BATCH, sizeof(message));
+        boxes[to].messages = machine_alloc(chip, traffic[to], sizeof(message));
     return boxes;
 }
 
-bool load_row_state(machine *chip, spk_error *err)
+bool load_fused_state(machine *chip, spk_error *err)
 {
-    if (chip->row_count) {
-        chip->sent_rows = (const fused_row **)machine_alloc(chip, chip->row_count, sizeof(fused_row *));
-        chip->row_sums = machine_alloc(chip, (size_t)chip->group_count * LANES, sizeof *chip->row_sums);
-    }
+    const size_t slots =
+        (size_t)(chip->group_count + 1) * LANES; /* lists are written a little past their end */
+    if (chip->fusion)
+        chip->fused_spikes =
+            (fused_spikes){.slots = machine_alloc(chip, slots, sizeof(uint32_t)),
+                           .rows = machine_alloc(chip, slots, sizeof(uint32_t)),
+                           .row_counts = machine_alloc(chip, chip->fusion->bundle_count, sizeof(uint32_t)),
+                           .bundles = machine_alloc(chip, chip->fusion->bundle_count + 1, sizeof(uint32_t))};
     return !chip->memory.failed || fail_memory(err);
 }
 
@@ -59,7 +63,7 @@ bool load_state(machine *chip, spk_error *err)
         for (int parity = 0; parity < 2; parity++)
             part->outboxes[parity] = make_outboxes(chip, chip->traffic + from * chip->shard_count);
     }
-    return load_row_state(chip, err);
+    return load_fused_state(chip, err);
 }
 
 static void *own_copy(machine *chip, const void *table, size_t count, size_t size)
@@ -87,7 +91,8 @@ bool machine_fork(machine *chip, const machine *original, spk_error *err)
 
 void machine_reset(machine *chip)
 {
-    chip->step = chip->sent_row_count = 0;
+    chip->step = 0;
+    chip->fused_spikes.count = 0;
     memset(chip->state, 0, chip->group_count * sizeof *chip->state);
     memset(chip->injected, 0, chip->group_count * sizeof *chip->injected);
     memset(chip->spike_counts, 0, (size_t)chip->group_count * LANES * sizeof *chip->spike_counts);

@@ -24,17 +24,6 @@ static void send_spike(const sender *neuron, const route *routes, output *out)
         *out->posted[way->shard]++ = message_on(way, atom);
 }
 
-/* Copying whole batches saves a branch that is hard to predict. The next spike overwrites the excess. */
-static void send_fused_spike(machine *chip, const sender *neuron, const message *messages, output *out)
-{
-    *out->fired++ = neuron->id;
-    if (neuron->row)
-        chip->sent_rows[chip->sent_row_count++] = &chip->rows[neuron->row - 1];
-    for (uint32_t i = 0; i < neuron->route_count; i += MESSAGE_BATCH)
-        memcpy(out->posted[0] + i, messages + neuron->first_route + i, MESSAGE_BATCH * sizeof *messages);
-    out->posted[0] += neuron->route_count;
-}
-
 static void note_wraps(shard *part, const sender *senders, const uint32_t wrapped[WRAP_KINDS])
 {
     for (uint32_t lanes = wrapped[INPUT_WRAP] | wrapped[CURRENT_WRAP]; lanes; lanes &= lanes - 1) {
@@ -45,12 +34,19 @@ static void note_wraps(shard *part, const sender *senders, const uint32_t wrappe
     }
 }
 
-static void move_sums(uint16_t *restrict to, uint16_t *restrict from, size_t count)
+/* The step whose row comes first in the rings. */
+static uint32_t ring_step(const machine *chip)
 {
-    for (size_t i = 0; i < count; i++) {
-        to[i] += from[i];
-        from[i] = 0;
-    }
+    return chip->fusion ? 0 : chip->step;
+}
+
+static void move_rows_up(const dendrites *core, uint32_t groups)
+{
+    const size_t row = sum_size(core) << core->row_bits, used = (size_t)groups * LANES * sum_size(core);
+    char *last = (char *)core->ring + core->max_delay * row;
+    for (char *sums = core->ring; sums < last; sums += row)
+        memcpy(sums, sums + row, used);
+    memset(last, 0, used);
 }
 
 static void update_core(machine *chip, uint32_t index, uint32_t *fired)
@@ -59,10 +55,7 @@ static void update_core(machine *chip, uint32_t index, uint32_t *fired)
     const dendrites *core = &chip->dendrites[index];
     lane_state *state = chip->state + self->first_group;
     const lane_parameters *const *parameters = chip->parameters + self->first_group;
-    uint32_t row = chip->step << core->row_bits & core->ring_mask;
-    if (self->takes_rows)
-        move_sums((uint16_t *)core->ring + row, chip->row_sums + (size_t)self->first_group * LANES,
-                  (size_t)self->groups * LANES);
+    uint32_t row = ring_step(chip) << core->row_bits & core->ring_mask;
     if (!core->watched) {
         chip->kernels->update(state, parameters, (uint16_t *)core->ring + row, self->groups, fired);
         return;
@@ -75,30 +68,69 @@ static void update_core(machine *chip, uint32_t index, uint32_t *fired)
                    wrapped[g]);
 }
 
+/* Lists a few more than there are, which spares a branch that is hard to predict. */
+static uint32_t *list_slots(uint64_t spikes, uint32_t first_slot, uint32_t *list)
+{
+    enum { BATCH = 8 };
+    do {
+        uint32_t listed = 0;
+        for (int i = 0; i < BATCH; i++, spikes &= spikes - 1) {
+            list[i] = first_slot + (uint32_t)__builtin_ctzll(spikes | 1ULL << 63);
+            listed += spikes != 0;
+        }
+        list += listed;
+    } while (spikes);
+    return list;
+}
+
+/* Takes the fused neurons' spikes out of the masks. */
+static void send_fused_spikes(machine *chip, const unit *self, uint32_t *fired, output *out)
+{
+    const uint32_t *fused = chip->fusion->fused + self->first_group;
+    uint32_t *first = chip->fused_spikes.slots + chip->fused_spikes.count, *end = first;
+    for (uint32_t g = 0; g < self->groups; g += 2) {
+        uint64_t spikes = 0;
+        for (uint32_t half = g; half < MIN(g + 2, self->groups); half++) {
+            spikes |= (uint64_t)(fired[half] & fused[half]) << (half - g) * LANES;
+            fired[half] &= ~fused[half];
+        }
+        if (spikes)
+            end = list_slots(spikes, (self->first_group + g) * LANES, end);
+    }
+    chip->fused_spikes.count += (size_t)(end - first);
+    for (const uint32_t *slot = first; slot < end; slot++)
+        chip->spike_counts[*slot]++;
+    for (const uint32_t *slot = first; chip->meter && slot < end; slot++)
+        *out->fired++ = chip->senders[*slot].id;
+}
+
 static void run_unit(machine *chip, uint32_t index, output *out)
 {
     const unit *self = &chip->units[index];
     const bool is_core = index < chip->core_count;
-    uint32_t fired[MAX_GROUPS];
-    if (is_core)
+    uint32_t *spikes = chip->injected + self->first_group;
+    if (is_core) {
+        uint32_t fired[MAX_GROUPS];
         update_core(chip, index, fired);
-    uint32_t *injected = chip->injected + self->first_group;
+        for (uint32_t g = 0, groups = self->groups; g < groups; g++)
+            spikes[g] |= fired[g];
+    }
+    const uint32_t *first_fired = out->fired;
+    if (chip->fusion) {
+        if (is_core && chip->dendrites[index].max_delay)
+            move_rows_up(&chip->dendrites[index], self->groups);
+        send_fused_spikes(chip, self, spikes, out);
+    }
     uint32_t *counts = chip->spike_counts + (size_t)self->first_group * LANES;
     const sender *senders = chip->senders + (size_t)self->first_group * LANES;
     const route *routes = self->routes;
-    const message *messages = self->messages;
-    const uint32_t *first_fired = out->fired;
     for (uint32_t g = 0, groups = self->groups; g < groups; g++, senders += LANES, counts += LANES) {
-        uint32_t spikes = injected[g] | (is_core ? fired[g] : 0);
-        injected[g] = 0;
-        for (; spikes; spikes &= spikes - 1) {
-            int lane = __builtin_ctz(spikes);
+        for (uint32_t left = spikes[g]; left; left &= left - 1) {
+            int lane = __builtin_ctz(left);
             counts[lane]++;
-            if (messages)
-                send_fused_spike(chip, &senders[lane], messages, out);
-            else
-                send_spike(&senders[lane], routes, out);
+            send_spike(&senders[lane], routes, out);
         }
+        spikes[g] = 0;
     }
     if (chip->meter && out->fired != first_fired)
         meter_unit(chip, index, first_fired, (size_t)(out->fired - first_fired));
@@ -130,11 +162,11 @@ void machine_run_shard(machine *chip, uint32_t index)
 {
     for (uint32_t s = 0; s < chip->shard_count; s++) {
         const mailbox *inbox = &chip->shards[s].outboxes[1 - chip->step % 2][index];
-        chip->kernels->deliver(chip->dendrites, inbox->messages, inbox->count, chip->step);
+        chip->kernels->deliver(chip->dendrites, inbox->messages, inbox->count, ring_step(chip));
     }
-    if (chip->sent_row_count) {
-        chip->kernels->add_rows(chip->row_sums, chip->sent_rows, chip->sent_row_count, chip->narrow_rows);
-        chip->sent_row_count = 0;
+    if (chip->fused_spikes.count) {
+        chip->kernels->add_fused(chip->fusion, &chip->fused_spikes, chip->rings);
+        chip->fused_spikes.count = 0;
     }
     run_units(chip, index, 0);
 }
