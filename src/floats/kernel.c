@@ -5,7 +5,7 @@
 /* The taps through which one position is read, and the targets that read it. */
 typedef struct tap_range {
     uint32_t count, tap, target;
-    uint32_t rank; /* of the first tap */
+    uint32_t rank;                  /* of the first tap */
     uint32_t tap_step, target_step; /* from one to the next; the target falls */
 } tap_range;
 
@@ -44,7 +44,8 @@ static uint32_t find_window(const conv_axis *axis, const float *weights, size_t 
     for (uint32_t window = axis->dilation == 1 ? common : 1; window > 1; window--) {
         bool repeats = common % window == 0;
         for (size_t tap = 0; repeats && tap < runs * axis->taps; tap++)
-            repeats = memcmp(weights + tap * size, weights + (tap - tap % window) * size, size * sizeof(float)) == 0;
+            repeats = memcmp(weights + tap * size, weights + (tap - tap % window) * size,
+                             size * sizeof(float)) == 0;
         if (repeats)
             return window;
     }
@@ -70,7 +71,7 @@ static void part_pool_from_kernel(float_map *map, pool *memory)
         return;
     shrink_axis(&map->y, &map->in.grid.height, map->window_height);
     shrink_axis(&map->x, &map->in.grid.width, map->window_width);
-    float *weights = POOL_NEW(memory, float, size *map->y.taps * map->x.taps);
+    float *weights = POOL_NEW(memory, float, size * map->y.taps * map->x.taps);
     for (size_t y = 0; weights && y < map->y.taps; y++)
         for (size_t x = 0; x < map->x.taps; x++)
             memcpy(weights + (y * map->x.taps + x) * size,
@@ -88,6 +89,12 @@ static size_t line_size(const float_map *map)
 static size_t lines_per_tap(const float_map *map)
 {
     return map->in.pixel_width ? map->in.pixel_width : map->in.grid.channels;
+}
+
+/* The scratch has these numbers for add_rows, and then any sums by pixel. */
+static size_t count_starts(const float_map *map)
+{
+    return map->in.pixel_width ? (size_t)map->in.grid.height * map->in.grid.width + 1 : 0;
 }
 
 void float_kernel_prepare(float_map *map, pool *memory)
@@ -108,7 +115,8 @@ void float_kernel_prepare(float_map *map, pool *memory)
                 memcpy(panels + (x * lines_per_tap(map) + input) * line_size(map) + down, weights,
                        out->channels * sizeof *weights);
     map->panels = panels;
-    map->scratch_size = map->out.pixel_width ? 0 : (size_t)out->height * out->width * width + PANEL;
+    map->scratch_size =
+        count_starts(map) + (map->out.pixel_width ? 0 : (size_t)out->height * out->width * width + PANEL);
 }
 
 VECTORISED static void sum_windows(const float_map *map, const float *dense, float *pooled)
@@ -162,69 +170,57 @@ static inline __attribute__((always_inline)) void add_sources(const float_map *m
     }
 }
 
-/* Adds the sources that one column of targets reads in one row. The first tap reads first_source's pixel. */
-static inline __attribute__((always_inline)) void add_span(const float_map *map, const tap_range *down,
-                                                           active_set span, uint32_t first_source, float *column)
+/* Adds what one row of sources sends to some panels of each column of targets. The sources under one row of
+ * the kernel are a span of the list. */
+static void add_spans(const float_map *map, active_set active, const uint32_t *starts, uint32_t y,
+                      weight_lines lines, float **sums)
 {
+    const int64_t width = map->in.grid.width, row = y * width;
+    for (size_t x = 0; x < map->out.grid.width; x++) {
+        const int64_t left = (int64_t)(x * map->x.stride) - map->x.pad_before;
+        const uint32_t first = starts[row + MIN(MAX(left, 0), width)];
+        const uint32_t end = starts[row + MIN(MAX(left + map->x.taps, 0), width)];
+        lines.first_source = (uint32_t)((row + left) * map->in.pixel_width);
+        if (first < end)
+            map->sum_lines(&lines, &(active_set){active.sources + first, active.values + first, end - first},
+                           sums);
+        for (size_t i = 0; i < lines.panels; i++)
+            sums[i] += whole_panels(map->out.grid.channels);
+    }
+}
+
+/* For sources that come pixel by pixel. Their sums stay in registers, where add_sources goes through memory.
+ */
+static void add_rows(const float_map *map, active_set active, float *sums, uint32_t *starts)
+{
+    const uint32_t pixels = map->in.grid.height * map->in.grid.width, pixel_width = map->in.pixel_width;
+    for (uint32_t i = 0; i < active.count; i++)
+        starts[active.sources[i] / pixel_width + 1] = i + 1;
+    for (uint32_t pixel = 1, before = 0; pixel <= pixels; pixel++)
+        starts[pixel] = before = MAX(starts[pixel], before);
     const size_t width = whole_panels(map->out.grid.channels), row = width * map->out.grid.width;
-    weight_lines lines = {map->panels + down->rank * width, line_size(map), 0, first_source};
-    size_t target = down->target * row, channel = 0;
-    for (size_t left = down->count * width / PANEL; left; left -= lines.panels) {
-        alignas(PANEL * sizeof(float)) float sums[MOST_PANELS * PANEL];
-        lines.panels = MIN(left, MOST_PANELS);
-        map->sum_lines(&lines, &span, sums);
-        lines.weights += lines.panels * PANEL;
-        for (size_t i = 0; i < lines.panels; i++) {
-            add_scaled_panels(column + target + channel, 1, sums + i * PANEL, PANEL);
-            if ((channel += PANEL) == width) {
-                channel = 0;
-                target -= down->target_step * row;
-            }
+    for (uint32_t y = 0; y < map->in.grid.height; y++) {
+        const tap_range *down = &map->down[y];
+        for (size_t done = 0, all = down->count * width; done < all;) {
+            const weight_lines lines = {map->panels + down->rank * width + done, line_size(map),
+                                        MIN((all - done) / PANEL, MOST_PANELS), 0};
+            float *targets[MOST_PANELS];
+            for (size_t i = 0; i < lines.panels; i++, done += PANEL)
+                targets[i] = sums + (down->target - done / width * down->target_step) * row + done % width;
+            add_spans(map, active, starts, y, lines, targets);
         }
     }
-}
-
-/* The first place from `next` on whose source is not below the limit. Counting spares a branch on each. */
-static inline size_t skip_below(active_set active, size_t next, uint32_t limit)
-{
-    for (uint32_t below = PANEL; below == PANEL && next + PANEL <= active.count; next += below) {
-        below = 0;
-#pragma omp simd reduction(+ : below)
-        for (size_t k = 0; k < PANEL; k++)
-            below += active.sources[next + k] < limit;
-    }
-    while (next < active.count && active.sources[next] < limit)
-        next++;
-    return next;
-}
-
-/* Sources come pixel by pixel, so those under one row of the kernel are a span of the list. */
-VECTORISED static void add_spans(const float_map *map, active_set active, float *sums)
-{
-    const grid *in = &map->in.grid;
-    const uint32_t pixel_width = map->in.pixel_width;
-    size_t first = 0, end = 0;
-    for (uint32_t y = 0; y < in->height; y++) {
-        const int64_t row = (int64_t)y * in->width;
-        for (size_t x = 0; x < map->out.grid.width; x++) {
-            const int64_t left = (int64_t)(x * map->x.stride) - map->x.pad_before;
-            first = skip_below(active, first, (row + MIN(MAX(left, 0), in->width)) * pixel_width);
-            end = skip_below(active, end, (row + MIN(MAX(left + map->x.taps, 0), in->width)) * pixel_width);
-            if (first < end)
-                add_span(map, &map->down[y], (active_set){active.sources + first, active.values + first, end - first},
-                         (uint32_t)((row + left) * pixel_width), sums + x * whole_panels(map->out.grid.channels));
-        }
-    }
+    memset(starts, 0, (pixels + 1) * sizeof *starts);
 }
 
 /* Sums by pixel in whole vectors: one that overlapped the last store would have to wait for it. */
-VECTORISED static void add_by_pixel(const float_map *map, active_set active, float *sums)
+VECTORISED static void add_by_pixel(const float_map *map, active_set active, float *sums, uint32_t *starts)
 {
     enum { SHORTEST_SPAN = 4 }; /* on average; shorter ones do not repay their start */
     const size_t width = whole_panels(map->out.grid.channels);
     if (map->in.pixel_width && map->x.dilation == 1 &&
         active.count * map->x.taps >= (size_t)SHORTEST_SPAN * map->in.grid.height * map->in.grid.width)
-        add_spans(map, active, sums);
+        add_rows(map, active, sums, starts);
     else if (width == PANEL) /* so short a loop would cost more than its work */
         add_sources(map, active, sums, PANEL);
     else
@@ -249,7 +245,8 @@ static void add_taps(const float_destination *to, uint32_t source, float value)
     const float_map *map = to->map;
     const reach r = reach_of(map, source);
     const grid *out = &map->out.grid;
-    const grid places = map->out.pixel_width ? (grid){map->out.pixel_width, out->height, out->width, false} : *out;
+    const grid places =
+        map->out.pixel_width ? (grid){map->out.pixel_width, out->height, out->width, false} : *out;
     const uint32_t inputs = map->in.grid.channels / map->groups, outputs = out->channels / map->groups;
     const uint32_t first = r.channel / inputs * outputs, input = r.channel % inputs;
     for (uint32_t a = 0; a < r.down.count; a++) {
@@ -260,7 +257,7 @@ static void add_taps(const float_destination *to, uint32_t source, float value)
                          (size_t)b * r.across.tap_step;
             for (uint32_t channel = first; channel < first + outputs; channel++)
                 float_add_one(to, (tap * inputs + input) * out->channels + channel,
-                        grid_index(&places, channel, y, x), value);
+                              grid_index(&places, channel, y, x), value);
         }
     }
 }
@@ -268,13 +265,14 @@ static void add_taps(const float_destination *to, uint32_t source, float value)
 void float_kernel_apply(const float_destination *to, active_set active, float *scratch)
 {
     const float_map *map = to->map;
+    uint32_t *starts = (uint32_t *)scratch;
     if (!map->panels) {
         for (size_t i = 0; i < active.count; i++)
             add_taps(to, active.sources[i], active.values[i]);
     } else if (map->out.pixel_width) {
-        add_by_pixel(map, active, to->row);
+        add_by_pixel(map, active, to->row, starts);
     } else if (active.count) {
-        add_by_pixel(map, active, aligned_to_panel(scratch));
-        move_from_pixels(&map->out.grid, aligned_to_panel(scratch), to->row);
+        add_by_pixel(map, active, aligned_to_panel(scratch + count_starts(map)), starts);
+        move_from_pixels(&map->out.grid, aligned_to_panel(scratch + count_starts(map)), to->row);
     }
 }

@@ -2,11 +2,11 @@
 
 #include <string.h>
 
-/* Compilers keep sums in registers only if they are vectors of the processor's own size, and a fixed number of
- * them. Every size adds in the same order, and so rounds alike. */
+/* Compilers keep sums in registers only if they are vectors of the processor's own size, and a fixed number
+ * of them. Every size adds in the same order, and so rounds alike. */
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define SUM_IN_PARTS_OF(vectors)                                                                             \
-    for (; floats - done >= (vectors) * width; done += (vectors) * width) {                                  \
+    for (; floats - done >= (vectors)*width; done += (vectors)*width) {                                      \
         vector totals[vectors], weights;                                                                     \
         UNROLLED for (size_t k = 0; k < (vectors); k++) totals[k] = (vector){0};                             \
         for (size_t i = 0; i < active->count; i++) {                                                         \
@@ -17,19 +17,21 @@
                 totals[k] += active->values[i] * weights;                                                    \
             }                                                                                                \
         }                                                                                                    \
-        UNROLLED for (size_t k = 0; k < (vectors); k++)((vector *)(sums + done))[k] = totals[k];             \
+        UNROLLED for (size_t k = 0; k < (vectors); k++) *                                                    \
+            (vector *)(sums[(done + k * width) / PANEL] + (done + k * width) % PANEL) += totals[k];          \
     }
 
 #define UNROLLED _Pragma("GCC unroll 12")
 
 #define DEFINE_SUM(name, bytes, attributes)                                                                  \
-    attributes static void name(const weight_lines *lines, const active_set *active, float *sums)            \
+    attributes static void name(const weight_lines *lines, const active_set *active, float *const *sums)     \
     {                                                                                                        \
-        typedef float vector __attribute__((vector_size(bytes)));                                            \
+        typedef float vector __attribute__((vector_size(bytes), aligned(sizeof(float))));                    \
         const size_t floats = lines->panels * PANEL, width = (bytes) / sizeof(float);                        \
         size_t done = 0;                                                                                     \
-        SUM_IN_PARTS_OF(12) SUM_IN_PARTS_OF(10) SUM_IN_PARTS_OF(8) SUM_IN_PARTS_OF(6)                        \
-        SUM_IN_PARTS_OF(4) SUM_IN_PARTS_OF(3) SUM_IN_PARTS_OF(2) SUM_IN_PARTS_OF(1)                          \
+        SUM_IN_PARTS_OF(12)                                                                                  \
+        SUM_IN_PARTS_OF(10) SUM_IN_PARTS_OF(8) SUM_IN_PARTS_OF(6) SUM_IN_PARTS_OF(4) SUM_IN_PARTS_OF(3)      \
+            SUM_IN_PARTS_OF(2) SUM_IN_PARTS_OF(1)                                                            \
     }
 /* NOLINTEND(bugprone-macro-parentheses) */
 

@@ -2,8 +2,6 @@
 #ifndef FLOATS_LINES_H
 #define FLOATS_LINES_H
 
-#include <stdalign.h>
-
 #include "floats/active.h"
 #include "floats/vectors.h"
 
@@ -16,8 +14,8 @@ typedef struct weight_lines {
     uint32_t first_source;
 } weight_lines;
 
-/* Sets sums to the total of the sources' lines times their values. They are aligned to a panel. */
-typedef void line_summer(const weight_lines *lines, const active_set *active, float *sums);
+/* Adds the total of the sources' lines times their values to sums, which has a place for each panel. */
+typedef void line_summer(const weight_lines *lines, const active_set *active, float *const *sums);
 
 /* Those that this processor can run, the fastest at 0; NULL past the last. */
 line_summer *line_summer_available(unsigned rank);

@@ -36,7 +36,8 @@ float_layout float_layout_of(const population *pop)
     return (float_layout){{pop->channels, pop->height, pop->width, pop->channels_first}, 0};
 }
 
-float_map float_map_of(const spk_network *network, const projection *proj, const float *weights, const float_layout *layouts, pool *memory)
+float_map float_map_of(const spk_network *network, const projection *proj, const float *weights,
+                       const float_layout *layouts, pool *memory)
 {
     weights = weights ? weights : proj->unrounded;
     float *whole = weights ? NULL : POOL_NEW(memory, float, proj->weight_count);
@@ -66,8 +67,9 @@ active_set float_map_find_sources(const float_map *map, const float *dense, uint
 {
     if (float_map_pools(map))
         float_kernel_pool(map, dense, pooled);
-    active_set active = find_active(float_map_pools(map) ? pooled : dense,
-                                    map->in.pixel_width ? layout_size(&map->in) : map->inputs, sources, amounts);
+    active_set active =
+        find_active(float_map_pools(map) ? pooled : dense,
+                    map->in.pixel_width ? layout_size(&map->in) : map->inputs, sources, amounts);
     for (size_t i = 0; map->type != SPK_PROJECTION_CONV && map->in.pixel_width && i < active.count; i++)
         sources[i] = layout_neuron(&map->in, sources[i]);
     return active;
@@ -79,11 +81,15 @@ VECTORISED static void apply_strips(const float_map *map, const active_set *step
 {
     for (size_t first = 0, width; first < map->outputs; first += width) {
         width = strip_width(map, first);
+        const size_t count = MIN(width, map->outputs - first);
         const weight_lines strip = {map->panels + first * map->inputs, width, width / PANEL, 0};
         for (uint32_t step = 0; step < step_count; step++) {
-            alignas(PANEL * sizeof(float)) float sums[STRIP];
+            /* A row need not have whole panels, so the last goes through a spare one. */
+            float *row = ring_row(ring, map->delay + step) + first, *sums[STRIP / PANEL], spare[PANEL] = {0};
+            for (size_t i = 0; i < strip.panels; i++)
+                sums[i] = i < count / PANEL ? row + i * PANEL : spare;
             map->sum_lines(&strip, &steps[step], sums);
-            add_floats(ring_row(ring, map->delay + step) + first, sums, MIN(width, map->outputs - first));
+            add_floats(row + count - count % PANEL, spare, count % PANEL);
         }
     }
 }

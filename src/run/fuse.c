@@ -170,10 +170,12 @@ static bool fuse_neuron(fuser *f, const sender *neuron, const route *routes, fus
     if (own.narrow && !narrow_row(f))
         return false;
     own.lines = (uint32_t)(f->row.count / LANES);
-    made->single_count = (uint32_t)f->singles.count;
+    if (f->singles.count)
+        made->first_single = f->singles.items[--f->singles.count];
+    made->further_count = (uint32_t)f->singles.count;
     return store_once(f, f->row.items, f->row.count * sizeof(int16_t), CACHE_LINE, &made->row) &&
            store_once(f, f->singles.items, f->singles.count * sizeof(single_addition), sizeof(uint32_t),
-                      &made->singles) &&
+                      &made->further_singles) &&
            store_once(f, f->targets.items, f->targets.count * sizeof(uint32_t), sizeof(uint32_t),
                       &own.targets) &&
            join_bundle(f, own, &made->bundle);

@@ -9,6 +9,14 @@
 
 enum { LINE_BYTES = LANES * sizeof(int16_t), MOST_VECTORS = 6 };
 
+INLINE void add_single(char *rings, single_addition single)
+{
+    if (single.target & WATCHED_TARGET)
+        *(uint32_t *)(rings + single.target - WATCHED_TARGET) += (uint32_t)single.weight;
+    else
+        *(uint16_t *)(rings + single.target) += (uint16_t)single.weight;
+}
+
 /* Adds the single weights, and deals the rows out to their bundles. Returns how many bundles got some. */
 static inline size_t deal_spikes(const fusion *fused, fused_spikes spikes, char *rings)
 {
@@ -20,13 +28,10 @@ static inline size_t deal_spikes(const fusion *fused, fused_spikes spikes, char 
         spikes.rows[f.bundles[neuron.bundle].first_member + earlier] = neuron.row;
         spikes.bundles[used] = neuron.bundle;
         used += !earlier;
-        const single_addition *single = (const single_addition *)(f.store + neuron.singles);
-        for (const single_addition *end = single + neuron.single_count; single != end; single++) {
-            if (single->target & WATCHED_TARGET)
-                *(uint32_t *)(rings + single->target - WATCHED_TARGET) += (uint32_t)single->weight;
-            else
-                *(uint16_t *)(rings + single->target) += (uint16_t)single->weight;
-        }
+        if (neuron.first_single.weight)
+            add_single(rings, neuron.first_single);
+        for (uint32_t k = 0; k < neuron.further_count; k++)
+            add_single(rings, ((const single_addition *)(f.store + neuron.further_singles))[k]);
     }
     return used;
 }

@@ -31,8 +31,10 @@ typedef struct single_addition {
 
 typedef struct fused_neuron {
     uint32_t bundle;
-    uint32_t row, singles; /* bytes into the store */
-    uint32_t single_count;
+    uint32_t row; /* bytes into the store */
+    /* Most have one single weight, their soft reset, which is quicker to reach here. Or it is 0. */
+    single_addition first_single;
+    uint32_t further_singles, further_count; /* the first is bytes into the store */
 } fused_neuron;
 
 typedef struct fusion {

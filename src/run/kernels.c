@@ -1,6 +1,9 @@
 #include "run/kernels.h"
 
 #include <string.h>
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
 
 #include "base/numbers.h"
 #include "run/fused_kernel.h"
@@ -64,6 +67,38 @@ INLINE void deliver(const dendrites *cores, const message *messages, size_t coun
         deliver_one(cores, messages[i], step);
     }
 }
+
+static uint32_t *take_slots(uint32_t *spikes, const uint32_t *wanted, uint32_t groups, uint32_t first_slot,
+                            uint32_t *list)
+{
+    for (uint32_t g = 0; g < groups; g++) {
+        for (uint32_t left = spikes[g] & wanted[g]; left; left &= left - 1)
+            *list++ = first_slot + g * LANES + (uint32_t)__builtin_ctz(left);
+        spikes[g] &= ~wanted[g];
+    }
+    return list;
+}
+
+#ifdef __x86_64__
+__attribute__((target("avx512f,popcnt"))) static uint32_t *
+compress_slots(uint32_t *spikes, const uint32_t *wanted, uint32_t groups, uint32_t first_slot, uint32_t *list)
+{
+    enum { HALF = LANES / 2 };
+    __m512i slots = _mm512_add_epi32(_mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15),
+                                     _mm512_set1_epi32((int32_t)first_slot));
+    for (uint32_t g = 0; g < groups; g++) {
+        const uint32_t taken = spikes[g] & wanted[g];
+        spikes[g] ^= taken;
+        for (int shift = 0; shift < LANES; shift += HALF) {
+            const __mmask16 half = (__mmask16)(taken >> shift);
+            _mm512_storeu_si512(list, _mm512_mask_compress_epi32(slots, half, slots));
+            list += __builtin_popcount(half);
+            slots = _mm512_add_epi32(slots, _mm512_set1_epi32(HALF));
+        }
+    }
+    return list;
+}
+#endif
 
 /* value * kept / 4096, rounded towards 0. The product has 36 bits, so it is taken in two parts. */
 INLINE int32_t decay(int32_t value, int32_t kept)
@@ -135,7 +170,7 @@ INLINE void update_watched(lane_state *state, const lane_parameters *const *para
 }
 
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
-#define COMPILE_KERNELS(name, vector_bytes, attributes)                                                      \
+#define COMPILE_KERNELS(name, vector_bytes, slot_taker, attributes)                                          \
     attributes static void name##_deliver(const dendrites *cores, const message *messages, size_t count,     \
                                           uint32_t step)                                                     \
     {                                                                                                        \
@@ -153,13 +188,14 @@ INLINE void update_watched(lane_state *state, const lane_parameters *const *para
     {                                                                                                        \
         update_watched(state, parameters, input, groups, fired, wrapped);                                    \
     }                                                                                                        \
-    static const kernels name = {name##_deliver, name##_add_fused, name##_update, name##_update_watched}
+    static const kernels name = {name##_deliver, name##_add_fused, slot_taker, name##_update,                \
+                                 name##_update_watched}
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-COMPILE_KERNELS(portable, 16, );
+COMPILE_KERNELS(portable, 16, take_slots, );
 #ifdef __x86_64__
-COMPILE_KERNELS(avx2, 32, __attribute__((target("avx2"))));
-COMPILE_KERNELS(avx512, 64, __attribute__((target("avx512f,avx512bw,avx512vl"))));
+COMPILE_KERNELS(avx2, 32, take_slots, __attribute__((target("avx2"))));
+COMPILE_KERNELS(avx512, 64, compress_slots, __attribute__((target("avx512f,avx512bw,avx512vl"))));
 #endif
 
 const kernels *kernels_available(unsigned rank)

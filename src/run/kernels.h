@@ -9,6 +9,10 @@ typedef struct kernels {
     void (*deliver)(const dendrites *cores, const message *messages, size_t count, uint32_t step);
     /* Adds what these spikes bring. */
     void (*add_fused)(const fusion *fused, const fused_spikes *spikes, char *rings);
+    /* Moves the wanted spikes from the groups' masks to a list of slots, and gives its end. It may write up
+     * to LANES past that. */
+    uint32_t *(*take_slots)(uint32_t *spikes, const uint32_t *wanted, uint32_t groups, uint32_t first_slot,
+                            uint32_t *list);
     /* Takes groups of compartments through a step, empties their input, and gives each group's spike mask. */
     void (*update)(lane_state *state, const lane_parameters *const *parameters, uint16_t *input,
                    uint32_t groups, uint32_t *fired);

@@ -68,35 +68,12 @@ static void update_core(machine *chip, uint32_t index, uint32_t *fired)
                    wrapped[g]);
 }
 
-/* Lists a few more than there are, which spares a branch that is hard to predict. */
-static uint32_t *list_slots(uint64_t spikes, uint32_t first_slot, uint32_t *list)
-{
-    enum { BATCH = 8 };
-    do {
-        uint32_t listed = 0;
-        for (int i = 0; i < BATCH; i++, spikes &= spikes - 1) {
-            list[i] = first_slot + (uint32_t)__builtin_ctzll(spikes | 1ULL << 63);
-            listed += spikes != 0;
-        }
-        list += listed;
-    } while (spikes);
-    return list;
-}
-
 /* Takes the fused neurons' spikes out of the masks. */
 static void send_fused_spikes(machine *chip, const unit *self, uint32_t *fired, output *out)
 {
-    const uint32_t *fused = chip->fusion->fused + self->first_group;
-    uint32_t *first = chip->fused_spikes.slots + chip->fused_spikes.count, *end = first;
-    for (uint32_t g = 0; g < self->groups; g += 2) {
-        uint64_t spikes = 0;
-        for (uint32_t half = g; half < MIN(g + 2, self->groups); half++) {
-            spikes |= (uint64_t)(fired[half] & fused[half]) << (half - g) * LANES;
-            fired[half] &= ~fused[half];
-        }
-        if (spikes)
-            end = list_slots(spikes, (self->first_group + g) * LANES, end);
-    }
+    uint32_t *first = chip->fused_spikes.slots + chip->fused_spikes.count;
+    const uint32_t *end = chip->kernels->take_slots(fired, chip->fusion->fused + self->first_group,
+                                                    self->groups, self->first_group * LANES, first);
     chip->fused_spikes.count += (size_t)(end - first);
     for (const uint32_t *slot = first; slot < end; slot++)
         chip->spike_counts[*slot]++;

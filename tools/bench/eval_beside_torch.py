@@ -8,6 +8,7 @@ and h5py, as conda-forge's pytorch-cpu and h5py give them, and an otherwise idle
 """
 
 import argparse
+import importlib
 import json
 import resource
 import subprocess
@@ -81,6 +82,22 @@ def count_spikes(layers: Layers, batches: list[torch.Tensor]) -> torch.Tensor:
     return torch.cat(counts)
 
 
+def count_with_snntorch(layers: Layers, batches: list[torch.Tensor]) -> torch.Tensor:
+    """The same, with snnTorch's own neurons."""
+    leaky = importlib.import_module("snntorch").Leaky
+    counts = []
+    for batch in batches:
+        cells = [leaky(beta=BETA) for _ in layers]
+        voltages = [cell.reset_mem() for cell in cells]
+        total = torch.zeros(())
+        for spikes in batch:
+            for i, layer in enumerate(layers):
+                spikes, voltages[i] = cells[i](layer(spikes), voltages[i])
+            total = total + spikes
+        counts.append(total)
+    return torch.cat(counts)
+
+
 def processor_seconds() -> float:
     children = resource.getrusage(resource.RUSAGE_CHILDREN)
     return time.process_time() + children.ru_utime + children.ru_stime
@@ -104,14 +121,15 @@ def compare(name: str, samples: int, folder: Path, args: Any) -> None:
     call = [args.synpack, "eval", folder / "net.nir", folder / "data.npz", "--reset", "soft"]
     run = partial(subprocess.run, capture_output=True, check=True)
 
-    result, counts = json.loads(run([*call, "--json"]).stdout), count_spikes(layers, batched[0]).numpy()
+    peer = count_with_snntorch if args.snntorch else count_spikes
+    result, counts = json.loads(run([*call, "--json"]).stdout), peer(layers, batched[0]).numpy()
     if not np.abs(result["unrounded_outputs"] - counts).sum() < 0.01 * counts.sum():
         raise SystemExit(f"{name}: the two do not compute the same")
     neurons, spikes = (sum(layer[key] for layer in result["layers"]) for key in ("size", "spikes"))
     clock = processor_seconds if args.processor_time else time.perf_counter
     for threads in args.threads:
         torch.set_num_threads(threads)
-        theirs = min(least(partial(count_spikes, layers, batches), clock, args.runs) for batches in batched)
+        theirs = min(least(partial(peer, layers, batches), clock, args.runs) for batches in batched)
         threaded = [*call, "--threads", str(threads)]
         whole = least(partial(run, threaded), clock, args.runs)
         chip = least(partial(run, [*threaded, "--chip-only"]), clock, args.runs)
@@ -126,9 +144,11 @@ def main() -> None:
     parser.add_argument("--samples", type=int, nargs="+", default=[500, 2500])
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--processor-time", action="store_true", help="for one thread on a busy machine")
+    parser.add_argument("--snntorch", action="store_true", help="use its neurons, not a lean loop like them")
     args = parser.parse_args()
     torch.set_grad_enabled(False)
-    print("| network | samples | spiking | threads | PyTorch | `eval` | ratio | `--chip-only` | ratio |")
+    peer = "snnTorch" if args.snntorch else "PyTorch"
+    print(f"| network | samples | spiking | threads | {peer} | `eval` | ratio | `--chip-only` | ratio |")
     print("|---|--:|--:|--:|--:|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as scratch:
         for name, samples in product(networks(), args.samples):
