@@ -74,13 +74,18 @@ static void compare_layer(const task *t, uint32_t index, const outcome *outcomes
 {
     const population *pop = task_population(t, index);
     double on_chip = 0, in_floats = 0, difference = 0;
-    for (uint32_t n = 0; n < pop->size; n++) {
-        double a = index == t->output ? outcomes[ON_CHIP].sums[n] : outcomes[ON_CHIP].spikes[pop->first + n];
-        double b =
-            index == t->output ? outcomes[UNROUNDED].sums[n] : outcomes[UNROUNDED].spikes[pop->first + n];
-        on_chip += fabs(a);
-        in_floats += fabs(b);
-        difference += fabs(a - b);
+    const size_t summed = index == t->output ? pop->size : 0;
+    for (size_t n = 0; n < summed; n++) {
+        on_chip += fabs(outcomes[ON_CHIP].sums[n]);
+        in_floats += fabs(outcomes[UNROUNDED].sums[n]);
+        difference += fabs(outcomes[ON_CHIP].sums[n] - outcomes[UNROUNDED].sums[n]);
+    }
+    const float *a = outcomes[ON_CHIP].spikes + pop->first, *b = outcomes[UNROUNDED].spikes + pop->first;
+#pragma omp simd reduction(+ : on_chip, in_floats, difference)
+    for (size_t n = summed; n < pop->size; n++) {
+        on_chip += a[n];
+        in_floats += fabsf(b[n]);
+        difference += fabsf(a[n] - b[n]);
     }
     const double most = 0x1p40; /* which also stands for what is no number */
     totals->sizes[ON_CHIP] += llround(fmin(on_chip * PARTS_OF_A_SPIKE, most));

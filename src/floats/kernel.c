@@ -122,13 +122,20 @@ void float_kernel_prepare(float_map *map, pool *memory)
 VECTORISED static void sum_windows(const float_map *map, const float *dense, float *pooled)
 {
     const grid *given = &map->given.grid;
-    const size_t width = map->in.pixel_width;
-    memset(pooled, 0, layout_size(&map->in) * sizeof *pooled);
-    for (uint32_t y = 0; y < given->height; y++) {
-        float *sums = pooled + (size_t)(y / map->window_height) * map->in.grid.width * width;
-        for (uint32_t x = 0; x < given->width; sums += width)
-            for (uint32_t end = MIN(x + map->window_width, given->width); x < end; x++, dense += width)
-                add_scaled_panels(sums, 1, dense, width);
+    const size_t width = map->in.pixel_width, row = given->width * width;
+    const size_t height = map->window_height, across = map->window_width;
+    for (size_t top = 0; top < given->height; top += height) {
+        for (size_t left = 0; left < given->width; left += across) {
+            const size_t bottom = MIN(top + height, given->height), right = MIN(left + across, given->width);
+            for (size_t first = 0; first < width; first += PANEL, pooled += PANEL) {
+                typedef float panel __attribute__((vector_size(PANEL * sizeof(float)), aligned(sizeof(float))));
+                panel sum = {0};
+                for (size_t y = top; y < bottom; y++)
+                    for (size_t x = left; x < right; x++)
+                        sum += *(const panel *)(dense + y * row + x * width + first);
+                *(panel *)pooled = sum;
+            }
+        }
     }
 }
 
@@ -194,8 +201,9 @@ static void add_spans(const float_map *map, active_set active, const uint32_t *s
 static void add_rows(const float_map *map, active_set active, float *sums, uint32_t *starts)
 {
     const uint32_t pixels = map->in.grid.height * map->in.grid.width, pixel_width = map->in.pixel_width;
+    const uint64_t inverse = UINT64_MAX / pixel_width + 1; /* a product is several times quicker than a quotient */
     for (uint32_t i = 0; i < active.count; i++)
-        starts[active.sources[i] / pixel_width + 1] = i + 1;
+        starts[(size_t)((__uint128_t)inverse * active.sources[i] >> 64) + 1] = i + 1;
     for (uint32_t pixel = 1, before = 0; pixel <= pixels; pixel++)
         starts[pixel] = before = MAX(starts[pixel], before);
     const size_t width = whole_panels(map->out.grid.channels), row = width * map->out.grid.width;
