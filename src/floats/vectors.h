@@ -3,14 +3,7 @@
 
 #include "base/numbers.h"
 #include "base/pool.h"
-
-/* Compiles a static function for each instruction set. The build fuses no product with a sum, so all round
- * alike. */
-#ifdef __x86_64__
-#define VECTORISED __attribute__((target_clones("avx512f", "avx2", "default")))
-#else
-#define VECTORISED
-#endif
+#include "base/vectorised.h"
 
 enum { PANEL = 16 }; /* floats: one cache line, and the widest vector */
 

@@ -3,54 +3,77 @@
 #include "base/error.h"
 #include "base/job.h"
 #include "base/numbers.h"
+#include "base/vectorised.h"
 #include "chip/chip.h"
 #include "run/load.h"
 
-/* The magnitudes of the weights into each lane of a core. They stop growing once they are too large. */
-typedef struct weight_sums {
-    uint16_t excitatory[SPK_MAX_COMPARTMENTS + BLOCK_WIDTH], inhibitory[SPK_MAX_COMPARTMENTS + BLOCK_WIDTH];
-} weight_sums;
+/* The magnitudes of the weights into each lane of a core, by sign. They stop growing once they are too large.
+ */
+typedef uint16_t weight_sums[2][SPK_MAX_COMPARTMENTS + BLOCK_WIDTH];
+
+enum { TOO_LARGE = MAX_INPUT_SUM + 1 };
 
 typedef struct watch {
     const loader *load;
     weight_sums *sums; /* by core */
 } watch;
 
-static inline void add_weights(weight_sums *restrict sums, uint32_t lane, const int16_t *restrict weights,
-                               uint32_t count)
+static inline void add_block(uint16_t *restrict excitatory, uint16_t *restrict inhibitory,
+                             const int16_t *restrict weights)
 {
-    const uint16_t too_large = MAX_INPUT_SUM + 1;
-    uint16_t *excitatory = sums->excitatory + lane, *inhibitory = sums->inhibitory + lane;
 #pragma GCC unroll 1 /* unrolled, it would not be vectorised */
-    for (uint32_t i = 0; i < count; i++) {
+    for (uint32_t i = 0; i < BLOCK_WIDTH; i++) {
         int16_t positive = MAX(weights[i], 0);
-        excitatory[i] = (uint16_t)(MIN(excitatory[i], too_large) + positive);
-        inhibitory[i] = (uint16_t)(MIN(inhibitory[i], too_large) + positive - weights[i]);
+        excitatory[i] = (uint16_t)(MIN(excitatory[i], (uint16_t)TOO_LARGE) + positive);
+        inhibitory[i] = (uint16_t)(MIN(inhibitory[i], (uint16_t)TOO_LARGE) + positive - weights[i]);
     }
 }
 
-static void add_list(weight_sums *sums, const dendrites *core, message sent)
+static inline void add_list(weight_sums sums, const dendrites *core, message sent)
 {
     const uint32_t base = sent.target % (1U << BASE_BITS), lane_mask = (1U << core->row_bits) - 1;
     const list_head *head = (const list_head *)(core->lists + sent.list);
-    const weight_block *blocks = (const weight_block *)(head + 1);
-    const single_synapse *singles = (const single_synapse *)(blocks + head->blocks);
-    for (uint32_t i = 0; i < head->blocks; i++)
-        add_weights(sums, (blocks[i].offset + base) & lane_mask, blocks[i].weights, BLOCK_WIDTH);
-    for (uint32_t i = 0; i < head->singles; i++)
-        add_weights(sums, (singles[i].offset + base) & lane_mask, &singles[i].weight, 1);
+    const weight_block *block = (const weight_block *)(head + 1);
+    const single_synapse *single = (const single_synapse *)(block + head->blocks),
+                         *end = single + head->singles;
+    for (; (const void *)block != single; block++) {
+        const uint32_t lane = (block->offset + base) & lane_mask;
+        add_block(sums[0] + lane, sums[1] + lane, block->weights);
+    }
+    for (; single != end; single++) {
+        uint16_t *sum = &sums[single->weight < 0][(single->offset + base) & lane_mask];
+        *sum = (uint16_t)(MIN(*sum, TOO_LARGE) + abs(single->weight));
+    }
 }
 
-static void fire_unit(const watch *w, const unit *from, size_t target_shard)
+/* Messages are gathered first, so that their lists come from memory side by side. */
+VECTORISED static void fire_unit(const watch *w, const unit *from, size_t target_shard)
 {
+    enum { BATCH = 64 };
     const machine *chip = w->load->chip;
     const sender *neuron = chip->senders + (size_t)from->first_group * LANES;
-    for (const sender *end = neuron + (size_t)from->groups * LANES; neuron < end; neuron++) {
-        for (uint32_t i = 0; i < neuron->route_count; i++) {
-            const route *way = &from->routes[neuron->first_route + i];
-            uint32_t core = way->target >> BASE_BITS;
-            if (way->shard == target_shard)
-                add_list(&w->sums[core], &chip->dendrites[core], message_on(way, neuron->atom));
+    const sender *end = neuron + (size_t)from->groups * LANES;
+    for (uint32_t next = 0; neuron < end;) {
+        message sent[BATCH];
+        size_t count = 0;
+        while (count < BATCH && neuron < end) {
+            if (next == neuron->route_count) {
+                neuron++;
+                next = 0;
+                continue;
+            }
+            const route *way = &from->routes[neuron->first_route + next++];
+            if (way->shard != target_shard)
+                continue;
+            sent[count] = message_on(way, neuron->atom);
+            const char *list =
+                (const char *)(chip->dendrites[way->target >> BASE_BITS].lists + sent[count++].list);
+            __builtin_prefetch(list);
+            __builtin_prefetch(list + CACHE_LINE);
+        }
+        for (size_t i = 0; i < count; i++) {
+            const uint32_t core = sent[i].target >> BASE_BITS;
+            add_list(w->sums[core], &chip->dendrites[core], sent[i]);
         }
     }
 }
@@ -60,7 +83,7 @@ static bool core_can_wrap(const watch *w, uint32_t index)
     const spk_core *core = w->load->cores[index];
     for (uint32_t n = 0; n < core->neuron_count; n++) {
         uint32_t lane = core->neurons[n].compartment >> w->load->pair_bits[index];
-        int64_t sum = MAX(w->sums[index].excitatory[lane], w->sums[index].inhibitory[lane]);
+        int64_t sum = MAX(w->sums[index][0][lane], w->sums[index][1][lane]);
         /* Any bias, since the host may rewrite it. */
         if (sum > largest_safe_sum(core->profiles[core->neurons[n].profile].current_decay, -LOWEST_BIAS))
             return true;

@@ -168,6 +168,37 @@ def test_the_unrounded_network_is_the_chips_where_nothing_is_rounded(tmp_path, s
     assert [layer["deviation"] for layer in result["layers"]] == [0, 0]
 
 
+@pytest.mark.parametrize("seed", range(40))
+def test_wide_kernels_after_pools_are_the_chips_too(tmp_path, seed):
+    rng = np.random.default_rng(seed)
+    channels, sizes = [2, *rng.choice([3, 9, 16, 40, 70], 2).tolist()], [rng.integers(9, 14, 2)]
+    projections, first = [], bool(seed % 2)
+    for layer in 0, 1:
+        window, taps, stride = rng.integers(1, [[2 + 2 * layer], [4], [3]], (3, 2))
+        dilation = np.where(window == 1, rng.integers(1, 3, 2), 1)
+        padding = window * rng.integers(0, 2, 2) + (window * taps * dilation > sizes[-1]) * window * taps
+        groups = channels[layer] if seed % 8 == 7 and channels[layer] == channels[layer + 1] else 1
+        weights = rng.integers(-7, 9, (*taps, channels[layer] // groups, channels[layer + 1])) / 4
+        fields = {"stride": stride * window, "dilation": dilation, "padding": padding}
+        fields["weights"] = weights.repeat(window[0], 0).repeat(window[1], 1)
+        ends = {"from": "abc"[layer], "to": "abc"[layer + 1], "type": "conv", "groups": groups}
+        projections.append(ends | {key: value.tolist() for key, value in fields.items()})
+        sizes.append((sizes[-1] + 2 * padding - (taps * window - 1) * dilation - 1) // (stride * window) + 1)
+    populations = [
+        {"name": name, "shape": [c, *s.tolist()] if first else [*s.tolist(), c], "channels_first": first}
+        | ({"host": True} if name == "a" else {"neuron": {"threshold": 3, "reset": "soft"}})
+        for name, c, s in zip("abc", channels, sizes, strict=True)
+    ]
+    if seed % 3 == 0:
+        weights = rng.integers(-3, 5, (channels[2] * sizes[2].prod(), 5)) / 4
+        populations.append({"name": "d", "size": 5, "neuron": {"threshold": 9}})
+        projections.append({"from": "c", "to": "d", "type": "dense", "weights": weights.tolist()})
+    x = rng.random((2, 10, 2 * sizes[0].prod())) < [[[0.03]], [[0.5]]]
+    result = evaluate(network_file(tmp_path, populations, projections), x, "--quantise", "--weight-bits", 5)
+    assert result["outputs"].any() and result["outputs"].tolist() == result["unrounded_outputs"].tolist()
+    assert not any(layer["deviation"] for layer in result["layers"])
+
+
 def test_the_unrounded_network_has_the_files_own_weights(tmp_path):
     weights, pre, kernel = np.array([0.7, -0.62, 0.33, -0.2, 0.06, 0.07]), [2, 0, 1, 0, 2, 1], np.array(0.3)
     readout = {"name": "out", "shape": [1, 3, 1], "neuron": {"threshold": 0.35, "voltage_decay": 4096}}
@@ -190,8 +221,9 @@ def test_the_unrounded_network_has_the_files_own_weights(tmp_path):
     )
 
 
-def test_a_wrap_stops_an_evaluation_unless_it_is_wanted(tmp_path):
-    populations = [{"name": "in", "size": 300, "host": True}, {"name": "out", "size": 1}]
+@pytest.mark.parametrize("size", [1, 20, 70])
+def test_a_wrap_stops_an_evaluation_unless_it_is_wanted(tmp_path, size):
+    populations = [{"name": "in", "size": 300, "host": True}, {"name": "out", "size": size}]
     path = network_file(
         tmp_path, populations, [{"from": "in", "to": "out", "type": "dense", "weights": -127}]
     )
@@ -199,7 +231,7 @@ def test_a_wrap_stops_an_evaluation_unless_it_is_wanted(tmp_path):
     x[5:, 2] = 1
     assert "sample 5, step 3, neuron out[0]: its input wraps" in failure(path, x)
     result = evaluate(path, x, "--wrap")
-    assert (result["wraps"], result["predictions"]) == (4, [0] * 5 + [1] * 4)
+    assert (result["wraps"], result["outputs"].tolist()) == (4 * size, [[0] * size] * 5 + [[1] * size] * 4)
 
 
 @pytest.mark.parametrize("sign", [1, -1])
