@@ -251,7 +251,8 @@ START_TEST(matrices_and_kernels_are_fused_and_a_kernel_stays_shared)
     sketch_dense(&dense, inputs, sketch_flat(&dense, 2100));
     ck_assert_uint_gt(compare_fused(dense.network, (unsigned)_i), 59 * 2100);
     sketch_conv(&shared, sketch_grid(&shared, 12, 12, 4), 32, 3, 1);
-    ck_assert_uint_lt(compare_fused(shared.network, (unsigned)_i), 12 * 12 * 4 * 9 * 32 / 2); /* half a byte a synapse */
+    ck_assert_uint_lt(compare_fused(shared.network, (unsigned)_i),
+                      12 * 12 * 4 * 9 * 32 / 2); /* half a byte a synapse */
 }
 END_TEST
 

@@ -50,7 +50,7 @@ typedef struct spk_evaluation {
     uint32_t latency; /* the further steps that the chip takes */
     uint32_t cores;
     bool real_input; /* the host computed the first layer */
-    bool bursts; /* an unrounded neuron sent several spikes in a step, which the chip cannot */
+    bool bursts;     /* an unrounded neuron sent several spikes in a step, which the chip cannot */
     const char *output;
     uint32_t output_count;
     const uint32_t *labels; /* NULL without */

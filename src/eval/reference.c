@@ -156,7 +156,8 @@ static inline __attribute__((always_inline)) bool update_panels(const float_laye
         for (size_t k = 0; k < PANEL; k++) {
             const size_t n = first + k, p = own + k;
             float current = (plain ? input[n] : currents[n] * current_kept[p] + input[n]) + current_bias[p];
-            float voltage = voltages[n] * voltage_kept[p] + current + voltage_bias[p] - subtracted[p] * fired[n];
+            float voltage =
+                voltages[n] * voltage_kept[p] + current + voltage_bias[p] - subtracted[p] * fired[n];
             float free = plain ? 1 : (float)(holds[n] == 0);
             float spike = free * (float)isgreater(voltage, threshold[p]);
             voltages[n] = voltage * (float)isgreater(fabsf(voltage), TINY) * (free - spike * rules.resets);
@@ -180,7 +181,8 @@ static inline __attribute__((always_inline)) bool update_panels(const float_laye
 
 VECTORISED static bool update(const float_layer *layer, const float *input, step_rules rules)
 {
-    return layer->plain ? update_panels(layer, input, rules, true) : update_panels(layer, input, rules, false);
+    return layer->plain ? update_panels(layer, input, rules, true)
+                        : update_panels(layer, input, rules, false);
 }
 
 VECTORISED static void step_layer(const reference *r, const feed *f, uint32_t index, uint32_t step,
@@ -238,7 +240,8 @@ static void activate(const task *t, uint32_t index, float_layer *layer, outcome 
     const bool readout = population_is_readout(pop);
     for (uint32_t n = 0; n < pop->size; n++) {
         const uint32_t place = layer->places[n];
-        float value = layer->ring.rows[place] + layer->parameters[CURRENT_BIAS][place] + layer->parameters[VOLTAGE_BIAS][place];
+        float value = layer->ring.rows[place] + layer->parameters[CURRENT_BIAS][place] +
+                      layer->parameters[VOLTAGE_BIAS][place];
         if (!readout && pop->unrounded) {
             value = MAX(value, 0) / real_at(pop, pop->unrounded->unit, n);
             value = MIN(value, real_at(pop, pop->unrounded->ceiling, n));

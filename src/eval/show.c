@@ -62,10 +62,10 @@ static json_t *totals_json(const spk_evaluation *e)
     json_t *object =
         json_pack("{ss sI sI sI sI ss sb sb sI s{sf sf sf sf} so ss*}", "answer", answer(e).text, "samples",
                   (json_int_t)e->samples, "steps", (json_int_t)e->steps, "latency", (json_int_t)e->latency,
-                  "cores", (json_int_t)e->cores, "output", e->output, "real_input", e->real_input, "bursts", e->bursts, "wraps",
-                  (json_int_t)e->wraps, "per_sample", "spikes", e->spikes, "synaptic_operations",
-                  e->synaptic_operations, "energy_pj", e->energy_pj, "time_ns", e->time_ns, "layers", layers,
-                  "worst_layer", e->worst_layer ? e->worst_layer->name : NULL);
+                  "cores", (json_int_t)e->cores, "output", e->output, "real_input", e->real_input, "bursts",
+                  e->bursts, "wraps", (json_int_t)e->wraps, "per_sample", "spikes", e->spikes,
+                  "synaptic_operations", e->synaptic_operations, "energy_pj", e->energy_pj, "time_ns",
+                  e->time_ns, "layers", layers, "worst_layer", e->worst_layer ? e->worst_layer->name : NULL);
     object = put_real(object, "accuracy", e->chip.accuracy);
     return put_real(put_real(object, "unrounded_accuracy", e->unrounded.accuracy), "agreement", e->agreement);
 }
@@ -113,8 +113,10 @@ bool spk_evaluation_show(const spk_evaluation *evaluation, unsigned style, spk_s
     if (evaluation->wraps)
         write_line(&out, phrase_of("Something overflowed %s.", counted(evaluation->wraps, "time").text));
     if (evaluation->bursts)
-        write_line(&out, phrase_of("Unrounded neurons sent several spikes in a step, as their framework's do by "
-                                   "default, and the chip's cannot. If they were trained not to, give --single-spikes."));
+        write_line(
+            &out,
+            phrase_of("Unrounded neurons sent several spikes in a step, as their framework's do by "
+                      "default, and the chip's cannot. If they were trained not to, give --single-spikes."));
     if (!brief)
         write_details(&out, evaluation);
     return writer_finish(&out, err);

@@ -17,18 +17,18 @@ typedef struct task {
     uint32_t input, output; /* populations */
     uint32_t *depths;       /* by population */
     uint32_t output_count;
-    bool own_output;     /* the trainer's, to which its delays and groups belong */
-    bool real_input;     /* or else spikes */
-    bool direct_input;   /* into the input population's own current */
-    float gain, offset;  /* from the data's values to the input's */
-    bool compared;       /* with the unrounded network */
-    bool bursts; /* whose neurons send a spike for each threshold that their voltage holds */
+    bool own_output;       /* the trainer's, to which its delays and groups belong */
+    bool real_input;       /* or else spikes */
+    bool direct_input;     /* into the input population's own current */
+    float gain, offset;    /* from the data's values to the input's */
+    bool compared;         /* with the unrounded network */
+    bool bursts;           /* whose neurons send a spike for each threshold that their voltage holds */
     float_layout *layouts; /* by population */
-    float_map *maps;     /* by projection; with weights only if something needs them */
-    uint32_t *outgoing;  /* the projections that have such weights, in the order of their sources */
-    uint32_t *first_out; /* by population, and one more: places in `outgoing` */
-    uint32_t largest;    /* of the layouts' sizes */
-    size_t scratch_size; /* that the maps need */
+    float_map *maps;       /* by projection; with weights only if something needs them */
+    uint32_t *outgoing;    /* the projections that have such weights, in the order of their sources */
+    uint32_t *first_out;   /* by population, and one more: places in `outgoing` */
+    uint32_t largest;      /* of the layouts' sizes */
+    size_t scratch_size;   /* that the maps need */
 } task;
 
 /* The task starts as zeros. The caller frees its memory. */

@@ -46,5 +46,6 @@ active_set find_active(const float *dense, uint32_t count, uint32_t *sources, fl
         found = list_panels(dense, done, sources, amounts);
     }
 #endif
-    return (active_set){sources, amounts, found + list_from(done, dense, count, sources + found, amounts + found)};
+    return (active_set){sources, amounts,
+                        found + list_from(done, dense, count, sources + found, amounts + found)};
 }

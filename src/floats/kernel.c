@@ -128,7 +128,8 @@ VECTORISED static void sum_windows(const float_map *map, const float *dense, flo
         for (size_t left = 0; left < given->width; left += across) {
             const size_t bottom = MIN(top + height, given->height), right = MIN(left + across, given->width);
             for (size_t first = 0; first < width; first += PANEL, pooled += PANEL) {
-                typedef float panel __attribute__((vector_size(PANEL * sizeof(float)), aligned(sizeof(float))));
+                typedef float panel
+                    __attribute__((vector_size(PANEL * sizeof(float)), aligned(sizeof(float))));
                 panel sum = {0};
                 for (size_t y = top; y < bottom; y++)
                     for (size_t x = left; x < right; x++)
@@ -201,7 +202,8 @@ static void add_spans(const float_map *map, active_set active, const uint32_t *s
 static void add_rows(const float_map *map, active_set active, float *sums, uint32_t *starts)
 {
     const uint32_t pixels = map->in.grid.height * map->in.grid.width, pixel_width = map->in.pixel_width;
-    const uint64_t inverse = UINT64_MAX / pixel_width + 1; /* a product is several times quicker than a quotient */
+    const uint64_t inverse =
+        UINT64_MAX / pixel_width + 1; /* a product is several times quicker than a quotient */
     for (uint32_t i = 0; i < active.count; i++)
         starts[(size_t)((__uint128_t)inverse * active.sources[i] >> 64) + 1] = i + 1;
     for (uint32_t pixel = 1, before = 0; pixel <= pixels; pixel++)

@@ -5,8 +5,8 @@
 #include "floats/vectors.h"
 #include "network/grid.h"
 
-/* With a pixel_width of 0 they have their own order. Otherwise each pixel has so many places, for its channels
- * in whole panels, which lets a kernel add straight into the array. */
+/* With a pixel_width of 0 they have their own order. Otherwise each pixel has so many places, for its
+ * channels in whole panels, which lets a kernel add straight into the array. */
 typedef struct float_layout {
     grid grid;
     uint32_t pixel_width;
@@ -21,7 +21,8 @@ static inline uint32_t layout_size(const float_layout *l)
 
 static inline uint32_t layout_place(const float_layout *l, uint32_t neuron)
 {
-    return l->pixel_width ? grid_pixel(&l->grid, neuron) * l->pixel_width + grid_channel(&l->grid, neuron) : neuron;
+    return l->pixel_width ? grid_pixel(&l->grid, neuron) * l->pixel_width + grid_channel(&l->grid, neuron)
+                          : neuron;
 }
 
 static inline uint32_t layout_neuron(const float_layout *l, uint32_t place)

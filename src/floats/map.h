@@ -46,14 +46,14 @@ static inline bool float_map_pools(const float_map *map)
 /* The population's own order. */
 float_layout float_layout_of(const population *pop);
 
-/* These two leave a lack of memory for the pool to show. NULL weights mean those before rounding. layouts is by
- * population, or NULL for their own orders. */
+/* These two leave a lack of memory for the pool to show. NULL weights mean those before rounding. layouts is
+ * by population, or NULL for their own orders. */
 void float_map_prepare(float_map *map, pool *memory);
 float_map float_map_of(const spk_network *network, const projection *proj, const float *weights,
                        const float_layout *layouts, pool *memory);
 
-/* Lists the sources in an array of the layout `given`, as the map numbers them. Without a pixel_width, that is
- * what find_active does. The other arrays are as long as the first. */
+/* Lists the sources in an array of the layout `given`, as the map numbers them. Without a pixel_width, that
+ * is what find_active does. The other arrays are as long as the first. */
 active_set float_map_find_sources(const float_map *map, const float *dense, uint32_t *sources, float *amounts,
                                   float *pooled);
 

@@ -7,7 +7,11 @@
 
 #define INLINE static inline __attribute__((always_inline))
 
-enum { LINE_BYTES = LANES * sizeof(int16_t), MOST_VECTORS = 6 };
+enum {
+    LINE_BYTES = LANES * sizeof(int16_t),
+    MOST_VECTORS = 6,
+    SPIKES_AHEAD = 12 /* about one trip to memory */
+};
 
 INLINE void add_single(char *rings, single_addition single)
 {
@@ -23,6 +27,12 @@ static inline size_t deal_spikes(const fusion *fused, fused_spikes spikes, char 
     const fusion f = *fused;
     size_t used = 0;
     for (size_t i = 0; i < spikes.count; i++) {
+        if (i + 2 * SPIKES_AHEAD < spikes.count) {
+            __builtin_prefetch(&f.neurons[spikes.slots[i + 2 * SPIKES_AHEAD]]);
+            const char *coming = f.store + f.neurons[spikes.slots[i + SPIKES_AHEAD]].further_singles;
+            __builtin_prefetch(coming);
+            __builtin_prefetch(coming + CACHE_LINE);
+        }
         const fused_neuron neuron = f.neurons[spikes.slots[i]];
         const uint32_t earlier = spikes.row_counts[neuron.bundle]++;
         spikes.rows[f.bundles[neuron.bundle].first_member + earlier] = neuron.row;

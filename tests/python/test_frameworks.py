@@ -180,7 +180,10 @@ def test_a_voltage_that_just_reaches_the_threshold_fires_if_the_trainers_did(tmp
 
 @pytest.mark.parametrize(("reset", "on_chip"), [("soft", 3), ("hard", 2)])
 def test_an_evaluation_shows_what_the_chips_single_spikes_cost(tmp_path, reset, on_chip):
-    path, options = chain(tmp_path, (1,), linear(np.array([[2.75]]))), ("--framework", "sinabs", "--reset", reset)
+    path, options = (
+        chain(tmp_path, (1,), linear(np.array([[2.75]]))),
+        ("--framework", "sinabs", "--reset", reset),
+    )
     x = np.zeros((1, 12, 1))
     x[0, [0, 11]] = 1
     result = evaluate(path, x, *options)

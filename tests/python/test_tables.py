@@ -258,7 +258,11 @@ def test_rows_that_are_longer_than_a_piece_of_the_file():
         ("a,b,1", "--weight-bits 4", "--weight-bits needs --quantise"),
         ("a,b,1", "--population-bits neurons=4", "--population-bits needs --quantise"),
         ("a,b,1", "--decays 4", "--decays needs --quantise"),
-        ("a,b,1", "--quantise --neuron voltage_decay=0.1", "voltage_decay is at most 0.1, and would become 0"),
+        (
+            "a,b,1",
+            "--quantise --neuron voltage_decay=0.1",
+            "voltage_decay is at most 0.1, and would become 0",
+        ),
         (WORM, "--columns 'source=Neuron 1,target=Neuron 2,weight=Nbr'", '"Type"'),
         (WORM, "--columns source=1,target=2,weight=Nmbr --header yes", 'did you mean "Nbr"?'),
         ("a,b,1", "--columns weight=7", "there are 3"),

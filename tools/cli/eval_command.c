@@ -20,7 +20,7 @@ static spk_evaluation *evaluate(const call *args, const spk_network *network, co
                                 .output = argument_text(args, "output"),
                                 .wrap = argument_given(args, "wrap"),
                                 .chip_only = argument_given(args, "chip-only"),
-.single_spikes = argument_given(args, "single-spikes")};
+                                .single_spikes = argument_given(args, "single-spikes")};
     spk_evaluation *evaluation = NULL;
     if (!path || (image && spk_image_verify(image, network, call_job(args), err))) {
         evaluation = spk_network_evaluate(network, image, data, &options, call_job(args), err);

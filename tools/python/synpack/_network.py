@@ -195,7 +195,9 @@ class Network:
         x is [samples, steps, input shape...], or [samples, input shape...] for values held for `steps`.
         """
         name = None if output is None else _values.text(output)
-        options = _c.eval_options(_values.count_or_default("steps", steps), name, wrap, chip_only, single_spikes)
+        options = _c.eval_options(
+            _values.count_or_default("steps", steps), name, wrap, chip_only, single_spikes
+        )
         with data(x, y) as given, job(threads, progress) as work:
             mapped = image._handle if image else None
             return Evaluation(call("spk_network_evaluate", self._handle, mapped, given, options, work))
