@@ -157,7 +157,7 @@ static bool fuse_neuron(fuser *f, const sender *neuron, const route *routes, fus
     for (uint32_t i = 0; i < neuron->route_count; i++)
         if (!add_message(f, message_on(&routes[neuron->first_route + i], neuron->atom)))
             return false;
-    int16_t lowest = -1, highest = 0;
+    int16_t lowest = 0, highest = 1;
     for (size_t i = 0; i < f->row.count; i++) {
         lowest = MIN(lowest, f->row.items[i]);
         highest = MAX(highest, f->row.items[i]);

@@ -192,7 +192,8 @@ activity = struct(
     per_step=traffic, wraps=u64)
 
 data = struct("spk_data", x=array, y=array)
-eval_options = struct("spk_eval_options", steps=u32, output=text, **each(bool_, "wrap chip_only single_spikes"))
+eval_options = struct(
+    "spk_eval_options", steps=u32, output=text, **each(bool_, "wrap chip_only single_spikes"))
 eval_layer = struct("spk_eval_layer", name=text, size=u32, spikes=f64, deviation=f64)
 answers = struct("spk_answers", outputs=POINTER(f64), predictions=POINTER(u32), accuracy=f64)
 evaluation = struct(
