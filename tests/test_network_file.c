@@ -231,7 +231,7 @@ START_TEST(a_file_may_be_gzipped_or_marked_or_named_anything)
 }
 END_TEST
 
-START_TEST(options_without_effect_are_noted)
+START_TEST(options_without_effect_are_noted_or_refused)
 {
     char notes[NOTES_SIZE];
     spk_read_options options = noting_into(notes);
@@ -240,6 +240,10 @@ START_TEST(options_without_effect_are_noted)
     options.dt = 1;
     spk_network_free(must_read(SOURCE_DIR "/data/ring.json", &options));
     ck_assert(strstr(notes, "--dt"));
+    spk_error refusal;
+    options.weight_bits = 4;
+    ck_assert_ptr_null(spk_network_read(SOURCE_DIR "/data/ring.json", &options, NULL, &refusal));
+    ck_assert(strstr(refusal.message, "--weight-bits needs --quantise"));
 }
 END_TEST
 
@@ -352,7 +356,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_faulty_projection_is_refused_with_the_place);
     tcase_add_test(tests, conveniences_mean_their_plain_forms);
     tcase_add_test(tests, a_file_may_be_gzipped_or_marked_or_named_anything);
-    tcase_add_test(tests, options_without_effect_are_noted);
+    tcase_add_test(tests, options_without_effect_are_noted_or_refused);
     tcase_add_test(tests, a_hosts_bias_is_not_dropped_silently);
     tcase_add_test(tests, quantising_keeps_weights_in_proportion_to_the_threshold);
     tcase_add_test(tests, an_array_file_that_shrinks_while_it_is_read_is_an_error);

@@ -209,8 +209,9 @@ spk_network *model_build(importer *im, model *m)
     specs all = {0};
     bool quantised = model_is_quantised(im, m);
     spk_network *network = spk_network_create(m->name, im->err);
-    bool built = network && model_align(im, m) && describe(im, m, &all) &&
-                 (!quantised || quantise(im, m, &all)) && add_specs(network, &all, im->err) &&
+    bool built = network && (quantised || check_rounding_options(im->options, im->err)) &&
+                 model_align(im, m) && describe(im, m, &all) && (!quantised || quantise(im, m, &all)) &&
+                 add_specs(network, &all, im->err) &&
                  (!quantised || network_keep_record(network, &all.record, all.projections.items, im->err)) &&
                  remember_training(network, m, im->err) && (!m->clocked || add_auxiliaries(im, m, network));
     if (built && quantised)

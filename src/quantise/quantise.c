@@ -216,3 +216,13 @@ bool quantise_specs(spk_population_spec *populations, size_t population_count,
     pool_free(&q.scratch);
     return done;
 }
+
+bool check_rounding_options(const spk_read_options *options, spk_error *err)
+{
+    const char *given = options->weight_bits             ? "--weight-bits"
+                        : options->population_bits_count ? "--population-bits"
+                        : options->decays                ? "--decays"
+                                                         : NULL;
+    return !given || options->quantise ||
+           fail_input(err, "%s needs --quantise: without it, this network's numbers are kept exactly", given);
+}

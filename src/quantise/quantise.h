@@ -19,4 +19,7 @@ bool quantise_specs(spk_population_spec *populations, size_t population_count,
 /* Notes each population whose input or current could wrap, unless that was done. options may be NULL. */
 bool note_wrapping_sums(spk_network *network, const spk_read_options *options, spk_error *err);
 
+/* For a network that is quantised only on request: refuses options that say how, without that request. */
+bool check_rounding_options(const spk_read_options *options, spk_error *err);
+
 #endif

@@ -31,16 +31,6 @@ static void *copy_specs(pool *memory, const void *specs, size_t count, size_t si
     return copy && count ? memcpy(copy, specs, count * size) : copy;
 }
 
-static bool check_rounding_options(const spk_read_options *options, spk_error *err)
-{
-    const char *given = options->weight_bits             ? "--weight-bits"
-                        : options->population_bits_count ? "--population-bits"
-                        : options->decays                ? "--decays"
-                                                         : NULL;
-    return !given || options->quantise ||
-           fail_input(err, "%s needs --quantise: without it, this network's numbers are kept exactly", given);
-}
-
 spk_network *spk_network_build(const char *name, const spk_population_spec *populations,
                                size_t population_count, const spk_projection_spec *projections,
                                size_t projection_count, const spk_read_options *options, spk_error *err)

@@ -79,7 +79,7 @@ static spk_network *read_input(input *in, const char *path, const spk_read_optio
                   format == ZIP ? "a zip archive" : "HDF5");
     } else if (format == HDF5 || format == ZIP) {
         return (format == ZIP ? import_zip : import_hdf5)(path, options, job, err);
-    } else {
+    } else if (check_rounding_options(options, err)) {
         if (options->dt != 0 && format == JSON)
             note(options, "the time step (--dt) has no effect: this file counts in steps");
         note_idle_import_options(options);

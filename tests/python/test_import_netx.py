@@ -174,6 +174,7 @@ def test_fractions_are_rounded_only_when_asked(tmp_path: Path) -> None:
     path = netx(tmp_path, dense(np.array([[20.5, -41]])))
     assert '"input" to "layer0": weights[0][0]: 20.5' in refusal(path)
     Imported(path, "--quantise").check("input", "layer0", np.array([[20.5], [-41]]) / 80)
+    assert "--weight-bits needs --quantise" in refusal(path, "--weight-bits", "4")
     assert "--reset soft does not apply" in refusal(path, "--reset", "soft")
 
 
