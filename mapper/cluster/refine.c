@@ -186,7 +186,8 @@ static bool run_round(refinement *work, double *gain, const spk_job *job, spk_er
     return true;
 }
 
-/* The gain that makes another round worth its time, which grows with the parts that a net touches. */
+/* The gain that makes another round worth its time, which grows with the parts that a net touches, and with
+ * its pins where those are many. */
 static double worthwhile_gain(const refinement *work)
 {
     double nets = 1, touches = 0;
@@ -194,8 +195,9 @@ static double worthwhile_gain(const refinement *work)
         nets += work->table.lists[net].count > 0;
         touches += work->table.lists[net].count;
     }
-    const double least_share = 3e-4;
-    return least_share * touches * touches / nets;
+    const double least_share = 3e-4, many_pins = 64;
+    double pins = work->known->first_net[work->state->count];
+    return least_share * touches * touches / nets * MAX(1, pins / nets / many_pins);
 }
 
 static bool run_rounds(refinement *work, const spk_job *job, spk_error *err)

@@ -12,6 +12,7 @@
 
 /* Cuts of a small graph are cheap and differ much, so it gets more of them. Pairs suit two threads. */
 enum { FEWEST_TRIES = 2, MOST_TRIES = 12, SHARED_PAIRS = 26, MENDINGS = 2, PRICE_ROUNDS = 3 };
+enum { EDGES_PER_CHIP = SPK_CORES_PER_CHIP * SPK_CORES_PER_CHIP };
 enum { LEAST_EFFORT = 300000, EFFORT_PER_CORE = 300, MENDING_EFFORT = 12 };
 
 typedef struct attempt {
@@ -208,10 +209,11 @@ bool cut_into_chips(const core_graph *cores, const weighted_graph *traffic, uint
                     const spk_job *job, spk_error *err)
 {
     pool memory = {0};
+    uint32_t size = MAX(chips, cores->edge_start[cores->core_count] / EDGES_PER_CHIP);
     cutting work = {.cores = cores,
                     .traffic = traffic,
                     .chips = chips,
-                    .try_count = MAX(FEWEST_TRIES, MIN(2 * (SHARED_PAIRS / chips), MOST_TRIES)),
+                    .try_count = MAX(FEWEST_TRIES, MIN(2 * (SHARED_PAIRS / size), MOST_TRIES)),
                     .effort = LEAST_EFFORT + EFFORT_PER_CORE * (uint64_t)cores->core_count,
                     .unmended = {.chip = POOL_NEW(&memory, uint32_t, cores->core_count)},
                     .best = {.missing_slots = UINT64_MAX}};

@@ -103,8 +103,11 @@ bool bracket_narrow(bracket *known, loose_cut *loose, const plan *tried, const f
     uint32_t doubt =
         (uint32_t)(cores * (loose->mode == CUT_IN_ORDER ? PRECISION : CLUSTERED_PRECISION) + 0.5);
     bool closed = known->too_few && known->plenty < UINT32_MAX;
-    bool settled = (found->fits && !uneven && (wanted + doubt >= cores || known->only_rises)) ||
-                   (closed && known->plenty <= known->too_few + 1 + doubt) ||
+    bool relief_is_cheaper = found->fits && uneven && found->expected_cores <= wanted;
+    bool near_enough = loose->mode == CUT_ROUGHLY && wanted <= cores + doubt && wanted + doubt >= cores;
+    bool settled = near_enough ||
+                   (found->fits && !uneven && (wanted + doubt >= cores || known->only_rises)) ||
+                   relief_is_cheaper || (closed && known->plenty <= known->too_few + 1 + doubt) ||
                    known->cuts_since_fit == PATIENCE || known->cuts == MOST_CUTS || stuck;
     if (change_mode(known, loose, wanted, settled))
         return false;
