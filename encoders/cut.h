@@ -12,9 +12,9 @@ enum { COST_PER_BIT = 128 };
 typedef struct palette palette;
 
 /* For strands of up to `longest` synapses, below `compartments`. Each format's offset is below its stride.
- * NULL if memory runs out. */
+ * A filler costs `filler_surcharge` bits more than it takes. NULL if memory runs out. */
 palette *palette_create(const spk_format *formats, size_t count, size_t longest, unsigned compartments,
-                        pool *owner);
+                        unsigned filler_surcharge, pool *owner);
 
 /* Writes at most one entry for each synapse, and returns their number: 0 if the formats cannot hold the
  * strand. */

@@ -52,7 +52,7 @@ static void set_limits(format_lanes *limits, size_t lane, const spk_format *form
     limits->start_cost[lane] = (int16_t)(entry_bits(format, 1) * COST_PER_BIT);
 }
 
-static void set_extensions(palette *p, size_t half, unsigned compartments)
+static void set_extensions(palette *p, size_t half, unsigned compartments, unsigned filler_surcharge)
 {
     lanes per_stride = p->limits[half].per_stride, per_reach = {0}, bits = {0}, dense = {0};
     for (size_t lane = 0; lane < LANE_COUNT && half * LANE_COUNT + lane < p->count; lane++) {
@@ -66,15 +66,17 @@ static void set_extensions(palette *p, size_t half, unsigned compartments)
     for (unsigned gap = 1; gap < compartments; gap++) {
         lanes fillers = lanes_divide(lanes_divide(lanes_of((int)gap - 1), per_stride), per_reach);
         fillers = lanes_min(fillers, lanes_of(SPK_MAX_ENTRY_SYNAPSES));
-        lanes cost =
-            lanes_min((fillers + 1) * bits, lanes_of(NEVER / COST_PER_BIT + 1)) * COST_PER_BIT + fillers;
+        lanes cost = lanes_min((fillers + 1) * bits + fillers * lanes_of((int)filler_surcharge),
+                               lanes_of(NEVER / COST_PER_BIT + 1)) *
+                         COST_PER_BIT +
+                     fillers;
         p->extension[gap].cost[half] = lanes_min(cost, lanes_of(NEVER));
         p->extension[gap].size[half] = fillers * ROW + ROW + 1;
     }
 }
 
 palette *palette_create(const spk_format *formats, size_t count, size_t longest, unsigned compartments,
-                        pool *owner)
+                        unsigned filler_surcharge, pool *owner)
 {
     palette *p = POOL_NEW(owner, palette, 1);
     if (!p)
@@ -90,7 +92,7 @@ palette *palette_create(const spk_format *formats, size_t count, size_t longest,
         set_limits(&p->limits[i / LANE_COUNT], i % LANE_COUNT, &formats[i]);
     }
     for (size_t half = 0; half < HALVES; half++)
-        set_extensions(p, half, compartments);
+        set_extensions(p, half, compartments, filler_surcharge);
     return p;
 }
 

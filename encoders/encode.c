@@ -160,7 +160,8 @@ spk_list *spk_lists_encode(const spk_list_spec *specs, size_t count, spk_encoder
         return NULL;
     pool scratch = {0};
     owned_lists *out = lists_create(count);
-    bool done = encode_together(specs, count, (encoder_choice){encoder, max_formats, 0}, &scratch, out, err);
+    bool done = encode_together(
+        specs, count, (encoder_choice){.encoder = encoder, .max_formats = max_formats}, &scratch, out, err);
     pool_free(&scratch);
     return lists_finish(out, done);
 }

@@ -37,7 +37,8 @@ typedef struct packed_lists {
 typedef struct encoder_choice {
     spk_encoder encoder;
     uint32_t max_formats;
-    uint32_t draw; /* each number gives the optimal encoder another sample to choose formats on */
+    uint32_t draw;        /* each number gives the optimal encoder another sample to choose formats on */
+    bool spares_synapses; /* it spends words to store fewer patches and fillers, which take time */
 } encoder_choice;
 
 /* Chooses formats for these lists, and packs each one. The arrays of `packed` belong to `owner`. Fails

@@ -19,7 +19,8 @@ enum {
     IDLE_SHARE = 64,
     /* Of one entry of up to so many synapses, another plan seldom saves more than one part in so many. */
     FEW_SYNAPSES = 8,
-    LIKELY_SAVING = 8
+    LIKELY_SAVING = 8,
+    SPARED_FILLER_BITS = 8 /* what is spent to save one */
 };
 
 /* What a plan took in this core, beside what it was estimated to take with ideal formats. */
@@ -112,8 +113,9 @@ static bool encode_core(const survey *core, unsigned max_formats, pool *scratch,
     search *s = &c.search;
     if (!choose_formats(core, max_formats, scratch, &c.chosen))
         return false;
-    palette *formats = palette_create(c.chosen.formats, c.chosen.format_count,
-                                      (size_t)core->longest * MAX_REPEATS, core->compartments, scratch);
+    palette *formats =
+        palette_create(c.chosen.formats, c.chosen.format_count, (size_t)core->longest * MAX_REPEATS,
+                       core->compartments, core->spares_synapses ? SPARED_FILLER_BITS : 0, scratch);
     if (!formats || !search_start(s, formats, core->longest, scratch))
         return false;
     for (size_t i = 0; i < core->count; i++) {
@@ -136,6 +138,7 @@ bool optimal_encode_core(const synapse_list *lists, size_t count, encoder_choice
     bool done = survey_lists(lists, count, &scratch, &core) || fail_memory(err);
     unsigned max_formats = choice.max_formats;
     core.draw = choice.draw;
+    core.spares_synapses = choice.spares_synapses;
     if (done && core.resort.count > max_formats)
         done = fail_as(err, SPK_NO_FIT, "these weights need %u synapse formats, but the limit is %u",
                        core.resort.count, max_formats);

@@ -15,6 +15,7 @@ typedef struct survey {
      * seldom has the one list in hundreds that needs it, and that sets the length of all. */
     spk_format staple;
     uint32_t draw; /* the seed of the sample */
+    bool spares_synapses;
 } survey;
 
 /* False if memory runs out. */

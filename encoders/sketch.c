@@ -91,6 +91,19 @@ static bool sketch_plan(sketcher *s, synapse_list list, plan how)
     return VEC_PUSH(s->scratch, &s->out->drafts, next);
 }
 
+/* Those without patches that hold the list. */
+static size_t guess_whole_plans(census *counts, unsigned stride, guess *guesses)
+{
+    size_t count = 0;
+    for (int by_sign = 0; by_sign < 2; by_sign++) {
+        guess next = {.plan = plain_plan(stride)};
+        next.plan.by_sign = by_sign;
+        if ((next.bits = estimate_plan(counts, next.plan)) < HOPELESS)
+            count = keep_guess(guesses, count, DRAFTS_PER_STRIDE, next);
+    }
+    return count;
+}
+
 /* Drafts the best plan of each stride, since formats may run short for any but 1, and the close seconds. */
 static bool sketch_list(sketcher *s, synapse_list list)
 {
@@ -101,7 +114,8 @@ static bool sketch_list(sketcher *s, synapse_list list)
         if (list.stride % stride)
             continue;
         guess guesses[DRAFTS_PER_STRIDE];
-        size_t count = guess_plans(&counts, stride, guesses, COUNT_OF(guesses));
+        size_t count = s->core->spares_synapses ? guess_whole_plans(&counts, stride, guesses) : 0;
+        count = count ? count : guess_plans(&counts, stride, guesses, COUNT_OF(guesses));
         best = MIN(best, guesses[0].bits);
         for (size_t i = 0; i < count && (!i || guesses[i].bits <= best + best / CLOSE_ENOUGH); i++)
             if (!sketch_plan(s, list, guesses[i].plan))

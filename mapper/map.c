@@ -2,13 +2,16 @@
 #include <synpack/map.h>
 
 #include "base/error.h"
+#include "image/build.h"
 #include "mapper/build/emit.h"
 #include "mapper/model/bound.h"
 #include "mapper/plan/explain.h"
+#include "mapper/plan/pace.h"
 
 /* The last gaps take tiny pieces, which make each core different and multiply the axons. So one core in so
  * many is left to them, unless that would start another chip. */
 enum { SEARCH_PRECISION = 160 };
+enum { MOST_TRIES = 3 };
 
 static bool check_options(spk_map_options *options, spk_error *err)
 {
@@ -40,43 +43,80 @@ static spk_image *emit(mapping *made, core_bound bound, spk_error *err)
     const plan *of = made->of;
     bool full = of->cores.count == bound.cores && bound.resource == SPK_COMPARTMENTS;
     mapping_facts facts = {of->shared->wires->synapse_count, bound.cores, bound.resource,
-                           full ? (binding_cause){0} : plan_binding(of, &made->memory)};
+                           full || plan_is_paced(of) ? (binding_cause){0} : plan_binding(of, &made->memory)};
     return made->memory.failed ? (void)fail_memory(err), NULL : emit_image(made, &facts, err);
 }
 
-static spk_image *plan_and_build(const planner *shared, const spk_map_options *options, core_bound bound,
-                                 uint32_t enough, spk_error *err)
+typedef struct request {
+    const planner *shared;
+    const spk_map_options *options;
+    core_bound bound;
+    uint32_t budget;
+    uint32_t excess; /* of the last plan that was built, over the budget */
+} request;
+
+typedef bool plan_searcher(plan_search *made, const planner *shared, uint32_t cores, spk_error *err);
+
+static bool check_budget(request *asked, const plan *built, spk_error *err)
+{
+    asked->excess = (uint32_t)(built->cores.count - MIN(built->cores.count, asked->budget));
+    return !asked->excess || explain_budget(built, asked->options, asked->budget, err);
+}
+
+static spk_image *plan_and_build(request *asked, plan_searcher *search, uint32_t cores, spk_error *err)
 {
     plan_search found = {0};
     mapping made = {0};
-    uint32_t budget = core_budget(options);
-    bool built = search_plan(&found, shared, enough, err) && mapping_build(&made, &found, err) &&
-                 (found.best.cores.count <= budget || explain_budget(&found.best, options, budget, err)) &&
-                 mapping_place(&made, err);
-    spk_image *image = built ? emit(&made, bound, err) : NULL;
+    asked->excess = 0;
+    bool built = search(&found, asked->shared, cores, err) && mapping_build(&made, &found, err) &&
+                 check_budget(asked, &found.best, err) && mapping_place(&made, err);
+    spk_image *image = built ? emit(&made, asked->bound, err) : NULL;
     mapping_free(&made);
     search_free(&found);
+    return image;
+}
+
+/* Building can take more cores than the plan had. The next try then leaves room for them. */
+static spk_image *map_for_speed(request *asked, uint32_t fewest, spk_error *err)
+{
+    spk_image *image = NULL;
+    for (uint32_t cores = asked->budget, tries = 1; cores > fewest; tries++) {
+        image = plan_and_build(asked, search_pace, cores, err);
+        if (!asked->excess || tries == MOST_TRIES)
+            break;
+        cores -= MIN(cores, (tries + 1) * asked->excess);
+    }
+    return image;
+}
+
+static spk_image *map_request(request *asked, spk_error *err)
+{
+    uint32_t fewest = MIN(cores_enough(asked->bound), MAX(asked->budget, asked->bound.cores));
+    bool budgeted = asked->options->max_cores || asked->options->max_chips;
+    err->status = SPK_NO_FIT;
+    spk_image *image = budgeted ? map_for_speed(asked, fewest, err) : NULL;
+    if (!image && err->status == SPK_NO_FIT)
+        image = plan_and_build(asked, search_plan, fewest, err);
+    if (image && budgeted)
+        image_mark_budgeted(image);
     return image;
 }
 
 spk_image *spk_network_map(const spk_network *network, const spk_map_options *options, const spk_job *job,
                            spk_error *err)
 {
-    spk_map_options asked = options ? *options : (spk_map_options){0};
+    spk_map_options checked = options ? *options : (spk_map_options){0};
     wiring wires = {0};
-    core_bound bound;
     planner shared = {0};
-    spk_image *image = NULL;
-    spk_error why = {.status = SPK_NO_FIT};
-    if (check_options(&asked, &why) &&
-        wiring_build(&wires, network, (encoder_choice){asked.encoder, asked.max_formats, 0}, job, &why) &&
-        lower_bound(&wires, &bound, &why) && planner_start(&shared, &wires, job, &why)) {
-        uint32_t budget = core_budget(&asked), fewest = MIN(cores_enough(bound), MAX(budget, bound.cores));
-        if (budget < UINT32_MAX && budget > fewest)
-            image = plan_and_build(&shared, &asked, bound, budget, &why);
-        if (!image && why.status == SPK_NO_FIT)
-            image = plan_and_build(&shared, &asked, bound, fewest, &why);
-    }
+    request asked = {&shared, &checked, .budget = core_budget(&checked)};
+    spk_error why;
+    bool ready =
+        check_options(&checked, &why) &&
+        wiring_build(&wires, network,
+                     (encoder_choice){.encoder = checked.encoder, .max_formats = checked.max_formats}, job,
+                     &why) &&
+        lower_bound(&wires, &asked.bound, &why) && planner_start(&shared, &wires, job, &why);
+    spk_image *image = ready ? map_request(&asked, &why) : NULL;
     planner_free(&shared);
     pool_free(&wires.memory);
     if (!image && err)

@@ -240,7 +240,7 @@ START_TEST(palette_cut_is_the_cheapest_for_its_formats)
         size_t count = 1 + round % SPK_MAX_FORMATS;
         for (size_t i = 0; i < count; i++)
             formats[i] = some_format(source, &generator);
-        palette *p = palette_create(formats, count, source.count, SPK_MAX_COMPARTMENTS, &owner);
+        palette *p = palette_create(formats, count, source.count, SPK_MAX_COMPARTMENTS, 0, &owner);
         entry *entries = POOL_NEW(&owner, entry, source.count);
         ck_assert_int_eq(checked_bits(entries, cut_with_palette(p, source, entries)),
                          cheapest_cut(source, formats, count));
@@ -259,9 +259,9 @@ START_TEST(a_tie_in_bits_goes_to_fewer_synapses)
     pool owner = {0};
     entry entries[3];
     ck_assert_int_eq(entry_bits(&formats[0], 9), entry_bits(&formats[1], 3));
-    ck_assert_int_eq(
-        cut_with_palette(palette_create(formats, 2, 3, 9, &owner), (strand){synapses, 3, 1, false}, entries),
-        1);
+    ck_assert_int_eq(cut_with_palette(palette_create(formats, 2, 3, 9, 0, &owner),
+                                      (strand){synapses, 3, 1, false}, entries),
+                     1);
     ck_assert_int_eq(entries[0].rows, 3);
     pool_free(&owner);
 }

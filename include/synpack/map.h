@@ -18,8 +18,8 @@ typedef enum spk_encoder {
 typedef struct spk_map_options {
     spk_encoder encoder;
     uint32_t max_formats; /* per core, 1 to 15; the flat view needs at most 7 */
-    /* A budget. Without one the mapper uses the fewest cores that it can. With one it spends spare cores
-     * where they save messages, and fails with SPK_NO_FIT if the network needs more. */
+    /* A budget. Without one the mapper uses the fewest cores that it can. With one it seeks the shortest
+     * step at the network's rates, and fails with SPK_NO_FIT if the network needs more. */
     uint32_t max_cores, max_chips;
 } spk_map_options;
 

@@ -112,7 +112,9 @@ static bool build_design(void *context, size_t index, int worker, spk_error *err
     workspace *space = &work->of->shared->spaces[worker];
     if (!gather_lists(work->of, work->book, core, design, space))
         return fail_memory(err);
-    return write_tables(space, work->of->shared->wires->encoder, design, err);
+    encoder_choice encoder = work->of->shared->wires->encoder;
+    encoder.spares_synapses = plan_is_paced(work->of);
+    return write_tables(space, encoder, design, err);
 }
 
 /* One with rows serves only the core that it was made for, as that was then. */

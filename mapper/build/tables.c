@@ -186,6 +186,13 @@ static bool try_tables(workspace *space, encoder_choice encoder, core_design *de
 
 bool write_tables(workspace *space, encoder_choice encoder, core_design *design, spk_error *err)
 {
+    if (encoder.spares_synapses && space->blocks.blocks.count) {
+        if (!try_tables(space, encoder, design))
+            return fail_memory(err);
+        if (!design->lacks_formats && design->word_count <= SPK_MAX_WORDS)
+            return true;
+    }
+    encoder.spares_synapses = false;
     size_t fewest = SIZE_MAX;
     for (encoder.draw = 0; space->blocks.blocks.count && encoder.draw < MOST_DRAWS; encoder.draw++) {
         if (!try_tables(space, encoder, design))

@@ -97,7 +97,8 @@ static bool join_edges(const surveying *work, uint32_t cores)
         memcpy(edges + start[core], work->stores[sent->worker].edges.items + sent->first,
                sent->count * sizeof *edges);
     }
-    made->graph = (core_graph){cores, start, edges, made->spare_slots};
+    made->graph = (core_graph){cores, start, edges, made->spare_slots,
+                               plan_step(work->table->of) * work->traffic_per_rate};
     return edges;
 }
 

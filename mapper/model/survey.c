@@ -95,7 +95,7 @@ static bool survey_kernel(const wiring *wires, feed *kernel, spk_error *err)
     }
     pool memory = {0};
     packed_lists packed;
-    encoder_choice roomy = {wires->encoder.encoder, SPK_MAX_FORMATS, 0};
+    encoder_choice roomy = {.encoder = wires->encoder.encoder, .max_formats = SPK_MAX_FORMATS};
     bool encoded = encode_lists(lists, SAMPLE_LISTS, roomy, &memory, &packed, err);
     if (encoded) {
         double bits = 64.0 * packed.start[SAMPLE_LISTS] / SAMPLE_LISTS - SAMPLE_OVERHEAD_BITS;
@@ -259,4 +259,32 @@ bool survey_incoming(wiring *wires, node *target, const spk_job *job, spk_error 
     bool done = job_for_each(job, "wire", sort.slices, transpose_slice, &sort, err);
     pool_release(&wires->memory, sort.next);
     return done;
+}
+
+double mean_rate(const population *pop)
+{
+    double sum = 0;
+    for (uint32_t i = 0; i < pop->rate_count; i++)
+        sum += pop->rates[i];
+    return sum / pop->rate_count;
+}
+
+static double operations_of(const wiring *wires, const feed *first)
+{
+    double sum = 0;
+    for (const feed *from = first; from; from = from->next_in) {
+        /* The zeros of a matrix that is mostly full are stored, and take time too. */
+        bool full = from->synapses.type == SPK_PROJECTION_DENSE &&
+                    2 * from->synapse_count > from->synapses.weight_count;
+        sum += wires->nodes[from->synapses.from].rate *
+               (double)(full ? from->synapses.weight_count : from->synapse_count);
+    }
+    return sum;
+}
+
+void survey_activity(const wiring *wires, node *at)
+{
+    double rows = operations_of(wires, at->dense_in) + operations_of(wires, at->sparse_in);
+    at->row_rate = rows / (double)MAX(at->dense_synapses + at->sparse_synapses, 1);
+    at->operations = rows + operations_of(wires, at->kernels_in);
 }

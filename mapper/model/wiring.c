@@ -245,6 +245,7 @@ bool wiring_build(wiring *wires, const spk_network *network, encoder_choice enco
     for (uint32_t i = 0; i < wires->node_count; i++) {
         wires->nodes[i] =
             (node){.pop = &network->populations.items[i], .layer_count = 1, .delay_bits = MIN_DELAY_BITS};
+        wires->nodes[i].rate = mean_rate(wires->nodes[i].pop);
         if (!wires->nodes[i].pop->host)
             collect_kinds(&wires->nodes[i]);
     }
@@ -272,6 +273,7 @@ bool wiring_build(wiring *wires, const spk_network *network, encoder_choice enco
     for (node *at = wires->nodes; at < wires->nodes + wires->node_count; at++) {
         at->kinds.delay_bits = at->delay_bits;
         survey_outgoing(at);
+        survey_activity(wires, at);
         if (!survey_channels(wires, at))
             return fail_memory(err);
         if (at->sparse_in && !survey_incoming(wires, at, job, err))

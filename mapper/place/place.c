@@ -6,6 +6,7 @@
 #include "base/job.h"
 #include "chip/chip.h"
 #include "mapper/place/chips.h"
+#include "mapper/place/congestion.h"
 #include "mapper/place/mesh.h"
 
 /* Each chip gets several short runs from different starts, which beat one long run. Few chips get more
@@ -19,6 +20,8 @@ typedef struct mesh_run {
 } mesh_run;
 
 typedef struct placing {
+    const core_graph *cores;
+    uint32_t *sites;
     weighted_graph traffic;
     uint32_t *chip, *rank; /* per core: its chip, and its place among that chip's members */
     buckets members;
@@ -71,13 +74,25 @@ static bool run_mesh(void *context, size_t index, int worker, spk_error *err)
     return ok;
 }
 
+static bool ease_chip(void *context, size_t chip, int worker, spk_error *err)
+{
+    (void)worker;
+    const placing *work = context;
+    const uint32_t *start = work->members.start + chip;
+    return ease_links(work->cores, work->members.items + start[0], start[1] - start[0], work->chip,
+                      work->rank, work->sites) ||
+           fail_memory(err);
+}
+
 static bool place_all(pool *memory, const core_graph *cores, uint32_t *sites, const spk_job *job,
                       spk_error *err)
 {
     uint32_t count = cores->core_count, chips = (uint32_t)divide_up(count, SPK_CORES_PER_CHIP);
     uint32_t each = MAX(FEWEST_RUNS, MIN(SHARED_RUNS / chips, MOST_RUNS));
     int64_t effort_per_core = EFFORT_PER_CORE + SHARED_EFFORT_PER_CORE / chips;
-    placing work = {.runs_per_chip = each,
+    placing work = {.cores = cores,
+                    .sites = sites,
+                    .runs_per_chip = each,
                     .effort = effort_per_core * (count / chips + CORES_OF_OVERHEAD),
                     .chip = POOL_NEW(memory, uint32_t, count),
                     .rank = POOL_NEW(memory, uint32_t, count),
@@ -98,7 +113,7 @@ static bool place_all(pool *memory, const core_graph *cores, uint32_t *sites, co
             best = runs[run].cost < best->cost ? &runs[run] : best;
         sites[core] = work.chip[core] * SPK_CORES_PER_CHIP + best->cores[work.rank[core]];
     }
-    return true;
+    return cores->harmless_link == 0 || job_for_each(job, "place", chips, ease_chip, &work, err);
 }
 
 bool place_cores(const core_graph *graph, uint32_t *sites, const spk_job *job, spk_error *err)

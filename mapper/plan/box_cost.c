@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "chip/timing.h"
+
 enum {
     MAX_CLASSES = 32,     /* along one axis; more are folded into these */
     MOST_SPLIT_TAPS = 64, /* with an axon for each of more, no producer would have the slots */
@@ -31,13 +33,14 @@ typedef struct tap_class {
 typedef struct axis_profile {
     tap_class classes[MAX_CLASSES];
     uint32_t class_count, widest;
-    double messages, axons;
+    double messages, axons, synapses;
     bool adjacent; /* the outputs of one source are neighbours */
 } axis_profile;
 
 static void note_reach(axis_profile *profile, reach part)
 {
     profile->messages++;
+    profile->synapses += part.count;
     profile->widest = MAX(profile->widest, part.count);
     for (tap_class *known = profile->classes + profile->class_count; known-- > profile->classes;) {
         if (known->tap != part.tap || known->count != part.count)
@@ -63,7 +66,7 @@ static void profile_axis(const wiring *wires, const feed *kernel, const box *par
     axis_window window = box_window(part, kernel, wires->nodes[kernel->synapses.from].pop, axis);
     bool split = box_splits_axis(part, axis);
     profile->class_count = profile->widest = 0;
-    profile->messages = profile->axons = 0;
+    profile->messages = profile->axons = profile->synapses = 0;
     profile->adjacent = window.output_step == 1;
     for (uint32_t source = window.first_source; source < window.end_source; source++) {
         reach whole = axis_reach(&window, source);
@@ -192,6 +195,15 @@ static double messages_of(const meeting *at)
            at->kernel->window[AXIS_X];
 }
 
+static double receiving_time(const wiring *wires, const meeting *at)
+{
+    const feed *kernel = at->kernel;
+    double messages = messages_of(at);
+    double synapses =
+        messages > 0 ? at->y.synapses / at->y.messages * at->x.synapses / at->x.messages * at->outputs : 0;
+    return wires->nodes[kernel->synapses.from].rate * messages * receiving_cost(&EVENT_NS, 1, synapses);
+}
+
 double box_kernel_messages(const wiring *wires, const feed *kernel, const box *part)
 {
     meeting at;
@@ -220,7 +232,10 @@ usage box_row_use(const wiring *wires, const box *part)
         sources += MIN(wires->nodes[graph->synapses.from].pop->size, share * (double)graph->synapse_count);
     double words =
         sources + share * (double)(at->dense_synapses + at->sparse_synapses) * ROW_SYNAPSE_BITS / 64;
-    return (usage){{[SPK_WORDS] = words, [SPK_INPUT_AXONS] = sources}, sources};
+    return (usage){{[SPK_WORDS] = words,
+                    [SPK_INPUT_AXONS] = sources,
+                    [RECEIVING] = receiving_cost(&EVENT_NS, at->row_rate * sources, 0)},
+                   sources};
 }
 
 usage box_kernel_use(const wiring *wires, const uint32_t *pixel_atoms, box *part)
@@ -230,6 +245,10 @@ usage box_kernel_use(const wiring *wires, const uint32_t *pixel_atoms, box *part
     double words[MAX_ORDERS] = {0};
     size_t order_count = list_orders(part, node_compartments(target), orders), best = 0;
     usage total = {.of[SPK_COMPARTMENTS] = box_neurons(part) * node_compartments(target)};
+    total.of[RECEIVING] =
+        receiving_cost(&EVENT_NS, 0,
+                       target->row_rate * (double)(target->dense_synapses + target->sparse_synapses) *
+                           box_neurons(part) / target->pop->size);
     double front = 0; /* a block that starts at a later atom must lie so far into the memory */
 
     for (const feed *kernel = target->kernels_in; kernel; kernel = kernel->next_in) {
@@ -240,6 +259,7 @@ usage box_kernel_use(const wiring *wires, const uint32_t *pixel_atoms, box *part
         total.of[SPK_INPUT_AXONS] +=
             at.y.axons * at.x.axons * (double)divide_up(first_atom + sources.count, atoms);
         total.messages += messages_of(&at);
+        total.of[RECEIVING] += receiving_time(wires, &at);
         for (size_t i = 0; i < order_count; i++)
             words[i] += kernel_words(&at, &orders[i]);
         if (first_atom && at.y.widest && at.x.widest)

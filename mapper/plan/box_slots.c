@@ -5,6 +5,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "chip/timing.h"
+
 typedef struct slot_count {
     const plan *of;
     const box *part;
@@ -145,6 +147,12 @@ double row_slots(const plan *of, uint32_t population_index, double neurons, doub
             axons += MIN(groups * of->spread[from->synapses.to],
                          neurons * (double)from->synapse_count / at->pop->size);
     return axons * (axon_slots(type, false) + 1 - 1.0 / of->chips);
+}
+
+double row_sending_time(const plan *of, uint32_t population_index, double neurons)
+{
+    double messages = row_slots(of, population_index, 1, 1, SPK_DISCRETE) / (2 - 1.0 / of->chips);
+    return sending_cost(&EVENT_NS, 0, 0, neurons * plan_node(of, population_index)->rate * messages);
 }
 
 double box_row_slots(const plan *of, const box *part)

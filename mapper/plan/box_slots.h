@@ -15,4 +15,7 @@ double box_row_slots(const plan *of, const box *part);
 double row_slots(const plan *of, uint32_t population_index, double neurons, double groups,
                  spk_axon_type type);
 
+/* A guess at the time that so many of its neurons take to send their rows' messages. */
+double row_sending_time(const plan *of, uint32_t population_index, double neurons);
+
 #endif

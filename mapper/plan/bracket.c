@@ -37,13 +37,6 @@ bracket bracket_open(bool only_rises)
     return (bracket){.plenty = UINT32_MAX, .gain = 1, .rough_load = INFINITY, .only_rises = only_rises};
 }
 
-/* Cores hold whole neurons, so their number does not follow the weights exactly. */
-static void scale_to(loose_cut *loose, double cores)
-{
-    for (int i = 0; i < 2; i++)
-        loose_scale(loose, cores / loose_cores_wanted(loose));
-}
-
 static void note_standing(bracket *known, const standing *found, bool uneven)
 {
     uint32_t cores = found->loose_cores;
@@ -76,7 +69,7 @@ static bool change_mode(bracket *known, loose_cut *loose, uint32_t wanted, bool 
         rough_load = known->last.load;
     } else if (loose->mode == CUT_BY_CLUSTERING && !known->last.fits && known->last.load >= rough_load) {
         loose->mode = CUT_IN_ORDER;
-        scale_to(loose, rough_cores);
+        loose_scale_to(loose, rough_cores);
     } else {
         return false;
     }
@@ -114,9 +107,9 @@ bool bracket_narrow(bracket *known, loose_cut *loose, const plan *tried, const f
     /* Beyond so many cores, one group no longer has the slots to reach them all, and more only do worse. */
     double furthest = tried->shared->chip.of[SPK_OUTPUT_SLOTS] / axon_slots(SPK_POP32, true);
     if (!settled && closed && (wanted <= known->too_few || wanted >= known->plenty))
-        scale_to(loose, (known->too_few + known->plenty) / 2.0);
+        loose_scale_to(loose, (known->too_few + known->plenty) / 2.0);
     else if (!settled && cores < furthest * (1 - PRECISION) && wanted > furthest)
-        scale_to(loose, furthest);
+        loose_scale_to(loose, furthest);
     if (settled && known->plenty < UINT32_MAX)
         loose_restore(loose);
     return settled;

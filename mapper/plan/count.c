@@ -5,10 +5,11 @@
 
 #include "base/error.h"
 #include "base/job.h"
+#include "chip/timing.h"
 #include "mapper/plan/list_words.h"
 #include "mapper/plan/ways.h"
 
-enum { MOST_ROUNDS = 4 };
+enum { MOST_ROUNDS = 4, SPIKE = 1 << 16 };
 /* Senders cannot know each other's choices, so each round aims this much further below a limit. */
 static const double OVERSHOOT = 0.01;
 /* Padding costs a message even where memory is free. */
@@ -26,6 +27,7 @@ static const double POP16_SHARE = 0.85;
 /* What arrives at one core. */
 typedef struct arrivals {
     uint64_t group_words, picked_words, discrete_words, messages, groups_hash;
+    uint64_t spikes; /* in parts of SPIKE, so that no sum depends on its order */
     uint32_t group_axons, pop16_axons, discrete_lists;
 } arrivals;
 
@@ -50,8 +52,9 @@ typedef struct counting {
     double sparse_share; /* of the rows' synapses */
 } counting;
 
+/* Returns its slots, and adds to the `sent` spikes. */
 static uint32_t tally_group(const counting *work, worker_state *own, const sender *from,
-                            const row_source *first)
+                            const row_source *first, uint64_t *sent)
 {
     bool alone = first->type == SPK_DISCRETE;
     uint32_t count = alone ? first->list_count : union_of_group(&own->finder.all, first), slots = 0;
@@ -60,11 +63,16 @@ static uint32_t tally_group(const counting *work, worker_state *own, const sende
     for (uint32_t i = 0; !alone && i < first->members; i++)
         hash = hash_mix(hash, first[i].neuron);
     uint32_t chip = plan_chip(work->of, from->core);
+    uint64_t spikes = 0;
+    for (uint32_t i = 0; i < first->members; i++)
+        spikes += (uint64_t)(SPIKE * first[i].rate);
     for (const row_list *list = lists; list < lists + count; list++) {
         arrivals *at = &own->arrived[list->core];
         uint32_t axons = list_axons(*list);
         slots += axons * axon_slots(first->type, work->receivers[list->core].chip != chip);
         at->messages += (uint64_t)axons * first->members;
+        at->spikes += axons * spikes;
+        *sent += axons * spikes;
         if (alone) {
             at->discrete_lists++;
             at->discrete_words += list->words;
@@ -87,11 +95,15 @@ static bool tally_sender(void *context, size_t index, int worker, spk_error *err
     const sender *from = &work->sent->senders.items[index];
     const row_source *sources = work->sent->sources.items + from->first;
     double slots[2] = {0};
+    uint64_t sent = 0;
     for (uint32_t i = 0; i < from->count; i += sources[i].members)
-        slots[i >= from->free_count] += tally_group(work, &work->workers[worker], from, &sources[i]);
+        slots[i >= from->free_count] += tally_group(work, &work->workers[worker], from, &sources[i], &sent);
     work->fixed_slots[index] = slots[1];
-    if (from->core != NONE)
-        work->of->cores.items[from->core].rows.of[SPK_OUTPUT_SLOTS] = slots[0] + slots[1];
+    if (from->core != NONE) {
+        usage *rows = &work->of->cores.items[from->core].rows;
+        rows->of[SPK_OUTPUT_SLOTS] = slots[0] + slots[1];
+        rows->of[SENDING] = sending_cost(&EVENT_NS, 0, 0, (double)sent / SPIKE);
+    }
     return true;
 }
 
@@ -101,11 +113,11 @@ static void gather_arrivals(counting *work)
         arrivals sum = {0};
         for (int i = 0; i < work->of->shared->space_count; i++) {
             arrivals *more = &work->workers[i].arrived[core];
-            sum = (arrivals){
-                sum.group_words + more->group_words,       sum.picked_words + more->picked_words,
-                sum.discrete_words + more->discrete_words, sum.messages + more->messages,
-                sum.groups_hash + more->groups_hash,       sum.group_axons + more->group_axons,
-                sum.pop16_axons + more->pop16_axons,       sum.discrete_lists + more->discrete_lists};
+            sum = (arrivals){sum.group_words + more->group_words,       sum.picked_words + more->picked_words,
+                             sum.discrete_words + more->discrete_words, sum.messages + more->messages,
+                             sum.groups_hash + more->groups_hash,       sum.spikes + more->spikes,
+                             sum.group_axons + more->group_axons,       sum.pop16_axons + more->pop16_axons,
+                             sum.discrete_lists + more->discrete_lists};
             *more = (arrivals){0};
         }
         work->arrived[core] = sum;
@@ -155,6 +167,7 @@ static bool sum_receiver(void *context, size_t core, int worker, spk_error *err)
     }
     core_plan *planned = &work->of->cores.items[core];
     planned->rows.messages = (double)at->messages;
+    planned->rows.of[RECEIVING] = receiving_cost(&EVENT_NS, (double)at->spikes / SPIKE, 0);
     planned->rows.of[SPK_WORDS] =
         (double)words + (1 + DENSE_MARGIN) * (double)at->group_words +
         work->sparse_share * ((SPARSE_MARGIN - DENSE_MARGIN) * (double)at->group_words +

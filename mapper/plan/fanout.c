@@ -58,16 +58,18 @@ static bool note_target(tracing *work, uint32_t index, uint32_t neuron, uint32_t
     return true;
 }
 
-static bool note_source(fanout *made, uint32_t neuron)
+static bool note_source(fanout *made, const population *pop, uint32_t neuron)
 {
-    return VEC_PUSH(&made->memory, &made->sources, (row_source){.neuron = neuron, .members = 1});
+    return VEC_PUSH(
+        &made->memory, &made->sources,
+        (row_source){.neuron = neuron, .members = 1, .rate = neuron_rate(pop, neuron - pop->first)});
 }
 
 static bool note_neuron(tracing *work, uint32_t index, uint32_t neuron, uint32_t *home)
 {
     const node *at = plan_node(work->of, index);
     return neuron == NONE || ((!node_has_rows(at) || note_target(work, index, neuron, (*home)++)) &&
-                              (!node_feeds_rows(at) || note_source(work->made, neuron)));
+                              (!node_feeds_rows(at) || note_source(work->made, at->pop, neuron)));
 }
 
 static bool close_sender(fanout *made, uint32_t core, size_t first)
@@ -103,7 +105,7 @@ static bool list_host(fanout *made, const node *at)
     for (uint32_t first = 0; first < at->pop->size; first += POP32_ATOMS) {
         size_t before = made->sources.count;
         for (uint32_t i = first; i < MIN(at->pop->size, first + POP32_ATOMS); i++)
-            if (!note_source(made, at->pop->first + node_neuron(at, i / channels, i % channels)))
+            if (!note_source(made, at->pop, at->pop->first + node_neuron(at, i / channels, i % channels)))
                 return false;
         if (!close_sender(made, NONE, before))
             return false;

@@ -19,6 +19,7 @@ typedef struct row_source {
     uint32_t neuron; /* across populations */
     /* Of the first in a group: it takes so many sources, and sends by this type. */
     uint16_t members, type;
+    float rate;
     uint64_t likeness; /* neighbours in this order group with the least padding */
 } row_source;
 

@@ -11,6 +11,7 @@ static const double LEAST_LOAD = 1e-6;
 /* The gain holds for loads between these. */
 static const double LEAST_GAINED = 0.8, MOST_GAINED = 2;
 static const double LEVEL_PRECISION = 0.005;
+enum { CORES_TO_KEEP_APART = 4 };
 /* Clustering takes whole numbers. */
 enum { WHOLE_WEIGHT = 1 << 20 };
 
@@ -159,6 +160,18 @@ static bool fill_clusters(filling *core, const segment *stretch, segment_nets *n
     return true;
 }
 
+static void fill_in_order(filling *core, const neuron_ref *neurons, uint32_t count)
+{
+    for (uint32_t i = 0, first_core = core->cores; i < count; i++) {
+        if (i && neurons[i].population != neurons[i - 1].population) {
+            if (core->made->keeps_apart && core->cores >= first_core + CORES_TO_KEEP_APART)
+                core->weight = INFINITY;
+            first_core = core->cores;
+        }
+        fill(core, neurons + i, NULL, 1);
+    }
+}
+
 static bool fill_all(filling *core, spk_error *err)
 {
     loose_cut *made = core->made;
@@ -166,8 +179,8 @@ static bool fill_all(filling *core, spk_error *err)
         const segment *stretch = &made->all.segments.items[i];
         if (made->nets[i].clusters && !fill_clusters(core, stretch, &made->nets[i], err))
             return false;
-        for (uint32_t j = 0; !made->nets[i].clusters && j < stretch->count; j++)
-            fill(core, made->all.neurons + stretch->first + j, NULL, 1);
+        if (!made->nets[i].clusters)
+            fill_in_order(core, made->all.neurons + stretch->first, stretch->count);
     }
     return true;
 }
@@ -198,6 +211,34 @@ void loose_scale(loose_cut *made, double factor)
 {
     for (uint32_t i = 0; i < made->all.count; i++)
         made->weights[made->seats[i].neuron] = (float)MIN(1, made->weights[made->seats[i].neuron] * factor);
+}
+
+void loose_spread(loose_cut *made, double cores)
+{
+    const wiring *wires = made->shared->wires;
+    double total = 0;
+    for (const neuron_ref *ref = made->all.neurons; ref < made->all.neurons + made->all.count; ref++)
+        total += 1 + (double)node_fan_in(&wires->nodes[ref->population], ref->neuron);
+    for (const neuron_ref *ref = made->all.neurons; ref < made->all.neurons + made->all.count; ref++) {
+        float *weight = &made->weights[neuron_number(wires, *ref)];
+        *weight = (float)MIN(
+            1, MAX(*weight,
+                   cores * (1 + (double)node_fan_in(&wires->nodes[ref->population], ref->neuron)) / total));
+    }
+}
+
+/* Cores hold whole neurons, so their number does not follow the weights exactly. */
+void loose_scale_to(loose_cut *made, double cores)
+{
+    for (int i = 0; i < 2 && made->all.count; i++)
+        loose_scale(made, cores / loose_cores_wanted(made));
+}
+
+void loose_scale_below(loose_cut *made, uint32_t most)
+{
+    enum { TRIES = 8 };
+    for (uint32_t i = 0, wanted; i < TRIES && (wanted = loose_cores_wanted(made)) > most; i++)
+        loose_scale(made, pow((double)most / wanted, 1 << i));
 }
 
 void loose_save(loose_cut *made)
@@ -238,6 +279,10 @@ void loose_seat(const loose_cut *made, plan *into)
         /* Until its rows are counted, their weight stands for their words. */
         double headroom = into->prices.headroom[SPK_WORDS] * (1 - core_load(into, core, SPK_COMPARTMENTS));
         core->use.of[SPK_WORDS] = MAX(0, MIN(weight, 1) - headroom) * core->capacity[SPK_WORDS];
+        if (plan_is_paced(into)) {
+            core->use.of[RECEIVING] = MAX(core->use.of[RECEIVING], weight * into->prices.step);
+            core->use.of[SENDING] += row_sending_time(into, index, core->loose_count);
+        }
     }
 }
 
@@ -258,6 +303,12 @@ static strain strain_of(const plan *of, const core_plan *core)
     if (links > words && links <= 1)
         links = (links * of->group_cost + words) / (of->group_cost + 1);
     words += of->prices.headroom[SPK_WORDS] * gap;
+    usage own = core->use;
+    FOR_EACH_PIECE (part, of, core)
+        usage_add(&own, &part->use, -1);
+    double time = MAX(own.of[RECEIVING], own.of[SENDING]) / of->prices.step;
+    if (time > MAX(words, links) / AIM)
+        return (strain){time, own.of[SENDING] > own.of[RECEIVING]};
     return (strain){MAX(words, links) / AIM, links > words && slots > axons};
 }
 

@@ -24,6 +24,8 @@ typedef struct loose_cut {
         float weight;  /* in `saved` only */
     } * seats, *saved; /* core by core */
     cut_mode mode;
+    /* A core with the ends of two large populations would receive the messages of both. */
+    bool keeps_apart;
 } loose_cut;
 
 /* The first weights are a guess from below. The caller frees the cut, also after a failure. */
@@ -37,7 +39,12 @@ bool loose_cut_anew(loose_cut *made, spk_error *err);
 /* About how many cores that would give. */
 uint32_t loose_cores_wanted(loose_cut *made);
 
+/* These need a cut to have been made. */
 void loose_scale(loose_cut *made, double factor);
+void loose_scale_to(loose_cut *made, double cores);
+void loose_scale_below(loose_cut *made, uint32_t most);
+/* Raises the first weights, so that they share their synapses out over at least so many cores. */
+void loose_spread(loose_cut *made, double cores);
 
 static inline uint32_t loose_cores(const loose_cut *made)
 {

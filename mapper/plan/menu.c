@@ -6,7 +6,7 @@
 
 typedef struct writing {
     const planner *shared;
-    const double *headroom;
+    const prices *asked;
     shape_menu *menus;
 } writing;
 
@@ -29,10 +29,10 @@ static double heaviness(const writing *work, const shape *of)
     const planner *shared = work->shared;
     double gap = 1 - (double)box_neurons(&of->model) /
                          core_neurons(shared, &shared->wires->nodes[of->model.population]);
-    double most = 0;
+    double most = of->use.of[RECEIVING] / (work->asked->step * (1 - work->asked->headroom[RECEIVING] * gap));
     for (int resource = SPK_WORDS; resource <= SPK_INPUT_AXONS; resource++)
-        most = MAX(most,
-                   of->use.of[resource] / (shared->chip.of[resource] * (1 - work->headroom[resource] * gap)));
+        most = MAX(most, of->use.of[resource] /
+                             (shared->chip.of[resource] * (1 - work->asked->headroom[resource] * gap)));
     return most;
 }
 
@@ -125,8 +125,8 @@ static bool write_menu(void *context, size_t index, int worker, spk_error *err)
     return !menu->memory.failed || fail_memory(err);
 }
 
-bool write_menus(const planner *shared, const double *headroom, shape_menu *menus, spk_error *err)
+bool write_menus(const planner *shared, const prices *asked, shape_menu *menus, spk_error *err)
 {
-    writing work = {shared, headroom, menus};
+    writing work = {shared, asked, menus};
     return job_for_each(shared->job, "tile", shared->wires->node_count, write_menu, &work, err);
 }

@@ -19,9 +19,9 @@ typedef struct shape_menu {
     VEC(shape) shapes;
 } shape_menu;
 
-/* For each footprint, the most channels that fit a core and leave it this headroom. `menus` are by
+/* For each footprint, the most channels that fit a core and leave it the headroom asked. `menus` are by
  * population; the caller frees their pools. */
-bool write_menus(const planner *shared, const double *headroom, shape_menu *menus, spk_error *err);
+bool write_menus(const planner *shared, const prices *asked, shape_menu *menus, spk_error *err);
 
 static inline uint32_t core_neurons(const planner *shared, const node *at)
 {

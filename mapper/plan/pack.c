@@ -10,7 +10,7 @@
 enum { TRIES_PER_GAP_SIZE = 8, TRIES_PER_PIECE = 64, BISECTIONS = 12 };
 
 /* Smaller gaps are left to the populations that come last. */
-enum { SMALLEST_EARLY_SLICE = 32 };
+enum { SMALLEST_EARLY_SLICE = 32, SLICES_PER_PACED_BOX = 8 };
 
 typedef VEC(uint32_t) index_list;
 
@@ -112,7 +112,7 @@ static void seat_whole(packing *work, uint32_t most_cores)
 static double room_for(const plan *of, const core_plan *core, const usage *like)
 {
     double room = core_gap(of, core);
-    for (int resource = SPK_WORDS; resource < SUMMED; resource++)
+    for (int resource = SPK_WORDS; resource < PACKED; resource++)
         if (like->of[resource] > 0)
             room = MIN(room, (core->capacity[resource] - core->use.of[resource]) / like->of[resource] *
                                  like->of[SPK_COMPARTMENTS]);
@@ -172,10 +172,13 @@ static void pack_population(packing *work, uint32_t index, uint32_t most_cores)
                 push(work, &work->waiting, i);
     seat_whole(work, most_cores);
     bool last = !plan_node(into, index)->kernels_in || index == work->last_with_kernels;
+    uint32_t smallest = SMALLEST_EARLY_SLICE;
+    if (plan_is_paced(into))
+        smallest = MAX(1, MIN(smallest, box_neurons(&grid->shape) / SLICES_PER_PACED_BOX));
     if (work->waiting.count && !last)
-        pour(work, SMALLEST_EARLY_SLICE, true);
+        pour(work, smallest, true);
     if (work->waiting.count)
-        pour(work, last ? 1 : SMALLEST_EARLY_SLICE, false);
+        pour(work, last ? 1 : smallest, false);
     seat_whole(work, NONE);
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/job.h"
+#include "chip/timing.h"
 
 bool planner_start(planner *shared, const wiring *wires, const spk_job *job, spk_error *err)
 {
@@ -34,11 +35,26 @@ bool plan_start(plan *made, const planner *shared, prices asked)
     return VEC_RESERVE(&made->memory, &made->cores, 1) && !made->memory.failed;
 }
 
+double plan_step(const plan *of)
+{
+    double step = 0;
+    for (size_t i = 0; i < of->cores.count; i++)
+        step = MAX(step, core_time(&of->cores.items[i]));
+    return step;
+}
+
+void plan_set_step(plan *of, double step)
+{
+    of->prices.step = step;
+    for (size_t i = 0; i < of->cores.count; i++)
+        of->cores.items[i].capacity[RECEIVING] = of->cores.items[i].capacity[SENDING] = step;
+}
+
 uint32_t plan_add_core(plan *to)
 {
     core_plan empty = {.first_piece = NONE, .first_loose = to->loose_count, .design = NONE};
-    for (int resource = 0; resource < SUMMED; resource++)
-        empty.capacity[resource] = to->shared->chip.of[resource];
+    for (int resource = 0; resource < PACKED; resource++)
+        empty.capacity[resource] = packing_limit(to->shared, &to->prices, resource);
     return VEC_PUSH(&to->memory, &to->cores, empty) ? (uint32_t)to->cores.count - 1 : NONE;
 }
 
@@ -66,6 +82,9 @@ void plan_sum_core(const plan *of, core_plan *core)
         const node *at = plan_node(of, index = wiring_population_near(of->shared->wires, neuron, index));
         node_add_kind(at, neuron - at->pop->first, &core->kinds);
         core->use.of[SPK_COMPARTMENTS] += node_compartments(at);
+        core->use.of[SENDING] += sending_cost(&EVENT_NS, 1, at->rate, at->rate * of->tilings[index].messages);
+        core->use.of[RECEIVING] +=
+            receiving_cost(&EVENT_NS, 0, at->row_rate * (double)node_fan_in(at, neuron - at->pop->first));
         core->strides |= 1U << node_compartments(at);
     }
     FOR_EACH_PIECE (part, of, core) {

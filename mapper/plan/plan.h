@@ -2,6 +2,8 @@
 #ifndef MAPPER_PLAN_PLAN_H
 #define MAPPER_PLAN_PLAN_H
 
+#include <math.h>
+
 #include "mapper/lists/workspace.h"
 #include "mapper/model/box.h"
 
@@ -9,9 +11,12 @@
 
 /* The resources that add up are those before SPK_FORMATS. */
 enum { SUMMED = SPK_FORMATS };
+/* So do the nanoseconds that a core works in a step. They are packed like the others, but are no hard limit.
+ */
+enum { RECEIVING = SUMMED, SENDING, PACKED };
 
 typedef struct usage {
-    double of[SUMMED];
+    double of[PACKED];
     double messages; /* received when every source fires once */
 } usage;
 
@@ -25,7 +30,8 @@ typedef struct chip_limits {
 typedef struct prices {
     double of[SUMMED];
     /* The share of each resource that a core's worth of empty compartments keeps for the boxes to come. */
-    double headroom[SUMMED];
+    double headroom[PACKED];
+    double step; /* the time that a core may work; INFINITY without a budget */
     /* Kernels count on the chips of the plan's order. Otherwise they keep the slots to leave any chip, which
      * leaves placement free. */
     bool chips_fixed;
@@ -43,7 +49,7 @@ typedef struct core_plan {
     uint32_t first_piece, first_loose, loose_count;
     usage use, rows; /* all of it, and the part that rows take */
     /* What it can hold. This differs from the chip's limits once it has been built, by what counts missed. */
-    double capacity[SUMMED];
+    double capacity[PACKED];
     double real[SUMMED]; /* what it took when it was last built */
     bool lacks_formats;
     kinds kinds;
@@ -57,6 +63,7 @@ typedef struct tiling {
     box shape;
     uint32_t cells[AXES];
     uint32_t *first_piece; /* by cell */
+    double messages;       /* that a neuron sends through its kernels */
     double row_slots;      /* that a neuron is known to need for its rows */
 } tiling;
 
@@ -116,7 +123,7 @@ static inline uint32_t chip_compartments(const chip_limits *chip, unsigned delay
 
 static inline void usage_add(usage *sum, const usage *more, double times)
 {
-    for (int resource = 0; resource < SUMMED; resource++)
+    for (int resource = 0; resource < PACKED; resource++)
         sum->of[resource] += times * more->of[resource];
     sum->messages += times * more->messages;
 }
@@ -126,6 +133,20 @@ bool planner_start(planner *shared, const wiring *wires, const spk_job *job, spk
 void planner_free(planner *shared);
 bool plan_start(plan *made, const planner *shared, prices asked);
 
+static inline double packing_limit(const planner *shared, const prices *asked, int resource)
+{
+    return resource < SUMMED ? shared->chip.of[resource] : asked->step;
+}
+
+/* Whether it aims for the shortest step rather than the fewest cores. */
+static inline bool plan_is_paced(const plan *of)
+{
+    return !isinf(of->prices.step);
+}
+
+/* The time of its busiest core. */
+double plan_step(const plan *of);
+void plan_set_step(plan *of, double step);
 /* Returns its index, or NONE. */
 uint32_t plan_add_core(plan *to);
 /* The core's kinds must have room for the piece's. */
@@ -162,6 +183,11 @@ static inline double core_overload(const plan *of, const core_plan *core)
 {
     double links = MAX(core_load(of, core, SPK_INPUT_AXONS), core_load(of, core, SPK_OUTPUT_SLOTS));
     return MAX(1, MAX(links, core_load(of, core, SPK_WORDS) - WORDS_IN_DOUBT)) - 1;
+}
+
+static inline double core_time(const core_plan *core)
+{
+    return MAX(core->use.of[RECEIVING], core->use.of[SENDING]);
 }
 
 static inline uint32_t core_gap(const plan *of, const core_plan *core)

@@ -163,7 +163,9 @@ static void shed_loose(relief *work, uint32_t core_index, double part)
  * use any. Returns false if nothing of it may stay. */
 static bool trim_piece(plan *of, uint32_t index, uint32_t chip, spk_resource resource, double share)
 {
-    core_plan room = {.capacity = {INFINITY, INFINITY, INFINITY, INFINITY}};
+    core_plan room = {0};
+    for (int packed = 0; packed < PACKED; packed++)
+        room.capacity[packed] = INFINITY;
     vacancy empty = {&room, chip, false, false};
     piece whole = of->pieces.items[index];
     piece_fits(of, empty, &whole);
@@ -279,7 +281,8 @@ void relieve_cores(plan *of, loose_cut *loose, const fanout *sent, double share)
     work.pulls = tallies_create(&work.memory, 1, cores);
     for (uint32_t i = 0; i < cores && !work.memory.failed; i++) {
         const core_plan *core = &of->cores.items[i];
-        double load = MAX(loose_load(of, core), core_load(of, core, SPK_WORDS));
+        double load =
+            MAX(MAX(loose_load(of, core), core_load(of, core, SPK_WORDS)), core_time(core) / of->prices.step);
         for (uint32_t j = 0; j < core->loose_count; j++)
             work.new_core[core->first_loose + j] = i;
         if (!VEC_PUSH(&work.memory, &work.hosts, (struct host){core_is_over(of, core) ? INFINITY : load, i}))

@@ -11,7 +11,7 @@
 #include "mapper/plan/shapes.h"
 
 /* Low enough that the shapes with the fewest messages win. A compartment's is that of leaving it empty. */
-static const prices FIRST_PRICES = {.of = {0.3, 0.006, 0.004, 0.01}};
+const prices FIRST_PRICES = {.of = {0.3, 0.006, 0.004, 0.01}, .step = INFINITY};
 static const double GAP_PRICE_RISE = 4, OTHER_PRICE_RISE = 1.4;
 static const double MOST_HEADROOM = 0.25, HEADROOM_PRECISION = 0.02;
 /* What the shapes foretell of the cores is right to about this share. */
@@ -21,18 +21,19 @@ enum { PRICE_STEPS = 8, FORECAST_STEPS = 3, PATIENCE = 3, TARGET_PRECISION = 64 
 typedef struct searching {
     plan_search *made;
     uint32_t enough;
-    double menu_headroom[SUMMED];
+    double menu_headroom[PACKED];
     plan shaped; /* only prices and shapes */
     standing best;
     bool best_is_counted;
     bool loose_settled; /* until then no kernel is cut to fill gaps, which takes long */
 } searching;
 
-/* A counted plan with the current cut, and the prices and shapes of `model`. */
-static bool lay_out(plan_search *made, const plan *model, uint32_t target, bool cut_kernels, plan *tried,
+bool search_lay_out(plan_search *made, const plan *model, uint32_t target, bool cut_kernels, plan *tried,
                     spk_error *err)
 {
-    if (plan_start(tried, made->shared, model->prices))
+    bool started = plan_start(tried, made->shared, model->prices);
+    tried->chips = 1;
+    if (started)
         loose_seat(&made->loose, tried);
     tried->group_cost = model->group_cost;
     target = MAX(target, (uint32_t)tried->cores.count);
@@ -64,7 +65,7 @@ static bool try_target(searching *work, uint32_t target, standing *reached, spk_
     plan_search *made = work->made;
     for (bracket known = bracket_open(work->loose_settled);;) {
         plan tried;
-        if (!lay_out(made, &work->shaped, target, work->loose_settled, &tried, err)) {
+        if (!search_lay_out(made, &work->shaped, target, work->loose_settled, &tried, err)) {
             pool_free(&tried.memory);
             return false;
         }
@@ -100,7 +101,7 @@ static bool set_prices(searching *work, prices asked, bool first, shape_choice *
         same_menus &= fabs(asked.headroom[resource] - work->menu_headroom[resource]) < HEADROOM_PRECISION;
     if (!same_menus) {
         memcpy(work->menu_headroom, asked.headroom, sizeof asked.headroom);
-        if (!write_menus(made->shared, asked.headroom, made->menus, err))
+        if (!write_menus(made->shared, &asked, made->menus, err))
             return false;
     }
     work->shaped.prices = asked;
@@ -161,25 +162,33 @@ static bool bisect_target(searching *work, spk_error *err)
     return true;
 }
 
-bool search_plan(plan_search *made, const planner *shared, uint32_t enough, spk_error *err)
+bool search_open(plan_search *made, const planner *shared, plan *shaped, spk_error *err)
 {
     made->shared = shared;
     made->menus = POOL_NEW(&made->memory, shape_menu, shared->wires->node_count);
-    searching work = {.made = made, .enough = enough};
-    bool done = false;
-    bool found = ((made->menus && plan_start(&work.shaped, shared, FIRST_PRICES)) || fail_memory(err)) &&
-                 loose_start(&made->loose, shared, err) && loose_cut_anew(&made->loose, err) &&
-                 climb_prices(&work, &done, err) && (done || bisect_target(&work, err));
-    pool_free(&work.shaped.memory);
-    if (!found)
-        return false;
+    return ((made->menus && plan_start(shaped, shared, FIRST_PRICES)) || fail_memory(err)) &&
+           loose_start(&made->loose, shared, err);
+}
+
+bool search_close(plan_search *made, bool counted, spk_error *err)
+{
     loose_fix_order(&made->loose, &made->best);
     made->first_cores = (uint32_t)made->best.cores.count;
-    if (!work.best_is_counted && !count_rows(&made->count, &made->best, err))
+    if (!counted && !count_rows(&made->count, &made->best, err))
         return false;
     loose_reweigh(&made->loose, &made->best, &made->count.sent, 1);
     loose_save(&made->loose);
     return true;
+}
+
+bool search_plan(plan_search *made, const planner *shared, uint32_t enough, spk_error *err)
+{
+    searching work = {.made = made, .enough = enough};
+    bool done = false;
+    bool found = search_open(made, shared, &work.shaped, err) && loose_cut_anew(&made->loose, err) &&
+                 climb_prices(&work, &done, err) && (done || bisect_target(&work, err));
+    pool_free(&work.shaped.memory);
+    return found && search_close(made, work.best_is_counted, err);
 }
 
 bool search_widen(plan_search *made, double share, spk_error *err)
@@ -189,7 +198,7 @@ bool search_widen(plan_search *made, double share, spk_error *err)
     loose_scale(&made->loose, 1 / share);
     made->best = (plan){0};
     bool widened = loose_cut_anew(&made->loose, err) &&
-                   lay_out(made, &narrow, made->first_cores, true, &made->best, err);
+                   search_lay_out(made, &narrow, made->first_cores, true, &made->best, err);
     pool_free(&narrow.memory);
     return widened;
 }

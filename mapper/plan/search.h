@@ -17,6 +17,16 @@ typedef struct plan_search {
     uint32_t first_cores; /* that it had then */
 } plan_search;
 
+extern const prices FIRST_PRICES;
+
+/* The parts of any search. `shaped` is a plan for only prices and shapes, whose pool the caller frees. */
+bool search_open(plan_search *made, const planner *shared, plan *shaped, spk_error *err);
+/* A counted plan with the current cut, and the prices and shapes of `model`. */
+bool search_lay_out(plan_search *made, const plan *model, uint32_t target, bool cut_kernels, plan *tried,
+                    spk_error *err);
+/* `counted` says that the last count was that of the best plan. */
+bool search_close(plan_search *made, bool counted, spk_error *err);
+
 /* Stops at `enough` cores. The caller frees the search, also after a failure. */
 bool search_plan(plan_search *made, const planner *shared, uint32_t enough, spk_error *err);
 /* Replaces the best plan by one whose loose neurons stand in the same order, but fill only `share` of what

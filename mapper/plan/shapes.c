@@ -79,10 +79,9 @@ typedef struct footing {
 
 static footing footing_of(const plan *of, const node *at, const box *model, const usage *use)
 {
-    const double *limit = of->shared->chip.of;
     double fill = (double)box_neurons(model) / core_neurons(of->shared, at), heaviest = 0;
-    for (int resource = SPK_WORDS; resource < SUMMED; resource++)
-        heaviest = MAX(heaviest, use->of[resource] / limit[resource]);
+    for (int resource = SPK_WORDS; resource < PACKED; resource++)
+        heaviest = MAX(heaviest, use->of[resource] / packing_limit(of->shared, &of->prices, resource));
     double cores = 1 / MAX(1, floor(1 / MAX(fill, heaviest) + 1e-9));
     return (footing){cores - fill, MAX(0, MIN(cores - fill, (cores - heaviest) / LIGHT_LOAD))};
 }
@@ -221,14 +220,18 @@ shape_choice choose_shapes(plan *into, shape_menu *menus)
         choice.cores +=
             (double)at->pop->size * node_compartments(at) / into->shared->chip.of[SPK_COMPARTMENTS] +
             boxes * (stand.gap - stand.fillable);
+        choice.time += boxes * one.use.of[RECEIVING];
         choice.hash = hash_bytes(choice.hash, &one.model, sizeof one.model);
         choice.has_kernels |= at->kernels_in != NULL;
         if (at->kernels_in)
             add_filler(&choice, into, &one.use);
     }
     /* Groups are as wide as the widest consumer reads, so that a narrow one does not start at a late atom. */
-    for (uint32_t index = 0; index < wires->node_count; index++)
-        into->pixel_atoms[index] = wires->nodes[index].kernels_out ? outflow_of(into, index).widest : 0;
+    for (uint32_t index = 0; index < wires->node_count; index++) {
+        outflow sent = outflow_of(into, index);
+        into->pixel_atoms[index] = wires->nodes[index].kernels_out ? sent.widest : 0;
+        into->tilings[index].messages = sent.axons;
+    }
     return choice;
 }
 
@@ -238,6 +241,7 @@ void cut_cells(plan *into, const plan *model)
     memcpy(into->pixel_atoms, model->pixel_atoms, wires->node_count * sizeof *into->pixel_atoms);
     for (uint32_t index = 0; index < wires->node_count; index++) {
         into->tilings[index].shape = model->tilings[index].shape;
+        into->tilings[index].messages = model->tilings[index].messages;
         if (wires->nodes[index].tiled)
             cut_population(into, index);
     }

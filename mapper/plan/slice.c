@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "chip/timing.h"
 #include "mapper/plan/box_cost.h"
 #include "mapper/plan/box_slots.h"
 
@@ -14,8 +15,13 @@ static const double STRIDE_CROWDING = 0.08;
 static void count_use(const plan *of, piece *part, double kernel_slots)
 {
     part->kernels.of[SPK_OUTPUT_SLOTS] = kernel_slots;
+    const node *at = plan_node(of, part->box.population);
+    double neurons = box_neurons(&part->box), spikes = neurons * at->rate;
+    part->kernels.of[SENDING] =
+        sending_cost(&EVENT_NS, neurons, spikes, spikes * of->tilings[part->box.population].messages);
     part->use = box_row_use(of->shared->wires, &part->box);
     part->use.of[SPK_OUTPUT_SLOTS] = box_row_slots(of, &part->box);
+    part->use.of[SENDING] = row_sending_time(of, part->box.population, neurons);
     usage_add(&part->use, &part->kernels, 1);
 }
 
@@ -24,7 +30,7 @@ static bool use_fits(const plan *of, vacancy room, const piece *part, uint32_t c
     const core_plan *core = room.core;
     double gap = 1 - (core->use.of[SPK_COMPARTMENTS] + part->use.of[SPK_COMPARTMENTS]) / compartments;
     int strides = __builtin_popcount(core->strides | piece_strides(of, part));
-    for (int resource = 0; resource < SUMMED; resource++) {
+    for (int resource = 0; resource < PACKED; resource++) {
         double used = core->use.of[resource] + part->use.of[resource];
         if (resource == SPK_WORDS && strides > 1)
             used *= 1 + STRIDE_CROWDING * (strides - 1);

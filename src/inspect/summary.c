@@ -48,6 +48,8 @@ static phrase why_answer(const spk_image *image, const footprint *taken)
         phrase_add(&why, "; this mapping is limited by %s; %s",
                    cause_label(summary->binding, summary->binding_from, summary->binding_to).text,
                    resource_remedy(summary->binding));
+    else if (summary->cores > summary->lower_bound && summary->budgeted)
+        phrase_add(&why, "; the budget's other cores shorten the step");
     else if (summary->cores > summary->lower_bound)
         phrase_add(&why, "; the other cores' worth lies in gaps that no box or neuron fills");
     uint32_t widest = 0;

@@ -37,7 +37,7 @@ static const parameter parameters[] = {
     {.name = "output", .letter = 'o', .kind = OUTPUT_FILE, .value = "IMAGE", .required = true,
      .help = "where the image goes; a failure leaves the file as it was"},
     {.name = "cores", .kind = INTEGER, .value = "N", .min = 1, .max = UINT32_MAX,
-     .help = "use at most N cores, and spend spare ones where they save messages"},
+     .help = "use at most N cores, for the shortest step"},
     {.name = "chips", .kind = INTEGER, .value = "N", .min = 1, .max = UINT32_MAX,
      .help = "use at most N chips, likewise"},
     {.name = "encoder", .kind = CHOICE, .choices = encoders,

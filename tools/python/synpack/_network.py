@@ -148,7 +148,7 @@ class Network:
         threads: int | None = None,
         progress: Progress | None = None,
     ) -> Image:
-        """Uses the fewest cores that it can or, given a budget, spends spare ones to save messages."""
+        """Uses the fewest cores that it can or, given a budget, seeks the shortest step within it."""
         options = _c.map_options(
             _values.choice("encoder", encoder, _c.ENCODERS),
             _values.count_or_default("max_formats", max_formats),

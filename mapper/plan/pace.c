@@ -1,0 +1,196 @@
+/* Time is packed like memory, up to a limit on the step. That limit is the one at which the work that was
+ * last counted fills the budget. Boxes waste some of their cores' time, and bisection finds how much. */
+#include "mapper/plan/pace.h"
+
+#include <math.h>
+
+#include "base/error.h"
+#include "chip/timing.h"
+#include "mapper/plan/bracket.h"
+#include "mapper/plan/shapes.h"
+
+enum { MOST_ROUNDS = 8, FORECASTS = 2, BISECTIONS = 24 };
+/* A plan is faster only by this share, and then the search goes on. */
+static const double PRECISION = 0.02;
+/* Where compartments fill the budget too, boxes waste more. */
+static const double FIRST_WASTE = 1.06, CROWDED_WASTE = 0.22, WASTE_RISE = 1.12;
+/* A core that shapes leave empty costs this share of the messages that it could take in a step. */
+static const double GAP_WORTH = 0.5;
+/* Shapes are chosen again once the step has moved by this factor. */
+static const double STALE_SHAPES = 1.15;
+static const double UNEVENNESS = 1.25;
+/* Relief may lengthen the step by this factor rather than take another core. */
+static const double RELIEF_SLACK = 1.15;
+
+typedef struct pacing {
+    plan_search *made;
+    uint32_t budget;
+    plan shaped; /* only prices and shapes */
+    shape_choice choice;
+    double shaped_step;
+    double waste, too_little, enough;
+    double best_step;
+} pacing;
+
+/* No cut makes a core of one neuron faster. The others aim a little lower, since they come out uneven. */
+static double least_step(const plan *of)
+{
+    double step = EVENT_NS.barrier * PRECISION;
+    for (const core_plan *core = of->cores.items; core < of->cores.items + of->cores.count; core++)
+        if (core->loose_count == 1)
+            step = MAX(step, MIN(loose_load(of, core) * of->prices.step, core_time(core)) / UNEVENNESS);
+    return step;
+}
+
+/* Where rows have no structure, they send from anywhere to anywhere, and no placement helps. A quarter of the
+ * messages on a chip then cross its middle in each direction, over one link for each row of tiles. */
+static double middle_link_time(const pacing *work, const plan *of)
+{
+    double sending = 0;
+    for (size_t i = 0; work->made->loose.mode == CUT_IN_ORDER && i < of->cores.count; i++)
+        sending += of->cores.items[i].rows.of[SENDING];
+    double share = (double)MIN(of->shared->chip.cores, of->cores.count) / (double)MAX(of->cores.count, 1);
+    return sending / EVENT_NS.message_out * share * share / (4 * MESH_HEIGHT) * EVENT_NS.hop_x;
+}
+
+static double loose_cores_at(plan *of, double step)
+{
+    double cores = 0;
+    of->prices.step = step;
+    for (const core_plan *core = of->cores.items; core < of->cores.items + of->cores.count; core++)
+        if (core->loose_count)
+            cores += MAX(MIN(loose_load(of, core), core->loose_count),
+                         core->loose_count / of->shared->chip.of[SPK_COMPARTMENTS]);
+    return cores;
+}
+
+/* Sets the plan's step to that at which its loose neurons and the boxes would fill the budget. */
+static double fill_budget(const pacing *work, plan *of, uint32_t loose_cores)
+{
+    double sending = plan_total(of).of[SENDING], link = middle_link_time(work, of), low = least_step(of),
+           high = low * (1 << BISECTIONS);
+    for (int i = 0; i < BISECTIONS; i++) {
+        double step = sqrt(low * high);
+        double loose = loose_cores_at(of, step);
+        bool too_short = loose + work->waste * work->choice.time / step > work->budget ||
+                         work->waste * sending / step > work->budget || link * loose > step * loose_cores;
+        *(too_short ? &low : &high) = step;
+    }
+    return of->prices.step = high;
+}
+
+static bool shape_for(pacing *work, double step, spk_error *err)
+{
+    prices *asked = &work->shaped.prices;
+    asked->step = step;
+    if (step < work->shaped_step * STALE_SHAPES && step > work->shaped_step)
+        return true;
+    work->shaped_step = step;
+    asked->of[SPK_COMPARTMENTS] =
+        MAX(FIRST_PRICES.of[SPK_COMPARTMENTS],
+            GAP_WORTH * step / EVENT_NS.message_in / work->made->shared->chip.of[SPK_COMPARTMENTS]);
+    if (!write_menus(work->made->shared, asked, work->made->menus, err))
+        return false;
+    work->choice = choose_shapes(&work->shaped, work->made->menus);
+    return true;
+}
+
+/* Before anything is counted, the loose neurons get their share by synapses alone. */
+static bool start_pacing(pacing *work, spk_error *err)
+{
+    const wiring *wires = work->made->shared->wires;
+    double all = 0, loose = 0;
+    for (const node *at = wires->nodes; at < wires->nodes + wires->node_count; at++) {
+        double time = at->pop->host ? 0
+                                    : MAX(receiving_cost(&EVENT_NS, 0, at->operations),
+                                          sending_cost(&EVENT_NS, at->pop->size, 0, 0));
+        all += time;
+        loose += at->tiled ? 0 : time;
+    }
+    work->shaped.chips = (uint32_t)divide_up(work->budget, work->made->shared->chip.cores);
+    double step = MAX(all / work->budget, EVENT_NS.barrier * PRECISION);
+    for (int i = 0; i < FORECASTS; i++) {
+        if (!shape_for(work, step * (i ? 1 : FIRST_WASTE * STALE_SHAPES), err))
+            return false;
+        step = MAX(step, (loose + work->waste * work->choice.time) / work->budget);
+    }
+    work->shaped.prices.step = step;
+    work->made->loose.keeps_apart = true;
+    loose_spread(&work->made->loose, loose / step);
+    return true;
+}
+
+/* Keeps or frees the plan. Returns whether it is much faster than the best so far. */
+static bool submit(pacing *work, plan *tried, bool fits)
+{
+    double step = MAX(plan_step(tried), middle_link_time(work, tried));
+    bool much_faster = fits && step < work->best_step * (1 - PRECISION);
+    bool better = fits && step < work->best_step;
+    pool_free(better ? &work->made->best.memory : &tried->memory);
+    if (better) {
+        work->made->best = *tried;
+        work->best_step = step;
+    }
+    return much_faster;
+}
+
+/* Returns whether another waste is worth trying. */
+static bool narrow_waste(pacing *work, bool fits)
+{
+    *(fits ? &work->enough : &work->too_little) = work->waste;
+    work->waste = isinf(work->enough) ? pow(work->waste * WASTE_RISE, WASTE_RISE * WASTE_RISE)
+                                      : sqrt(work->too_little * work->enough);
+    return work->choice.time > 0 && work->enough > work->too_little * (1 + 4 * PRECISION);
+}
+
+static bool try_step(pacing *work, bool *goes_on, spk_error *err)
+{
+    plan_search *made = work->made;
+    plan tried = {0};
+    if (!loose_cut_anew(&made->loose, err) ||
+        !search_lay_out(made, &work->shaped, work->budget, true, &tried, err)) {
+        pool_free(&tried.memory);
+        return false;
+    }
+    standing found = standing_of(&tried);
+    bool fits = found.expected_cores <= work->budget, open = narrow_waste(work, fits);
+    work->shaped.group_cost = tried.group_cost;
+    double step = fill_budget(work, &tried, found.loose_cores);
+    loose_reweigh(&made->loose, &tried, &made->count.sent, 1);
+    loose_scale_below(&made->loose,
+                      (uint32_t)MAX(1, ceil(work->budget - work->waste * work->choice.time / step)));
+    bool faster = submit(work, &tried, fits);
+    *goes_on = open || (found.loose_cores && (faster || isinf(work->best_step)));
+    if (made->loose.mode == CUT_ROUGHLY && fits) {
+        made->loose.mode = CUT_BY_CLUSTERING;
+        *goes_on = true;
+    }
+    return !*goes_on || shape_for(work, step, err);
+}
+
+static double compartment_cores(const planner *shared)
+{
+    double cores = 0;
+    for (const node *at = shared->wires->nodes; at < shared->wires->nodes + shared->wires->node_count; at++)
+        cores += at->pop->host ? 0 : (double)at->pop->size / core_neurons(shared, at);
+    return cores;
+}
+
+bool search_pace(plan_search *made, const planner *shared, uint32_t budget, spk_error *err)
+{
+    pacing work = {
+        made, budget, .waste = FIRST_WASTE, .too_little = 1, .enough = INFINITY, .best_step = INFINITY};
+    double crowding = compartment_cores(shared) / budget;
+    work.waste += CROWDED_WASTE * crowding * crowding;
+    work.too_little = work.waste / FIRST_WASTE;
+    bool goes_on = true, ok = search_open(made, shared, &work.shaped, err) && start_pacing(&work, err);
+    for (int round = 0; ok && goes_on && round < MOST_ROUNDS; round++)
+        ok = try_step(&work, &goes_on, err);
+    pool_free(&work.shaped.memory);
+    if (!ok)
+        return false;
+    if (isinf(work.best_step))
+        return fail_as(err, SPK_NO_FIT, "no plan keeps the budget");
+    plan_set_step(&made->best, work.best_step * RELIEF_SLACK);
+    return search_close(made, false, err);
+}
