@@ -120,18 +120,20 @@ static bool start_pacing(pacing *work, spk_error *err)
     return true;
 }
 
-/* Keeps or frees the plan. Returns whether it is much faster than the best so far. */
+/* Keeps or frees the plan. Of two that are about as fast, the one with fewer messages takes less energy.
+ * Returns whether it is much faster than the best so far. */
 static bool submit(pacing *work, plan *tried, bool fits)
 {
-    double step = MAX(plan_step(tried), middle_link_time(work, tried));
-    bool much_faster = fits && step < work->best_step * (1 - PRECISION);
-    bool better = fits && step < work->best_step;
-    pool_free(better ? &work->made->best.memory : &tried->memory);
-    if (better) {
-        work->made->best = *tried;
-        work->best_step = step;
-    }
-    return much_faster;
+    plan *best = &work->made->best;
+    double step = fits ? MAX(plan_step(tried), middle_link_time(work, tried)) : INFINITY;
+    bool faster = step < work->best_step * (1 - PRECISION);
+    bool better = faster || (step < work->best_step * (1 + PRECISION) &&
+                             plan_total(tried).messages < plan_total(best).messages);
+    pool_free(better ? &best->memory : &tried->memory);
+    if (better)
+        *best = *tried;
+    work->best_step = MIN(work->best_step, step);
+    return faster;
 }
 
 /* Returns whether another waste is worth trying. */

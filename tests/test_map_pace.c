@@ -1,0 +1,122 @@
+/* A budget shortens the step. The bounds are tight, so that each fails without the mechanism that its test
+ * names. */
+#include <synpack/synpack.h>
+
+#include "base/numbers.h"
+#include "support/mapped.h"
+#include "support/sketch.h"
+#include "support/suite.h"
+
+static const spk_map_options ONE_CHIP = {.max_chips = 1};
+
+static void assert_step(mapped found, double most_us)
+{
+    ck_assert_double_le(found.traffic.step_ns, 1000 * most_us);
+}
+
+static spk_network *three_convolutions(void)
+{
+    sketch draft = sketch_start(1);
+    uint32_t first = sketch_conv(&draft, sketch_grid(&draft, 24, 24, 2), 16, 3, 1);
+    sketch_conv(&draft, sketch_conv(&draft, first, 32, 3, 2), 8, 3, 1);
+    return draft.network;
+}
+
+START_TEST(more_cores_give_a_shorter_step)
+{
+    double before = map_and_inspect(three_convolutions(), (spk_map_options){0}).traffic.step_ns;
+    for (uint32_t budget = 20; budget < 400; budget *= 2) {
+        mapped found = map_and_inspect(three_convolutions(), (spk_map_options){.max_cores = budget});
+        ck_assert(found.summary.budgeted);
+        ck_assert_uint_le(found.summary.cores, budget);
+        assert_step(found,
+                    MIN(0.7 * before, 1.3 * spk_traffic_even_ns(&found.traffic, found.summary.cores)) / 1000);
+        before = found.traffic.step_ns;
+    }
+}
+END_TEST
+
+START_TEST(spare_memory_is_spent_on_fewer_stored_synapses)
+{
+    mapped found = map_and_inspect(three_convolutions(), ONE_CHIP);
+    assert_step(found, 42);
+    ck_assert_double_le(found.traffic.synaptic_operations, 1.03 * (double)found.summary.synapses);
+}
+END_TEST
+
+START_TEST(random_wiring_leaves_cores_empty_rather_than_fill_the_links)
+{
+    sketch draft = sketch_start(1);
+    uint32_t cells = sketch_flat(&draft, 3000);
+    sketch_sparse(&draft, cells, cells, 250, 3000);
+    mapped found = map_and_inspect(draft.network, ONE_CHIP);
+    assert_step(found, 76);
+    ck_assert_uint_le(found.summary.cores, 110);
+}
+END_TEST
+
+static spk_network *two_layers(void)
+{
+    sketch draft = sketch_start(1);
+    uint32_t input = sketch_flat(&draft, 1200), first = sketch_flat(&draft, 1000),
+             second = sketch_flat(&draft, 500);
+    sketch_sparse(&draft, input, first, 60, 1000);
+    sketch_dense(&draft, first, second);
+    return draft.network;
+}
+
+START_TEST(no_core_hears_the_sources_of_two_layers)
+{
+    assert_step(map_and_inspect(two_layers(), (spk_map_options){.max_cores = 40}), 73);
+}
+END_TEST
+
+START_TEST(busy_senders_are_placed_apart)
+{
+    sketch draft = sketch_start(1);
+    uint32_t input = sketch_flat(&draft, 2000);
+    sketch_dense(&draft, input, sketch_flat(&draft, 400));
+    assert_step(map_and_inspect(draft.network, ONE_CHIP), 64);
+}
+END_TEST
+
+START_TEST(cores_that_could_not_shorten_the_step_stay_empty)
+{
+    sketch draft = sketch_start(1);
+    draft.host = true;
+    uint32_t wide = sketch_flat(&draft, 4000), narrow = sketch_flat(&draft, 100);
+    draft.host = false;
+    sketch_dense(&draft, wide, sketch_flat(&draft, 1));
+    sketch_dense(&draft, narrow, sketch_flat(&draft, 1000));
+    mapped found = map_and_inspect(draft.network, ONE_CHIP);
+    assert_step(found, 79);
+    ck_assert_uint_le(found.summary.cores, 12);
+}
+END_TEST
+
+START_TEST(a_quiet_layer_gets_fewer_cores)
+{
+    sketch draft = sketch_start(1);
+    draft.host = true;
+    uint32_t loud = sketch_flat(&draft, 100), quiet = sketch_flat(&draft, 100);
+    draft.host = false;
+    sketch_dense(&draft, loud, sketch_flat(&draft, 2000));
+    sketch_dense(&draft, quiet, sketch_flat(&draft, 2000));
+    spk_spike spikes[101] = {{.population = quiet}};
+    for (uint32_t i = 0; i < 100; i++)
+        spikes[i + 1] = (spk_spike){.population = loud, .neuron = i};
+    ck_assert(spk_network_set_rates(draft.network, spikes, 101, 1, NULL));
+    assert_step(map_and_inspect(draft.network, (spk_map_options){.max_cores = 24}), 36);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_test(tests, more_cores_give_a_shorter_step);
+    tcase_add_test(tests, spare_memory_is_spent_on_fewer_stored_synapses);
+    tcase_add_test(tests, random_wiring_leaves_cores_empty_rather_than_fill_the_links);
+    tcase_add_test(tests, no_core_hears_the_sources_of_two_layers);
+    tcase_add_test(tests, busy_senders_are_placed_apart);
+    tcase_add_test(tests, cores_that_could_not_shorten_the_step_stay_empty);
+    tcase_add_test(tests, a_quiet_layer_gets_fewer_cores);
+}
