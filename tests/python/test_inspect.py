@@ -149,12 +149,125 @@ def click_each_core(browser, image, cores):
 def test_a_click_on_a_core_shows_its_details(browser, report, image, cores):
     browser.get(report.as_uri())
     click_each_core(browser, image, cores)
-    browser.switch_to.active_element.send_keys(Keys.ARROW_RIGHT)
-    assert browser.find_element(By.CSS_SELECTOR, "#core h2").text.startswith(f"Core {next(iter(cores))} ")
-
     Select(browser.find_element(By.ID, "colouring")).select_by_visible_text("synapse memory")
     assert browser.find_element(By.ID, "legend").text.split() == ["0%", "100%"]
     assert browser.get_log("browser") == []
+
+
+def press(browser, text):
+    browser.find_element(By.XPATH, f'//button[starts-with(., "{text}")]').send_keys(Keys.ENTER)
+    return browser.switch_to.active_element
+
+
+def colour_by(browser, name):
+    Select(browser.find_element(By.ID, "colouring")).select_by_visible_text(name)
+
+
+def test_buttons_lead_to_what_sets_the_step(browser, report, image):
+    browser.get(report.as_uri())
+    traffic = as_json("dump", image, "--traffic")
+    assert traffic["why"] in browser.find_element(By.ID, "step").text
+    busiest = press(browser, "the busiest core")
+    assert busiest.get_attribute("data-core") == "{chip}:{core}".format(**traffic["busiest_core"])
+    time = f"{traffic['busiest_core']['ns'] / 1000:.3g} µs"
+    assert time in browser.find_element(By.ID, "core-time").text
+    colour_by(browser, "estimated time per step")
+    assert busiest.get_property("textContent").endswith(f"estimated time per step: {time}")
+    browser.find_element(By.ID, "show-links").click()
+    link = press(browser, "the busiest link")
+    assert link.is_displayed() and "({}, {}) to".format(
+        *traffic["busiest_link"]["from"]
+    ) in link.get_property("textContent")
+
+
+def test_a_population_stays_picked_until_the_colouring_changes(browser, report, cores):
+    browser.get(report.as_uri())
+    press(browser, "wide")
+    holders = {
+        site for site, core in cores.items() if any(n["population"] == "wide" for n in core["neurons"])
+    }
+    assert press(browser, "chip 0").get_attribute("data-core") in holders
+    shown = browser.find_elements(By.CSS_SELECTOR, ".core:not(.faded)")
+    assert {core.get_attribute("data-core") for core in shown} == holders != set(cores)
+    colour_by(browser, "compartments")
+    assert browser.find_elements(By.CSS_SELECTOR, ".faded") == []
+
+
+def test_arrow_keys_follow_the_picture(browser, report):
+    browser.get(report.as_uri())
+    everyone = browser.find_elements(By.CSS_SELECTOR, ".core")
+    arrows = [(Keys.LEFT, "x", -1), (Keys.RIGHT, "x", 1), (Keys.UP, "y", -1), (Keys.DOWN, "y", 1)]
+    for start in everyone[:3]:
+        for arrow, axis, sign in arrows:
+            start.click()
+            start.send_keys(Keys.ALT, Keys.DOWN)
+            assert browser.switch_to.active_element == start
+            start.send_keys(arrow)
+            ahead = [core for core in everyone if sign * (core.rect[axis] - start.rect[axis]) > 20]
+            assert browser.switch_to.active_element in (ahead or [start])
+
+
+def test_the_controls_match_the_picture_after_back(browser, report):
+    browser.get(report.as_uri())
+    colour_by(browser, "compartments")
+    browser.find_element(By.ID, "show-links").click()
+    browser.get("about:blank")
+    browser.back()
+    by_population = (
+        Select(browser.find_element(By.ID, "colouring")).first_selected_option.text == "population"
+    )
+    assert by_population == ("wide" in browser.find_element(By.ID, "legend").text)
+    assert (
+        browser.find_element(By.ID, "show-links").is_selected()
+        == browser.find_element(By.ID, "busiest-link").is_displayed()
+    )
+
+
+def test_a_phone_shows_whole_tables_and_the_tapped_core(browser, report):
+    phone = {"width": 390, "height": 700, "deviceScaleFactor": 1, "mobile": False}
+    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", phone)
+    try:
+        browser.get(report.as_uri())
+        spilling = (
+            "return [...document.querySelectorAll('html, .card')].filter(e => e.scrollWidth > e.clientWidth)"
+        )
+        assert browser.execute_script(spilling) == []
+        core = browser.find_element(By.CSS_SELECTOR, ".core")
+        core.click()
+        assert (
+            abs(browser.execute_script("return document.getElementById('core').getBoundingClientRect().y"))
+            < 2
+        )
+        assert press(browser, "Back to the chips") == core
+    finally:
+        browser.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
+
+
+def contrast(browser, *places):
+    """WCAG's ratio between two (selector, property) pairs."""
+    script = """const pen = document.createElement('canvas').getContext('2d');
+        pen.fillStyle = getComputedStyle(document.querySelector(arguments[0]))[arguments[1]];
+        pen.fillRect(0, 0, 1, 1);
+        return [...pen.getImageData(0, 0, 1, 1).data].slice(0, 3)"""
+    lights = []
+    for place in places:
+        red, green, blue = (
+            ((part / 255 + 0.055) / 1.055) ** 2.4 for part in browser.execute_script(script, *place)
+        )
+        lights.append(0.2126 * red + 0.7152 * green + 0.0722 * blue + 0.05)
+    return max(lights) / min(lights)
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_a_full_core_and_its_frame_stand_out(browser, report, scheme):
+    browser.execute_cdp_cmd(
+        "Emulation.setEmulatedMedia", {"features": [{"name": "prefers-color-scheme", "value": scheme}]}
+    )
+    browser.get(report.as_uri())
+    colour_by(browser, "compartments")
+    press(browser, "the highest in compartments")
+    assert contrast(browser, (".selected g rect", "fill"), (".sites", "fill")) > 4.5
+    assert contrast(browser, (".selected .frame", "stroke"), (".selected .halo", "stroke")) > 3
 
 
 def test_names_stay_text_in_a_sandboxed_frame(browser, report, image, cores):

@@ -27,11 +27,13 @@ function withUnit(value, units) {
 }
 const energy = (picojoules) => withUnit(picojoules, ["pJ", "nJ", "µJ", "mJ", "J"]);
 const duration = (nanoseconds) => withUnit(nanoseconds, ["ns", "µs", "ms", "s"]);
+const tileLabel = (place) => `(${place.join(", ")})`;
 const size = (bits) => withUnit(bits, ["bit", "kbit", "Mbit", "Gbit"]);
 
 const PALETTE = ["#3f7fd6", "#f08c2e", "#3fa66b", "#dd5560", "#8f6fd0", "#2fb3bd", "#e3bf34", "#e583b9", "#9a7052", "#8fb83e"];
 const BIT_COLOURS = ["#27508f", "#5b9be6", "#3fa66b", "#e3a634", "#aab1bd"];
-const RAMP = ["#f7efc0", "#9fd6b0", "#3fa9bd", "#2a66ac", "#27286f"];
+// The style sheet has a ramp for each colour scheme, whose top stands out most from the page.
+const RAMP = [0, 1, 2, 3, 4].map((stop) => `var(--ramp-${stop})`);
 
 // Past the palette, hues step by the golden angle, so that neighbours differ.
 const populationColours = new Map();
@@ -65,9 +67,15 @@ function replace(element, children) {
 
 const row = (cells, tag = "td") => html("tr", {}, cells.map((cell) => html(tag, {}, cell)));
 const quiet = (text) => html("span", { class: "quiet" }, text);
-const key = (colour, name) =>
-  html("span", { class: "key", title: name }, html("i", { class: "swatch", style: `background:${colour}` }), html("bdi", {}, name));
-const populationKey = (index) => key(populationColours.get(index), populations[index].name);
+const key = (colour, name, tag = "span") =>
+  html(tag, { class: "key" }, html("i", { class: "swatch", style: `background:${colour}` }), html("bdi", {}, name));
+const populationKey = (index, tag) => key(populationColours.get(index), populations[index].name, tag);
+
+function button(onClick, ...children) {
+  const element = html("button", {}, ...children);
+  element.addEventListener("click", onClick);
+  return element;
+}
 
 function bar(parts, whole, colours) {
   const segment = (part, i) => html("i", { style: `width:${whole ? (100 * part) / whole : 0}%;background:${colours[i]}` });
@@ -75,7 +83,7 @@ function bar(parts, whole, colours) {
 }
 
 const usageRow = (name, used, available) =>
-  row([name, bar([used], available, ["var(--accent)"]), [amount(used), quiet(` / ${amount(available)}`)], percent(used, available)]);
+  row([name === "synapse memory" ? "memory, words" : name, bar([used], available, ["var(--accent)"]), [amount(used), quiet(` / ${amount(available)}`)], percent(used, available)]);
 
 // ---- The chips
 
@@ -107,7 +115,7 @@ function linkElement(chip, [x, y, toX, toY, messages]) {
   const [tail, tip, lane] = [TILE / 2 + 2, TILE / 2 + MESH.gap - 2, (MESH.core + MESH.seam) / 2];
   const degrees = (Math.atan2(toY - y, toX - x) * 180) / Math.PI;
   return svg("path", {
-    class: isBusiest ? "link busiest" : "link",
+    ...(isBusiest ? { id: "busiest-link", class: "link busiest", tabindex: -1 } : { class: "link" }),
     d: `M${tail},${lane - half}L${tip},${lane}L${tail},${lane + half}z`,
     transform: `translate(${x * PITCH + TILE / 2},${y * PITCH + TILE / 2}) rotate(${degrees})`,
     "fill-opacity": isBusiest ? 1 : 0.4 + 0.5 * (messages / heaviestLink),
@@ -117,8 +125,8 @@ function linkElement(chip, [x, y, toX, toY, messages]) {
 function coreElement(core, index) {
   coreElements[index] = svg("g", {
     class: "core", role: "button", tabindex: -1, "data-core": coreLabel(core), transform: `translate(${cornerOf(core.core)})`,
-  }, svg("title", {}, core.answer), svg("g"), svg("rect", { class: "frame", width: MESH.core, height: MESH.core }));
-  coreElements[index].addEventListener("click", () => select(index));
+  }, svg("title"), svg("g"), ["halo", "frame"].map((part) => svg("rect", { class: part, width: MESH.core, height: MESH.core })));
+  coreElements[index].addEventListener("click", () => showCore(index));
   return coreElements[index];
 }
 
@@ -133,24 +141,41 @@ function drawChips() {
   byId("chips").style.setProperty("--chip-width", links.length === 1 ? "100%" : links.length <= 4 ? "40%" : "28%");
   replace(byId("chips"), onChip.map(figure));
 
-  const scale = heaviestLink ? ` Arrows are links: the widest carries ${counted(heaviestLink, "message")} per step, and the red one takes longest.` : "";
+  const link = traffic.busiest_link;
+  const scale = link ? ` Arrows are links, as wide as they are busy. The red one takes longest: ${duration(link.ns)} for ${counted(link.messages, "message")} per step.` : "";
   byId("link-note").textContent = `Each square is a core; four make a tile.${scale} Dashes mark where the selected core sends most.`;
 }
 
-// ---- Colourings: each has a name, a legend, and a core's bands as [height, colour]
+// ---- Where a population lives
+
+let picked = null;
+
+// The legend shows which population is picked, and leads to its cores.
+function pick(index) {
+  picked = index;
+  const holds = (core) => core.shares.some((share) => share.population === picked);
+  cores.forEach((core, i) => coreElements[i].classList.toggle("faded", picked !== null && !holds(core)));
+  for (const element of byId("legend").querySelectorAll("button"))
+    element.setAttribute("aria-pressed", element.dataset.population === `${picked}`);
+  if (picked === null) return replace(byId("picked"), []);
+  const chips = [...new Set(cores.filter(holds).map((core) => core.chip))];
+  const firstOn = (chip) => cores.findIndex((core) => core.chip === chip && holds(core));
+  replace(byId("picked"), [`On ${counted(populations[picked].cores, "core")} of`, chips.map((chip) => button(() => goTo(firstOn(chip)), `chip ${chip}`))]);
+}
 
 function populationLegendKey(index) {
-  const element = populationKey(index);
-  const fade = (on) =>
-    cores.forEach((core, i) => coreElements[i].classList.toggle("faded", on && !core.shares.some((share) => share.population === index)));
-  element.addEventListener("mouseenter", () => fade(true));
-  element.addEventListener("mouseleave", () => fade(false));
+  const element = populationKey(index, "button");
+  element.dataset.population = index;
+  element.addEventListener("click", () => pick(picked === index ? null : index));
   return element;
 }
+
+// ---- Colourings: each has a name, a legend, a core's value in words, and its bands as [height, colour]
 
 const byPopulation = {
   name: "population",
   legend: () => [...populationColours.keys()].map(populationLegendKey),
+  describe: (core) => core.shares.map((share) => populations[share.population].name).join(", "),
   bands(core) {
     const neurons = sum(core.shares.map((share) => share.neurons));
     // A few neurons among a thousand still get a band that can be seen.
@@ -164,6 +189,8 @@ function byScale(name, valueOf, top, format) {
   return {
     name,
     legend: () => [format(0), html("i", { class: "ramp", style: `background:linear-gradient(90deg,${RAMP})` }), format(top)],
+    describe: (core) => format(valueOf(core)),
+    measure: valueOf,
     bands: (core) => [[1, rampColour(top ? valueOf(core) / top : 0)]],
   };
 }
@@ -175,12 +202,41 @@ const colourings = [
   ...resourceNames.map((name, i) => byScale(name, (core) => core.used[i] / core.available[i], 1, (share) => percent(share, 1))),
   byField("messages received", "messages_in", amount),
   byField("estimated time per step", "ns", duration),
+  byField("time to receive", "receiving_ns", duration),
+  byField("time to update and send", "sending_ns", duration),
 ];
+
+const highest = (measure) => cores.reduce((best, core, i) => (measure(core) > measure(cores[best]) ? i : best), 0);
+const fullness = (core) => largest(core.used.map((used, i) => used / core.available[i]));
+
+function goToBusiestLink() {
+  byId("show-links").checked = true;
+  showLinks();
+  byId("busiest-link").focus({ preventScroll: true });
+  byId("busiest-link").scrollIntoView({ block: "center" });
+}
+
+function drawShortcuts({ name, measure }) {
+  const toCore = (label, index) => button(() => goTo(index), label, quiet(` · ${coreLabel(cores[index])}`));
+  if (!cores.length) return;
+  replace(byId("shortcuts"), [
+    "Go to",
+    toCore("the busiest core", highest((core) => core.ns)),
+    toCore("the fullest core", highest(fullness)),
+    traffic.busiest_link ? button(goToBusiestLink, "the busiest link") : [],
+    measure ? toCore(`the highest in ${name}`, highest(measure)) : [],
+  ]);
+}
+
+const showLinks = () => byId("chips").classList.toggle("no-links", !byId("show-links").checked);
 
 function paint() {
   const colouring = colourings[byId("colouring").selectedIndex];
   replace(byId("legend"), colouring.legend());
+  drawShortcuts(colouring);
+  pick(null);
   cores.forEach((core, index) => {
+    coreElements[index].children[0].textContent = `Core ${coreLabel(core)} · ${colouring.name}: ${colouring.describe(core)}`;
     let y = 0;
     const band = ([share, colour]) => {
       const element = svg("rect", { y, width: MESH.core, height: share * MESH.core, style: `fill:${colour}` });
@@ -197,25 +253,29 @@ let selected = 0;
 
 function partnerList(title, { count, heaviest }, fromHost = 0) {
   if (!count && !fromHost) return [];
-  const button = ([index, messages]) => {
-    const element = html("button", {}, coreLabel(cores[index]), quiet(` · ${amount(messages)}`));
-    element.addEventListener("click", () => select(index));
-    return element;
-  };
+  const partner = ([index, messages]) => button(() => goTo(index), coreLabel(cores[index]), quiet(` · ${amount(messages)}`));
   return [
     html("h3", {}, `${title} · messages per step`),
     html("div", { class: "partners" },
       fromHost ? html("button", { disabled: "" }, "host", quiet(` · ${amount(fromHost)}`)) : [],
-      heaviest.map(button),
+      heaviest.map(partner),
       count > heaviest.length ? quiet(`and ${amount(count - heaviest.length)} more`) : []),
   ];
+}
+
+// Both halves of a core's work, against the longest that anything takes.
+function timeRows(core) {
+  const longest = Math.max(traffic.busiest_core?.ns ?? 0, traffic.busiest_link?.ns ?? 0);
+  const timeRow = (name, ns) => row([name, bar([ns], longest, [ns >= longest ? "var(--hot)" : "var(--accent)"]), duration(ns)]);
+  return [timeRow("receiving", core.receiving_ns), timeRow("updating and sending", core.sending_ns)];
 }
 
 function coreDetails(core) {
   const bits = bitUses.map((_, use) => sum(core.shares.map((share) => share.bits[use])));
   const shareRow = (share) => row([populationKey(share.population), counted(share.neurons, "neuron"), size(sum(share.bits))]);
   return [
-    html("h2", {}, `Core ${coreLabel(core)} `, quiet(`on tile (${tileOf(core.core).join(", ")})`)),
+    html("h2", {}, `Core ${coreLabel(core)} `, quiet(`on tile ${tileLabel(tileOf(core.core))}`)),
+    html("div", { class: "partners back" }, button(() => goTo(selected), "Back to the chips")),
     html("p", {}, core.answer),
     html("h3", {}, "Populations"),
     html("table", {}, core.shares.map(shareRow)),
@@ -226,7 +286,8 @@ function coreDetails(core) {
     html("div", { class: "legend small" }, bitUses.flatMap((use, i) => (bits[i] ? key(BIT_COLOURS[i], `${use} ${percent(bits[i], sum(bits))}`) : []))),
     html("p", {}, `${counted(core.synapses, "stored synapse")} in ${counted(core.lists, "list")}; the core takes delays up to ${core.longest_delay}.`),
     html("h3", {}, "Per step"),
-    html("p", {}, `Receiving ${counted(core.messages_in, "message")}, with ${counted(core.operations, "synaptic operation")}, takes an estimated ${duration(core.receiving_ns)}. Updating and sending take ${duration(core.sending_ns)}, at the same time.`),
+    html("table", { id: "core-time" }, timeRows(core)),
+    html("p", {}, `It receives ${counted(core.messages_in, "message")}, for ${counted(core.operations, "synaptic operation")}.`),
     partnerList("Receives from", core.senders, core.from_host),
     partnerList("Sends to", core.targets),
     html("p", { class: "quiet small" }, "Every list: ", html("code", {}, `synpack dump IMAGE --core ${coreLabel(core)}`)),
@@ -246,12 +307,43 @@ function select(index) {
   replace(byId("core"), coreDetails(cores[index]));
 }
 
-function stepWithArrows(event) {
-  const step = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 }[event.key];
-  if (!step) return;
+function goTo(index) {
+  select(index);
+  coreElements[index].focus({ preventScroll: true });
+  coreElements[index].scrollIntoView({ block: "nearest" });
+}
+
+// On a narrow page the details stand below all the chips.
+function showCore(index) {
+  goTo(index);
+  if (getComputedStyle(byId("core")).position !== "static") return;
+  byId("core").focus({ preventScroll: true });
+  byId("core").scrollIntoView();
+}
+
+// The nearest core that way in the picture, with those in line first.
+function neighbour(index, [right, down]) {
+  const chipBoxes = [...byId("chips").children].map((figure) => figure.getBoundingClientRect());
+  const scale = chipBoxes[0].width / (MESH.columns * PITCH);
+  const place = ({ chip, core }) => cornerOf(core).map((offset, axis) => chipBoxes[chip][axis ? "y" : "x"] + offset * scale);
+  const [fromX, fromY] = place(cores[index]);
+  const nearness = (core) => {
+    const [x, y] = place(core);
+    const ahead = (x - fromX) * right + (y - fromY) * down;
+    const aside = Math.abs((x - fromX) * down + (y - fromY) * right);
+    return ahead > 1 ? 1 / (ahead + 4 * aside) : 0;
+  };
+  const nearest = highest(nearness);
+  return nearness(cores[nearest]) ? nearest : index;
+}
+
+function onChipKey(event) {
+  if (event.altKey || event.ctrlKey || event.metaKey) return;
+  const way = { ArrowLeft: [-1, 0], ArrowUp: [0, -1], ArrowRight: [1, 0], ArrowDown: [0, 1] }[event.key];
+  if (way) goTo(neighbour(selected, way));
+  else if (event.key === "Enter" || event.key === " ") showCore(selected);
+  else return;
   event.preventDefault();
-  select((selected + step + cores.length) % cores.length);
-  coreElements[selected].focus();
 }
 
 // ---- The whole image
@@ -260,6 +352,7 @@ function drawHeader() {
   document.title = `${summary.name || "Network"} · synpack report`;
   byId("answer").textContent = summary.answer;
   byId("why").textContent = summary.why;
+  byId("step").textContent = [traffic.answer, traffic.why, traffic.rates === "measured" ? null : summary.faster].join(" ");
   const figures = {
     Neurons: amount(summary.neurons),
     Synapses: amount(summary.synapses),
@@ -288,17 +381,15 @@ function drawBits() {
 function drawTotals() {
   replace(byId("resources"), Object.entries(summary.resources).map(([name, { used, available }]) => usageRow(name, used, available)));
   const { busiest_core: core, busiest_link: link } = traffic;
-  const tile = (place) => `(${place.join(", ")})`;
   replace(byId("traffic"), [
-    ["messages", amount(traffic.messages), ""],
+    ["messages", amount(traffic.messages), energy(traffic.mesh_pj)],
     ["between chips", amount(traffic.off_chip_messages), percent(traffic.off_chip_messages, traffic.messages)],
-    ["hops, with their messages", amount(traffic.hops), energy(traffic.mesh_pj)],
+    ["hops", amount(traffic.hops), ""],
     ["synaptic operations", amount(traffic.synaptic_operations), energy(traffic.synapse_pj)],
     ["neuron updates", amount(summary.neurons), energy(traffic.neuron_pj)],
     core && ["busiest core", coreLabel(core), duration(core.ns)],
-    link && ["busiest link", `chip ${link.chip}, ${tile(link.from)} to ${tile(link.to)}`, duration(link.ns)],
+    link && ["busiest link", `chip ${link.chip}, ${tileLabel(link.from)} to ${tileLabel(link.to)}`, duration(link.ns)],
   ].filter(Boolean).map((cells) => row(cells)));
-  byId("estimate").textContent = `${traffic.answer} ${traffic.why}`;
 }
 
 drawHeader();
@@ -308,6 +399,6 @@ drawTotals();
 replace(byId("colouring"), colourings.map((colouring) => html("option", {}, colouring.name)));
 paint();
 byId("colouring").addEventListener("change", paint);
-byId("show-links").addEventListener("change", (event) => byId("chips").classList.toggle("no-links", !event.target.checked));
-byId("chips").addEventListener("keydown", stepWithArrows);
-if (traffic.busiest_core) select(cores.findIndex((core) => coreLabel(core) === coreLabel(traffic.busiest_core)));
+byId("show-links").addEventListener("change", showLinks);
+byId("chips").addEventListener("keydown", onChipKey);
+if (cores.length) select(highest((core) => core.ns));
