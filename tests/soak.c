@@ -1,4 +1,5 @@
 /* Maps and verifies many random networks: three in four on the chip's limits, the others of every feature.
+ * One in three is mapped again, within a budget of at least the cores that it took.
  *
  *     soak FIRST_SEED COUNT [FOLDER]
  *
@@ -35,11 +36,17 @@ int main(int argc, char **argv)
             seed % 4 ? limit_network(seed - seed / 4) : random_network(seed, 30U << seed / 4 % 8);
         spk_error err;
         spk_image *image = spk_network_map(network, NULL, &job, &err);
+        if (image && seed % 3 == 0) {
+            spk_map_options roomy = {.max_cores =
+                                         spk_image_summary(image)->cores * (1 + seed % 7) + seed % 5};
+            spk_image_free(image);
+            image = spk_network_map(network, &roomy, &job, &err);
+        }
         if ((argc == 4 && !keep(network, image, argv[3], seed, &err)) || !image ||
             !spk_image_verify(image, network, &job, &err)) {
             printf("seed %lu: %s\n", seed, err.message);
             failed++;
-        } else {
+        } else if (!spk_image_summary(image)->budgeted) {
             cores += spk_image_summary(image)->cores;
             bound += spk_image_summary(image)->lower_bound;
         }

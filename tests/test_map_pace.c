@@ -4,6 +4,7 @@
 
 #include "base/numbers.h"
 #include "support/mapped.h"
+#include "support/random_network.h"
 #include "support/sketch.h"
 #include "support/suite.h"
 
@@ -110,6 +111,17 @@ START_TEST(a_quiet_layer_gets_fewer_cores)
 }
 END_TEST
 
+START_TEST(any_network_keeps_a_budget_that_its_fewest_cores_keep)
+{
+    for (uint32_t seed = 0; seed < 40; seed++) {
+        uint32_t size = seed % 8 ? 80 : 1500,
+                 fewest = map_and_verify(random_network(seed, size), (spk_map_options){0}).cores;
+        spk_map_options roomy = {.max_cores = fewest * (1 + seed % 5) + seed % 3};
+        ck_assert_uint_le(map_and_verify(random_network(seed, size), roomy).cores, roomy.max_cores);
+    }
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, more_cores_give_a_shorter_step);
@@ -119,4 +131,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, busy_senders_are_placed_apart);
     tcase_add_test(tests, cores_that_could_not_shorten_the_step_stay_empty);
     tcase_add_test(tests, a_quiet_layer_gets_fewer_cores);
+    tcase_add_test(tests, any_network_keeps_a_budget_that_its_fewest_cores_keep);
 }

@@ -6,6 +6,8 @@
 #ifndef MAPPER_MODEL_ADDRESS_H
 #define MAPPER_MODEL_ADDRESS_H
 
+#include <assert.h>
+
 #include "base/numbers.h"
 #include "mapper/model/wiring.h"
 
@@ -40,6 +42,7 @@ static inline address address_of(const address_book *book, const wiring *wires, 
     const population *pop = at->pop;
     uint32_t atoms = book->pixel_atoms[index];
     if (!atoms) {
+        assert(book->ways);
         way own = book->ways[pop->first + neuron];
         return own.members ? (address){book->members[own.first_member], own.atom, own.members, own.type}
                            : (address){pop->first + neuron, 0, 1, SPK_DISCRETE};

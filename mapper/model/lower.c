@@ -120,7 +120,7 @@ static uint32_t widest_window(const projection *conv, conv_axis *axis, uint32_t 
     uint32_t most =
         axis->dilation > 1 ? 1 : common_divisor(common_divisor(axis->taps, stride), axis->pad_before);
     uint32_t window = most;
-    while (most % window || !taps_repeat(conv, axis->taps, step, window))
+    while (window > 1 && (most % window || !taps_repeat(conv, axis->taps, step, window)))
         window--;
     if (window > 1)
         *axis = (conv_axis){axis->taps / window, stride / window, 1, axis->pad_before / window, 0};
@@ -135,7 +135,7 @@ bool factor_out_pool(const spk_network *network, feed *kernel, pool *owner)
     conv_axis y = whole.y, x = whole.x;
     uint32_t rows = kernel->window[AXIS_Y] = widest_window(&whole, &y, to->height, per_tap * whole.x.taps);
     uint32_t columns = kernel->window[AXIS_X] = widest_window(&whole, &x, to->width, per_tap);
-    if (rows * columns == 1)
+    if (rows * columns <= 1)
         return true;
     projection *rest = &kernel->synapses;
     *rest = with_new_arrays(&whole, SPK_PROJECTION_CONV, whole.weight_count / (rows * columns), owner);

@@ -144,7 +144,7 @@ void survey_outgoing(node *source)
 {
     double synapses = 0, bits = 0;
     const feed *rows[] = {source->dense_out, source->sparse_out};
-    for (size_t type = 0; type < COUNT_OF(rows); type++) {
+    for (size_t type = 0; type < ROW_TYPES; type++) {
         for (const feed *from = rows[type]; from; from = from->next_out) {
             synapses += (double)from->synapse_count;
             bits += (double)from->synapse_count * from->field_bits;

@@ -207,7 +207,7 @@ static bool order_upstream(wiring *wires)
     for (uint32_t i = wires->node_count; i--;) {
         const feed *out[] = {wires->nodes[i].kernels_out, wires->nodes[i].dense_out,
                              wires->nodes[i].sparse_out};
-        for (size_t type = 0; type < COUNT_OF(out); type++)
+        for (size_t type = 0; type < FEED_TYPES; type++)
             for (const feed *from = out[type]; from; from = from->next_out)
                 waiting[i] += from->synapses.to != i;
         if (!waiting[i])
@@ -219,7 +219,7 @@ static bool order_upstream(wiring *wires)
                 waiting[order[listed++] = last] = 0;
         const node *at = &wires->nodes[order[done]];
         const feed *in[] = {at->kernels_in, at->dense_in, at->sparse_in};
-        for (size_t type = 0; type < COUNT_OF(in); type++)
+        for (size_t type = 0; type < FEED_TYPES; type++)
             for (const feed *from = in[type]; from; from = from->next_in)
                 if (waiting[from->synapses.from] && !--waiting[from->synapses.from])
                     order[listed++] = from->synapses.from;

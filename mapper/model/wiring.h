@@ -12,6 +12,9 @@
 
 enum { AXIS_Y, AXIS_X, AXIS_CHANNEL, AXES };
 
+/* Feeds are kernels, dense or sparse, and the last two are rows. */
+enum { ROW_TYPES = 2, FEED_TYPES = 3 };
+
 /* A projection, or the synapses of a soft reset, as a kernel, a dense matrix or sparse rows. */
 typedef struct feed {
     projection synapses;

@@ -142,7 +142,7 @@ double row_slots(const plan *of, uint32_t population_index, double neurons, doub
     const node *at = plan_node(of, population_index);
     const feed *rows[] = {at->dense_out, at->sparse_out};
     double axons = 0;
-    for (size_t i = 0; i < COUNT_OF(rows); i++)
+    for (size_t i = 0; i < ROW_TYPES; i++)
         for (const feed *from = rows[i]; from; from = from->next_out)
             axons += MIN(groups * of->spread[from->synapses.to],
                          neurons * (double)from->synapse_count / at->pop->size);

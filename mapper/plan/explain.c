@@ -70,7 +70,7 @@ static binding_cause cause_in(const plan *of, uint32_t index, spk_resource resou
     const feed *feeds[] = {out ? at->kernels_out : at->kernels_in, out ? at->dense_out : at->dense_in,
                            out ? at->sparse_out : at->sparse_in};
     double most = 0;
-    for (size_t type = 0; synapses && type < COUNT_OF(feeds); type++) {
+    for (size_t type = 0; synapses && type < FEED_TYPES; type++) {
         for (const feed *from = feeds[type]; from; from = out ? from->next_out : from->next_in) {
             if (feed_demand(of, from, resource) > most)
                 cause = (binding_cause){resource, from->synapses.from + 1, from->synapses.to + 1};

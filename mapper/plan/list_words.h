@@ -55,7 +55,7 @@ static inline uint32_t plain_bits(const list_outline *list, uint32_t weight_bits
     if (count <= SHORT_LIST)
         weight_bits = bit_width(list->magnitudes >> __builtin_ctz(list->magnitudes)) + (list->signs == 3) +
                       bit_width(list->delays);
-    if (count == 1)
+    if (count <= 1)
         return weight_bits + index;
     uint32_t indices = MIN(count * index, index + count * (bit_width(span / count) + 1));
     return MIN(count * weight_bits + indices, MAX(span, count) * weight_bits + index);

@@ -1,5 +1,6 @@
 #include "mapper/plan/nets.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "base/error.h"
@@ -143,6 +144,7 @@ static bool draw_graph(drawing *work, const neuron_ref *neurons, uint32_t count,
 /* The parts that some nets touch, each counted for its pins, if the vertices are cut evenly by `place`. */
 static double mean_touches(const hypergraph *graph, const uint32_t *place, uint32_t parts, uint32_t *seen)
 {
+    assert(graph->vertex_count);
     double touches = 0, pins = 1;
     memset(seen, 0, parts * sizeof *seen);
     for (uint32_t net = 0; net < graph->net_count; net += 1 + graph->net_count / SAMPLED_NETS) {

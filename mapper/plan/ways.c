@@ -74,7 +74,7 @@ static bool grow_tree(choice *work, uint32_t first, uint32_t count) /* NOLINT(mi
     size_t bottom = finder->stack.count;
     const row_list *lists = count == 1 ? work->sources[first].lists : finder->all.lists;
     uint32_t reached = work->sources[first].list_count;
-    if (work->sources[first].members < count) {
+    if (count > 1 && work->sources[first].members < count) {
         uint32_t half = 1U << (bit_width(count - 1) - 1);
         if (!grow_tree(work, first, half))
             return false;
