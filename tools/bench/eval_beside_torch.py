@@ -4,7 +4,8 @@
 Both take the same spikes through the same networks of snnTorch's Leaky neurons, on the same threads.
 PyTorch's time is that of its steps alone, at the best of several batch sizes. synpack's is that of the whole
 process: it reads both files, maps the network, and runs the image and the unrounded network. Needs torch
-and h5py, as conda-forge's pytorch-cpu and h5py give them, and an otherwise idle machine.
+and h5py, as conda-forge's pytorch-cpu and h5py give them, snntorch for --snntorch, and an
+otherwise idle machine.
 """
 
 import argparse
