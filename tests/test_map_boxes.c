@@ -96,17 +96,35 @@ START_TEST(a_gap_short_of_memory_is_filled_with_split_taps)
 }
 END_TEST
 
+/* Layers of channels and stride, with kernels of 3 x 3, and then a dense one. */
+static uint32_t cores_for_layers(sketch draft, uint32_t last, const uint32_t (*layers)[2], int count,
+                                 uint32_t dense)
+{
+    draft.host = false;
+    draft.weights = WEIGHTS_EVEN;
+    for (int i = 0; i < count; i++)
+        last = sketch_conv(&draft, last, layers[i][0], 3, layers[i][1]);
+    sketch_dense(&draft, last, sketch_flat(&draft, dense));
+    return map_and_inspect(draft.network, DEFAULTS).summary.cores;
+}
+
+/* Nor does it fit so few if a core that is just too full is not encoded again. */
 START_TEST(a_dense_layer_leaves_memory_for_the_boxes_that_fill_its_cores)
 {
     sketch draft = sketch_start(1);
-    draft.weights = WEIGHTS_EVEN;
     draft.host = true;
-    uint32_t last = sketch_grid(&draft, 32, 32, 4);
-    draft.host = false;
-    last = sketch_conv(&draft, sketch_conv(&draft, last, 16, 5, 1), 0, 4, 4);
-    sketch_dense(&draft, last, sketch_flat(&draft, 750));
-    mapped found = map_and_inspect(draft.network, DEFAULTS);
-    ck_assert_uint_le(found.summary.cores, 19);
+    uint32_t input = sketch_grid(&draft, 8, 8, 64);
+    ck_assert_uint_le(cores_for_layers(draft, input, (const uint32_t[][2]){{256, 1}, {192, 2}}, 2, 200), 21);
+}
+END_TEST
+
+/* It also needs the room that is left for the formats of several strides. */
+START_TEST(a_target_out_of_reach_gives_way_to_a_nearer_one)
+{
+    sketch draft = sketch_start(1);
+    uint32_t input = sketch_grid(&draft, 8, 8, 3);
+    ck_assert_uint_le(
+        cores_for_layers(draft, input, (const uint32_t[][2]){{192, 2}, {256, 1}, {384, 1}}, 3, 200), 30);
 }
 END_TEST
 
@@ -130,5 +148,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, wide_layers_on_small_images_share_cores_with_early_ones, 0, 2);
     tcase_add_test(tests, a_gap_short_of_memory_is_filled_with_split_taps);
     tcase_add_test(tests, a_dense_layer_leaves_memory_for_the_boxes_that_fill_its_cores);
+    tcase_add_test(tests, a_target_out_of_reach_gives_way_to_a_nearer_one);
     tcase_add_test(tests, shapes_keep_messages_on_their_chip);
 }

@@ -8,9 +8,6 @@
 typedef struct shape {
     box model;
     usage use;
-    /* At the last prices: what it costs the populations before it, and that with its own cost but for slots.
-     */
-    double upstream, least;
 } shape;
 
 /* One of zeros is empty. */

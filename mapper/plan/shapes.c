@@ -1,11 +1,8 @@
-/* A box's slots depend on the shapes of its consumers, so shapes are chosen by dynamic programming. From the
- * inputs on, each shape learns what it would cost the populations before it. Then they choose from the
- * outputs back. That is exact on a chain. Where a population has several consumers, the others keep their
- * last shapes. */
+/* A box's slots depend on the shapes of its consumers, so populations choose from the outputs back. In a
+ * loop, a consumer that has not chosen yet keeps its last shape. */
 #include "mapper/plan/shapes.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "mapper/plan/box_cost.h"
@@ -118,51 +115,16 @@ static double shape_cost(const plan *of, const shape *option, const outflow *sen
     return at->layer_count * box_count(at->pop, model) * (cost + outline);
 }
 
-static int by_least_cost(const void *left, const void *right)
-{
-    const shape *a = left, *b = right;
-    return a->least != b->least ? COMPARE(a->least, b->least) : memcmp(&a->model, &b->model, sizeof a->model);
-}
-
-/* The best shape for these consumers, and its cost with that of the populations before it. */
-static const shape *best_shape(const plan *of, const shape_menu *menu, const outflow *sent, double *cost)
+static const shape *best_shape(const plan *of, const shape_menu *menu, const outflow *sent)
 {
     const shape *best = menu->shapes.items;
-    *cost = INFINITY;
-    for (const shape *at = best; at < menu->shapes.items + menu->shapes.count && at->least < *cost; at++) {
-        double asked = shape_cost(of, at, sent) + at->upstream;
-        best = asked < *cost ? at : best;
-        *cost = MIN(*cost, asked);
+    double least = INFINITY;
+    for (const shape *at = best; at < menu->shapes.items + menu->shapes.count; at++) {
+        double cost = shape_cost(of, at, sent);
+        best = cost < least ? at : best;
+        least = MIN(least, cost);
     }
     return best;
-}
-
-static void price_upstream(plan *of, shape_menu *menus, uint32_t index)
-{
-    shape *shapes = menus[index].shapes.items, *end = shapes + menus[index].shapes.count;
-    box *own = &of->tilings[index].shape, kept = *own;
-    double least = INFINITY;
-    for (shape *option = shapes; option < end; option++) {
-        *own = option->model;
-        option->upstream = 0;
-        for (const feed *kernel = plan_node(of, index)->kernels_in; kernel; kernel = kernel->next_in) {
-            uint32_t from = kernel->synapses.from;
-            if (from == index || !plan_node(of, from)->tiled)
-                continue;
-            double cost;
-            outflow sent = outflow_of(of, from);
-            best_shape(of, &menus[from], &sent, &cost);
-            option->upstream += cost;
-        }
-        least = MIN(least, option->upstream);
-    }
-    /* Only differences count, or branches that join would count all before them twice. */
-    for (shape *option = shapes; option < end; option++) {
-        option->upstream -= least;
-        option->least = shape_cost(of, option, &NO_OUTFLOW) + option->upstream;
-    }
-    qsort(shapes, menus[index].shapes.count, sizeof *shapes, by_least_cost);
-    *own = kept;
 }
 
 static void cut_population(plan *into, uint32_t index)
@@ -196,23 +158,19 @@ static void add_filler(shape_choice *choice, const plan *of, const usage *last)
             last->of[resource] / limit[resource] / last->of[SPK_COMPARTMENTS] * limit[SPK_COMPARTMENTS];
 }
 
-shape_choice choose_shapes(plan *into, shape_menu *menus)
+shape_choice choose_shapes(plan *into, const shape_menu *menus)
 {
     const wiring *wires = into->shared->wires;
-    double cost;
     for (uint32_t index = 0; index < wires->node_count; index++)
         if (wires->nodes[index].tiled && !box_neurons(&into->tilings[index].shape))
-            into->tilings[index].shape = best_shape(into, &menus[index], &NO_OUTFLOW, &cost)->model;
-    for (uint32_t i = wires->node_count; i--;)
-        if (wires->nodes[wires->upstream[i]].tiled)
-            price_upstream(into, menus, wires->upstream[i]);
+            into->tilings[index].shape = best_shape(into, &menus[index], &NO_OUTFLOW)->model;
     shape_choice choice = {0};
     for (const uint32_t *index = wires->upstream; index < wires->upstream + wires->node_count; index++) {
         const node *at = &wires->nodes[*index];
         if (!at->tiled)
             continue;
         outflow sent = outflow_of(into, *index);
-        shape one = *best_shape(into, &menus[*index], &sent, &cost);
+        shape one = *best_shape(into, &menus[*index], &sent);
         into->tilings[*index].shape = one.model;
         one.use.of[SPK_OUTPUT_SLOTS] = shape_slots(into, at, &one.model, &sent);
         footing stand = footing_of(into, at, &one.model, &one.use);

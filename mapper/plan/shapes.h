@@ -14,7 +14,7 @@ typedef struct shape_choice {
 } shape_choice;
 
 /* Sets the plan's shapes and pixel_atoms to those that cost least at its prices. */
-shape_choice choose_shapes(plan *into, shape_menu *menus);
+shape_choice choose_shapes(plan *into, const shape_menu *menus);
 
 /* Takes the shapes of `model`, and gives the plan a piece without a core for each cell. */
 void cut_cells(plan *into, const plan *model);
