@@ -45,6 +45,18 @@ START_TEST(spare_memory_is_spent_on_fewer_stored_synapses)
 }
 END_TEST
 
+START_TEST(gaps_in_narrow_weights_are_not_filled_with_zeros)
+{
+    sketch draft = sketch_start(1);
+    draft.weights = WEIGHTS_SAME;
+    uint32_t input = sketch_flat(&draft, 200);
+    sketch_sparse(&draft, input, sketch_flat(&draft, 2000), 700, 2000);
+    mapped found = map_and_inspect(draft.network, (spk_map_options){.max_cores = 8});
+    /* Synapses that were drawn twice are stored once. */
+    ck_assert_double_le(found.traffic.synaptic_operations, 0.88 * (double)found.summary.synapses);
+}
+END_TEST
+
 START_TEST(random_wiring_leaves_cores_empty_rather_than_fill_the_links)
 {
     sketch draft = sketch_start(1);
@@ -126,6 +138,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, more_cores_give_a_shorter_step);
     tcase_add_test(tests, spare_memory_is_spent_on_fewer_stored_synapses);
+    tcase_add_test(tests, gaps_in_narrow_weights_are_not_filled_with_zeros);
     tcase_add_test(tests, random_wiring_leaves_cores_empty_rather_than_fill_the_links);
     tcase_add_test(tests, no_core_hears_the_sources_of_two_layers);
     tcase_add_test(tests, busy_senders_are_placed_apart);

@@ -33,6 +33,9 @@ static box_key key_of(const plan *of, const seated_box *seated)
                      part->split};
 }
 
+/* Fuller cores than this need their patches. */
+static const double ROOMY = 0.9;
+
 typedef struct designing {
     plan *of;
     const address_book *book;
@@ -113,7 +116,7 @@ static bool build_design(void *context, size_t index, int worker, spk_error *err
     if (!gather_lists(work->of, work->book, core, design, space))
         return fail_memory(err);
     encoder_choice encoder = work->of->shared->wires->encoder;
-    encoder.spares_synapses = plan_is_paced(work->of);
+    encoder.spares_synapses = plan_is_paced(work->of) && core_load(work->of, core, SPK_WORDS) < ROOMY;
     return write_tables(space, encoder, design, err);
 }
 
