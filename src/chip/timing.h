@@ -1,6 +1,6 @@
-/* The time and energy of a step: SANA-FE's model of Loihi (Boyle et al. 2025), with the cost of a synapse from
- * Davies et al. (2018). A core sends and receives at once, and all cores and links work at once, so a step takes
- * the barrier and the longest of them. */
+/* The time and energy of a step: SANA-FE's model of Loihi (Boyle et al. 2025), with the cost of a synapse
+ * from Davies et al. (2018). A core sends and receives at once, and all cores and links work at once, so a
+ * step takes the barrier and the longest of them. */
 #ifndef CHIP_TIMING_H
 #define CHIP_TIMING_H
 

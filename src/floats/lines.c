@@ -29,10 +29,14 @@
         typedef float vector __attribute__((vector_size(bytes), aligned(sizeof(float))));                    \
         const size_t floats = lines->panels * PANEL, width = (bytes) / sizeof(float);                        \
         size_t done = 0;                                                                                     \
-        SUM_IN_PARTS_OF(12)                                                                                  \
-        SUM_IN_PARTS_OF(10)                                                                                  \
-        SUM_IN_PARTS_OF(8) SUM_IN_PARTS_OF(6) SUM_IN_PARTS_OF(4) SUM_IN_PARTS_OF(3) SUM_IN_PARTS_OF(2)       \
-            SUM_IN_PARTS_OF(1)                                                                               \
+        SUM_IN_PARTS_OF(12);                                                                                 \
+        SUM_IN_PARTS_OF(10);                                                                                 \
+        SUM_IN_PARTS_OF(8);                                                                                  \
+        SUM_IN_PARTS_OF(6);                                                                                  \
+        SUM_IN_PARTS_OF(4);                                                                                  \
+        SUM_IN_PARTS_OF(3);                                                                                  \
+        SUM_IN_PARTS_OF(2);                                                                                  \
+        SUM_IN_PARTS_OF(1);                                                                                  \
     }
 /* NOLINTEND(bugprone-macro-parentheses) */
 
