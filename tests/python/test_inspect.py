@@ -74,6 +74,7 @@ def browser(tmp_path_factory):
     options.binary_location = shutil.which("chromium")
     flags = ["headless", "disable-gpu", "disable-quic", "no-first-run", "disable-background-networking"]
     flags += ["disable-component-update", "disable-sync", "disable-dev-shm-usage", "window-size=1280,900"]
+    flags += ["disable-smooth-scrolling"]  # a click on a page that still moves lands elsewhere
     flags += [f"user-data-dir={tmp_path_factory.mktemp('profile')}"]
     for flag in flags + ["no-sandbox"] * (os.geteuid() == 0):
         options.add_argument(f"--{flag}")
@@ -199,9 +200,9 @@ def test_arrow_keys_follow_the_picture(browser, report):
     arrows = [(Keys.LEFT, "x", -1), (Keys.RIGHT, "x", 1), (Keys.UP, "y", -1), (Keys.DOWN, "y", 1)]
     for start in everyone[:3]:
         for arrow, axis, sign in arrows:
-            start.click()
             start.send_keys(Keys.ALT, Keys.DOWN)
             assert browser.switch_to.active_element == start
+            assert "selected" in start.get_attribute("class")
             start.send_keys(arrow)
             ahead = [core for core in everyone if sign * (core.rect[axis] - start.rect[axis]) > 20]
             assert browser.switch_to.active_element in (ahead or [start])

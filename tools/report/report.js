@@ -127,6 +127,7 @@ function coreElement(core, index) {
     class: "core", role: "button", tabindex: -1, "data-core": coreLabel(core), transform: `translate(${cornerOf(core.core)})`,
   }, svg("title"), svg("g"), ["halo", "frame"].map((part) => svg("rect", { class: part, width: MESH.core, height: MESH.core })));
   coreElements[index].addEventListener("click", () => showCore(index));
+  coreElements[index].addEventListener("focus", () => index === selected || select(index));
   return coreElements[index];
 }
 
