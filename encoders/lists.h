@@ -35,6 +35,7 @@ typedef struct packed_lists {
 } packed_lists;
 
 typedef struct encoder_choice {
+    const spk_chip *chip;
     spk_encoder encoder;
     uint32_t max_formats;
     uint32_t draw;        /* each number gives the optimal encoder another sample to choose formats on */

@@ -13,28 +13,16 @@
 enum { SEARCH_PRECISION = 160 };
 enum { MOST_TRIES = 3 };
 
-static bool check_options(spk_map_options *options, spk_error *err)
+static uint32_t core_budget(const spk_chip *chip, const spk_map_options *options)
 {
-    if ((unsigned)options->encoder > SPK_ENCODER_DENSE2)
-        return fail_input(err, "encoder: there is no encoder %d", (int)options->encoder);
-    if (options->max_formats > SPK_MAX_FORMATS)
-        return fail_input(err, "max_formats: %u is over the chip's limit of %d", options->max_formats,
-                          SPK_MAX_FORMATS);
-    if (!options->max_formats)
-        options->max_formats = SPK_MAX_FORMATS;
-    return true;
+    uint32_t by_chips = options->max_chips ? board_live_cores(chip, options->max_chips) : UINT32_MAX;
+    return MIN(by_chips, options->max_cores ? options->max_cores : UINT32_MAX);
 }
 
-static uint32_t core_budget(const spk_map_options *options)
-{
-    uint64_t by_chips = options->max_chips ? (uint64_t)options->max_chips * SPK_CORES_PER_CHIP : UINT32_MAX;
-    return (uint32_t)MIN(by_chips, options->max_cores ? options->max_cores : UINT32_MAX);
-}
-
-static uint32_t cores_enough(core_bound bound)
+static uint32_t cores_enough(const spk_chip *chip, core_bound bound)
 {
     uint32_t cores = bound.cores + bound.cores / SEARCH_PRECISION,
-             whole_chips = cores - cores % SPK_CORES_PER_CHIP;
+             whole_chips = board_live_cores(chip, board_live_site(chip, cores).chip);
     return whole_chips >= bound.cores ? whole_chips : cores;
 }
 
@@ -91,7 +79,8 @@ static spk_image *map_for_speed(request *asked, uint32_t fewest, spk_error *err)
 
 static spk_image *map_request(request *asked, spk_error *err)
 {
-    uint32_t fewest = MIN(cores_enough(asked->bound), MAX(asked->budget, asked->bound.cores));
+    uint32_t fewest =
+        MIN(cores_enough(asked->shared->wires->chip, asked->bound), MAX(asked->budget, asked->bound.cores));
     bool budgeted = asked->options->max_cores || asked->options->max_chips;
     err->status = SPK_NO_FIT;
     spk_image *image = budgeted ? map_for_speed(asked, fewest, err) : NULL;
@@ -105,17 +94,14 @@ static spk_image *map_request(request *asked, spk_error *err)
 spk_image *spk_network_map(const spk_network *network, const spk_map_options *options, const spk_job *job,
                            spk_error *err)
 {
-    spk_map_options checked = options ? *options : (spk_map_options){0};
+    spk_map_options given = options ? *options : (spk_map_options){0};
     wiring wires = {0};
     planner shared = {0};
-    request asked = {&shared, &checked, .budget = core_budget(&checked)};
+    request asked = {.shared = &shared, .options = &given};
     spk_error why;
-    bool ready =
-        check_options(&checked, &why) &&
-        wiring_build(&wires, network,
-                     (encoder_choice){.encoder = checked.encoder, .max_formats = checked.max_formats}, job,
-                     &why) &&
-        lower_bound(&wires, &asked.bound, &why) && planner_start(&shared, &wires, job, &why);
+    bool ready = wiring_build(&wires, network, &given, job, &why) &&
+                 lower_bound(&wires, &asked.bound, &why) && planner_start(&shared, &wires, job, &why);
+    asked.budget = ready ? core_budget(wires.chip, &given) : 0;
     spk_image *image = ready ? map_request(&asked, &why) : NULL;
     planner_free(&shared);
     pool_free(&wires.memory);

@@ -17,10 +17,11 @@ typedef enum spk_encoder {
 /* Zeros are the defaults. */
 typedef struct spk_map_options {
     spk_encoder encoder;
-    uint32_t max_formats; /* per core, 1 to 15; the flat view needs at most 7 */
+    uint32_t max_formats; /* per core, up to the chip's; the flat view needs at most 7 */
     /* A budget. Without one the mapper uses the fewest cores that it can. With one it seeks the shortest
      * step at the network's rates, and fails with SPK_NO_FIT if the network needs more. */
     uint32_t max_cores, max_chips;
+    const spk_chip *chip;
 } spk_map_options;
 
 /* options may be NULL. The same network and options always give the same image, byte for byte. The image

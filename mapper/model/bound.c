@@ -17,9 +17,10 @@ static uint32_t cores_for_compartments(const wiring *wires)
     }
     uint64_t cores = 0, spare = 0;
     for (unsigned bits = MAX_DELAY_BITS; bits >= MIN_DELAY_BITS; bits--) {
-        uint64_t more = divide_up(needed[bits] - MIN(spare, needed[bits]), compartment_limit(bits));
+        uint64_t more =
+            divide_up(needed[bits] - MIN(spare, needed[bits]), core_compartments(wires->chip, bits));
         cores += more;
-        spare = spare + more * compartment_limit(bits) - needed[bits];
+        spare = spare + more * core_compartments(wires->chip, bits) - needed[bits];
     }
     return (uint32_t)cores;
 }
@@ -63,8 +64,9 @@ bool lower_bound(const wiring *wires, core_bound *bound, spk_error *err)
         if (!at->pop->host)
             count_kinds(&seen, at);
     *bound = (core_bound){cores_for_compartments(wires), SPK_COMPARTMENTS};
-    raise_bound(bound, divide_up(seen.thresholds.count, SPK_MAX_THRESHOLDS), SPK_THRESHOLDS);
-    raise_bound(bound, divide_up(seen.profile_use, SPK_MAX_PROFILES), SPK_PROFILES);
+    raise_bound(bound, divide_up(seen.thresholds.count, wires->chip->capacity[SPK_THRESHOLDS]),
+                SPK_THRESHOLDS);
+    raise_bound(bound, divide_up(seen.profile_use, wires->chip->capacity[SPK_PROFILES]), SPK_PROFILES);
     bool counted = !seen.memory.failed;
     pool_free(&seen.memory);
     return counted || fail_memory(err);

@@ -25,10 +25,9 @@ static inline uint32_t profile_key_use(uint32_t key)
 }
 
 /* Both return false, and leave the set as it was, if a core could not hold the result. */
-bool kinds_add(kinds *set, spk_profile profile, unsigned delay_bits);
-bool kinds_merge(kinds *set, const kinds *more);
+bool kinds_add(const spk_chip *chip, kinds *set, spk_profile profile, unsigned delay_bits);
+bool kinds_merge(const spk_chip *chip, kinds *set, const kinds *more);
 
 unsigned kinds_delay_bits(const kinds *set);
-uint32_t kinds_compartment_limit(const kinds *set);
 
 #endif

@@ -20,7 +20,8 @@ bool part_into_layers(node *at, uint32_t most, pool *owner)
     for (uint32_t i = 0, neuron = 0; !owner->failed && i < size; i++) {
         neuron = (neuron + step) % size;
         uint32_t layer = 0;
-        while (layer < most && !kinds_add(&layers[layer], neuron_profile(at->pop, neuron), MIN_DELAY_BITS))
+        while (layer < most &&
+               !kinds_add(at->chip, &layers[layer], neuron_profile(at->pop, neuron), MIN_DELAY_BITS))
             layer++;
         if (layer == most)
             return false;

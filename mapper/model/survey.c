@@ -95,7 +95,8 @@ static bool survey_kernel(const wiring *wires, feed *kernel, spk_error *err)
     }
     pool memory = {0};
     packed_lists packed;
-    encoder_choice roomy = {.encoder = wires->encoder.encoder, .max_formats = SPK_MAX_FORMATS};
+    encoder_choice roomy = {
+        .chip = wires->chip, .encoder = wires->encoder.encoder, .max_formats = SPK_MAX_FORMATS};
     bool encoded = encode_lists(lists, SAMPLE_LISTS, roomy, &memory, &packed, err);
     if (encoded) {
         double bits = 64.0 * packed.start[SAMPLE_LISTS] / SAMPLE_LISTS - SAMPLE_OVERHEAD_BITS;
@@ -105,7 +106,7 @@ static bool survey_kernel(const wiring *wires, feed *kernel, spk_error *err)
     return encoded;
 }
 
-static void survey_fields(feed *from)
+static void survey_fields(const spk_chip *chip, feed *from)
 {
     const projection *proj = &from->synapses;
     int32_t lowest = INT16_MAX, highest = INT16_MIN, ones = 0, steps = 0, last = 0;
@@ -126,7 +127,8 @@ static void survey_fields(feed *from)
     unsigned sign_bit = lowest < 0 && highest > 0;
     while (width > zeros + 1 && (outside + by_width[width]) * OUTLIER_SHARE <= samples)
         outside += by_width[width--];
-    if (width - zeros + sign_bit == MAX_WEIGHT_BITS - 1) /* no format has so many */
+    while (width - zeros + sign_bit < chip_weight_bits(chip, width - zeros + sign_bit) &&
+           width + 1 < COUNT_OF(by_width))
         outside -= by_width[++width];
     from->field_bits = width - zeros + sign_bit + delay_bits;
     from->outliers = (double)outside / samples;
@@ -136,7 +138,7 @@ static void survey_fields(feed *from)
 
 bool survey_weights(const wiring *wires, feed *from, spk_error *err)
 {
-    survey_fields(from);
+    survey_fields(wires->chip, from);
     return from->synapses.type != SPK_PROJECTION_CONV || survey_kernel(wires, from, err);
 }
 

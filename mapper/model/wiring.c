@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/job.h"
 #include "base/numbers.h"
+#include "chip/description.h"
 #include "mapper/model/layers.h"
 #include "mapper/model/lower.h"
 #include "mapper/model/survey.h"
@@ -16,9 +17,7 @@ enum {
     /* With fewer than one in so many it is a graph, and worth clustering. */
     GRAPH_RATIO = 16,
     /* Unrolled, so many synapses into each neuron take as many cores as one layer does. */
-    SYNAPSES_PER_LAYER = 96,
-    /* Every box takes an input axon for each source of a dense feed, beside those of its kernels. */
-    MAX_TILED_DENSE_SOURCES = SPK_MAX_INPUT_AXONS * 3 / 4
+    SYNAPSES_PER_LAYER = 96
 };
 
 /* Unrolling takes about 16 bytes a synapse. */
@@ -63,8 +62,9 @@ static void collect_kinds(node *at)
     uint32_t values = most_values(pop);
     at->kinds_fit = true;
     for (uint32_t i = 0; at->kinds_fit && i < values; i++)
-        at->kinds_fit = kinds_add(
-            &at->kinds, neuron_profile(pop, values == pop->size ? i : neuron_at(pop, 0, i)), MIN_DELAY_BITS);
+        at->kinds_fit =
+            kinds_add(at->chip, &at->kinds,
+                      neuron_profile(pop, values == pop->size ? i : neuron_at(pop, 0, i)), MIN_DELAY_BITS);
 }
 
 static bool measure_feed(void *context, size_t index, int worker, spk_error *err)
@@ -129,7 +129,8 @@ static void free_crowded_sources(draft *made)
         const population *source = made->wires->nodes[proj->from].pop;
         uint64_t heard = from->synapse_count / made->wires->nodes[proj->to].pop->size;
         made->inflows[proj->from].by_neuron |=
-            proj->type != SPK_PROJECTION_CONV && MIN(heard, population_pixels(source)) > SPK_MAX_INPUT_AXONS;
+            proj->type != SPK_PROJECTION_CONV &&
+            MIN(heard, population_pixels(source)) > made->wires->chip->capacity[SPK_INPUT_AXONS];
     }
 }
 
@@ -148,11 +149,13 @@ static bool choose_tiled(draft *made)
         if (from->synapses.type == SPK_PROJECTION_DENSE)
             in->dense_sources += wires->nodes[from->synapses.from].pop->size;
     }
+    /* Every box takes an input axon for each source of a dense feed, beside those of its kernels. */
+    const uint32_t most_dense_sources = wires->chip->capacity[SPK_INPUT_AXONS] * 3 / 4;
     for (uint32_t i = 0; i < wires->node_count; i++) {
         node *at = &wires->nodes[i];
         const inflow *in = &made->inflows[i];
         at->tiled = !at->pop->host && in->kernel_synapses >= in->row_synapses &&
-                    in->dense_sources <= MAX_TILED_DENSE_SOURCES;
+                    in->dense_sources <= most_dense_sources;
         /* Kinds that follow the channels are kept apart by cutting across channels. */
         if (at->tiled && !at->kinds_fit && most_values(at->pop) == at->pop->size)
             at->tiled = part_into_layers(
@@ -235,16 +238,36 @@ static bool survey_feed(void *context, size_t index, int worker, spk_error *err)
     return !from->synapse_count || survey_weights(made->wires, from, err);
 }
 
-bool wiring_build(wiring *wires, const spk_network *network, encoder_choice encoder, const spk_job *job,
-                  spk_error *err)
+static bool take_options(wiring *wires, const spk_map_options *options, spk_error *err)
 {
-    *wires = (wiring){.network = network, .encoder = encoder, .node_count = network->populations.count};
+    if (!(wires->chip = chip_copy(options->chip, &wires->memory, err)))
+        return fail_within(err, "chip: ");
+    uint32_t formats = wires->chip->capacity[SPK_FORMATS];
+    if ((unsigned)options->encoder > SPK_ENCODER_DENSE2)
+        return fail_input(err, "encoder: there is no encoder %d", (int)options->encoder);
+    if (options->max_formats > formats)
+        return fail_input(err, "max_formats: %u is over the chip's limit of %u", options->max_formats,
+                          formats);
+    wires->encoder = (encoder_choice){.chip = wires->chip,
+                                      .encoder = options->encoder,
+                                      .max_formats = options->max_formats ? options->max_formats : formats};
+    return true;
+}
+
+bool wiring_build(wiring *wires, const spk_network *network, const spk_map_options *options,
+                  const spk_job *job, spk_error *err)
+{
+    *wires = (wiring){.network = network, .node_count = network->populations.count};
+    if (!take_options(wires, options, err))
+        return false;
     wires->nodes = POOL_NEW(&wires->memory, node, wires->node_count);
     if (!wires->nodes)
         return fail_memory(err);
     for (uint32_t i = 0; i < wires->node_count; i++) {
-        wires->nodes[i] =
-            (node){.pop = &network->populations.items[i], .layer_count = 1, .delay_bits = MIN_DELAY_BITS};
+        wires->nodes[i] = (node){.pop = &network->populations.items[i],
+                                 .chip = wires->chip,
+                                 .layer_count = 1,
+                                 .delay_bits = MIN_DELAY_BITS};
         wires->nodes[i].rate = mean_rate(wires->nodes[i].pop);
         if (!wires->nodes[i].pop->host)
             collect_kinds(&wires->nodes[i]);

@@ -6,6 +6,7 @@
 #ifndef MAPPER_MODEL_WIRING_H
 #define MAPPER_MODEL_WIRING_H
 
+#include "chip/board.h"
 #include "encoders/lists.h"
 #include "mapper/model/kinds.h"
 #include "network/network.h"
@@ -41,6 +42,7 @@ typedef struct incoming_synapse {
 
 typedef struct node {
     const population *pop;
+    const spk_chip *chip;
     bool tiled;
     bool irregular; /* it has sparse feeds, so the numbers of its neurons may say nothing */
     feed *kernels_in, *dense_in, *sparse_in;
@@ -73,6 +75,7 @@ typedef struct node {
 typedef struct wiring {
     pool memory;
     const spk_network *network;
+    const spk_chip *chip; /* a checked copy */
     encoder_choice encoder;
     node *nodes; /* by population */
     uint32_t node_count;
@@ -80,9 +83,9 @@ typedef struct wiring {
     uint64_t synapse_count; /* the network's own */
 } wiring;
 
-/* The caller frees `memory`, also after a failure. */
-bool wiring_build(wiring *wires, const spk_network *network, encoder_choice encoder, const spk_job *job,
-                  spk_error *err);
+/* Checks the options. The caller frees `memory`, also after a failure. */
+bool wiring_build(wiring *wires, const spk_network *network, const spk_map_options *options,
+                  const spk_job *job, spk_error *err);
 
 /* The population of a neuron that is numbered across populations. */
 uint32_t wiring_population_of(const wiring *wires, uint32_t neuron);
@@ -106,7 +109,7 @@ static inline unsigned node_delay_bits(const node *at, uint32_t neuron)
 
 static inline bool node_add_kind(const node *at, uint32_t neuron, kinds *set)
 {
-    return kinds_add(set, neuron_profile(at->pop, neuron), node_delay_bits(at, neuron));
+    return kinds_add(at->chip, set, neuron_profile(at->pop, neuron), node_delay_bits(at, neuron));
 }
 
 static inline uint32_t node_network_channel(const node *at, uint32_t channel)

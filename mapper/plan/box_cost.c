@@ -201,7 +201,8 @@ static double receiving_time(const wiring *wires, const meeting *at)
     double messages = messages_of(at);
     double synapses =
         messages > 0 ? at->y.synapses / at->y.messages * at->x.synapses / at->x.messages * at->outputs : 0;
-    return wires->nodes[kernel->synapses.from].rate * messages * receiving_cost(&EVENT_NS, 1, synapses);
+    return wires->nodes[kernel->synapses.from].rate * messages *
+           receiving_cost(&wires->chip->ns, 1, synapses);
 }
 
 double box_kernel_messages(const wiring *wires, const feed *kernel, const box *part)
@@ -234,7 +235,7 @@ usage box_row_use(const wiring *wires, const box *part)
         sources + share * (double)(at->dense_synapses + at->sparse_synapses) * ROW_SYNAPSE_BITS / 64;
     return (usage){{[SPK_WORDS] = words,
                     [SPK_INPUT_AXONS] = sources,
-                    [RECEIVING] = receiving_cost(&EVENT_NS, at->row_rate * sources, 0)},
+                    [RECEIVING] = receiving_cost(&at->chip->ns, at->row_rate * sources, 0)},
                    sources};
 }
 
@@ -246,7 +247,7 @@ usage box_kernel_use(const wiring *wires, const uint32_t *pixel_atoms, box *part
     size_t order_count = list_orders(part, node_compartments(target), orders), best = 0;
     usage total = {.of[SPK_COMPARTMENTS] = box_neurons(part) * node_compartments(target)};
     total.of[RECEIVING] =
-        receiving_cost(&EVENT_NS, 0,
+        receiving_cost(&wires->chip->ns, 0,
                        target->row_rate * (double)(target->dense_synapses + target->sparse_synapses) *
                            box_neurons(part) / target->pop->size);
     double front = 0; /* a block that starts at a later atom must lie so far into the memory */

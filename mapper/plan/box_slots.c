@@ -14,7 +14,7 @@ typedef struct slot_count {
     uint32_t chip;
     bool marking; /* the first pass */
     /* By channel of the box: whether a range starts there, and then how many start before it. */
-    uint16_t ranges[SPK_MAX_COMPARTMENTS + 1];
+    uint16_t ranges[MOST_COMPARTMENTS + 1];
     double slots;
 } slot_count;
 
@@ -152,7 +152,8 @@ double row_slots(const plan *of, uint32_t population_index, double neurons, doub
 double row_sending_time(const plan *of, uint32_t population_index, double neurons)
 {
     double messages = row_slots(of, population_index, 1, 1, SPK_DISCRETE) / (2 - 1.0 / of->chips);
-    return sending_cost(&EVENT_NS, 0, 0, neurons * plan_node(of, population_index)->rate * messages);
+    return sending_cost(&of->shared->wires->chip->ns, 0, 0,
+                        neurons * plan_node(of, population_index)->rate * messages);
 }
 
 double box_row_slots(const plan *of, const box *part)

@@ -102,7 +102,7 @@ static bool tally_sender(void *context, size_t index, int worker, spk_error *err
     if (from->core != NONE) {
         usage *rows = &work->of->cores.items[from->core].rows;
         rows->of[SPK_OUTPUT_SLOTS] = slots[0] + slots[1];
-        rows->of[SENDING] = sending_cost(&EVENT_NS, 0, 0, (double)sent / SPIKE);
+        rows->of[SENDING] = sending_cost(&work->of->shared->wires->chip->ns, 0, 0, (double)sent / SPIKE);
     }
     return true;
 }
@@ -167,7 +167,8 @@ static bool sum_receiver(void *context, size_t core, int worker, spk_error *err)
     }
     core_plan *planned = &work->of->cores.items[core];
     planned->rows.messages = (double)at->messages;
-    planned->rows.of[RECEIVING] = receiving_cost(&EVENT_NS, (double)at->spikes / SPIKE, 0);
+    planned->rows.of[RECEIVING] =
+        receiving_cost(&work->of->shared->wires->chip->ns, (double)at->spikes / SPIKE, 0);
     planned->rows.of[SPK_WORDS] =
         (double)words + (1 + DENSE_MARGIN) * (double)at->group_words +
         work->sparse_share * ((SPARSE_MARGIN - DENSE_MARGIN) * (double)at->group_words +

@@ -9,9 +9,9 @@
 /* Kinds bind only when they are used up, and a soft reset takes two profiles. */
 static spk_resource fullest_resource(const plan *of, const core_plan *core)
 {
-    if (core->kinds.threshold_count == SPK_MAX_THRESHOLDS)
+    if (core->kinds.threshold_count == of->shared->wires->chip->capacity[SPK_THRESHOLDS])
         return SPK_THRESHOLDS;
-    if (core->kinds.profile_use + 1 >= SPK_MAX_PROFILES)
+    if (core->kinds.profile_use + 1U >= of->shared->wires->chip->capacity[SPK_PROFILES])
         return SPK_PROFILES;
     /* Groups are only just large enough. Where more would be cheap, it is not axons or slots that bind. */
     spk_resource tightest = core_tightest(of, core);

@@ -77,11 +77,11 @@ static bool offer_footprint(const writing *work, shape_menu *menu, box model, ui
 /* The most channels of which a core holds the kinds, wherever they start. */
 static uint32_t channels_of_one_core(const node *at)
 {
-    uint32_t channels = at->pop->channels, most = MIN(channels, SPK_MAX_COMPARTMENTS);
+    uint32_t channels = at->pop->channels, most = MIN(channels, at->chip->capacity[SPK_COMPARTMENTS]);
     for (uint32_t first = 0; !at->kinds_fit && !at->neuron_layer && first < channels; first++) {
         kinds together = {0};
         for (uint32_t i = 0; i < most && first + i < channels; i++)
-            if (!kinds_add(&together, neuron_profile(at->pop, node_neuron(at, 0, first + i)), 0))
+            if (!kinds_add(at->chip, &together, neuron_profile(at->pop, node_neuron(at, 0, first + i)), 0))
                 most = i;
     }
     return most;

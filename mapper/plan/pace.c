@@ -35,7 +35,7 @@ typedef struct pacing {
 /* No cut makes a core of one neuron faster. The others aim a little lower, since they come out uneven. */
 static double least_step(const plan *of)
 {
-    double step = EVENT_NS.barrier * PRECISION;
+    double step = of->shared->wires->chip->ns.barrier * PRECISION;
     for (const core_plan *core = of->cores.items; core < of->cores.items + of->cores.count; core++)
         if (core->loose_count == 1)
             step = MAX(step, MIN(loose_load(of, core) * of->prices.step, core_time(core)) / UNEVENNESS);
@@ -50,7 +50,8 @@ static double middle_link_time(const pacing *work, const plan *of)
     for (size_t i = 0; work->made->loose.mode == CUT_IN_ORDER && i < of->cores.count; i++)
         sending += of->cores.items[i].rows.of[SENDING];
     double share = (double)MIN(of->shared->chip.cores, of->cores.count) / (double)MAX(of->cores.count, 1);
-    return sending / EVENT_NS.message_out * share * share / (4 * MESH_HEIGHT) * EVENT_NS.hop_x;
+    const spk_chip *chip = of->shared->wires->chip;
+    return sending / chip->ns.message_out * share * share / (4 * chip->mesh_height) * chip->ns.hop_x;
 }
 
 static double loose_cores_at(plan *of, double step)
@@ -86,9 +87,9 @@ static bool shape_for(pacing *work, double step, spk_error *err)
     if (step < work->shaped_step * STALE_SHAPES && step > work->shaped_step)
         return true;
     work->shaped_step = step;
-    asked->of[SPK_COMPARTMENTS] =
-        MAX(FIRST_PRICES.of[SPK_COMPARTMENTS],
-            GAP_WORTH * step / EVENT_NS.message_in / work->made->shared->chip.of[SPK_COMPARTMENTS]);
+    asked->of[SPK_COMPARTMENTS] = MAX(FIRST_PRICES.of[SPK_COMPARTMENTS],
+                                      GAP_WORTH * step / work->made->shared->wires->chip->ns.message_in /
+                                          work->made->shared->chip.of[SPK_COMPARTMENTS]);
     if (!write_menus(work->made->shared, asked, work->made->menus, err))
         return false;
     work->choice = choose_shapes(&work->shaped, work->made->menus);
@@ -102,13 +103,13 @@ static bool start_pacing(pacing *work, spk_error *err)
     double all = 0, loose = 0;
     for (const node *at = wires->nodes; at < wires->nodes + wires->node_count; at++) {
         double time = at->pop->host ? 0
-                                    : MAX(receiving_cost(&EVENT_NS, 0, at->operations),
-                                          sending_cost(&EVENT_NS, at->pop->size, 0, 0));
+                                    : MAX(receiving_cost(&wires->chip->ns, 0, at->operations),
+                                          sending_cost(&wires->chip->ns, at->pop->size, 0, 0));
         all += time;
         loose += at->tiled ? 0 : time;
     }
     work->shaped.chips = (uint32_t)divide_up(work->budget, work->made->shared->chip.cores);
-    double step = MAX(all / work->budget, EVENT_NS.barrier * PRECISION);
+    double step = MAX(all / work->budget, wires->chip->ns.barrier * PRECISION);
     for (int i = 0; i < FORECASTS; i++) {
         if (!shape_for(work, step * (i ? 1 : FIRST_WASTE * STALE_SHAPES), err))
             return false;

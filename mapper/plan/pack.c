@@ -24,7 +24,7 @@ typedef struct packing {
     uint32_t target, last_with_kernels;
     bool pouring;
     uint32_t refusals; /* by cores in a row that seemed to have room */
-    uint32_t first_link[SPK_MAX_COMPARTMENTS + 1];
+    uint32_t first_link[MOST_COMPARTMENTS + 1];
     VEC(gap_link) links;
     index_list waiting, deferred; /* pieces of one population; the last goes next */
     index_list gaps;              /* cores that may have one */
@@ -66,7 +66,8 @@ static bool seat_in_best_fit(packing *work, uint32_t index, bool keeps_headroom)
     plan *into = work->into;
     piece *part = &into->pieces.items[index];
     uint32_t tries = 0;
-    for (uint32_t gap = (uint32_t)part->kernels.of[SPK_COMPARTMENTS]; gap <= SPK_MAX_COMPARTMENTS; gap++) {
+    for (uint32_t gap = (uint32_t)part->kernels.of[SPK_COMPARTMENTS];
+         gap <= work->into->shared->wires->chip->capacity[SPK_COMPARTMENTS]; gap++) {
         uint32_t *link = &work->first_link[gap];
         for (int i = 0; *link != NONE && i < TRIES_PER_GAP_SIZE && tries < TRIES_PER_PIECE;) {
             gap_link *at = &work->links.items[*link];
@@ -150,7 +151,8 @@ static void pour(packing *work, uint32_t smallest, bool keeps_headroom)
                 box_kernel_use(into->shared->wires, into->pixel_atoms, &model.box).of[SPK_WORDS];
     work->pouring = true;
     like.of[SPK_OUTPUT_SLOTS] = box_kernel_slots(into, &model.box, 0) + box_row_slots(into, &model.box);
-    for (uint32_t least = SPK_MAX_COMPARTMENTS / 2; least >= smallest && work->waiting.count; least /= 2) {
+    for (uint32_t least = work->into->shared->wires->chip->capacity[SPK_COMPARTMENTS] / 2;
+         least >= smallest && work->waiting.count; least /= 2) {
         size_t kept = work->refusals = 0;
         for (size_t i = 0; i < work->gaps.count; i++) {
             uint32_t core = work->gaps.items[kept] = work->gaps.items[i];
@@ -222,7 +224,7 @@ void pack_pieces(plan *into, uint32_t target, bool cut_kernels)
 {
     const wiring *wires = into->shared->wires;
     packing work = {.into = into, .target = target};
-    for (size_t gap = 0; gap <= SPK_MAX_COMPARTMENTS; gap++)
+    for (size_t gap = 0; gap <= wires->chip->capacity[SPK_COMPARTMENTS]; gap++)
         work.first_link[gap] = NONE;
     for (uint32_t core = 0; core < into->cores.count; core++) {
         note_gap(&work, core);

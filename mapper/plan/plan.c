@@ -8,10 +8,10 @@ bool planner_start(planner *shared, const wiring *wires, const spk_job *job, spk
 {
     *shared = (planner){.wires = wires,
                         .job = job,
-                        .chip = {.pop16_axons = POP16_AXONS, .cores = SPK_CORES_PER_CHIP},
+                        .chip = {.pop16_axons = POP16_AXONS, .cores = chip_cores(wires->chip)},
                         .space_count = job_threads(job)};
     for (int resource = 0; resource < SUMMED; resource++)
-        shared->chip.of[resource] = resource_limit(resource, MIN_DELAY_BITS);
+        shared->chip.of[resource] = wires->chip->capacity[resource];
     shared->spaces = POOL_NEW(&shared->memory, workspace, (size_t)shared->space_count);
     for (int i = 0; shared->spaces && i < shared->space_count; i++)
         workspace_start(&shared->spaces[i]);
@@ -82,9 +82,10 @@ void plan_sum_core(const plan *of, core_plan *core)
         const node *at = plan_node(of, index = wiring_population_near(of->shared->wires, neuron, index));
         node_add_kind(at, neuron - at->pop->first, &core->kinds);
         core->use.of[SPK_COMPARTMENTS] += node_compartments(at);
-        core->use.of[SENDING] += sending_cost(&EVENT_NS, 1, at->rate, at->rate * of->tilings[index].messages);
+        core->use.of[SENDING] +=
+            sending_cost(&at->chip->ns, 1, at->rate, at->rate * of->tilings[index].messages);
         core->use.of[RECEIVING] +=
-            receiving_cost(&EVENT_NS, 0, at->row_rate * (double)node_fan_in(at, neuron - at->pop->first));
+            receiving_cost(&at->chip->ns, 0, at->row_rate * (double)node_fan_in(at, neuron - at->pop->first));
         core->strides |= 1U << node_compartments(at);
     }
     FOR_EACH_PIECE (part, of, core) {
@@ -114,15 +115,15 @@ bool box_kinds(const plan *of, const box *part, kinds *set)
 {
     const node *at = plan_node(of, part->population);
     if (at->kinds_fit)
-        return kinds_merge(set, &at->kinds);
+        return kinds_merge(at->chip, set, &at->kinds);
     if (at->neuron_layer) {
         kinds layer = at->layer_kinds[part->layer];
         layer.delay_bits = at->delay_bits;
-        return kinds_merge(set, &layer);
+        return kinds_merge(at->chip, set, &layer);
     }
     for (uint32_t i = 0; i < part->size[AXIS_CHANNEL]; i++) {
         uint32_t neuron = node_neuron(at, 0, part->origin[AXIS_CHANNEL] + i);
-        if (!kinds_add(set, neuron_profile(at->pop, neuron), at->delay_bits))
+        if (!kinds_add(at->chip, set, neuron_profile(at->pop, neuron), at->delay_bits))
             return false;
     }
     return true;
@@ -159,7 +160,7 @@ double core_load(const plan *of, const core_plan *core, spk_resource resource)
         return core->use.of[resource] / chip_compartments(&of->shared->chip, kinds_delay_bits(&core->kinds));
     if (resource == SPK_THRESHOLDS || resource == SPK_PROFILES)
         return (double)(resource == SPK_THRESHOLDS ? core->kinds.threshold_count : core->kinds.profile_use) /
-               resource_limit(resource, MIN_DELAY_BITS);
+               of->shared->wires->chip->capacity[resource];
     return resource == SPK_FORMATS ? 0 : core->use.of[resource] / core->capacity[resource];
 }
 

@@ -141,7 +141,7 @@ static void shed_loose(relief *work, uint32_t core_index, double part)
 {
     const plan *of = work->of;
     core_plan core = of->cores.items[core_index];
-    candidate candidates[SPK_MAX_COMPARTMENTS];
+    candidate candidates[MOST_COMPARTMENTS];
     uint32_t heaviest = core.first_loose;
     double total = 0;
     for (uint32_t i = 0, place = core.first_loose; i < core.loose_count; i++, place++) {

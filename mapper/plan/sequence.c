@@ -31,7 +31,7 @@ static bool kinds_all_fit(const wiring *wires)
 {
     kinds all = {0};
     for (const node *at = wires->nodes; at < wires->nodes + wires->node_count; at++)
-        if (in_sequence(at) && !(at->kinds_fit && kinds_merge(&all, &at->kinds)))
+        if (in_sequence(at) && !(at->kinds_fit && kinds_merge(wires->chip, &all, &at->kinds)))
             return false;
     return true;
 }
@@ -60,7 +60,8 @@ static bool classify(sorting *work, const node *at)
 /* A class that is smaller than a core is not worth clustering among kinds that it cannot all meet. */
 static bool is_clustered(const sorting *work, const neuron_class *of)
 {
-    return of->irregular && (!work->by_kind || 4 * of->compartments >= compartment_limit(of->delay_bits));
+    return of->irregular &&
+           (!work->by_kind || 4 * of->compartments >= core_compartments(work->wires->chip, of->delay_bits));
 }
 
 static int by_family(const void *left, const void *right)
@@ -100,11 +101,11 @@ static void sort_families(neuron_class *classes, size_t count)
 
 /* Takes families, which come by rising size, from either end, so that each core runs out of compartments and
  * thresholds at about the same time. */
-static void interleave(const neuron_class *classes, size_t count, neuron_class *mixed)
+static void interleave(const spk_chip *chip, const neuron_class *classes, size_t count, neuron_class *mixed)
 {
-    uint64_t limit = compartment_limit(classes->delay_bits), filled = 0, thresholds = 0;
+    uint64_t limit = core_compartments(chip, classes->delay_bits), filled = 0, thresholds = 0;
     for (size_t low = 0, high = count; low < high;) {
-        uint64_t left = SPK_MAX_THRESHOLDS - thresholds;
+        uint64_t left = chip->capacity[SPK_THRESHOLDS] - thresholds;
         bool small =
             left > 1 ? filled + classes[low].family_size + (left - 1) * classes[high - 1].family_size >= limit
                      : filled + classes[low].family_size >= limit;
@@ -115,7 +116,7 @@ static void interleave(const neuron_class *classes, size_t count, neuron_class *
         if (filled >= limit) {
             filled %= limit;
             thresholds = filled > 0;
-        } else if (++thresholds == SPK_MAX_THRESHOLDS) {
+        } else if (++thresholds == chip->capacity[SPK_THRESHOLDS]) {
             filled = thresholds = 0;
         }
     }
@@ -134,7 +135,7 @@ static const neuron_class *order_classes(sorting *work)
     for (size_t first = 0, end; first < count; first = end) {
         for (end = first; end < count && same_segment(&classes[first], &classes[end]);)
             end++;
-        interleave(classes + first, end - first, mixed + first);
+        interleave(work->wires->chip, classes + first, end - first, mixed + first);
     }
     return mixed;
 }
@@ -146,9 +147,10 @@ static bool list_segments(const sorting *work, const neuron_class *classes, pool
     kinds together = {0};
     for (size_t i = 0; i < work->classes.count; i++) {
         const neuron_class *at = &classes[i];
-        if (!i || !same_segment(at - 1, at) || (at->irregular && !kinds_add(&together, at->profile, 0))) {
+        if (!i || !same_segment(at - 1, at) ||
+            (at->irregular && !kinds_add(work->wires->chip, &together, at->profile, 0))) {
             together = (kinds){0};
-            kinds_add(&together, at->profile, 0);
+            kinds_add(work->wires->chip, &together, at->profile, 0);
             if (!VEC_PUSH(owner, &made->segments, (segment){made->count, 0, at->delay_bits, at->irregular}))
                 return false;
         }

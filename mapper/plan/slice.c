@@ -17,8 +17,8 @@ static void count_use(const plan *of, piece *part, double kernel_slots)
     part->kernels.of[SPK_OUTPUT_SLOTS] = kernel_slots;
     const node *at = plan_node(of, part->box.population);
     double neurons = box_neurons(&part->box), spikes = neurons * at->rate;
-    part->kernels.of[SENDING] =
-        sending_cost(&EVENT_NS, neurons, spikes, spikes * of->tilings[part->box.population].messages);
+    part->kernels.of[SENDING] = sending_cost(&of->shared->wires->chip->ns, neurons, spikes,
+                                             spikes * of->tilings[part->box.population].messages);
     part->use = box_row_use(of->shared->wires, &part->box);
     part->use.of[SPK_OUTPUT_SLOTS] = box_row_slots(of, &part->box);
     part->use.of[SENDING] = row_sending_time(of, part->box.population, neurons);

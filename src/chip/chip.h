@@ -6,6 +6,16 @@
 
 #include <synpack/chip.h>
 
+/* The largest chip. Arrays of a fixed size and packed fields have room for it. */
+enum {
+    MOST_CHIP_CORES = 256,
+    MOST_COMPARTMENTS = 4096,
+    MOST_WORDS = 65536,
+    MOST_INPUT_AXONS = 16384,
+    MOST_OUTPUT_SLOTS = 16384,
+    FEWEST_COMPARTMENTS = 64
+};
+
 enum {
     MIN_DELAY_BITS = 3,
     MAX_DELAY_BITS = 6,
@@ -64,6 +74,38 @@ static inline int32_t nearest_bias(int32_t bias)
 static inline uint32_t compartment_limit(unsigned delay_bits)
 {
     return 8192U >> delay_bits;
+}
+
+static inline uint32_t core_compartments(const spk_chip *chip, unsigned delay_bits)
+{
+    return chip->capacity[SPK_COMPARTMENTS] >> (delay_bits - MIN_DELAY_BITS);
+}
+
+static inline uint32_t core_capacity(const spk_chip *chip, spk_resource resource, unsigned delay_bits)
+{
+    return resource == SPK_COMPARTMENTS ? core_compartments(chip, delay_bits) : chip->capacity[resource];
+}
+
+static inline bool chip_has_compression(const spk_chip *chip, spk_compression compression)
+{
+    return chip->compressions >> compression & 1;
+}
+
+static inline bool chip_has_axon_type(const spk_chip *chip, spk_axon_type type)
+{
+    return chip->axon_types >> type & 1;
+}
+
+/* The narrowest weight field of at least so many bits; 0 if there is none. */
+static inline unsigned chip_weight_bits(const spk_chip *chip, unsigned bits)
+{
+    uint32_t wide_enough = bits <= MAX_WEIGHT_BITS ? chip->weight_bits >> bits << bits : 0;
+    return wide_enough ? (unsigned)__builtin_ctz(wide_enough) : 0;
+}
+
+static inline unsigned chip_widest_weight(const spk_chip *chip)
+{
+    return 31 - (unsigned)__builtin_clz(chip->weight_bits);
 }
 
 static inline uint32_t longest_delay(unsigned delay_bits)

@@ -4,14 +4,9 @@
 #ifndef CHIP_TIMING_H
 #define CHIP_TIMING_H
 
-/* In ns or in pJ. */
-typedef struct event_costs {
-    double neuron; /* in every step */
-    double spike, message_out, message_in;
-    double synapse; /* stored, so also of weight 0 */
-    double hop_x, hop_y;
-    double barrier;
-} event_costs;
+#include <synpack/chip.h>
+
+typedef spk_event_costs event_costs;
 
 static const event_costs EVENT_NS = {9.7, 30, 5.1, 16, 3.5, 4.1, 6.5, 1800};
 static const event_costs EVENT_PJ = {72.8, 69.3, 111, 0, 23.6, 3.0, 4.2, 0};

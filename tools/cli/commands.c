@@ -14,6 +14,7 @@
     X(convert) \
     X(export) \
     X(encode) \
+    X(chip) \
     /* end */
 /* clang-format on */
 

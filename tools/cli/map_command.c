@@ -1,28 +1,37 @@
+#include "chip_options.h"
 #include "network_input.h"
 
 /* In the order of spk_encoder. */
 static const char *const encoders[] = {"optimal", "sparse", "runlength", "dense1", "dense2", NULL};
 
-static bool run_map(const call *args, spk_error *err)
+static spk_image *map_for_chip(const call *args, const spk_chip *chip, spk_error *err)
 {
     spk_network *network = read_network(args, err);
-    if (!network)
-        return false;
     const char *rates = argument_text(args, "rates");
-    if (rates && !spk_network_read_rates(network, rates, err)) {
-        spk_network_free(network);
-        return false;
-    }
     spk_map_options options = {
         .encoder = (spk_encoder)argument_integer(args, "encoder", SPK_ENCODER_OPTIMAL),
         .max_formats = (uint32_t)argument_integer(args, "max-formats", 0),
         .max_cores = (uint32_t)argument_integer(args, "cores", 0),
         .max_chips = (uint32_t)argument_integer(args, "chips", 0),
+        .chip = chip,
     };
-    spk_image *image = spk_network_map(network, &options, call_job(args), err);
+    spk_image *image = NULL;
+    if (network && (!rates || spk_network_read_rates(network, rates, err))) {
+        image = spk_network_map(network, &options, call_job(args), err);
+        if (!image)
+            fail_in(err, argument_text(args, "NETWORK"));
+    }
     spk_network_free(network);
+    return image;
+}
+
+static bool run_map(const call *args, spk_error *err)
+{
+    spk_chip *chip;
+    spk_image *image = read_chip(args, &chip, err) ? map_for_chip(args, chip, err) : NULL;
+    spk_chip_free(chip);
     if (!image)
-        return fail_in(err, argument_text(args, "NETWORK"));
+        return false;
 
     bool done = spk_image_write(image, argument_text(args, "output"), err) &&
                 spk_image_show_summary(image, argument_given(args, "json") ? SPK_SHOW_JSON : SPK_SHOW_TEXT,
@@ -36,6 +45,7 @@ static const parameter parameters[] = {
     NETWORK_OPERAND,
     {.name = "output", .letter = 'o', .kind = OUTPUT_FILE, .value = "IMAGE", .required = true,
      .help = "where the image goes; a failure leaves the file as it was"},
+    CHIP_PARAMETER,
     {.name = "cores", .kind = INTEGER, .value = "N", .min = 1, .max = UINT32_MAX,
      .help = "use at most N cores, for the shortest step"},
     {.name = "chips", .kind = INTEGER, .value = "N", .min = 1, .max = UINT32_MAX,
@@ -43,7 +53,7 @@ static const parameter parameters[] = {
     {.name = "encoder", .kind = CHOICE, .choices = encoders,
      .help = "how lists are packed (default: optimal); the others are NxTF's"},
     {.name = "max-formats", .kind = INTEGER, .value = "N", .min = 1, .max = SPK_MAX_FORMATS,
-     .help = "synapse formats per core (default: 15)"},
+     .help = "synapse formats per core (default: all that the chip has)"},
     {.name = "rates", .kind = INPUT_FILE, .value = "SPIKES.csv",
      .help = "place by the activity in a spike file, as `synpack run` writes it"},
     NETWORK_OPTIONS,

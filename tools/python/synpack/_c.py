@@ -119,7 +119,15 @@ read_options = struct(
     note_context=address, population_bits=POINTER(population_bits), population_bits_count=size, decays=u32,
     table=table_options, hard_reset=bool_, framework=text, input_rank=u32, input_shape=u64 * MAX_RANK,
     calibration=array, test_inputs=array)
-map_options = struct("spk_map_options", encoder=enum, **each(u32, "max_formats max_cores max_chips"))
+event_costs = struct(
+    "spk_event_costs", **each(f64, "neuron spike message_out message_in synapse hop_x hop_y barrier"))
+site = struct("spk_site", chip=u32, core=u32)
+chip = struct(
+    "spk_chip", name=text, **each(u32, "mesh_width mesh_height cores_per_tile"),
+    capacity=u32 * RESOURCE_COUNT, **each(u32, "compressions weight_bits axon_types dead_core_count"),
+    dead_cores=POINTER(site), ns=event_costs, pj=event_costs)
+map_options = struct(
+    "spk_map_options", encoder=enum, **each(u32, "max_formats max_cores max_chips"), chip=POINTER(chip))
 
 synapse_format = struct(
     "spk_format", **each(u8, "compression sign weight_bits"), weight_exp=i8,
@@ -213,6 +221,11 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "spk_file_sink": (sink, address),
     "spk_file_commit": (bool_, address, err),
     "spk_file_finish": (bool_, address, bool_, err),
+    "spk_chip_default": (POINTER(chip),),
+    "spk_chip_read": (POINTER(chip), text, err),
+    "spk_chip_read_text": (POINTER(chip), text, size, err),
+    "spk_chip_write": (bool_, POINTER(chip), sink, err),
+    "spk_chip_free": (None, address),
     "spk_network_build": (
         address,
         text,
