@@ -15,7 +15,8 @@ import numpy as np
 import pytest
 
 SYNPACK = os.environ["SYNPACK"]
-COMMANDS = ["map", "trade", "verify", "dump", "trace", "report", "run", "eval", "convert", "export", "encode"]
+COMMANDS = ["map", "trade", "verify", "dump", "trace", "report", "run", "eval", "convert", "export"]
+COMMANDS += ["encode", "chip"]
 MAP = "map net.json -o net.spk"
 ENDLESS_RUN = "run net.spk --steps 4000000000 -o old"
 
@@ -182,7 +183,7 @@ def test_help_has_examples_that_are_right_calls(command):
     ("typed", "offered"),
     [
         ("r", "report run"),
-        ("map --c", "--cores --chips --calibrate --columns"),
+        ("map --c", "--chip --cores --chips --calibrate --columns"),
         ("map --encoder d", "dense1 dense2"),
         ("map -o ", ""),
     ],

@@ -4,6 +4,7 @@ A thin layer over the C library. Its calls release the interpreter lock, and Ctr
 """
 
 from ._calls import call as _call
+from ._chip import Chip
 from ._encode import AxonGroup, EncodedList, Entry, FlatView, Layout, SynapseList, encode, encode_together
 from ._errors import (
     CancelledError,
@@ -32,6 +33,7 @@ __all__ = [
     "Answers",
     "AxonGroup",
     "CancelledError",
+    "Chip",
     "Conv",
     "Core",
     "Dense",

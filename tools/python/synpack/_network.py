@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from . import _c, _results, _values
 from ._calls import Callbacks, Handle, Progress, call, job
+from ._chip import Chip, as_chip
 from ._encode import Encoder
 from ._errors import ImportNote, InputError
 from ._eval import Evaluation, data
@@ -143,17 +144,20 @@ class Network:
         *,
         cores: int | None = None,
         chips: int | None = None,
+        chip: Chip | FilePath | None = None,
         encoder: Encoder = "optimal",
         max_formats: int | None = None,
         threads: int | None = None,
         progress: Progress | None = None,
     ) -> Image:
         """Uses the fewest cores that it can or, given a budget, seeks the shortest step within it."""
+        chip = as_chip(chip)
         options = _c.map_options(
             _values.choice("encoder", encoder, _c.ENCODERS),
             _values.count_or_default("max_formats", max_formats),
             _values.count_or_default("cores", cores),
             _values.count_or_default("chips", chips),
+            chip and chip._struct,
         )
         with job(threads, progress) as work:
             return Image(call("spk_network_map", self._handle, options, work))
@@ -163,13 +167,16 @@ class Network:
         *,
         cores: int | None = None,
         chips: int | None = None,
+        chip: Chip | FilePath | None = None,
         threads: int | None = None,
         progress: Progress | None = None,
     ) -> Trade:
         """Maps within a range of budgets, up to this one, and estimates a step for each."""
+        chip = as_chip(chip)
         options = _c.map_options(
             max_cores=_values.count_or_default("cores", cores),
             max_chips=_values.count_or_default("chips", chips),
+            chip=chip and chip._struct,
         )
         struct = _c.trade()
         with job(threads, progress) as work:
