@@ -19,7 +19,8 @@ typedef enum spk_type {
     SPK_INT64,
     SPK_UINT64,
     SPK_FLOAT32,
-    SPK_FLOAT64
+    SPK_FLOAT64,
+    SPK_DISTRIBUTION /* see model.h */
 } spk_type;
 
 /* A view of the caller's numbers: contiguous, row-major, in the machine's byte order. Rank 0 is one number,
@@ -42,6 +43,13 @@ typedef struct spk_population_spec {
     /* Each has one value, one per channel, or one per neuron. */
     spk_array threshold, current_decay, voltage_decay, refractory, bias, bias_exp, rate;
     const char *const *names; /* NULL, or one per neuron */
+    spk_array poisson_hz, start_voltage, zero_mv, voltage_mv,
+        current_na; /* as spk_attribute; spread likewise */
+    /* The rest is for spk_model_build. */
+    const struct spk_cell *cell; /* NULL, or in place of the chip's parameters */
+    spk_array positions;         /* [neurons, 1 to 3] */
+    uint32_t dimensions;         /* of positions that are drawn; 0 means 2 */
+    double spacing;              /* of the shape as a grid, if there are no positions; 0 means 1 */
 } spk_population_spec;
 
 typedef enum spk_projection_type {
@@ -62,6 +70,7 @@ typedef struct spk_projection_spec {
     uint32_t groups;                 /* conv: 0 means 1 */
     uint32_t kernel[2];              /* conv: y, x; needed only if the weights are one number */
     bool same_padding;               /* conv: pad so that the target is the source / stride, rounded up */
+    const struct spk_rule *rule;     /* sparse: NULL, or for spk_model_build in place of pre and post */
 } spk_projection_spec;
 
 typedef struct spk_network spk_network;
@@ -83,13 +92,32 @@ typedef struct spk_network_info {
     uint32_t neurons; /* with the host's */
     uint32_t file_count;
     const char *const *files; /* all that it was read from, arrays included */
+    double step_ms;           /* 0 if its steps have no length */
+    uint64_t seed;
 } spk_network_info;
+
+/* What the host keeps for a neuron, to run it and to read it. */
+typedef enum spk_attribute {
+    SPK_POISSON_HZ,    /* of a host neuron that sends a Poisson number of spikes in each step */
+    SPK_START_VOLTAGE, /* before the first step: 64 times the unit of the threshold */
+    SPK_ZERO_MV,       /* what a voltage of 0 stands for */
+    SPK_VOLTAGE_MV,    /* what 1 more stands for */
+    SPK_CURRENT_NA,    /* what a current of 1 stands for */
+    SPK_ATTRIBUTE_COUNT
+} spk_attribute;
+
+/* None, one for all neurons, or one for each. */
+typedef struct spk_values {
+    const float *values;
+    uint32_t count;
+} spk_values;
 
 typedef struct spk_population_info {
     const char *name;
     uint32_t size, rank, shape[SPK_MAX_RANK];
     bool channels_first, host;
     const char *const *names; /* NULL, or one per neuron */
+    spk_values attributes[SPK_ATTRIBUTE_COUNT];
 } spk_population_info;
 
 typedef struct spk_projection_info {

@@ -17,6 +17,7 @@
 #include <synpack/image.h>
 #include <synpack/inspect.h>
 #include <synpack/map.h>
+#include <synpack/model.h>
 #include <synpack/network.h>
 #include <synpack/read.h>
 #include <synpack/run.h>

@@ -48,6 +48,12 @@ static inline uint64_t rng_next(rng *generator)
     return hash_mix(hash_mix(0, generator->state), generator->state >> 32);
 }
 
+/* Above 0 and below 1. */
+static inline double rng_unit(rng *generator)
+{
+    return ((double)(int64_t)(rng_next(generator) >> 12) + 0.5) * 0x1p-52;
+}
+
 static inline uint32_t rng_below(rng *generator, uint32_t limit)
 {
     return (uint32_t)(((rng_next(generator) >> 32) * limit) >> 32);

@@ -1,8 +1,10 @@
 #include "base/writer.h"
 
+#include <float.h>
 #include <jansson.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/error.h"
@@ -105,6 +107,14 @@ void write_json(writer *out, json_t *value, size_t flags)
     if (!value || json_dump_callback(value, write_json_part, out, flags | JSON_ENCODE_ANY) != 0)
         out->status = SPK_NO_MEMORY;
     json_decref(value);
+}
+
+void write_json_real(writer *out, double value)
+{
+    char text[32];
+    snprintf(text, sizeof text, "%.*g", DBL_DIG, value);
+    write_json(out, json_real(value),
+               JSON_REAL_PRECISION(strtod(text, NULL) == value ? DBL_DIG : DBL_DECIMAL_DIG));
 }
 
 void write_json_string(writer *out, const char *text)

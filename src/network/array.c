@@ -98,6 +98,8 @@ bool array_check(const spk_array *array, const char *name, spk_error *err)
 {
     if (array->type == SPK_ABSENT)
         return fail_input(err, "%s: missing", name);
+    if (array->type == SPK_DISTRIBUTION)
+        return fail_input(err, "%s: cannot be a distribution here", name);
     if ((size_t)array->type >= COUNT_OF(types))
         return fail_input(err, "%s: %d is not an spk_type", name, (int)array->type);
     if (array->rank > SPK_MAX_RANK)

@@ -6,6 +6,8 @@
 #include "network/array.h"
 #include "network/network.h"
 
+#define ONLY_WHOLE "only a model that is built whole (spk_model_build) can have it"
+
 extern const field weight_range, delay_range;
 
 /* Names must be UTF-8, and within the limit. The message starts with ": ". */
@@ -21,12 +23,23 @@ bool fail_in_list(const char *list, size_t index, spk_error *err);
 bool network_replace_parameter(spk_network *network, const population *pop, parameter *replaced,
                                const int32_t *values, spk_error *err);
 
+/* The populations without their parameters, to check shapes by. `failed` is the one at fault. */
+spk_network *network_create_outline(const spk_population_spec *populations, size_t count, size_t *failed,
+                                    spk_error *err);
+
+typedef struct projection_outline {
+    const population *from, *to;
+    uint32_t rank;
+    uint64_t shape[4]; /* of its weights, were they spelt out */
+} projection_outline;
+
 /* As spk_network_add_projection. feed may be NULL. */
 bool network_add_projection(spk_network *network, const spk_projection_spec *spec, const array_feed *feed,
                             spk_error *err);
-/* Checks all but the values, and adds to a count of weights that must stay within the network's limit. */
+/* Checks all but the values, and adds to a count of weights that must stay within the network's limit.
+ * outline may be NULL. */
 bool network_weigh_projection(const spk_network *network, const spk_projection_spec *spec, uint64_t *total,
-                              spk_error *err);
+                              projection_outline *outline, spk_error *err);
 
 /* Checks a convolution against its populations, sets its axes and groups, and gives its kernel's shape. */
 bool conv_prepare(projection *proj, const spk_projection_spec *spec, const population *from,

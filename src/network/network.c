@@ -38,6 +38,25 @@ spk_network *spk_network_create(const char *name, spk_error *err)
     return network;
 }
 
+spk_network *network_create_outline(const spk_population_spec *populations, size_t count, size_t *failed,
+                                    spk_error *err)
+{
+    spk_network *network = spk_network_create(NULL, err);
+    for (*failed = 0; network && *failed < count; ++*failed) {
+        const spk_population_spec *spec = &populations[*failed];
+        spk_population_spec outline = {.name = spec->name,
+                                       .rank = spec->rank,
+                                       .channels_first = spec->channels_first,
+                                       .host = spec->host};
+        memcpy(outline.shape, spec->shape, sizeof outline.shape);
+        if (!spk_network_add_population(network, &outline, err)) {
+            spk_network_free(network);
+            return NULL;
+        }
+    }
+    return network;
+}
+
 void spk_network_free(spk_network *network)
 {
     if (network)
@@ -79,7 +98,9 @@ void spk_network_describe(const spk_network *network, spk_network_info *info)
                                .projections = (uint32_t)network->projections.count,
                                .neurons = network->neuron_count,
                                .file_count = (uint32_t)network->files.names.count,
-                               .files = network->files.names.items};
+                               .files = network->files.names.items,
+                               .step_ms = network->step_ms,
+                               .seed = network->seed};
 }
 
 bool spk_network_population(const spk_network *network, uint32_t index, spk_population_info *info)
@@ -94,6 +115,7 @@ bool spk_network_population(const spk_network *network, uint32_t index, spk_popu
                                   .host = pop->host,
                                   .names = (const char *const *)pop->names};
     memcpy(info->shape, pop->shape, sizeof info->shape);
+    memcpy(info->attributes, pop->attributes, sizeof info->attributes);
     return true;
 }
 

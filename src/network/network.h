@@ -37,6 +37,7 @@ typedef struct population {
     double scale;        /* what quantisation multiplied its numbers by; 0 if they are in the caller's unit */
     unrounded *unrounded; /* NULL unless it was quantised */
     trained_role role;
+    spk_values attributes[SPK_ATTRIBUTE_COUNT];
 } population;
 
 /* One direction of a convolution: source = target * stride + tap * dilation - pad_before. */
@@ -70,6 +71,8 @@ struct spk_network {
     VEC(projection) projections;
     uint32_t neuron_count; /* with the host's */
     uint64_t weight_count; /* a sparse projection counts at least one for each source */
+    double step_ms;        /* 0 if its steps have no length */
+    uint64_t seed;
     training training;
     bool wraps_noted;
     name_table population_names;

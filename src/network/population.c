@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "network/attribute.h"
 #include "network/build.h"
 
 enum { MAX_RATE = 1000000 };
@@ -142,6 +143,46 @@ static bool set_rates(pool *memory, population *pop, const spk_array *given, spk
     return pop->rates || fail_memory(err);
 }
 
+static bool set_attribute(pool *memory, population *pop, spk_attribute which, const spk_array *given,
+                          double step_ms, spk_error *err)
+{
+    const attribute_kind *kind = &attribute_kinds[which];
+    if (given->type == SPK_ABSENT)
+        return true;
+    if (kind->on_host != pop->host)
+        return fail_input(err, "%s: %s", kind->key,
+                          pop->host ? "a host population has no voltage or current"
+                                    : "only a host population has it; give one \"host\": true, and let it "
+                                      "project to this one");
+    if (!array_check_spread(given, kind->key, pop, err))
+        return false;
+    uint32_t given_count = (uint32_t)array_count(given), count = given_count > 1 ? pop->size : 1;
+    float *values = POOL_NEW(memory, float, count);
+    if (!values)
+        return fail_memory(err);
+    bool same = true;
+    for (uint32_t neuron = 0; neuron < count; neuron++) {
+        uint32_t index = value_index(pop, given_count, neuron);
+        if (!attribute_check(which, array_real(given, index), step_ms, err))
+            return array_blame(given, kind->key, index, err);
+        values[neuron] = (float)array_real(given, index) + 0.0F; /* which is never -0 */
+        same &= values[neuron] == values[0];
+    }
+    pop->attributes[which] = (spk_values){values, same ? 1 : count};
+    return true;
+}
+
+static bool set_attributes(pool *memory, population *pop, const spk_population_spec *spec, double step_ms,
+                           spk_error *err)
+{
+    if (spec->cell)
+        return fail_input(err, "cell: " ONLY_WHOLE);
+    for (spk_attribute which = 0; which < SPK_ATTRIBUTE_COUNT; which++)
+        if (!set_attribute(memory, pop, which, spec_attribute(spec, which), step_ms, err))
+            return false;
+    return true;
+}
+
 static bool set_neuron_names(pool *memory, population *pop, const char *const *names, spk_error *err)
 {
     size_t bytes = 0;
@@ -185,6 +226,7 @@ bool spk_network_add_population(spk_network *network, const spk_population_spec 
                       .soft_reset = spec->soft_reset && !spec->host};
     bool built = set_name(&memory, &pop, network, spec->name, err) && set_shape(&pop, spec, err) &&
                  set_parameters(&memory, &pop, spec, err) && set_rates(&memory, &pop, &spec->rate, err) &&
+                 set_attributes(&memory, &pop, spec, network->step_ms, err) &&
                  (!spec->names || set_neuron_names(&memory, &pop, spec->names, err));
     if (built && !(VEC_RESERVE(&network->memory, &network->populations, 1) &&
                    name_table_add(&network->memory, &network->population_names, pop.name)))

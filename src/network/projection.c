@@ -45,6 +45,8 @@ static bool find_ends(builder *b, const spk_network *network, spk_error *err)
 
 static bool check_fields_suit_type(const spk_projection_spec *spec, spk_error *err)
 {
+    if (spec->rule)
+        return fail_input(err, "rule: " ONLY_WHOLE);
     if (spec->type != SPK_PROJECTION_SPARSE && (spec->pre.type || spec->post.type))
         return fail_input(err, "%s: only a sparse projection has it", spec->pre.type ? "pre" : "post");
     bool shaped = spec->groups > 1 || spec->same_padding;
@@ -270,11 +272,15 @@ static bool check_outline(builder *b, const spk_network *network, uint64_t earli
 }
 
 bool network_weigh_projection(const spk_network *network, const spk_projection_spec *spec, uint64_t *total,
-                              spk_error *err)
+                              projection_outline *outline, spk_error *err)
 {
     builder b = {.spec = spec};
     bool sound = check_outline(&b, network, *total, err);
     *total += b.cost;
+    if (outline) {
+        *outline = (projection_outline){.from = b.from, .to = b.to, .rank = b.rank};
+        memcpy(outline->shape, b.shape, sizeof b.shape);
+    }
     return sound;
 }
 

@@ -82,12 +82,10 @@ static bool unroll(scale_group *group, group_input *input)
                               .weight_exp = spec->weight_exp,
                               .pre = {pre, SPK_UINT32, 1, {count}},
                               .post = {post, SPK_UINT32, 1, {count}}};
-    *input = group_input_of(spec, from, to);
+    *input = group_input_of(spec, input->from_spec, from, to);
     note(group->options,
-         "\"%s\" to \"%s\": thresholds differ within a channel, so the kernel's %zu synapses are listed one "
-         "by "
-         "one",
-         from->name, to->name, input->count);
+         "\"%s\" to \"%s\": %s differ within a channel, so the kernel's %zu synapses are listed one by one",
+         from->name, to->name, group->spec->cell ? "cells" : "thresholds", input->count);
     return true;
 }
 
@@ -131,24 +129,39 @@ static bool share_threshold(scale_group *group)
     return !group->biases || scale_biases(group);
 }
 
+static uint64_t kernel_synapses(const scale_group *group)
+{
+    uint64_t count = 0;
+    for (size_t k = 0; k < group->inputs.count; k++)
+        if (group->inputs.items[k].spec->type == SPK_PROJECTION_CONV)
+            count += most_synapses(group, &group->inputs.items[k]);
+    return count;
+}
+
+bool can_unroll_kernels(const scale_group *group)
+{
+    return kernel_synapses(group) <= MAX_UNROLLED_SYNAPSES;
+}
+
+bool spell_out_weights(scale_group *group, bool unroll_kernels)
+{
+    for (size_t k = 0; k < group->inputs.count; k++) {
+        group_input *input = &group->inputs.items[k];
+        if (unroll_kernels && input->spec->type == SPK_PROJECTION_CONV && !unroll(group, input))
+            return false;
+        input->count = shape_count(input->rank, input->shape);
+    }
+    return group_find_targets(group);
+}
+
 bool fold_thresholds(scale_group *group)
 {
     double levels[SPK_MAX_THRESHOLDS + 1];
     size_t distinct = list_thresholds(group, levels);
     if (distinct == 1)
         return true;
-    uint64_t kernel_synapses = 0;
-    for (size_t k = 0; k < group->inputs.count; k++)
-        if (group->inputs.items[k].spec->type == SPK_PROJECTION_CONV)
-            kernel_synapses += most_synapses(group, &group->inputs.items[k]);
-    bool unrolls = kernel_synapses && differ_within_channels(group);
-    if (unrolls && (distinct <= SPK_MAX_THRESHOLDS || kernel_synapses > MAX_UNROLLED_SYNAPSES))
+    bool unrolls = kernel_synapses(group) && differ_within_channels(group);
+    if (unrolls && (distinct <= SPK_MAX_THRESHOLDS || !can_unroll_kernels(group)))
         return true;
-    for (size_t k = 0; k < group->inputs.count; k++) {
-        group_input *input = &group->inputs.items[k];
-        if (unrolls && input->spec->type == SPK_PROJECTION_CONV && !unroll(group, input))
-            return false;
-        input->count = shape_count(input->rank, input->shape);
-    }
-    return group_find_targets(group) && share_threshold(group);
+    return spell_out_weights(group, unrolls) && share_threshold(group);
 }

@@ -1,14 +1,20 @@
 #include "quantise/group.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/error.h"
 #include "base/numbers.h"
 
-group_input group_input_of(spk_projection_spec *spec, const population *from, const population *to)
+group_input group_input_of(spk_projection_spec *spec, const spk_population_spec *from_spec,
+                           const population *from, const population *to)
 {
-    group_input input = {
-        .spec = spec, .from = from, .rank = 1, .shape = {from->size}, .unit = ldexp(1, spec->weight_exp)};
+    group_input input = {.spec = spec,
+                         .from = from,
+                         .from_spec = from_spec,
+                         .rank = 1,
+                         .shape = {from->size},
+                         .unit = ldexp(1, spec->weight_exp)};
     if (spec->type == SPK_PROJECTION_DENSE)
         input.shape[input.rank++] = to->size;
     if (spec->type == SPK_PROJECTION_SPARSE)
@@ -96,4 +102,21 @@ void *group_replace_elements(const scale_group *group, spk_array *array, spk_typ
     array->data = elements;
     array->type = type;
     return elements;
+}
+
+int16_t *input_new_weights(const scale_group *group, const group_input *input, spk_array *rounded)
+{
+    *rounded = input->spec->weights;
+    if (input->count != array_count(rounded)) {
+        rounded->rank = input->rank;
+        memcpy(rounded->shape, input->shape, sizeof input->shape);
+    }
+    return group_replace_elements(group, rounded, SPK_INT16);
+}
+
+int32_t split_bias(double exact, int32_t *exponent)
+{
+    for (*exponent = 0; rint(exact) > MAX_BIAS || rint(exact) < -MAX_BIAS - 1; ++*exponent)
+        exact /= 2;
+    return (int32_t)rint(exact);
 }

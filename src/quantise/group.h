@@ -10,9 +10,13 @@
 /* Smaller errors are the noise of floating point, and not worth a note. */
 #define NEGLIGIBLE_ERROR 1e-6
 
+/* Of a voltage, a current or a bias, in a unit of the weights and the threshold. */
+enum { STATE_PER_UNIT = 64 };
+
 typedef struct group_input {
     spk_projection_spec *spec;
     const population *from;
+    const spk_population_spec *from_spec;
     uint32_t rank;
     uint64_t shape[4]; /* of its weights, were they spelt out */
     size_t count;      /* of the weights to round: 1 while one number stands for all */
@@ -38,13 +42,18 @@ typedef struct scale_group {
 } scale_group;
 
 /* The builder has accepted the outline of the spec. */
-group_input group_input_of(spk_projection_spec *spec, const population *from, const population *to);
+group_input group_input_of(spk_projection_spec *spec, const spk_population_spec *from_spec,
+                           const population *from, const population *to);
 /* Checks the population's arrays, fills in its threshold, and joins its biases with their exponents. */
 bool group_prepare(scale_group *group);
 /* Lets input_target be called for sparse projections. */
 bool group_find_targets(scale_group *group);
 /* Points the array at new elements of the same shape, and returns them. NULL if there is no memory. */
 void *group_replace_elements(const scale_group *group, spk_array *array, spk_type type);
+/* Room for the input's weights once they are rounded, and the array that it makes. */
+int16_t *input_new_weights(const scale_group *group, const group_input *input, spk_array *rounded);
+/* The nearest mantissa, at the least exponent that holds it. */
+int32_t split_bias(double exact, int32_t *exponent);
 
 /* The neuron that a weight leads to. For a kernel, the first of its channel. */
 static inline uint32_t input_target(const scale_group *group, const group_input *input, size_t index)
@@ -62,7 +71,7 @@ static inline double neuron_gain(const scale_group *group, uint32_t neuron)
 
 static inline double input_gain(const scale_group *group, const group_input *input, size_t index)
 {
-    return group->gains ? neuron_gain(group, input_target(group, input, index)) : 1;
+    return neuron_gain(group, group->gain_count > 1 ? input_target(group, input, index) : 0);
 }
 
 /* In the unit of the group's threshold. */

@@ -2,28 +2,22 @@
 #include "quantise/quantise.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "base/error.h"
 #include "base/note.h"
 #include "base/numbers.h"
+#include "quantise/cells/cells.h"
 #include "quantise/decays.h"
 #include "quantise/scale.h"
 #include "quantise/unrounded.h"
-
-enum { BIAS_PER_WEIGHT = 64 };
 
 static bool round_weights(scale_group *group, const scale_choice *choice)
 {
     double scale = choice->scale, worst = 0, total = 0;
     size_t synapses = 0, lost = 0;
     for (const group_input *input = group->inputs.items; input < VEC_END(&group->inputs); input++) {
-        spk_array rounded = input->spec->weights;
-        if (input->count != array_count(&rounded)) {
-            rounded.rank = input->rank;
-            memcpy(rounded.shape, input->shape, sizeof input->shape);
-        }
-        int16_t *weights = group_replace_elements(group, &rounded, SPK_INT16);
+        spk_array rounded;
+        int16_t *weights = input_new_weights(group, input, &rounded);
         float *kept = POOL_NEW(&group->record->memory, float, input->count);
         if (!weights || !kept)
             return fail_memory(group->err);
@@ -82,22 +76,20 @@ static bool round_biases(scale_group *group, const scale_choice *choice)
 {
     spk_population_spec *spec = group->spec;
     spec->bias = spec->bias_exp = (spk_array){.rank = 1, .shape = {group->bias_count}};
-    int16_t *mantissas = group_replace_elements(group, &spec->bias, SPK_INT16);
-    uint8_t *exponents = group_replace_elements(group, &spec->bias_exp, SPK_UINT8);
+    int32_t *mantissas = group_replace_elements(group, &spec->bias, SPK_INT32);
+    int32_t *exponents = group_replace_elements(group, &spec->bias_exp, SPK_INT32);
     if (!mantissas || !exponents)
         return false;
     double worst = 0, largest = 0;
     for (size_t i = 0; i < group->bias_count; i++) {
         largest = MAX(largest, fabs(group->biases[i]));
-        double exact = group->biases[i] * choice->scale, unit = 1;
-        for (; rint(exact / unit) > MAX_BIAS || rint(exact / unit) < -MAX_BIAS - 1; unit *= 2)
-            exponents[i]++;
-        mantissas[i] = (int16_t)rint(exact / unit);
-        worst = MAX(worst, fabs(mantissas[i] * unit - exact));
+        double exact = group->biases[i] * choice->scale;
+        mantissas[i] = split_bias(exact, &exponents[i]);
+        worst = MAX(worst, fabs(ldexp(mantissas[i], exponents[i]) - exact));
     }
     if (worst > NEGLIGIBLE_ERROR)
         note(group->options, "\"%s\": biases up to %.4g in the weights' unit, largest error %.2g", spec->name,
-             largest / BIAS_PER_WEIGHT, worst / choice->scale / BIAS_PER_WEIGHT);
+             largest / STATE_PER_UNIT, worst / choice->scale / STATE_PER_UNIT);
     return true;
 }
 
@@ -107,9 +99,26 @@ static bool quantise_group(scale_group *group, uint32_t bits, recorded_populatio
     if (!group_prepare(group) || !scale_choose(group, bits, &choice))
         return false;
     kept->scale = choice.scale != 1 || group->gains ? choice.scale : 0;
+    const spk_population_spec *spec = group->spec;
+    if (kept->scale && (spec->start_voltage.type || spec->voltage_mv.type || spec->current_na.type))
+        return fail_input(group->err,
+                          "start_voltage, voltage_mv and current_na count in the chip's units, which "
+                          "quantisation would change");
     kept->neurons = record_neurons(group, choice.scale);
     return kept->neurons && round_weights(group, &choice) && round_thresholds(group, choice.scale) &&
            (!group->biases || round_biases(group, &choice)) && round_decays(group);
+}
+
+static bool round_group(scale_group *group, size_t index, uint32_t bits)
+{
+    const quantisation *record = group->record;
+    if (group->spec->cell)
+        return quantise_cells(group, index, bits, &record->populations[index]);
+    if (record->delays_in_ms && !quantise_delays(group))
+        return false;
+    return group->spec->host || (record->of_model && !group->options->quantise) ||
+           quantise_group(group, bits, &record->populations[index]) ||
+           fail_within(group->err, "population \"%s\": ", group->spec->name);
 }
 
 typedef struct quantiser {
@@ -117,6 +126,7 @@ typedef struct quantiser {
     spk_network *outline; /* the populations without their parameters, for the builder to check shapes by */
     scale_group *groups;  /* by population */
     uint32_t *bits;       /* likewise */
+    bool numbered;
     pool scratch;
     spk_error *err;
 } quantiser;
@@ -124,34 +134,29 @@ typedef struct quantiser {
 /* An imported file does not number its populations and projections. */
 static bool add_outlines(quantiser *q, const spk_population_spec *populations, size_t count)
 {
-    for (size_t i = 0; i < count; i++) {
-        const spk_population_spec *spec = &populations[i];
-        spk_population_spec outline = {.name = spec->name,
-                                       .rank = spec->rank,
-                                       .channels_first = spec->channels_first,
-                                       .host = spec->host};
-        memcpy(outline.shape, spec->shape, sizeof outline.shape);
-        if (!spk_network_add_population(q->outline, &outline, q->err))
-            return q->options->quantise ? fail_in_list("populations", i, q->err)
-                                        : fail_within(q->err, "population \"%s\": ", spec->name);
-    }
-    return true;
+    size_t failed;
+    q->outline = network_create_outline(populations, count, &failed, q->err);
+    if (q->outline || failed == count)
+        return q->outline;
+    return q->numbered ? fail_in_list("populations", failed, q->err)
+                       : fail_within(q->err, "population \"%s\": ", populations[failed].name);
 }
 
-static bool add_inputs(quantiser *q, spk_projection_spec *projections, size_t count)
+static bool add_inputs(quantiser *q, const spk_population_spec *populations, spk_projection_spec *projections,
+                       size_t count)
 {
     const population *outlines = q->outline->populations.items;
     uint64_t weights = 0;
     for (size_t i = 0; i < count; i++) {
         spk_projection_spec *spec = &projections[i];
         uint32_t from, to;
-        if (!network_weigh_projection(q->outline, spec, &weights, q->err) ||
+        if (!network_weigh_projection(q->outline, spec, &weights, NULL, q->err) ||
             !network_find_population(q->outline, spec->from, &from, q->err) ||
             !network_find_population(q->outline, spec->to, &to, q->err))
-            return q->options->quantise ? fail_in_list("projections", i, q->err)
-                                        : fail_within(q->err, "\"%s\" to \"%s\": ", spec->from, spec->to);
+            return q->numbered ? fail_in_list("projections", i, q->err)
+                               : fail_within(q->err, "\"%s\" to \"%s\": ", spec->from, spec->to);
         if (!VEC_PUSH(&q->scratch, &q->groups[to].inputs,
-                      group_input_of(spec, &outlines[from], &outlines[to])))
+                      group_input_of(spec, &populations[from], &outlines[from], &outlines[to])))
             return fail_memory(q->err);
     }
     return true;
@@ -186,14 +191,14 @@ bool quantise_specs(spk_population_spec *populations, size_t population_count,
                     spk_projection_spec *projections, size_t projection_count,
                     const spk_read_options *options, pool *memory, quantisation *record, spk_error *err)
 {
-    quantiser q = {.options = options, .outline = spk_network_create(NULL, err), .err = err};
+    quantiser q = {.options = options, .numbered = options->quantise || record->of_model, .err = err};
     q.groups = POOL_NEW(&q.scratch, scale_group, population_count);
     q.bits = POOL_NEW(&q.scratch, uint32_t, population_count);
     record->populations = POOL_NEW(&record->memory, recorded_population, population_count);
     record->weights = POOL_NEW(&record->memory, reals, projection_count);
-    bool done = ((q.outline && q.groups && q.bits && !record->memory.failed) || fail_memory(err)) &&
+    bool done = ((q.groups && q.bits && !record->memory.failed) || fail_memory(err)) &&
                 add_outlines(&q, populations, population_count) &&
-                add_inputs(&q, projections, projection_count) && read_options(&q);
+                add_inputs(&q, populations, projections, projection_count) && read_options(&q);
     for (size_t i = 0; done && i < population_count; i++) {
         pool scratch = {0};
         scale_group group = {.spec = &populations[i],
@@ -206,10 +211,7 @@ bool quantise_specs(spk_population_spec *populations, size_t population_count,
                              .memory = memory,
                              .scratch = &scratch,
                              .err = err};
-        done =
-            populations[i].host ||
-            quantise_group(&group, q.bits[i] ? q.bits[i] : options->weight_bits, &record->populations[i]) ||
-            fail_within(err, "population \"%s\": ", populations[i].name);
+        done = round_group(&group, i, q.bits[i] ? q.bits[i] : options->weight_bits);
         pool_free(&scratch);
     }
     spk_network_free(q.outline);

@@ -9,11 +9,15 @@ typedef struct recorded_population {
     unrounded *neurons;
 } recorded_population;
 
-/* Starts as zeros, but for the first two. The caller frees its memory. */
+/* Starts as zeros, but for what stands before its memory, which the caller frees. */
 typedef struct quantisation {
     /* NULL, or by population: the size of a bias, in 64ths, that must fit the chip beside its own. */
     const double *bias_room;
     bool rates_alike; /* so a projection of small weights matters little, and is not judged alone */
+    /* The specs are a user's, so errors number them, and only cells are scaled unless the options ask. */
+    bool of_model;
+    bool delays_in_ms;
+    double dt_ms;
     pool memory;
     recorded_population *populations;
     reals *weights; /* by projection, in its spec's order; absent if none was rounded */

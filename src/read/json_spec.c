@@ -1,22 +1,24 @@
 #include "read/json_spec.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 #include "base/error.h"
 #include "chip/chip.h"
-#include "network/array.h"
+#include "network/attribute.h"
+#include "read/json_model.h"
 
-#define KEYS(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define PROJECTION_KEYS "from", "to", "type", "weights", "delays", "weight_exp"
 
-enum { POOL = SPK_PROJECTION_CONV + 1 };
+enum { POOL = SPK_PROJECTION_CONV + 1, RANDOM };
 
 const char *const projection_types[] = {[SPK_PROJECTION_DENSE] = "dense",
                                         [SPK_PROJECTION_SPARSE] = "sparse",
                                         [SPK_PROJECTION_ONE_TO_ONE] = "one_to_one",
                                         [SPK_PROJECTION_CONV] = "conv",
                                         [POOL] = "pool",
+                                        [RANDOM] = "random",
                                         NULL};
 const char *const reset_modes[] = {"hard", "soft", NULL};
 
@@ -25,35 +27,10 @@ static const char *const *const projection_keys[] = {
     [SPK_PROJECTION_SPARSE] = KEYS(PROJECTION_KEYS, "pre", "post"),
     [SPK_PROJECTION_ONE_TO_ONE] = KEYS(PROJECTION_KEYS),
     [SPK_PROJECTION_CONV] = KEYS(PROJECTION_KEYS, "kernel", "stride", "dilation", "padding", "groups"),
-    [POOL] = KEYS(PROJECTION_KEYS, "kernel", "stride", "dilation", "padding")};
+    [POOL] = KEYS(PROJECTION_KEYS, "kernel", "stride", "dilation", "padding"),
+    [RANDOM] = KEYS(PROJECTION_KEYS, RULE_KEYS)};
 
-static bool load_array_file(spec_reader *reader, const char *name, const char *key, spk_array *array,
-                            spk_error *err)
-{
-    const char *slash = strrchr(reader->path, '/');
-    size_t folder = slash && name[0] != '/' ? (size_t)(slash + 1 - reader->path) : 0;
-    char *path = POOL_NEW(&reader->memory, char, folder + strlen(name) + 1);
-    if (!path || !VEC_PUSH(&reader->memory, &reader->files, path))
-        return fail_memory(err);
-    memcpy(mempcpy(path, reader->path, folder), name, strlen(name) + 1);
-    return array_store_load(&reader->arrays, path, key, array, err) || fail_within(err, "%s: ", path);
-}
-
-static bool key_array(spec_reader *reader, const json_t *object, const char *key, spk_array *array,
-                      spk_error *err)
-{
-    json_t *value = json_object_get(object, key);
-    if (!json_is_object(value))
-        return !value || read_inline_array(value, &reader->arrays.memory, array, err) ||
-               fail_within(err, "%s", key);
-    const char *name = "", *member = NULL;
-    if (!check_keys(value, KEYS("file", "key"), err) || !require_key(value, "file", err) ||
-        !key_text(value, "file", &name, err) || !key_text(value, "key", &member, err))
-        return fail_within(err, "%s.", key);
-    return load_array_file(reader, name, member, array, err) || fail_within(err, "%s: ", key);
-}
-
-static bool read_shape(const json_t *object, spk_population_spec *spec, spk_error *err)
+static bool read_shape(const json_t *object, double scale, spk_population_spec *spec, spk_error *err)
 {
     int32_t size = 0;
     uint32_t shape[SPK_MAX_RANK];
@@ -62,8 +39,10 @@ static bool read_shape(const json_t *object, spk_population_spec *spec, spk_erro
         return false;
     for (uint32_t axis = 0; axis < spec->rank; axis++)
         spec->shape[axis] = shape[axis];
+    if (spec->rank && scale != 1)
+        return fail_input(err, "shape: cannot follow the network's \"scale\"; only a \"size\" does");
     if (!spec->rank) {
-        spec->shape[spec->rank++] = (uint64_t)size;
+        spec->shape[spec->rank++] = (uint64_t)fmin(fmax(rint(size * scale), 1), UINT32_MAX);
         return size || fail_input(err, "size: missing; a population needs a \"size\" or a \"shape\"");
     }
     if (size && (uint64_t)size != shape_count(spec->rank, spec->shape))
@@ -79,10 +58,10 @@ static bool read_neuron(spec_reader *reader, json_t *neuron, spk_population_spec
     size_t reset = 0;
     if (!check_keys(neuron, KEYS("threshold", "current_decay", "voltage_decay", "refractory", "reset"),
                     err) ||
-        !key_array(reader, neuron, "threshold", &spec->threshold, err) ||
-        !key_array(reader, neuron, "current_decay", &spec->current_decay, err) ||
-        !key_array(reader, neuron, "voltage_decay", &spec->voltage_decay, err) ||
-        !key_array(reader, neuron, "refractory", &spec->refractory, err) ||
+        !key_array(&reader->arrays, neuron, "threshold", &spec->threshold, err) ||
+        !key_array(&reader->arrays, neuron, "current_decay", &spec->current_decay, err) ||
+        !key_array(&reader->arrays, neuron, "voltage_decay", &spec->voltage_decay, err) ||
+        !key_array(&reader->arrays, neuron, "refractory", &spec->refractory, err) ||
         !key_choice(neuron, "reset", reset_modes, &reset, err))
         return fail_within(err, ".");
     spec->soft_reset = reset;
@@ -95,7 +74,7 @@ static bool read_names(spec_reader *reader, const json_t *list, spk_population_s
     uint64_t size = shape_count(spec->rank, spec->shape);
     if (count != size)
         return fail_input(err, "names: has %zu, but needs one per neuron (%" PRIu64 ")", count, size);
-    const char **names = POOL_NEW(&reader->arrays.memory, const char *, count);
+    const char **names = POOL_NEW(&reader->arrays.store.memory, const char *, count);
     if (!names)
         return fail_as(err, SPK_NO_MEMORY, "names: out of memory");
     for (size_t i = 0; i < count; i++)
@@ -115,6 +94,15 @@ static bool remember_shape(spec_reader *reader, const spk_population_spec *spec,
            fail_as(err, SPK_NO_MEMORY, "name: out of memory");
 }
 
+static bool read_attributes(spec_reader *reader, const json_t *object, spk_population_spec *spec,
+                            spk_error *err)
+{
+    for (spk_attribute which = 0; which < SPK_ATTRIBUTE_COUNT; which++)
+        if (!key_array(&reader->arrays, object, attribute_kinds[which].key, spec_attribute(spec, which), err))
+            return false;
+    return true;
+}
+
 bool read_population_spec(spec_reader *reader, json_t *object, spk_population_spec *spec, spk_error *err)
 {
     *spec = (spk_population_spec){.name = ""};
@@ -122,15 +110,19 @@ bool read_population_spec(spec_reader *reader, json_t *object, spk_population_sp
     const json_t *names = NULL;
     return check_keys(object,
                       KEYS("name", "size", "shape", "channels_first", "host", "neuron", "bias", "bias_exp",
-                           "names", "rate"),
+                           "names", "rate", "cell", "poisson_hz", "positions", "dimensions", "spacing",
+                           "start_voltage", "zero_mv", "voltage_mv", "current_na"),
                       err) &&
            require_key(object, "name", err) && key_text(object, "name", &spec->name, err) &&
-           read_shape(object, spec, err) && key_flag(object, "channels_first", &spec->channels_first, err) &&
+           read_shape(object, reader->scale, spec, err) &&
+           key_flag(object, "channels_first", &spec->channels_first, err) &&
            key_flag(object, "host", &spec->host, err) &&
            (!neuron || read_neuron(reader, neuron, spec, err) || fail_within(err, "neuron")) &&
-           key_array(reader, object, "bias", &spec->bias, err) &&
-           key_array(reader, object, "bias_exp", &spec->bias_exp, err) &&
-           key_array(reader, object, "rate", &spec->rate, err) && key_list(object, "names", &names, err) &&
+           key_array(&reader->arrays, object, "bias", &spec->bias, err) &&
+           key_array(&reader->arrays, object, "bias_exp", &spec->bias_exp, err) &&
+           key_array(&reader->arrays, object, "rate", &spec->rate, err) &&
+           read_attributes(reader, object, spec, err) &&
+           read_model_keys(&reader->arrays, object, spec, err) && key_list(object, "names", &names, err) &&
            (!names || read_names(reader, names, spec, err)) && remember_shape(reader, spec, err);
 }
 
@@ -200,21 +192,25 @@ bool read_projection_spec(spec_reader *reader, json_t *object, spk_projection_sp
 {
     size_t type = SPK_PROJECTION_DENSE;
     if (!json_object_get(object, "type")) /* it may be there, misspelt */
-        return check_keys(
-                   object,
-                   KEYS(PROJECTION_KEYS, "pre", "post", "kernel", "stride", "dilation", "padding", "groups"),
-                   err) &&
+        return check_keys(object,
+                          KEYS(PROJECTION_KEYS, "pre", "post", "kernel", "stride", "dilation", "padding",
+                               "groups", RULE_KEYS),
+                          err) &&
                fail_input(err, "type: missing");
     if (!key_choice(object, "type", projection_types, &type, err))
         return false;
     *spec = (spk_projection_spec){.from = "",
-                                  .type = type == POOL ? SPK_PROJECTION_CONV : (spk_projection_type)type};
+                                  .type = type == POOL     ? SPK_PROJECTION_CONV
+                                          : type == RANDOM ? SPK_PROJECTION_SPARSE
+                                                           : (spk_projection_type)type};
     return check_keys(object, projection_keys[type], err) && require_key(object, "from", err) &&
            key_text(object, "from", &spec->from, err) && key_text(object, "to", &spec->to, err) &&
            key_integer(object, "weight_exp", -MAX_WEIGHT_EXP, MAX_WEIGHT_EXP, &spec->weight_exp, err) &&
-           key_array(reader, object, "weights", &spec->weights, err) &&
-           key_array(reader, object, "delays", &spec->delays, err) &&
-           key_array(reader, object, "pre", &spec->pre, err) &&
-           key_array(reader, object, "post", &spec->post, err) &&
+           key_array(&reader->arrays, object, "weights", &spec->weights, err) &&
+           key_array(&reader->arrays, object, "delays", &spec->delays, err) &&
+           key_array(&reader->arrays, object, "pre", &spec->pre, err) &&
+           key_array(&reader->arrays, object, "post", &spec->post, err) &&
+           (type != RANDOM ||
+            read_rule(&reader->arrays.store.memory, object, reader->scale, &spec->rule, err)) &&
            (spec->type != SPK_PROJECTION_CONV || read_convolution(reader, object, type == POOL, spec, err));
 }

@@ -76,17 +76,26 @@ static bool find_word(const char *word, const char *const *words, size_t *index)
     return false;
 }
 
+/* Of our own words. */
+typedef struct word_list {
+    char text[512];
+} word_list;
+
+static word_list list_words(const char *const *words)
+{
+    word_list list = {""};
+    for (size_t i = 0, used = 0; words[i]; i++)
+        used += (size_t)snprintf(list.text + used, sizeof list.text - used, "%s%s", i ? ", " : "", words[i]);
+    return list;
+}
+
 /* The message is to follow one that says what is unknown. */
 static bool fail_unknown(const char *word, const char *const *words, size_t count, spk_error *err)
 {
     const char *near = nearest_word(word, words, count);
     if (near)
         return fail_input(err, "; did you mean \"%s\"?", near);
-    char list[512];
-    size_t used = 0;
-    for (size_t i = 0; i < count; i++)
-        used += (size_t)snprintf(list + used, sizeof list - used, "%s%s", i ? ", " : "", words[i]);
-    return fail_input(err, "; known here: %s", list);
+    return fail_input(err, "; known here: %s", list_words(words).text);
 }
 
 bool check_keys(json_t *object, const char *const *known, spk_error *err)
@@ -103,6 +112,21 @@ bool check_keys(json_t *object, const char *const *known, spk_error *err)
 bool require_key(const json_t *object, const char *key, spk_error *err)
 {
     return json_object_get(object, key) || fail_input(err, "%s: missing", key);
+}
+
+bool one_key_of(const json_t *object, const char *const *keys, size_t *index, spk_error *err)
+{
+    const char *found = NULL;
+    for (size_t i = 0; keys[i]; i++) {
+        if (!json_object_get(object, keys[i]))
+            continue;
+        if (found)
+            return fail_input(err, "%s: cannot stand beside \"%s\"", keys[i], found);
+        found = keys[i];
+        *index = i;
+    }
+    return found ||
+           fail_input(err, "%s: missing; one of these is needed: %s", keys[0], list_words(keys).text);
 }
 
 static bool fail_key_kind(const char *key, const json_t *value, const char *needed, spk_error *err)
@@ -143,6 +167,42 @@ bool key_list(const json_t *object, const char *key, const json_t **list, spk_er
     if (json_is_array(value))
         *list = value;
     return !value || json_is_array(value) || fail_key_kind(key, value, "a list", err);
+}
+
+bool key_real(const json_t *object, const char *key, double *value, spk_error *err)
+{
+    const json_t *given = json_object_get(object, key);
+    if (json_is_number(given))
+        *value = json_number_value(given);
+    return !given || json_is_number(given) || fail_key_kind(key, given, "a number", err);
+}
+
+bool key_positive(const json_t *object, const char *key, double *value, spk_error *err)
+{
+    return key_real(object, key, value, err) &&
+           (!json_object_get(object, key) || *value > 0 ||
+            fail_input(err, "%s: %g, but it must be over 0", key, *value));
+}
+
+bool key_reals(const json_t *object, const char *key, size_t fewest, size_t most, double *values,
+               spk_error *err)
+{
+    const json_t *list = NULL;
+    if (!key_list(object, key, &list, err))
+        return false;
+    size_t length = json_array_size(list);
+    if (list && (length < fewest || length > most))
+        return fail_input(err, "%s: has %zu numbers, but needs %s %zu", key, length,
+                          fewest == most    ? "exactly"
+                          : length < fewest ? "at least"
+                                            : "at most",
+                          length < fewest ? fewest : most);
+    for (size_t i = 0; i < length; i++) {
+        if (!json_is_number(json_array_get(list, i)))
+            return fail_kind(json_array_get(list, i), "a number", err) || fail_within(err, "%s[%zu]", key, i);
+        values[i] = json_number_value(json_array_get(list, i));
+    }
+    return true;
 }
 
 static bool read_integer(const json_t *value, int32_t low, int32_t high, int32_t *result, spk_error *err)
@@ -206,7 +266,7 @@ bool read_inline_array(const json_t *value, pool *memory, spk_array *array, spk_
 {
     *array = (spk_array){.type = SPK_FLOAT64};
     if (!json_is_number(value) && !json_is_array(value))
-        return fail_kind(value, "a number, a list or {\"file\": ...}", err);
+        return fail_kind(value, "a number, a list, {\"file\": ...} or a distribution", err);
     for (const json_t *first = value; json_is_array(first); first = json_array_get(first, 0)) {
         if (array->rank == SPK_MAX_RANK)
             return fail_input(err, ": is nested deeper than the limit of %d", SPK_MAX_RANK);

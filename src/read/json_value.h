@@ -17,8 +17,12 @@ json_t *parse_json(input *in, const spk_job *job, spk_error *err);
 bool fail_kind(const json_t *value, const char *needed, spk_error *err);
 
 /* Lists of words end with NULL. */
+#define KEYS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
 bool check_keys(json_t *object, const char *const *known, spk_error *err);
 bool require_key(const json_t *object, const char *key, spk_error *err);
+/* Finds which of these keys the object has. None is an error, and so are two. */
+bool one_key_of(const json_t *object, const char *const *keys, size_t *index, spk_error *err);
 
 bool key_text(const json_t *object, const char *key, const char **text, spk_error *err);
 bool key_choice(const json_t *object, const char *key, const char *const *choices, size_t *index,
@@ -27,6 +31,11 @@ bool key_flag(const json_t *object, const char *key, bool *flag, spk_error *err)
 bool key_list(const json_t *object, const char *key, const json_t **list, spk_error *err);
 bool key_integer(const json_t *object, const char *key, int32_t low, int32_t high, int32_t *value,
                  spk_error *err);
+bool key_real(const json_t *object, const char *key, double *value, spk_error *err);
+bool key_positive(const json_t *object, const char *key, double *value, spk_error *err);
+/* A list of fewest to most numbers. */
+bool key_reals(const json_t *object, const char *key, size_t fewest, size_t most, double *values,
+               spk_error *err);
 /* One number, or a list of 1 to SPK_MAX_RANK. */
 bool key_integers(const json_t *object, const char *key, int32_t low, uint32_t values[SPK_MAX_RANK],
                   uint32_t *count, spk_error *err);

@@ -3,7 +3,6 @@
 #include <strings.h>
 
 #include "base/error.h"
-#include "base/note.h"
 #include "import/import.h"
 #include "network/network.h"
 #include "quantise/quantise.h"
@@ -79,9 +78,7 @@ static spk_network *read_input(input *in, const char *path, const spk_read_optio
                   format == ZIP ? "a zip archive" : "HDF5");
     } else if (format == HDF5 || format == ZIP) {
         return (format == ZIP ? import_zip : import_hdf5)(path, options, job, err);
-    } else if (check_rounding_options(options, err)) {
-        if (options->dt != 0 && format == JSON)
-            note(options, "the time step (--dt) has no effect: this file counts in steps");
+    } else if (format == JSON || check_rounding_options(options, err)) {
         note_idle_import_options(options);
         return format == JSON ? read_json(in, path, options, job, err)
                               : read_connections(in, options, job, err);

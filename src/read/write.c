@@ -14,6 +14,7 @@
 #include "base/printable.h"
 #include "base/writer.h"
 #include "network/array.h"
+#include "network/attribute.h"
 #include "network/network.h"
 #include "read/json_spec.h"
 #include "read/npy.h"
@@ -165,6 +166,12 @@ static bool write_population(file_writer *w, const population *pop)
         write_json_string(&w->out, pop->names[i]);
     }
     write_text(&w->out, pop->names ? "]" : "");
+    for (spk_attribute which = 0; which < SPK_ATTRIBUTE_COUNT; which++) {
+        spk_values own = pop->attributes[which];
+        if (own.count && !write_array(w, attribute_kinds[which].key,
+                                      (spk_array){own.values, SPK_FLOAT32, own.count > 1, {own.count}}))
+            return false;
+    }
     return (pop->rate_count == 1 && pop->rates[0] == 1) ||
            write_array(w, "rate",
                        (spk_array){pop->rates, SPK_FLOAT32, pop->rate_count > 1, {pop->rate_count}});
@@ -223,6 +230,12 @@ static bool write_document(file_writer *w, const spk_job *job)
     const spk_network *network = w->network;
     write_format(&w->out, "{\n  \"synpack\": %d,\n  \"name\": ", NETWORK_FILE_VERSION);
     write_json_string(&w->out, network->name);
+    if (network->step_ms) {
+        write_text(&w->out, ",\n  \"step_ms\": ");
+        write_json_real(&w->out, network->step_ms);
+    }
+    if (network->seed)
+        write_format(&w->out, ",\n  \"seed\": %" PRIu64, network->seed);
     write_text(&w->out, ",\n  \"populations\": [");
     for (size_t i = 0; i < network->populations.count; i++) {
         write_text(&w->out, i ? ",\n    {" : "\n    {");
