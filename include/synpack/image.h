@@ -30,7 +30,9 @@ typedef struct spk_summary {
     const char *binding_from, *binding_to;
     /* What spk_image_traffic gave at the image's own rates when it was mapped; NULL for format version 1. */
     const spk_traffic *per_step;
-    bool budgeted; /* it was mapped with max_cores or max_chips */
+    bool budgeted;  /* it was mapped with max_cores or max_chips */
+    double step_ms; /* the network's, like the seed; 0 if its steps have no length */
+    uint64_t seed;
 } spk_summary;
 
 /* The neurons of one population on one core: `count` of those from `lowest` to `highest`. */

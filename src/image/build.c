@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "chip/chip.h"
+#include "image/attributes.h"
 #include "image/directory.h"
 #include "image/tables.h"
 #include "network/network.h"
@@ -32,6 +33,7 @@ static spk_population_info describe_population(pool *owner, const population *po
                                 .host = pop->host,
                                 .names = pop->names ? copy_names(owner, pop->names, pop->size) : NULL};
     memcpy(info.shape, pop->shape, pop->rank * sizeof *info.shape);
+    copy_attributes(&info, pop->attributes, owner);
     return info;
 }
 
@@ -50,7 +52,9 @@ spk_image *image_create(const spk_network *network, uint32_t core_count, uint32_
     image->summary = (spk_summary){.name = pool_string(owner, network->name),
                                    .populations = (uint32_t)network->populations.count,
                                    .cores = core_count,
-                                   .host_blocks = host_block_count};
+                                   .host_blocks = host_block_count,
+                                   .step_ms = network->step_ms,
+                                   .seed = network->seed};
     image->blocks = POOL_NEW(owner, image_block, core_count + host_block_count);
     image->populations = POOL_NEW(owner, spk_population_info, network->populations.count);
     for (size_t i = 0; i < network->populations.count && !owner->failed; i++)

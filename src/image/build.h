@@ -21,7 +21,8 @@ typedef struct mapping_facts {
     binding_cause binding;
 } mapping_facts;
 
-/* Copies what the image keeps of the network: its name, and its populations' names and shapes. */
+/* Copies what the image keeps of the network: its name, step and seed, and its populations' names, shapes and
+ * attributes. */
 spk_image *image_create(const spk_network *network, uint32_t core_count, uint32_t host_block_count,
                         spk_error *err);
 

@@ -4,11 +4,12 @@
 #include <inttypes.h>
 
 #include "base/error.h"
+#include "image/attributes.h"
 #include "image/estimate.h"
 #include "network/network.h"
 
-enum { CHANNELS_FIRST = 1, HOST = 2, NAMED = 4, ALL_FLAGS = 7 };
-enum { BUDGETED = 1, ESTIMATED = 2 };
+enum { CHANNELS_FIRST = 1, HOST = 2, NAMED = 4, VERSION_1_FLAGS = 7, ATTRIBUTED = 8 };
+enum { BUDGETED = 1, ESTIMATED = 2, TIMED = 4, SEEDED = 8 };
 /* The fewest bytes of each record: no count may promise more records than the directory can hold. */
 enum { POPULATION_BYTES = 3, SPAN_BYTES = 4, BLOCK_BYTES = 7, SMALLEST_STREAM = 8 };
 /* More than full tables take, even with every number at its longest. */
@@ -18,18 +19,20 @@ static void put_population(byte_writer *out, const spk_population_info *pop)
 {
     put_text(out, pop->name);
     put_number(out, (pop->channels_first ? CHANNELS_FIRST : 0) | (pop->host ? HOST : 0) |
-                        (pop->names ? NAMED : 0));
+                        (pop->names ? NAMED : 0) | (has_attributes(pop) ? ATTRIBUTED : 0));
     put_number(out, pop->rank);
     for (uint32_t axis = 0; axis < pop->rank; axis++)
         put_number(out, pop->shape[axis]);
+    if (has_attributes(pop))
+        put_attributes(out, pop);
     for (uint32_t i = 0; pop->names && i < pop->size; i++)
         put_text(out, pop->names[i]);
 }
 
-static void get_population(byte_reader *in, spk_population_info *pop, pool *owner)
+static void get_population(byte_reader *in, const spk_image *image, spk_population_info *pop, pool *owner)
 {
     pop->name = get_text(in);
-    uint32_t flags = get_up_to(in, ALL_FLAGS);
+    uint32_t flags = get_up_to(in, VERSION_1_FLAGS | (image->version > 1 ? ATTRIBUTED : 0));
     pop->channels_first = flags & CHANNELS_FIRST;
     pop->host = flags & HOST;
     pop->rank = get_up_to(in, SPK_MAX_RANK);
@@ -40,6 +43,8 @@ static void get_population(byte_reader *in, spk_population_info *pop, pool *owne
         pop->size *= pop->shape[axis];
         in->broken |= pop->size == 0;
     }
+    if (flags & ATTRIBUTED)
+        get_attributes(in, image->summary.step_ms, pop, owner);
     if (!(flags & NAMED))
         return;
     in->broken |= pop->size > bytes_left(in);
@@ -148,7 +153,12 @@ static void put_summary(byte_writer *out, const spk_image *image)
     put_number(out, summary->host_blocks);
     put_number(out, image->binding.from);
     put_number(out, image->binding.to);
-    put_number(out, (summary->budgeted ? BUDGETED : 0) | (summary->per_step ? ESTIMATED : 0));
+    put_number(out, (summary->budgeted ? BUDGETED : 0) | (summary->per_step ? ESTIMATED : 0) |
+                        (summary->step_ms ? TIMED : 0) | (summary->seed ? SEEDED : 0));
+    if (summary->step_ms)
+        put_step(out, summary->step_ms);
+    if (summary->seed)
+        put_number(out, summary->seed);
     if (summary->per_step)
         put_estimate(out, summary->per_step);
 }
@@ -167,8 +177,10 @@ static void get_summary(byte_reader *in, spk_image *image)
     if (image->version > 1) {
         image->binding.from = get_up_to(in, summary->populations);
         image->binding.to = get_up_to(in, summary->populations);
-        uint32_t flags = get_up_to(in, BUDGETED | ESTIMATED);
+        uint32_t flags = get_up_to(in, BUDGETED | ESTIMATED | TIMED | SEEDED);
         summary->budgeted = flags & BUDGETED;
+        summary->step_ms = flags & TIMED ? get_step(in) : 0;
+        summary->seed = flags & SEEDED ? get_number(in) : 0;
         if (flags & ESTIMATED) {
             get_estimate(in, summary->cores, &image->per_step);
             summary->per_step = &image->per_step;
@@ -205,7 +217,7 @@ bool directory_unpack(byte_reader *in, uint64_t room, spk_image *image, spk_erro
         image->blocks = POOL_NEW(owner, image_block, summary->cores + summary->host_blocks);
     }
     for (uint32_t i = 0; i < summary->populations && !in->broken && !owner->failed; i++)
-        get_population(in, &image->populations[i], owner);
+        get_population(in, image, &image->populations[i], owner);
     for (uint32_t i = 0; i < image_block_count(image) && !in->broken && !owner->failed; i++)
         get_block(in, image, i);
     if (owner->failed)

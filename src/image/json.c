@@ -3,6 +3,7 @@
 
 #include "base/job.h"
 #include "chip/names.h"
+#include "image/attributes.h"
 
 /* `before` ends with the key and its colon. */
 static void write_number(writer *out, const char *before, int64_t value)
@@ -210,8 +211,10 @@ static void write_populations(writer *out, const spk_image *image)
         write_json_string(out, pop->name);
         for (uint32_t axis = 0; axis < pop->rank; axis++)
             write_number(out, axis ? ", " : ", \"shape\": [", pop->shape[axis]);
-        write_format(out, "], \"channels_first\": %s, \"host\": %s}", pop->channels_first ? "true" : "false",
+        write_format(out, "], \"channels_first\": %s, \"host\": %s", pop->channels_first ? "true" : "false",
                      pop->host ? "true" : "false");
+        write_attributes(out, pop);
+        write_text(out, "}");
     }
 }
 
@@ -222,6 +225,12 @@ bool spk_image_write_json(const spk_image *image, spk_sink sink, const spk_job *
     writer_start(&out, sink);
     write_text(&out, "{\"name\": ");
     write_json_string(&out, summary->name);
+    if (summary->step_ms) {
+        write_text(&out, ", \"step_ms\": ");
+        write_json_real(&out, summary->step_ms);
+    }
+    if (summary->seed)
+        write_number(&out, ", \"seed\": ", (int64_t)summary->seed);
     write_text(&out, ",\n \"populations\": [");
     write_populations(&out, image);
     write_text(&out, "],\n \"cores\": [");

@@ -6,7 +6,7 @@
 #include "network/array.h"
 #include "network/network.h"
 
-#define ONLY_WHOLE "only a model that is built whole (spk_model_build) can have it"
+#define ONLY_WHOLE "only a model that is built whole has it: by spk_model_build, or in Python with dt or seed"
 
 extern const field weight_range, delay_range;
 

@@ -2,8 +2,23 @@
 
 #include <string.h>
 
+#include "network/attribute.h"
+
 /* Holds a dozen full chips. A larger image has some of its cores unpacked more than once. */
 enum { RESIDENT_BYTES = 512 << 20 };
+
+static bool compare_attributes(const spk_population_info *stored, const population *wanted, spk_error *err)
+{
+    for (spk_attribute which = 0; which < SPK_ATTRIBUTE_COUNT; which++) {
+        spk_values own = stored->attributes[which], other = wanted->attributes[which];
+        for (uint32_t i = 0; i < own.count || i < other.count; i++)
+            if (value_of_neuron(own, i) != value_of_neuron(other, i))
+                return fail_mismatch(err, "neuron %u has %s %.9g in the image, and %.9g in the network", i,
+                                     attribute_kinds[which].key, value_of_neuron(own, i),
+                                     value_of_neuron(other, i));
+    }
+    return true;
+}
 
 static bool compare_population(const spk_population_info *stored, const population *wanted, spk_error *err)
 {
@@ -15,7 +30,7 @@ static bool compare_population(const spk_population_info *stored, const populati
         if (strcmp(stored->names[i], wanted->names[i]) != 0)
             return fail_mismatch(err, "the image names neuron %u \"%s\", the network \"%s\"", i,
                                  stored->names[i], wanted->names[i]);
-    return true;
+    return compare_attributes(stored, wanted, err);
 }
 
 /* By name: their order has no meaning. */
@@ -23,6 +38,9 @@ static bool match_populations(verifier *check, spk_error *err)
 {
     const spk_image *image = check->image;
     const spk_network *network = check->network;
+    if (image->summary.step_ms != network->step_ms)
+        return fail_mismatch(err, "the image has steps of %g ms, the network of %g ms",
+                             image->summary.step_ms, network->step_ms);
     for (uint32_t i = 0; i < network->populations.count; i++) {
         const population *wanted = &network->populations.items[i];
         uint32_t stored;

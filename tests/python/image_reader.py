@@ -61,8 +61,12 @@ class Stream:
 def read_population(directory: Stream) -> tuple[Row, list[str]]:
     name, flags = directory.text(), directory.number()
     shape = directory.numbers(directory.number())
+    population = {"name": name, "shape": shape, "channels_first": bool(flags & 1), "host": bool(flags & 2)}
+    for key in ("poisson_hz", "start_voltage", "zero_mv", "voltage_mv", "current_na") if flags & 8 else ():
+        if bits := directory.numbers(directory.number()):
+            population[key] = [float(f"{struct.unpack('f', struct.pack('I', b))[0]:.9g}") for b in bits]
     names = [directory.text() for _ in range(math.prod(shape) if flags & 4 else 0)]
-    return {"name": name, "shape": shape, "channels_first": bool(flags & 1), "host": bool(flags & 2)}, names
+    return population, names
 
 
 def name_neurons(neurons: list[Row], populations: list[tuple[Row, list[str]]]) -> None:
@@ -102,7 +106,12 @@ def read_image(content: bytes) -> Row:
     image: Row = {"name": directory.text(), "cores": [], "host_inputs": []}
     *_, population_count, core_count, host_block_count = directory.numbers(7)
     directory.numbers(2 * (version > 1))  # what takes the binding resource
-    if version > 1 and directory.number() & 2:
+    flags = directory.number() if version > 1 else 0
+    if flags & 4:
+        (image["step_ms"],) = struct.unpack("d", struct.pack("Q", directory.number()))
+    if flags & 8:
+        image["seed"] = directory.number()
+    if flags & 2:
         directory.numbers(8 + 15)  # the estimate
     populations = [read_population(directory) for _ in range(population_count)]
     image["populations"] = [population for population, _ in populations]

@@ -26,13 +26,17 @@ NETWORK = {
         {**ENDS, "type": "one_to_one", "weights": 1},
         {**ENDS, "type": "conv", "weights": [[[[1]]]], "kernel": 1, "stride": 3},
         {**ENDS, "type": "pool", "kernel": 1, "stride": 3},
+        {**ENDS, "type": "random", "weights": 1, "probability": 1},
     ],
 }
+CELL = {"type": "IF_curr_exp", "v_rest": -65, "v_reset": -65, "v_thresh": 9, "v": {"normal": [0, 9]}}
+MODEL = {"synpack": 1, "dt": 1, "populations": [{"name": "alone", "size": 1, "cell": CELL}]}
 PLACES = [
     ((), SCHEMA),
     (("populations", 0), SCHEMA["definitions"]["population"]),
     (("populations", 0, "neuron"), SCHEMA["definitions"]["neuron"]),
-    *((("projections", i), SCHEMA["definitions"]["projection"]) for i in range(5)),
+    *((("projections", i), SCHEMA["definitions"]["projection"]) for i in range(6)),
+    (("populations", 0, "cell"), SCHEMA["definitions"]["cell"]),
 ]
 ABSENT = object()
 
@@ -43,7 +47,7 @@ def read(document: Any) -> subprocess.CompletedProcess[str]:
 
 
 def changed(place: tuple[Any, ...], key: str, value: Any) -> Any:
-    document = part = copy.deepcopy(NETWORK)
+    document = part = copy.deepcopy(MODEL if "cell" in place else NETWORK)
     for step in place:
         part = part[step]
     part[key] = value
@@ -63,6 +67,9 @@ def trial_values(key: str, rule: dict[str, Any], thorough: bool) -> Iterator[Any
         yield "a"
     if key != "type":
         yield from rule.get("enum", [])
+    if key == "delays":
+        yield from (62, 63, 0.5)
+    yield from ({"normal": [1, 0]}, {"normal": [1]}) if key in ("weights", "bias", "tau_m") else ()
     for bound, step in (("minimum", -1), ("maximum", 1)):
         if bound in rule:
             yield from (rule[bound], rule[bound] + step)
@@ -95,9 +102,10 @@ def test_the_schema_has_every_key_that_the_reader_knows() -> None:
 
 def test_examples_and_converted_files_are_valid(tmp_path: Path) -> None:
     jsonschema.Draft7Validator.check_schema(SCHEMA)
-    for name in ("data/example.json", "data/ring.json", "tests/version1/network.json"):
+    for path in [*ROOT.glob("data/[bcer]*.json"), ROOT / "tests/version1/network.json"]:
+        VALIDATOR.validate(json.loads(path.read_bytes()))
+    for name in ("data/example.json", "data/ring.json", "data/column.json", "tests/version1/network.json"):
         subprocess.run(
             [os.environ["SYNPACK"], "convert", ROOT / name, "-o", tmp_path / "out.json"], check=True
         )
-        VALIDATOR.validate(json.loads((ROOT / name).read_bytes()))
         VALIDATOR.validate(json.loads((tmp_path / "out.json").read_bytes()))

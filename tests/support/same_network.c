@@ -30,6 +30,10 @@ static bool same_population(const population *a, const population *b)
                 a->channels_first == b->channels_first && a->host == b->host &&
                 (a->host || same_neurons(a, b)) && a->rate_count == b->rate_count &&
                 same_items(a->rates, b->rates, a->rate_count, sizeof *a->rates) && !a->names == !b->names;
+    for (spk_attribute which = 0; same && which < SPK_ATTRIBUTE_COUNT; which++) {
+        spk_values own = a->attributes[which], other = b->attributes[which];
+        same = own.count == other.count && same_items(own.values, other.values, own.count, sizeof(float));
+    }
     for (uint32_t i = 0; same && a->names && i < a->size; i++)
         same = strcmp(a->names[i], b->names[i]) == 0;
     return same;
@@ -49,7 +53,8 @@ static bool same_projection(const projection *a, const projection *b, uint32_t s
 bool same_network(const spk_network *a, const spk_network *b)
 {
     bool same = strcmp(a->name, b->name) == 0 && a->populations.count == b->populations.count &&
-                a->projections.count == b->projections.count;
+                a->projections.count == b->projections.count && a->step_ms == b->step_ms &&
+                a->seed == b->seed;
     for (size_t i = 0; same && i < a->populations.count; i++)
         same = same_population(&a->populations.items[i], &b->populations.items[i]);
     for (size_t i = 0; same && i < a->projections.count; i++) {

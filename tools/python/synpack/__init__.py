@@ -5,6 +5,7 @@ A thin layer over the C library. Its calls release the interpreter lock, and Ctr
 
 from ._calls import call as _call
 from ._chip import Chip
+from ._distributions import Distribution, LogNormal, Normal, Uniform
 from ._encode import AxonGroup, EncodedList, Entry, FlatView, Layout, SynapseList, encode, encode_together
 from ._errors import (
     CancelledError,
@@ -22,7 +23,18 @@ from ._image import Image, load_image
 from ._network import Network, load
 from ._results import Activity, Answer, Core, PopulationInfo, ProjectionInfo, State, Summary
 from ._run import Run
-from ._specs import Conv, Dense, OneToOne, Population, Projection, Sparse
+from ._specs import (
+    Cell,
+    Conv,
+    Dense,
+    IF_curr_delta,
+    IF_curr_exp,
+    OneToOne,
+    Population,
+    Projection,
+    Random,
+    Sparse,
+)
 from ._trade import Trade
 
 __version__: str = _call("spk_version").decode()
@@ -33,36 +45,44 @@ __all__ = [
     "Answers",
     "AxonGroup",
     "CancelledError",
+    "Cell",
     "Chip",
     "Conv",
     "Core",
     "Dense",
+    "Distribution",
     "EncodedList",
     "Entry",
     "Error",
     "Evaluation",
     "FileError",
     "FlatView",
+    "IF_curr_delta",
+    "IF_curr_exp",
     "Image",
     "ImportNote",
     "InputError",
     "Layer",
     "Layout",
+    "LogNormal",
     "MismatchError",
     "Network",
     "NoFitError",
+    "Normal",
     "OneToOne",
     "OutOfMemoryError",
     "Population",
     "PopulationInfo",
     "Projection",
     "ProjectionInfo",
+    "Random",
     "Run",
     "Sparse",
     "State",
     "Summary",
     "SynapseList",
     "Trade",
+    "Uniform",
     "WrapError",
     "encode",
     "encode_together",

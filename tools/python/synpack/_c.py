@@ -74,10 +74,16 @@ SHOW_TEXT = constant("SPK_SHOW_TEXT", 0)
 SHOW_JSON = constant("SPK_SHOW_JSON", 1)
 SHOW_BRIEF = constant("SPK_SHOW_BRIEF", 2)
 STATUSES = names("SPK_", "ok bad_input no_fit mismatch io_error no_memory cancelled overflow")
-TYPES = names("SPK_", "absent int8 uint8 int16 uint16 int32 uint32 int64 uint64 float32 float64")
+TYPES = names("SPK_", "absent int8 uint8 int16 uint16 int32 uint32 int64 uint64 float32 float64 distribution")
 RESOURCES = names("SPK_", "compartments words input_axons output_slots formats profiles thresholds")
 PROJECTIONS = names("SPK_PROJECTION_", "dense sparse one_to_one conv")
 ENCODERS = names("SPK_ENCODER_", "optimal sparse runlength dense1 dense2")
+ATTRIBUTES = names("SPK_", "poisson_hz start_voltage zero_mv voltage_mv current_na")
+DISTRIBUTIONS = names("SPK_", "uniform normal lognormal")
+CELLS = names("SPK_", "IF_curr_delta IF_curr_exp")
+RULES = names("SPK_RULE_", "probability in_degree out_degree total")
+FALLOFFS = names("SPK_FALLOFF_", "none gaussian exponential")
+MAX_DIMENSIONS = constant("SPK_MAX_DIMENSIONS", 3)
 RESOURCE_COUNT = constant("SPK_RESOURCE_COUNT", len(RESOURCES))
 
 progress_function = CFUNCTYPE(bool_, address, text, u64, u64)
@@ -90,20 +96,34 @@ job = struct("spk_job", threads=enum, progress=progress_function, context=addres
 sink = struct("spk_sink", write=write_function, context=address)
 
 array = struct("spk_array", data=address, type=enum, rank=u32, shape=u64 * MAX_RANK)
+distribution = struct(
+    "spk_distribution", type=enum, parameters=f64 * 2, factor=f64, **each(bool_, "has_low has_high"),
+    **each(f64, "low high"))
+cell = struct(
+    "spk_cell", type=enum,
+    **each(array, "tau_m cm v_rest v_reset v_thresh tau_refrac i_offset v tau_syn_E tau_syn_I"))
+rule = struct(
+    "spk_rule", type=enum, amount=f64, **each(bool_, "with_replacement no_self_connections"), falloff=enum,
+    **each(f64, "falloff_length max_distance"), period=f64 * MAX_DIMENSIONS)
 population_spec = struct(
     "spk_population_spec", name=text, rank=u32, shape=u64 * MAX_RANK,
     **each(bool_, "channels_first host soft_reset"),
-    **each(array, "threshold current_decay voltage_decay refractory bias bias_exp rate"), names=POINTER(text))
+    **each(array, "threshold current_decay voltage_decay refractory bias bias_exp rate"), names=POINTER(text),
+    **each(array, " ".join(ATTRIBUTES)), cell=POINTER(cell), positions=array, dimensions=u32, spacing=f64)
 projection_spec = struct(
     "spk_projection_spec", **each(text, "from to"), type=enum, weights=array, delays=array, weight_exp=i32,
     pre=array, post=array, stride=u32 * 2, dilation=u32 * 2, padding=u32 * 4, groups=u32, kernel=u32 * 2,
-    same_padding=bool_)
+    same_padding=bool_, rule=POINTER(rule))
+model = struct(
+    "spk_model", name=text, dt_ms=f64, delays_in_steps=bool_, seed=u64, populations=POINTER(population_spec),
+    population_count=size, projections=POINTER(projection_spec), projection_count=size)
 network_info = struct(
     "spk_network_info", name=text, **each(u32, "populations projections neurons file_count"),
-    files=POINTER(text))
+    files=POINTER(text), step_ms=f64, seed=u64)
+values = struct("spk_values", values=POINTER(f32), count=u32)
 population_info = struct(
     "spk_population_info", name=text, size=u32, rank=u32, shape=u32 * MAX_RANK, channels_first=bool_,
-    host=bool_, names=POINTER(text))
+    host=bool_, names=POINTER(text), attributes=values * len(ATTRIBUTES))
 projection_info = struct("spk_projection_info", **each(u32, "from to"), type=enum, weights=u32, max_delay=u32)
 population_bits = struct("spk_population_bits", population=text, bits=u32)
 MATRICES = names("SPK_MATRIX_", "none rows columns")
@@ -158,7 +178,7 @@ summary = struct(
     "spk_summary", name=text, **each(u32, "populations cores chips host_blocks"),
     **each(u64, "neurons synapses messages off_chip_messages"), lower_bound=u32, bound_resource=enum,
     binding=enum, **each(u64 * RESOURCE_COUNT, "used available"), **each(text, "binding_from binding_to"),
-    per_step=POINTER(traffic), budgeted=bool_)
+    per_step=POINTER(traffic), budgeted=bool_, step_ms=f64, seed=u64)
 span = struct("spk_span", **each(u32, "population lowest highest count"))
 core_info = struct(
     "spk_core_info", chip=u32, core=u8, delay_bits=u8, host=bool_, usage=usage, messages=u64,
@@ -226,16 +246,7 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "spk_chip_read_text": (POINTER(chip), text, size, err),
     "spk_chip_write": (bool_, POINTER(chip), sink, err),
     "spk_chip_free": (None, address),
-    "spk_network_build": (
-        address,
-        text,
-        POINTER(population_spec),
-        size,
-        POINTER(projection_spec),
-        size,
-        POINTER(read_options),
-        err,
-    ),
+    "spk_model_build": (address, POINTER(model), POINTER(read_options), work, err),
     "spk_network_add_population": (bool_, exclusive, POINTER(population_spec), err),
     "spk_network_add_projection": (bool_, exclusive, POINTER(projection_spec), err),
     "spk_network_describe": (None, shared, POINTER(network_info)),

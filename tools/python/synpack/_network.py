@@ -32,7 +32,7 @@ class Network:
     """Populations and projections. The library checks and copies what it is given."""
 
     _handle: Handle
-    _real_parts: list[Population | Projection] | None  # as they were given, if they were quantised
+    _real_parts: list[Population | Projection] | None  # as they were given, if they were drawn or rounded
     _has_rates = False
 
     def __init__(
@@ -40,13 +40,25 @@ class Network:
         parts: Iterable[Population | Projection] = (),
         *,
         name: str = "",
+        dt: float | None = None,
+        seed: int | None = None,
         quantise: bool = False,
         weight_bits: WeightBits = None,
         decays: int | None = None,
+        threads: int | None = None,
     ) -> None:
-        """With `quantise` the arrays may hold any real numbers. What that changed is an ImportNote."""
+        """With `quantise` the arrays may hold any real numbers. With `dt`, the step in ms, delays are in ms
+        and populations may have cells. What rounding changed is an ImportNote. `seed` is for every draw.
+        """
+        if dt == 0:
+            raise InputError("dt: 0, but it must be over 0")
         self._options = {"quantise": quantise, **_rounding(weight_bits, decays)}
-        self._build(name, copy.deepcopy(list(parts)) if quantise else list(parts))
+        self._model = {"dt_ms": dt or 0, "seed": _values.integer("seed", seed or 0, 0, 2**63 - 1)}
+        self._threads = threads
+        keeps_parts = quantise or dt is not None or seed is not None
+        given = copy.deepcopy(list(parts)) if keeps_parts else list(parts)
+        self._build(name, given)
+        self._real_parts = given if keeps_parts else None
 
     def _build(self, name: str, parts: list[Population | Projection]) -> None:
         projections = [part for part in parts if isinstance(part, Projection)]
@@ -54,13 +66,20 @@ class Network:
             _c.population_spec, [p._spec() for p in parts if not isinstance(p, Projection)]
         )
         edges = _values.structs(_c.projection_spec, [part._spec() for part in projections])
-        with _noting(5, **self._options) as (options, _):
-            built = Network.__new__(Network)._own(
-                call("spk_network_build", _values.text(name), nodes, len(nodes), edges, len(edges), options)
-            )
+        model = _c.model(
+            _values.text(name),
+            populations=nodes,
+            population_count=len(nodes),
+            projections=edges,
+            projection_count=len(edges),
+            **self._model,
+        )
+        with _noting(5, **self._options) as (options, callbacks):
+            work = callbacks.job(self._threads, None)
+            built = Network.__new__(Network)._own(call("spk_model_build", model, options, work))
             built._check_matrices(projections)
         self._handle = built._handle
-        self._real_parts = parts if self._options["quantise"] else None
+        self._real_parts = parts
 
     def _own(self, address: int) -> "Network":
         self._handle = Handle(address, "spk_network_free")
@@ -68,10 +87,12 @@ class Network:
         return self
 
     def add(self, part: Population | Projection) -> None:
-        """After an error the network is as it was. One made with `quantise` is quantised anew, as a whole."""
+        """After an error the network is as it was. One made with `quantise`, `dt` or `seed` is built anew,
+        as a whole, and only such a one takes cells, rules and distributions.
+        """
         if self._real_parts is not None:
             if self._has_rates:
-                raise InputError("a quantised network is built anew by add: call set_rates after it")
+                raise InputError("this network is built anew by add: call set_rates after it")
             self._build(self.name, [*self._real_parts, copy.deepcopy(part)])
         elif isinstance(part, Population):
             call("spk_network_add_population", self._handle, part._spec())
@@ -106,6 +127,11 @@ class Network:
     @property
     def name(self) -> str:
         return str(self._describe().name.decode())
+
+    @property
+    def dt(self) -> float | None:
+        """The length of a step in ms, if it has one."""
+        return float(self._describe().step_ms) or None
 
     @property
     def populations(self) -> list[PopulationInfo]:

@@ -70,6 +70,9 @@ class Summary:
     budgeted: bool
     step_ns: float | None
     energy_pj: float | None
+    step_ms: float | None = None
+    """The time that a step stands for in the model, if it has a `dt`."""
+    seed: int = 0
 
 
 def summary(struct: Any) -> Summary:
@@ -83,6 +86,7 @@ def summary(struct: Any) -> Summary:
         binding_to=struct.binding_to and struct.binding_to.decode(),
         step_ns=struct.per_step.contents.step_ns if struct.per_step else None,
         energy_pj=struct.per_step.contents.energy_pj if struct.per_step else None,
+        step_ms=struct.step_ms or None,
         used=dict(zip(_c.RESOURCES, struct.used, strict=True)),
         available=dict(zip(_c.RESOURCES, struct.available, strict=True)),
     )

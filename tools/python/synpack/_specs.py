@@ -1,4 +1,6 @@
-"""Populations and projections, as the caller describes them. docs/network.md gives each field's meaning."""
+"""Populations and projections, as the caller describes them. docs/network.md and docs/models.md give
+each field's meaning.
+"""
 
 import ctypes
 from collections.abc import Sequence
@@ -10,12 +12,47 @@ from numpy.typing import ArrayLike
 
 from . import _c, _values
 from ._errors import InputError
+from ._values import Values
 
 Reset = Literal["hard", "soft"]
 
 
 def is_soft(reset: Reset) -> bool:
     return bool(_values.choice("reset", reset, ["hard", "soft"]))
+
+
+@dataclass(eq=False, kw_only=True)
+class Cell:
+    """In ms, nF, mV and nA. None is PyNN's default; for `v`, the voltage at the start, it is `v_rest`."""
+
+    _type: ClassVar[str]
+    tau_m: Values = None
+    cm: Values = None
+    v_rest: Values = None
+    v_reset: Values = None
+    v_thresh: Values = None
+    tau_refrac: Values = None
+    i_offset: Values = None
+    v: Values = None
+
+    def _spec(self) -> Any:
+        arrays = {name: getattr(self, name, None) for name, kind in _c.cell._fields_ if kind is _c.array}
+        return _values.struct(_c.cell, type=_c.CELLS.index(self._type), **arrays)
+
+
+class IF_curr_delta(Cell):  # noqa: N801 (PyNN's name)
+    """A spike moves its voltage at once. The weights into it are in mV."""
+
+    _type = "IF_curr_delta"
+
+
+@dataclass(eq=False, kw_only=True)
+class IF_curr_exp(Cell):  # noqa: N801
+    """A spike adds to its current, which decays. The weights into it are in nA."""
+
+    _type = "IF_curr_exp"
+    tau_syn_E: Values = None  # noqa: N815
+    tau_syn_I: Values = None  # noqa: N815
 
 
 @dataclass(eq=False)
@@ -28,14 +65,20 @@ class Population:
     host: bool = False
     channels_first: bool = False
     reset: Reset = "hard"
-    threshold: ArrayLike | None = None
-    current_decay: ArrayLike | None = None
-    voltage_decay: ArrayLike | None = None
-    refractory: ArrayLike | None = None
-    bias: ArrayLike | None = None
-    bias_exp: ArrayLike | None = None
-    rate: ArrayLike | None = None
+    threshold: Values = None
+    current_decay: Values = None
+    voltage_decay: Values = None
+    refractory: Values = None
+    bias: Values = None
+    bias_exp: Values = None
+    rate: Values = None
     names: Sequence[str] | None = None
+    cell: Cell | None = None
+    poisson_hz: Values = None
+    positions: Values = None
+    dimensions: int = 0
+    spacing: float = 0
+    start_voltage: Values = None
 
     def _spec(self) -> Any:
         shape = _values.exactly("shape", self.shape, np.uint64).ravel().tolist()
@@ -44,6 +87,7 @@ class Population:
             "name": _values.text(self.name),
             "shape": tuple(shape),
             "names": None,
+            "cell": ctypes.pointer(self.cell._spec()) if self.cell else None,
         }
         del fields["reset"]
         spec = _values.struct(_c.population_spec, rank=rank, soft_reset=is_soft(self.reset), **fields)
@@ -56,7 +100,7 @@ class Population:
 
 @dataclass(eq=False)
 class Projection:
-    """What Dense, Sparse, OneToOne and Conv share. `delays` is one number, or shaped like `weights`."""
+    """What the kinds of projection share. `delays` is one number, or shaped like `weights`."""
 
     _type: ClassVar[str]
     source: str
@@ -115,6 +159,49 @@ class Sparse(Projection):
         elif np.shape(delays) != ():
             raise InputError(f"delays: needs one number or the shape {edges.shape}, not {np.shape(delays)}")
         return {"weights": edges.data, "delays": delays, "pre": edges.row, "post": edges.col}
+
+
+@dataclass(eq=False, kw_only=True)
+class Random(Projection):
+    """Wired by one of `probability`, `in_degree`, `out_degree` and `total`.
+
+    A probability may fall with distance, as in `falloff=("gaussian", 4)`.
+    """
+
+    _type = "sparse"
+    probability: float | None = None
+    in_degree: int | None = None
+    out_degree: int | None = None
+    total: int | None = None
+    with_replacement: bool = False
+    allow_self_connections: bool = True
+    falloff: tuple[Literal["gaussian", "exponential"], float] | None = None
+    max_distance: float | None = None
+    period: float | Sequence[float] = 0
+
+    def _spec(self) -> Any:
+        given = [name for name in _c.RULES if getattr(self, name) is not None]
+        if len(given) != 1:
+            raise InputError(f"a random projection needs exactly one of {', '.join(_c.RULES)}")
+        if self.max_distance == 0:
+            raise InputError("max_distance: 0, but it must be over 0")
+        shape, length = self.falloff or ("none", 0)
+        periods = _values.exactly("period", self.period, np.float64)
+        _values.integer("the length of period", periods.size, 1, _c.MAX_DIMENSIONS)
+        spec = super()._spec()
+        spec.rule = ctypes.pointer(
+            _c.rule(
+                _c.RULES.index(given[0]),
+                getattr(self, given[0]),
+                self.with_replacement,
+                not self.allow_self_connections,
+                _values.choice("falloff", shape, _c.FALLOFFS),
+                length,
+                self.max_distance or 0,
+                tuple(periods.ravel() if periods.ndim else periods.repeat(_c.MAX_DIMENSIONS)),
+            )
+        )
+        return spec
 
 
 @dataclass(eq=False, kw_only=True)

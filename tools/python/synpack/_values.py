@@ -12,9 +12,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _c
+from ._distributions import Distribution
 from ._errors import InputError
 
 FilePath = str | os.PathLike[str]
+Values = ArrayLike | Distribution | None
 Table = NDArray[np.void]
 _dtype: Callable[[Any], np.dtype[Any]] = functools.cache(np.dtype)
 
@@ -87,9 +89,11 @@ def address(values: NDArray[Any]) -> ctypes.c_void_p:
     return ctypes.cast(ctypes.pointer(view), ctypes.c_void_p)
 
 
-def array(name: str, value: ArrayLike | None) -> Any:
+def array(name: str, value: Values) -> Any:
     if value is None:
         return _c.array()
+    if isinstance(value, Distribution):
+        return value._array()
     given = _numbers(name, value)
     dtype = {"bool": "uint8", "float16": "float32"}.get(given.dtype.name, given.dtype.name)
     numbers = exactly(name, given, dtype if dtype in _c.TYPES else "float64")
