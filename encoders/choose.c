@@ -112,7 +112,7 @@ static void price_spans(contest *c)
     for (size_t candidate = 0; candidate < c->count; candidate++)
         price_candidate(c, candidate);
     for (size_t i = 0; i < c->rough->spans.count; i++) {
-        enum { WIDEST_ROW = MAX_INDEX_BITS + MAX_WEIGHT_BITS + MAX_DELAY_BITS };
+        enum { WIDEST_ROW = USUAL_INDEX_BITS + MAX_WEIGHT_BITS + MAX_DELAY_BITS };
         unsigned synapses = (unsigned)c->rough->spans.items[i].rows[SHAPE_SPARSE];
         c->prices[i].bits[NO_FORMAT] = (uint16_t)(2 * TYPICAL_HEADER_BITS + synapses * WIDEST_ROW);
         rank_formats(c, &c->prices[i]);

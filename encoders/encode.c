@@ -167,7 +167,8 @@ spk_list *spk_lists_encode(const spk_list_spec *specs, size_t count, spk_encoder
 }
 
 /* The closing count gives an entry without synapses. */
-static bool decode_next(list_decoder *decoder, pool *owner, spk_entry *exported, spk_error *err)
+static bool decode_next(list_decoder *decoder, uint32_t compartments, pool *owner, spk_entry *exported,
+                        spk_error *err)
 {
     decoded_entry found;
     decoded_synapse rows[SPK_MAX_ENTRY_SYNAPSES];
@@ -178,7 +179,7 @@ static bool decode_next(list_decoder *decoder, pool *owner, spk_entry *exported,
         return true;
     synapse members[SPK_MAX_ENTRY_SYNAPSES];
     for (uint32_t i = 0; i < found.count; i++) {
-        if (rows[i].compartment >= SPK_MAX_COMPARTMENTS)
+        if (rows[i].compartment >= compartments)
             return fail_input(err, "word %u: the list names compartment %u, past the chip's last", found.word,
                               rows[i].compartment);
         members[i] = (synapse){rows[i].weight, rows[i].compartment, rows[i].delay, 0};
@@ -195,11 +196,13 @@ static bool decode_into(const spk_core *core, uint32_t word, owned_lists *out, s
 {
     list_decoder decoder;
     uint32_t room = word < core->word_count ? MIN(core->word_count - word, SPK_MAX_LIST_WORDS) : 1;
-    if (!check_core_formats(core, err) || !decode_start(&decoder, core, word, room, err))
+    const spk_chip chip = chip_of_core(core);
+    if (!check_core_formats(&chip, core, err) || !decode_start(&decoder, core, word, room, err))
         return false;
     VEC(spk_entry) entries = {0};
     uint32_t bits = 0;
-    for (spk_entry next; decode_next(&decoder, &out->memory, &next, err); bits += next.bits) {
+    for (spk_entry next; decode_next(&decoder, chip.capacity[SPK_COMPARTMENTS], &out->memory, &next, err);
+         bits += next.bits) {
         if (!next.synapse_count) {
             out->lists[0] =
                 (spk_list){bits, (uint32_t)list_words(bits), (uint32_t)entries.count, entries.items};
@@ -221,7 +224,7 @@ static bool merge_copies(spk_format *formats, const bool *soft_reset, size_t cou
                          entry *copies, spk_error *err)
 {
     for (size_t i = 0; i < count; i++) {
-        if (!check_format(&formats[i], err))
+        if (!check_format(spk_chip_default(), &formats[i], err))
             return fail_within(err, "formats[%zu]: ", i);
         copies[i] = (entry){.format = formats[i], .soft_reset = soft_reset && soft_reset[i]};
     }

@@ -6,7 +6,7 @@ void entry_rows(const entry *source, entry_row *rows)
 {
     const spk_format *format = &source->format;
     unsigned stride = format_stride(format), offset = format->index_offset;
-    unsigned reach = format->compression == SPK_SPARSE ? SPK_MAX_COMPARTMENTS : format_reach(format);
+    unsigned reach = format->compression == SPK_SPARSE ? MOST_COMPARTMENTS : format_reach(format);
     unsigned previous = stride_quotient(source->synapses[0].compartment - offset, stride);
     entry_row *row = rows;
     for (const synapse *s = source->synapses, *end = s + source->count; s < end; s++) {

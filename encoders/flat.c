@@ -136,7 +136,8 @@ static bool flatten(const spk_core *core, const spk_atom_range *atoms, pool *scr
 
 spk_flat *spk_core_flatten(const spk_core *core, const spk_atom_range *atoms, spk_error *err)
 {
-    if (!check_flat_formats(core->format_count, err) || !check_core_formats(core, err))
+    const spk_chip chip = chip_of_core(core);
+    if (!check_flat_formats(core->format_count, err) || !check_core_formats(&chip, core, err))
         return NULL;
     pool memory = {0}, scratch = {0};
     owned_flat *out = POOL_NEW(&memory, owned_flat, 1);

@@ -45,7 +45,7 @@ static bool import_synapse(const spk_entry *source, uint32_t place, unsigned *in
 static bool import_entry(const spk_entry *source, uint32_t number, pool *owner, entry *out, spk_error *err)
 {
     uint32_t count = source->synapse_count;
-    if (!check_format(&source->format, err))
+    if (!check_format(spk_chip_default(), &source->format, err))
         return fail_within(err, "entries[%u].format: ", number);
     if (!count || count > SPK_MAX_ENTRY_SYNAPSES)
         return fail_input(err, "entries[%u]: has %u synapses, but the chip takes 1 to %d", number, count,

@@ -116,8 +116,7 @@ static bool check_axon_group(const layout_builder *b, const spk_axon_group *grou
         return fail_input(err, "source_count: %u sources for %u lists", group->source_count, lists);
     if (group->base > SPK_MAX_BASE)
         return fail_input(err, "base: %u is over the chip's limit of %d", group->base, SPK_MAX_BASE);
-    uint32_t reach = b->groups[group->synapse_group].reach,
-             limit = compartment_limit(b->out->layout.core.delay_bits);
+    uint32_t reach = b->groups[group->synapse_group].reach, limit = compartments_of(&b->out->layout.core);
     if (reach && group->base + reach > limit)
         return fail_as(err, SPK_NO_FIT,
                        "base: from %u the lists reach compartment %u, but a core with delays up to %u has %u",

@@ -177,7 +177,8 @@ static bool run_image(subject *on, spk_error *err)
 static bool flatten_image(subject *on, spk_error *err)
 {
     spk_image *image = spk_network_map(
-        on->network, &(spk_map_options){SPK_ENCODER_DENSE2, SPK_MAX_FLAT_FORMATS, 0, 0}, &ONE_THREAD, err);
+        on->network, &(spk_map_options){.encoder = SPK_ENCODER_DENSE2, .max_formats = SPK_MAX_FLAT_FORMATS},
+        &ONE_THREAD, err);
     bool done = image && spk_image_show_flat(image, 0, 1, SPK_SHOW_JSON, sink_of(on), &ONE_THREAD, err);
     spk_image_free(image);
     return done;

@@ -133,7 +133,8 @@ static int exhaustive_bits(synapse_list list)
 static int checked_bits(const entry *entries, size_t count)
 {
     for (const entry *e = entries; e < entries + count; e++) {
-        ck_assert(check_format(&e->format, NULL) && holds_values(&e->format, e->synapses, e->count));
+        ck_assert(check_format(spk_chip_default(), &e->format, NULL) &&
+                  holds_values(&e->format, e->synapses, e->count));
         ck_assert_int_eq(entry_bits(&e->format, e->rows), bits_in(&e->format, e->synapses, e->count));
     }
     return count ? (int)entries_bits(entries, count) : IMPOSSIBLE;

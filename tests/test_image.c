@@ -118,7 +118,7 @@ END_TEST
 START_TEST(a_network_of_nothing_has_an_image)
 {
     spk_network *nothing = spk_network_create(NULL, &err);
-    spk_image *empty = image_create(nothing, 0, 0, &err);
+    spk_image *empty = image_create(nothing, NULL, 0, 0, &err);
     collected bytes = {0};
     ck_assert(image_finish(empty, &(mapping_facts){0}, &err) &&
               spk_image_write_bytes(empty, collect_into(&bytes), &err));
@@ -296,7 +296,7 @@ START_TEST(a_directory_cannot_misreport_a_core)
 #define INFO image->blocks[OUT_CORE].info
     REFUSED(INFO.usage.used[SPK_INPUT_AXONS]++,
             "core 1:5: damaged: its resources are not those in the directory");
-    REFUSED(image->blocks[OUT_CORE].data.size = 1 << 21, "it makes no sense");
+    REFUSED(image->blocks[OUT_CORE].data.size = 1 << 22, "it makes no sense");
     REFUSED(INFO.messages++, "its messages are not");
     REFUSED(*(uint32_t *)INFO.targets = HIDDEN_CORE, "its targets are not");
     REFUSED(*(uint32_t *)INFO.targets = HOST_BLOCK, "the directory: damaged: it makes no sense near byte");

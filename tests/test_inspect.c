@@ -74,7 +74,7 @@ static spk_image *three_cores_with(uint64_t last_list)
     };
     spk_error err;
     spk_network *network = populations();
-    spk_image *image = image_create(network, 3, 1, &err);
+    spk_image *image = image_create(network, NULL, 3, 1, &err);
     spk_network_free(network);
     for (uint32_t i = 0; i < COUNT_OF(blocks); i++)
         ck_assert_msg(image_store_core(image, i, &blocks[i], &err), "%s", err.message);

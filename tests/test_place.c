@@ -1,6 +1,8 @@
+#include <string.h>
+
 #include "base/numbers.h"
 #include "base/pool.h"
-#include "chip/chip.h"
+#include "chip/board.h"
 #include "mapper/place/place.h"
 #include "support/suite.h"
 
@@ -10,18 +12,23 @@ typedef core_edge wiring(uint32_t from, uint32_t to);
 typedef struct board {
     pool memory;
     core_graph graph;
-    uint32_t *label, *spare, *sites;
+    spk_chip chip;
+    uint32_t *label, *spare;
+    const region **regions;
+    spk_site *first_sites, *sites;
 } board;
 
 /* The cores are shuffled, so that their numbers tell nothing. */
 static board new_board(uint32_t count, wiring *edge_between)
 {
-    board b = {.graph.core_count = count};
+    board b = {.graph.core_count = count, .chip = *spk_chip_default()};
     rng random = {count};
     uint32_t *start = POOL_NEW(&b.memory, uint32_t, count + 1),
              *origin = POOL_NEW(&b.memory, uint32_t, count);
     b.label = POOL_NEW(&b.memory, uint32_t, count);
-    b.sites = POOL_NEW(&b.memory, uint32_t, count);
+    b.sites = POOL_NEW(&b.memory, spk_site, count);
+    b.graph.first_sites = b.first_sites = POOL_NEW(&b.memory, spk_site, count);
+    b.graph.regions = b.regions = POOL_NEW(&b.memory, const region *, count);
     b.graph.spare_slots = b.spare = POOL_NEW(&b.memory, uint32_t, count);
     for (uint32_t core = 0; core < count; core++) {
         uint32_t other = rng_below(&random, core + 1);
@@ -50,23 +57,35 @@ typedef struct costs {
     uint64_t missing_slots, crossing, hops;
 } costs;
 
-/* Also checks that the sites are distinct and on the fewest chips. */
+static bool start(board *b, spk_error *err)
+{
+    b->graph.chip = &b->chip;
+    return find_sites(&b->chip, b->regions, b->graph.core_count, NULL, b->first_sites, err);
+}
+
+/* Also checks that the sites are distinct, live, in their regions, and on the fewest chips. */
 static costs place(board *b, int threads)
 {
     spk_job job = {.threads = threads};
-    ck_assert(place_cores(&b->graph, b->sites, &job, NULL));
-    uint32_t site_count = divide_up(b->graph.core_count, SPK_CORES_PER_CHIP) * SPK_CORES_PER_CHIP;
-    bool *taken = POOL_NEW(&b->memory, bool, site_count);
+    ck_assert(start(b, NULL) && place_cores(&b->graph, b->sites, &job, NULL));
+    uint32_t chips = board_chips_for(&b->chip, b->graph.core_count), cores = chip_cores(&b->chip);
+    for (uint32_t core = 0; core < b->graph.core_count; core++)
+        chips = MAX(chips, b->regions[core] ? b->first_sites[core].chip + 1 : 0);
+    bool *taken = POOL_NEW(&b->memory, bool, (size_t)chips *cores);
     costs total = {0};
     for (uint32_t core = 0; core < b->graph.core_count; core++) {
-        uint32_t from = b->sites[core], extra_slots = 0;
-        ck_assert(from < site_count && !taken[from]);
-        taken[from] = true;
+        const region *own = b->regions[core];
+        spk_site from = b->sites[core];
+        uint32_t extra_slots = 0;
+        ck_assert(from.chip < chips && from.core < cores && !taken[from.chip * cores + from.core] &&
+                  !site_is_dead(&b->chip, from));
+        ck_assert(!own || region_has(own, from));
+        taken[from.chip * cores + from.core] = true;
         for (uint32_t e = b->graph.edge_start[core]; e < b->graph.edge_start[core + 1]; e++) {
             core_edge edge = b->graph.edges[e];
-            uint32_t to = b->sites[edge.target];
-            if (from / SPK_CORES_PER_CHIP == to / SPK_CORES_PER_CHIP) {
-                total.hops += edge.traffic * mesh_hops(from % SPK_CORES_PER_CHIP, to % SPK_CORES_PER_CHIP);
+            spk_site to = b->sites[edge.target];
+            if (from.chip == to.chip) {
+                total.hops += edge.traffic * mesh_hops(&b->chip, from.core, to.core);
             } else {
                 total.crossing += edge.traffic;
                 extra_slots += edge.axons;
@@ -150,8 +169,7 @@ START_TEST(faint_structure_in_a_complete_graph_decides_the_chips)
     board b = new_board(300, all_to_all);
     place(&b, 1);
     for (uint32_t core = 0; core < 300; core++)
-        ck_assert_uint_eq(b.sites[b.label[core]] / SPK_CORES_PER_CHIP,
-                          b.sites[b.label[core / 100 * 100]] / SPK_CORES_PER_CHIP);
+        ck_assert_uint_eq(b.sites[b.label[core]].chip, b.sites[b.label[core / 100 * 100]].chip);
     pool_free(&b.memory);
 }
 END_TEST
@@ -202,6 +220,74 @@ START_TEST(the_thread_count_changes_nothing)
 }
 END_TEST
 
+START_TEST(a_chain_is_a_path_on_any_mesh)
+{
+    static const uint32_t meshes[][3] = {{1, 1, 1},   {1, 1, 7},  {1, 9, 1},  {5, 3, 3},
+                                         {16, 16, 1}, {2, 2, 64}, {256, 1, 1}};
+    const uint32_t *mesh = meshes[_i], tiles = mesh[0] * mesh[1];
+    board b = new_board(2 * tiles * mesh[2], chain);
+    b.chip.mesh_width = mesh[0];
+    b.chip.mesh_height = mesh[1];
+    b.chip.cores_per_tile = mesh[2];
+    costs found = place(&b, 1);
+    ck_assert_uint_eq(found.crossing, 1);
+    ck_assert_uint_le(found.hops, 2 * (tiles - 1) * 125 / 100);
+    pool_free(&b.memory);
+}
+END_TEST
+
+/* Chip 1 is all dead, and the others have 100, 128 and 64 live cores. */
+START_TEST(chips_with_dead_cores_are_filled_to_the_last_live_one)
+{
+    board b = new_board(100 + 128 + 64, chain);
+    spk_site dead[28 + 128 + 64];
+    for (uint32_t i = 0; i < COUNT_OF(dead); i++)
+        dead[i] = i < 28    ? (spk_site){0, 4 * i + i % 4}
+                  : i < 156 ? (spk_site){1, i - 28}
+                            : (spk_site){3, 2 * (i - 156)};
+    b.chip.dead_cores = dead;
+    b.chip.dead_core_count = COUNT_OF(dead);
+    b.graph.harmless_link = _i * 0.1;
+    costs found = place(&b, 1);
+    ck_assert_uint_le(found.crossing, 5);
+    ck_assert_uint_le(found.hops, 3 * 31 * 2);
+    pool_free(&b.memory);
+}
+END_TEST
+
+START_TEST(cores_gather_around_one_that_is_pinned)
+{
+    board b = new_board(24, fours);
+    const spk_site sites[] = {{0, 127}, {2, 61}};
+    const region pins[] = {{1, sites, NULL}, {1, sites + 1, NULL}};
+    b.regions[b.label[12]] = &pins[0];
+    b.regions[b.label[20]] = &pins[1];
+    b.graph.harmless_link = _i * 0.1;
+    ck_assert_uint_eq(place(&b, 1).crossing, 0);
+    for (uint32_t core = 20; core < 24; core++)
+        ck_assert_uint_eq(b.sites[b.label[core]].core / 4, 61 / 4);
+    pool_free(&b.memory);
+}
+END_TEST
+
+START_TEST(regions_that_overlap_are_shared_out_to_their_last_site)
+{
+    board b = new_board(200, grid_16_wide);
+    spk_site sites[60];
+    for (uint32_t i = 0; i < COUNT_OF(sites); i++)
+        sites[i] = (spk_site){i / 30, 4 * (i % 30)};
+    const region wide = {60, sites, "wide"}, narrow = {20, sites, "narrow"};
+    for (uint32_t core = 0; core < 60; core++)
+        b.regions[core] = core < 40 ? &wide : &narrow;
+    place(&b, 1);
+    spk_error err;
+    b.regions[199] = &narrow;
+    ck_assert(!start(&b, &err) && err.status == SPK_NO_FIT);
+    ck_assert_ptr_nonnull(strstr(err.message, "population \"narrow\" is confined to 20 cores"));
+    pool_free(&b.memory);
+}
+END_TEST
+
 static bool refuse(void *context, const char *stage, uint64_t done, uint64_t total)
 {
     (void)context, (void)stage, (void)done, (void)total;
@@ -212,7 +298,8 @@ START_TEST(placement_can_be_cancelled)
 {
     board b = new_board(_i ? 200 : 100, chain);
     spk_error err;
-    ck_assert(!place_cores(&b.graph, b.sites, &(spk_job){.threads = 1, .progress = refuse}, &err));
+    ck_assert(start(&b, &err) &&
+              !place_cores(&b.graph, b.sites, &(spk_job){.threads = 1, .progress = refuse}, &err));
     ck_assert_int_eq(err.status, SPK_CANCELLED);
     pool_free(&b.memory);
 }
@@ -228,6 +315,10 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, slots_come_before_traffic);
     tcase_add_test(tests, a_planted_cut_that_just_fits_the_slots_is_matched);
     tcase_add_test(tests, slots_that_must_run_short_still_give_a_placement);
+    tcase_add_loop_test(tests, a_chain_is_a_path_on_any_mesh, 0, 7);
+    tcase_add_loop_test(tests, chips_with_dead_cores_are_filled_to_the_last_live_one, 0, 2);
+    tcase_add_loop_test(tests, cores_gather_around_one_that_is_pinned, 0, 2);
+    tcase_add_test(tests, regions_that_overlap_are_shared_out_to_their_last_site);
     tcase_add_test(tests, the_thread_count_changes_nothing);
     tcase_add_loop_test(tests, placement_can_be_cancelled, 0, 2);
 }

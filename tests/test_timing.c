@@ -104,7 +104,7 @@ static spk_image *crossing_pairs(void)
         ck_assert(spk_network_add_population(
             network,
             &(spk_population_spec){.name = i ? "far" : "near", .rank = 1, .shape = {PAIRS * NEURONS}}, &err));
-    spk_image *image = image_create(network, 2 * PAIRS, 0, &err);
+    spk_image *image = image_create(network, NULL, 2 * PAIRS, 0, &err);
     for (uint32_t index = 0; index < 2 * PAIRS; index++) {
         const uint32_t far = index / PAIRS, pair = index % PAIRS;
         spk_neuron neurons[NEURONS];
@@ -140,18 +140,22 @@ END_TEST
 
 START_TEST(a_message_loads_the_links_along_x_and_then_y)
 {
-    for (unsigned from = 0; from < SPK_CORES_PER_CHIP; from += CORES_PER_TILE) {
-        for (unsigned to = 0; to < SPK_CORES_PER_CHIP; to += CORES_PER_TILE) {
-            double to_tile[MESH_TILES] = {0};
-            to_tile[to / CORES_PER_TILE] = 1;
-            chip_links links = {0};
-            links_add(&links, from, to_tile);
-            int x = tile_x(from), y = tile_y(from);
-            for (; x != tile_x(to); x += x < tile_x(to) ? 1 : -1)
-                links.messages[x][y][x < tile_x(to) ? EAST : WEST]--;
-            for (; y != tile_y(to); y += y < tile_y(to) ? 1 : -1)
-                links.messages[x][y][y < tile_y(to) ? SOUTH : NORTH]--;
-            ck_assert_mem_eq(&links, &(chip_links){0}, sizeof links);
+    static const uint32_t meshes[][2] = {{8, 4}, {3, 5}, {1, 7}, {6, 1}};
+    spk_chip chip = *spk_chip_default();
+    const int height = (int)(chip.mesh_height = meshes[_i][1]);
+    chip.mesh_width = meshes[_i][0];
+    for (int from = 0; from < (int)chip_tiles(&chip); from++) {
+        for (int to = 0; to < (int)chip_tiles(&chip); to++) {
+            double to_tile[MOST_CHIP_CORES] = {0};
+            to_tile[to] = 1;
+            tile_links links[MOST_CHIP_CORES] = {0};
+            links_add(&chip, links, from, to_tile);
+            int x = from / height, y = from % height;
+            for (; x != to / height; x += x < to / height ? 1 : -1)
+                links[x * height + y].messages[x < to / height ? EAST : WEST]--;
+            for (; y != to % height; y += y < to % height ? 1 : -1)
+                links[x * height + y].messages[y < to % height ? SOUTH : NORTH]--;
+            ck_assert_mem_eq(links, (tile_links[MOST_CHIP_CORES]){0}, sizeof links);
         }
     }
 }
@@ -195,6 +199,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, the_directory_keeps_the_estimate_of_the_tables, 0, 6);
     tcase_add_loop_test(tests, a_run_prices_each_step_by_its_own_spikes, 0, 6);
     tcase_add_test(tests, a_link_can_set_the_time_of_a_run);
-    tcase_add_test(tests, a_message_loads_the_links_along_x_and_then_y);
+    tcase_add_loop_test(tests, a_message_loads_the_links_along_x_and_then_y, 0, 4);
     tcase_add_test(tests, the_summary_offers_spare_cores_only_where_they_would_gain_much);
 }

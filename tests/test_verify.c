@@ -243,7 +243,8 @@ START_TEST(an_illegal_format_is_caught)
     CAUGHT(out->formats[0].weight_bits = 9, AT ".weight_bits: 9 is outside 1 to 8");
     CAUGHT(out->formats[0].weight_exp = -8, AT ".weight_exp: -8 is outside -7 to 7");
     CAUGHT(out->formats[0].delay_bits = 7, AT ".delay_bits: 7 is outside 0 to 6");
-    CAUGHT(out->formats[0].index_bits = 5, AT ".index_bits: 5 is outside 6 to 10");
+    CAUGHT(out->formats[0].index_bits = 5, AT ".index_bits: 5 is outside 6 to 12");
+    CAUGHT(out->formats[0].index_bits = 11, AT ": index_bits is 11, but the chip takes 6 to 10");
     CAUGHT(out->formats[0].skip_bits = 1, AT ": 1 skip bits, but run lengths take 2 to 5, and others 0");
     CAUGHT(out->formats[0].index_offset = 16, AT ".index_offset: 16 is outside 0 to 15");
     CAUGHT(out->formats[0].index_mult = 16, AT ".index_mult: 16 is outside 0 to 15");

@@ -155,6 +155,7 @@ typedef struct spk_core {
     const spk_output_axon *output_axons;
     const spk_profile *profiles;
     const spk_neuron *neurons; /* by ascending compartment */
+    uint32_t compartments;     /* that it has at its delay bits; 0 stands for the default chip's */
 } spk_core;
 
 SPK_END_DECLS

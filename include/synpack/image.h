@@ -33,6 +33,7 @@ typedef struct spk_summary {
     bool budgeted;  /* it was mapped with max_cores or max_chips */
     double step_ms; /* the network's, like the seed; 0 if its steps have no length */
     uint64_t seed;
+    const spk_chip *chip; /* that it was mapped for */
 } spk_summary;
 
 /* The neurons of one population on one core: `count` of those from `lowest` to `highest`. */

@@ -37,13 +37,15 @@ typedef struct spk_traffic {
     double link_messages, link_ns;
     uint32_t busiest_core; /* the one that takes longest, as an index for spk_image_core_info */
     double core_operations, core_ns;
-    double synapse_pj, neuron_pj, mesh_pj; /* neurons with their spikes; messages with their hops */
-    double energy_pj;                      /* the sum of those three */
-    double step_ns;                        /* steady_ns, or in a run the mean of each step's own time */
+    double synapse_pj, neuron_pj,
+        mesh_pj;      /* neurons with their spikes; messages with their hops, and the barrier */
+    double energy_pj; /* the sum of those three */
+    double step_ns;   /* steady_ns, or in a run the mean of each step's own time */
     double steady_ns; /* of a step with just these averages: the barrier, and the longer of link_ns and
                          core_ns */
     double work_ns;   /* the sum over all cores of their sending, or of their receiving if that is more */
     spk_bottleneck bottleneck; /* of steady_ns */
+    double barrier_ns;         /* the chip's */
 } spk_traffic;
 
 /* The time of a step if so many cores shared its work evenly. A mapping may well need longer: a neuron's work

@@ -121,7 +121,7 @@ bool mapping_build(mapping *made, plan_search *found, spk_error *err)
 
 bool mapping_place(mapping *made, spk_error *err)
 {
-    made->sites = POOL_NEW(&made->memory, uint32_t, made->of->cores.count);
+    made->sites = POOL_NEW(&made->memory, spk_site, made->of->cores.count);
     return made->sites ? place_cores(&made->traffic.graph, made->sites, made->of->shared->job, err)
                        : fail_memory(err);
 }

@@ -14,7 +14,7 @@ typedef struct mapping {
     routing table;
     core_traffic traffic;
     outputs *outs;   /* by worker */
-    uint32_t *sites; /* by core: chip * SPK_CORES_PER_CHIP + core */
+    spk_site *sites; /* by core */
 } mapping;
 
 /* The caller frees the mapping, also after a failure. */

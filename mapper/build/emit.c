@@ -28,18 +28,20 @@ typedef struct emitting {
     uint16_t **synapses_at; /* by design; NULL if no core has it */
 } emitting;
 
+static int by_site(const void *left, const void *right, void *sites)
+{
+    const spk_site *of = sites;
+    return compare_sites(&of[*(const uint32_t *)left], &of[*(const uint32_t *)right]);
+}
+
 static bool list_cores(emitting *work)
 {
     const plan *of = work->made->of;
-    size_t sites = divide_up(of->cores.count, SPK_CORES_PER_CHIP) * SPK_CORES_PER_CHIP;
-    uint32_t *core_at = POOL_NEW(&work->scratch, uint32_t, sites); /* plus 1 */
-    if (!core_at)
+    if (!VEC_RESERVE(&work->scratch, &work->by_site, of->cores.count))
         return false;
     for (uint32_t core = 0; core < of->cores.count; core++)
-        core_at[work->made->sites[core]] = core + 1;
-    for (size_t site = 0; site < sites; site++)
-        if (core_at[site] && !VEC_PUSH(&work->scratch, &work->by_site, core_at[site] - 1))
-            return false;
+        work->by_site.items[work->by_site.count++] = core;
+    qsort_r(work->by_site.items, work->by_site.count, sizeof(uint32_t), by_site, work->made->sites);
     for (uint32_t i = 0; i < of->shared->wires->node_count; i++) {
         const population *pop = plan_node(of, i)->pop;
         for (uint32_t first = 0; pop->host && first < pop->size; first += HOST_BLOCK_NEURONS)
@@ -63,10 +65,10 @@ static bool start_tally(emitting *work)
 {
     const mapping *made = work->made;
     uint32_t cores = (uint32_t)work->by_site.count;
-    uint32_t chips = cores ? made->sites[work->by_site.items[cores - 1]] / SPK_CORES_PER_CHIP + 1 : 0;
+    uint32_t chips = cores ? made->sites[work->by_site.items[cores - 1]].chip + 1 : 0;
     work->synapses_at = POOL_NEW(&work->scratch, uint16_t *, made->library.designs.count);
-    if (!work->synapses_at || !tally_start(&work->load, chips, cores, (uint32_t)work->host_blocks.count,
-                                           made->of->shared->space_count))
+    if (!work->synapses_at || !tally_start(&work->load, made->of->shared->wires->chip, chips, cores,
+                                           (uint32_t)work->host_blocks.count, made->of->shared->space_count))
         return false;
     for (uint32_t i = 0; i < cores; i++) {
         uint32_t core = work->by_site.items[i], design = made->of->cores.items[core].design;
@@ -102,9 +104,8 @@ static bool draft_senders(const emitting *work, int worker, const resident *resi
         return false;
     for (size_t i = 0; i < out->axons.count; i++) {
         const planned_axon *axon = &out->axons.items[i];
-        uint32_t site = made->sites[axon->core];
-        tables->axons.items[i] =
-            (spk_output_axon){site / SPK_CORES_PER_CHIP, axon->axon, site % SPK_CORES_PER_CHIP, axon->type};
+        spk_site site = made->sites[axon->core];
+        tables->axons.items[i] = (spk_output_axon){site.chip, axon->axon, site.core, axon->type};
     }
     for (uint32_t i = 0; i < count; i++) {
         const resident *own = &residents[i];
@@ -152,8 +153,8 @@ static bool draft_core(const emitting *work, uint32_t index, int worker, spk_cor
     const core_plan *planned = &of->cores.items[index];
     seating *seats = &of->shared->spaces[worker].seats;
     *core = designed_core(&work->made->library.designs.items[planned->design]);
-    core->chip = work->made->sites[index] / SPK_CORES_PER_CHIP;
-    core->core = work->made->sites[index] % SPK_CORES_PER_CHIP;
+    core->chip = work->made->sites[index].chip;
+    core->core = work->made->sites[index].core;
     core->delay_bits = (uint8_t)kinds_delay_bits(&planned->kinds);
     seat_core(of, planned, seats);
     if (!draft_senders(work, worker, seats->residents, seats->resident_count, core))
@@ -204,7 +205,7 @@ spk_image *emit_image(const mapping *made, const mapping_facts *facts, spk_error
     emitting work = {.made = made};
     work.drafts = POOL_NEW(&work.scratch, draft, (size_t)shared->space_count);
     if ((work.drafts && list_cores(&work) && start_tally(&work)) || fail_memory(err))
-        work.image = image_create(shared->wires->network, (uint32_t)work.by_site.count,
+        work.image = image_create(shared->wires->network, shared->wires->chip, (uint32_t)work.by_site.count,
                                   (uint32_t)work.host_blocks.count, err);
     if (work.image && !fill_image(&work, facts, err)) {
         spk_image_free(work.image);

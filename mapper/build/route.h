@@ -42,7 +42,7 @@ typedef struct outputs {
     struct recent_range {
         uint32_t group, range;
         uint16_t first_atom, last_atom;
-    } recent[2 * SPK_MAX_COMPARTMENTS];
+    } recent[2048];
 } outputs;
 
 /* False if there is no memory. */

@@ -21,7 +21,7 @@ typedef struct tabling {
     core_design *design;
     pool scratch;
     packed_lists packed;
-    uint32_t part_size;
+    uint32_t part_size, most_words;
     VEC(stored_group) groups;
     uint32_t *first_group; /* by block */
 } tabling;
@@ -100,7 +100,7 @@ static bool lay_out(tabling *work)
         group->start = MAX(design->word_count, group->earliest);
         design->word_count = group->start + (size_t)group->length * group->list_count;
     }
-    if (design->word_count > SPK_MAX_WORDS)
+    if (design->word_count > work->most_words)
         return true;
     if (!VEC_RESERVE(&design->memory, &design->words, design->word_count))
         return false;
@@ -171,7 +171,7 @@ static bool connect_links(tabling *work)
 
 static bool try_tables(workspace *space, encoder_choice encoder, core_design *design)
 {
-    tabling work = {.space = space, .design = design};
+    tabling work = {.space = space, .design = design, .most_words = encoder.chip->capacity[SPK_WORDS]};
     spk_error why;
     design->word_count = design->axons.count = 0;
     design->lacks_formats = !encode_within_axons(&work, encoder, &why);
@@ -179,17 +179,18 @@ static bool try_tables(workspace *space, encoder_choice encoder, core_design *de
     memcpy(design->formats, work.packed.formats, sizeof design->formats);
     bool written = design->lacks_formats ? why.status == SPK_NO_FIT
                                          : list_groups(&work) && lay_out(&work) &&
-                                               (design->word_count > SPK_MAX_WORDS || connect_links(&work));
+                                               (design->word_count > work.most_words || connect_links(&work));
     pool_free(&work.scratch);
     return written;
 }
 
 bool write_tables(workspace *space, encoder_choice encoder, core_design *design, spk_error *err)
 {
+    const uint32_t most = encoder.chip->capacity[SPK_WORDS];
     if (encoder.spares_synapses && space->blocks.blocks.count) {
         if (!try_tables(space, encoder, design))
             return fail_memory(err);
-        if (!design->lacks_formats && design->word_count <= SPK_MAX_WORDS)
+        if (!design->lacks_formats && design->word_count <= most)
             return true;
     }
     encoder.spares_synapses = false;
@@ -198,7 +199,7 @@ bool write_tables(workspace *space, encoder_choice encoder, core_design *design,
         if (!try_tables(space, encoder, design))
             return fail_memory(err);
         fewest = design->word_count = MIN(fewest, design->word_count);
-        if (fewest <= SPK_MAX_WORDS || fewest > SPK_MAX_WORDS + SPK_MAX_WORDS / NEAR_MISS)
+        if (fewest <= most || fewest > most + most / NEAR_MISS)
             break;
     }
     return true;

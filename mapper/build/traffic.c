@@ -62,19 +62,21 @@ static bool survey_core(void *context, size_t index, int worker, spk_error *err)
         !VEC_RESERVE(&store->memory, &store->edges, out->axons.count))
         return fail_memory(err);
 
-    uint64_t traffic[SPK_MAX_COMPARTMENTS] = {0}; /* by range */
+    uint64_t traffic[MOST_COMPARTMENTS]; /* by range */
+    memset(traffic, 0, out->ranges.count * sizeof *traffic);
     for (uint32_t i = 0; i < seats->resident_count; i++) {
         const resident *own = &seats->residents[i];
         double rate = neuron_rate(plan_node(of, own->population)->pop, own->neuron);
         traffic[out->senders[i].range] += 1 + (uint64_t)(rate * work->traffic_per_rate);
     }
+    const spk_site *sites = work->made->graph.first_sites;
     size_t first_edge = store->edges.count;
     uint32_t slots = 0, far = 0;
     for (size_t range = 0; range < out->ranges.count; range++) {
         for (uint32_t i = 0; i < out->ranges.items[range].count; i++) {
             const planned_axon *axon = &out->axons.items[out->ranges.items[range].first + i];
             slots += axon_slots(axon->type, false);
-            far += plan_chip(of, axon->core) != plan_chip(of, (uint32_t)index);
+            far += sites[axon->core].chip != sites[index].chip;
             if (axon->core != index)
                 add_axon(store, first_edge, axon->core, traffic[range]);
         }
@@ -97,9 +99,25 @@ static bool join_edges(const surveying *work, uint32_t cores)
         memcpy(edges + start[core], work->stores[sent->worker].edges.items + sent->first,
                sent->count * sizeof *edges);
     }
-    made->graph = (core_graph){cores, start, edges, made->spare_slots,
-                               plan_step(work->table->of) * work->traffic_per_rate};
+    made->graph.edge_start = start;
+    made->graph.edges = edges;
+    made->graph.spare_slots = made->spare_slots;
+    made->graph.harmless_link = plan_step(work->table->of) * work->traffic_per_rate;
     return edges;
+}
+
+static bool start_graph(core_traffic *made, const plan *of, spk_error *err)
+{
+    uint32_t cores = (uint32_t)of->cores.count;
+    const region **regions = POOL_NEW(&made->memory, const region *, cores);
+    spk_site *sites = POOL_NEW(&made->memory, spk_site, cores);
+    if (made->memory.failed)
+        return fail_memory(err);
+    for (uint32_t core = 0; core < cores; core++)
+        regions[core] = of->cores.items[core].region;
+    made->graph = (core_graph){
+        .chip = of->shared->wires->chip, .core_count = cores, .regions = regions, .first_sites = sites};
+    return find_sites(made->graph.chip, regions, cores, NULL, sites, err);
 }
 
 bool traffic_survey(core_traffic *made, const routing *table, outputs *outs, spk_error *err)
@@ -117,7 +135,7 @@ bool traffic_survey(core_traffic *made, const routing *table, outputs *outs, spk
                       highest > 0 ? BUSIEST_TRAFFIC / highest : 0,
                       POOL_NEW(&scratch, struct edge_store, (size_t)shared->space_count),
                       POOL_NEW(&scratch, struct core_edges, cores)};
-    bool surveyed = (!(scratch.failed || made->memory.failed) || fail_memory(err)) &&
+    bool surveyed = (!scratch.failed || fail_memory(err)) && start_graph(made, table->of, err) &&
                     job_for_each(shared->job, "route", cores, survey_core, &work, err) &&
                     (join_edges(&work, cores) || fail_memory(err));
     for (int i = 0; work.stores && i < shared->space_count; i++)

@@ -8,7 +8,7 @@
 typedef struct core_traffic {
     pool memory;
     core_graph graph;
-    uint32_t *slots; /* by core, on the plan's chips */
+    uint32_t *slots; /* by core, on the chips of the first sites */
     uint32_t *spare_slots;
 } core_traffic;
 

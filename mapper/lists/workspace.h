@@ -14,8 +14,8 @@ typedef struct seated_box {
 
 /* Soft-reset neurons come first, so that their pairs start on even compartments with no hole. */
 typedef struct seating {
-    resident residents[SPK_MAX_COMPARTMENTS]; /* by ascending compartment */
-    seated_box boxes[SPK_MAX_COMPARTMENTS];   /* in an order that does not depend on how they came */
+    resident residents[MOST_COMPARTMENTS]; /* by ascending compartment */
+    seated_box boxes[MOST_COMPARTMENTS];   /* in an order that does not depend on how they came */
     uint32_t resident_count, box_count;
 } seating;
 

@@ -251,7 +251,7 @@ static bool take_options(wiring *wires, const spk_map_options *options, spk_erro
     wires->encoder = (encoder_choice){.chip = wires->chip,
                                       .encoder = options->encoder,
                                       .max_formats = options->max_formats ? options->max_formats : formats};
-    return true;
+    return assignment_build(&wires->assigned, wires->network, wires->chip, options, &wires->memory, err);
 }
 
 bool wiring_build(wiring *wires, const spk_network *network, const spk_map_options *options,
@@ -269,6 +269,11 @@ bool wiring_build(wiring *wires, const spk_network *network, const spk_map_optio
                                  .layer_count = 1,
                                  .delay_bits = MIN_DELAY_BITS};
         wires->nodes[i].rate = mean_rate(wires->nodes[i].pop);
+        if (node_compartments(&wires->nodes[i]) > wires->chip->capacity[SPK_PROFILES])
+            return fail_as(
+                err, SPK_NO_FIT,
+                "population \"%s\" has a soft reset, which takes 2 neuron profiles, but a core has 1",
+                wires->nodes[i].pop->name);
         if (!wires->nodes[i].pop->host)
             collect_kinds(&wires->nodes[i]);
     }

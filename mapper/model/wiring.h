@@ -8,6 +8,7 @@
 
 #include "chip/board.h"
 #include "encoders/lists.h"
+#include "mapper/model/assignment.h"
 #include "mapper/model/kinds.h"
 #include "network/network.h"
 
@@ -77,6 +78,7 @@ typedef struct wiring {
     const spk_network *network;
     const spk_chip *chip; /* a checked copy */
     encoder_choice encoder;
+    assignment assigned;
     node *nodes; /* by population */
     uint32_t node_count;
     uint32_t *upstream;     /* the populations, each before those that feed it, as far as loops allow */

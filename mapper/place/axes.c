@@ -1,11 +1,8 @@
 /* A start for graphs with a geometry, which annealing tends to fold: the smoothest function on the graph
  * gives the columns, and the smoothest one that sums to 0 in each column gives the rows. */
+#include "mapper/place/axes.h"
+
 #include <math.h>
-
-#include "chip/chip.h"
-#include "mapper/place/mesh.h"
-
-enum { SITES = SPK_CORES_PER_CHIP, COLUMN = MESH_HEIGHT * CORES_PER_TILE };
 
 /* In place, so that the values of a layered graph do not swing back and forth. */
 static void smooth(const weighted_graph *traffic, float *value)
@@ -42,7 +39,7 @@ static void normalise(float *value, const uint32_t *order, uint32_t count, uint3
 static void sort_spans(const weighted_graph *traffic, uint32_t span, rng *random, uint32_t *order)
 {
     enum { MOST_STEPS = 100, ARC_BUDGET = 50000 };
-    float value[SITES];
+    float value[MOST_CHIP_CORES];
     for (uint32_t v = 0; v < traffic->count; v++)
         value[v] = (float)rng_below(random, 1000);
     for (size_t steps = MIN(ARC_BUDGET / (traffic->start[traffic->count] + 1), MOST_STEPS); steps > 0;
@@ -59,10 +56,10 @@ static void sort_spans(const weighted_graph *traffic, uint32_t span, rng *random
     }
 }
 
-void order_by_axes(const weighted_graph *traffic, rng *random, uint32_t *order)
+void order_by_axes(const spk_chip *chip, const weighted_graph *traffic, rng *random, uint32_t *order)
 {
     for (uint32_t v = 0; v < traffic->count; v++)
         order[v] = v;
-    sort_spans(traffic, SITES, random, order);
-    sort_spans(traffic, COLUMN, random, order);
+    sort_spans(traffic, chip_cores(chip), random, order);
+    sort_spans(traffic, chip->mesh_height * chip->cores_per_tile, random, order);
 }

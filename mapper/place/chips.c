@@ -4,15 +4,14 @@
 
 #include <string.h>
 
-#include <synpack/chip.h>
-
 #include "base/error.h"
 #include "base/job.h"
 #include "mapper/graph/cut.h"
+#include "mapper/place/slots.h"
 
 /* Cuts of a small graph are cheap and differ much, so it gets more of them. Pairs suit two threads. */
 enum { FEWEST_TRIES = 2, MOST_TRIES = 12, SHARED_PAIRS = 26, MENDINGS = 2, PRICE_ROUNDS = 3 };
-enum { EDGES_PER_CHIP = SPK_CORES_PER_CHIP * SPK_CORES_PER_CHIP };
+enum { EDGES_PER_CHIP = 1 << 14 }; /* a graph with more takes as long as one of more chips */
 enum { LEAST_EFFORT = 300000, EFFORT_PER_CORE = 300, MENDING_EFFORT = 12 };
 
 typedef struct attempt {
@@ -30,49 +29,6 @@ typedef struct cutting {
     attempt tries[MOST_TRIES];
     attempt unmended, best;
 } cutting;
-
-bool directed_graph(pool *memory, const core_graph *cores, weighted_graph *result)
-{
-    uint32_t count = cores->core_count;
-    *result = (weighted_graph){.count = count,
-                               .start = POOL_NEW(memory, size_t, (size_t)count + 1),
-                               .arcs = POOL_NEW(memory, arc, cores->edge_start[count])};
-    if (memory->failed)
-        return false;
-    for (uint32_t core = 0; core <= count; core++)
-        result->start[core] = cores->edge_start[core];
-    for (uint32_t e = 0; e < cores->edge_start[count]; e++)
-        result->arcs[e].to = cores->edges[e].target;
-    return true;
-}
-
-bool traffic_graph(pool *memory, const core_graph *cores, const float *axon_price, weighted_graph *result)
-{
-    pool scratch = {0};
-    weighted_graph directed;
-    bool ok = directed_graph(&scratch, cores, &directed);
-    directed.bulks = POOL_NEW(memory, bulk, cores->core_count);
-    ok = ok && directed.bulks;
-    for (uint32_t core = 0; ok && core < cores->core_count; core++) {
-        directed.bulks[core].of[SIZE] = 1;
-        float price = axon_price ? axon_price[core] : 0;
-        for (uint32_t e = cores->edge_start[core]; e < cores->edge_start[core + 1]; e++)
-            directed.arcs[e].weight = (float)cores->edges[e].traffic + price * (float)cores->edges[e].axons;
-    }
-    ok = ok && graph_undirected(memory, &directed, result);
-    pool_free(&scratch);
-    return ok;
-}
-
-float traffic_per_axon(const core_graph *cores)
-{
-    double traffic = 1, axons = 1;
-    for (uint32_t e = 0; e < cores->edge_start[cores->core_count]; e++) {
-        traffic += (double)cores->edges[e].traffic;
-        axons += cores->edges[e].axons;
-    }
-    return (float)(traffic / axons);
-}
 
 static uint64_t missing_slots(const core_graph *cores, const uint32_t *chip, uint32_t core)
 {
@@ -104,7 +60,24 @@ static void keep_better(const cutting *work, attempt *kept, const attempt *offer
 
 static bool create_chips(pool *memory, const cutting *work, partition *state, spk_error *err)
 {
-    return partition_create(memory, state, work->chips, (bulk){{SPK_CORES_PER_CHIP, 1}}) || fail_memory(err);
+    return partition_create(memory, state, work->chips, (bulk){{chip_cores(work->cores->chip), 1}}) ||
+           fail_memory(err);
+}
+
+/* All chips have one limit, of which dead cores take their part. */
+static void add_dead_cores(const cutting *work, partition *state)
+{
+    const spk_chip *chip = work->cores->chip;
+    for (uint32_t i = 0; i < chip->dead_core_count && chip->dead_cores[i].chip < work->chips; i++)
+        state->fill[chip->dead_cores[i].chip].of[SIZE]++;
+}
+
+static bool cut_plainly(const cutting *work, const hierarchy *tree, partition *state, uint32_t *chip,
+                        spk_error *err)
+{
+    cut_in_order(tree, state, chip);
+    add_dead_cores(work, state);
+    return partition_repair(state, NULL, NULL, err);
 }
 
 /* Annealing can break a chain in too many places, so the plain order competes with it. */
@@ -114,16 +87,14 @@ static bool make_cut(pool *memory, const cutting *work, uint32_t *chip, rng *ran
     partition state;
     if (!hierarchy_build(memory, &work->priced, random, &tree))
         return fail_memory(err);
-    if (!create_chips(memory, work, &state, err))
+    if (!create_chips(memory, work, &state, err) || !cut_plainly(work, &tree, &state, chip, err))
         return false;
-    cut_in_order(&tree, &state, chip);
     double plain = cut_weight(&work->priced, chip);
-    if (!cut_graph(&tree, &state, chip, work->effort, random, NULL, err) ||
-        !partition_repair(&state, NULL, NULL, err))
+    if (!cut_graph(&tree, &state, chip, work->effort, random, NULL, err))
         return false;
-    if (plain < cut_weight(&work->priced, chip))
-        cut_in_order(&tree, &state, chip);
-    return true;
+    add_dead_cores(work, &state);
+    return partition_repair(&state, NULL, NULL, err) &&
+           (plain >= cut_weight(&work->priced, chip) || cut_plainly(work, &tree, &state, chip, err));
 }
 
 static bool try_cut(void *context, size_t index, int worker, spk_error *err)
@@ -151,6 +122,7 @@ static bool try_mending(void *context, size_t index, int worker, spk_error *err)
     if (ok) {
         memcpy(own->chip, work->unmended.chip, work->cores->core_count * sizeof *own->chip);
         partition_assign(&state, work->cores->core_count, work->traffic->bulks, own->chip);
+        add_dead_cores(work, &state);
         ok = relieve_slots(work->cores, work->traffic, &state, MENDING_EFFORT * work->effort, &random, err);
     }
     pool_free(&memory);
@@ -189,12 +161,12 @@ static bool run_round(cutting *work, const float *axon_price, const spk_job *job
 static bool cut_afresh(cutting *work, float *axon_price, const spk_job *job, spk_error *err)
 {
     const double cheap_mending = 1.03;
-    enum { HOPELESS_SLOTS = SPK_MAX_OUTPUT_SLOTS / 2 };
+    const uint32_t hopeless_slots = work->cores->chip->capacity[SPK_OUTPUT_SLOTS] / 2;
     for (; work->round < PRICE_ROUNDS; work->round++) {
         if (!run_round(work, axon_price, job, err))
             return false;
         uint64_t missing = work->best.missing_slots;
-        if (missing ? missing > HOPELESS_SLOTS
+        if (missing ? missing > hopeless_slots
                     : work->best.crossing <= cheap_mending * work->unmended.crossing)
             break;
         float step = 2 * traffic_per_axon(work->cores);
@@ -203,6 +175,41 @@ static bool cut_afresh(cutting *work, float *axon_price, const spk_job *job, spk
                 axon_price[core] = 3 * axon_price[core] + step;
     }
     return true;
+}
+
+static void take_first_sites(cutting *work)
+{
+    for (uint32_t core = 0; core < work->cores->core_count; core++)
+        work->unmended.chip[core] = work->cores->first_sites[core].chip;
+    assess(work, &work->unmended);
+    keep_better(work, &work->best, &work->unmended, 1);
+}
+
+/* A fresh cut knows nothing of regions. So the first sites are annealed, and a result counts if it still has
+ * sites for all. */
+static bool cut_within_regions(pool *memory, cutting *work, const spk_job *job, spk_error *err)
+{
+    const core_graph *cores = work->cores;
+    spk_site *sites = POOL_NEW(memory, spk_site, cores->core_count);
+    take_first_sites(work);
+    if (!(sites || fail_memory(err)) || !job_for_each(job, "place", MENDINGS, try_mending, work, err))
+        return false;
+    for (const attempt *offer = work->tries; offer < work->tries + MENDINGS; offer++) {
+        spk_error why;
+        if (find_sites(cores->chip, cores->regions, cores->core_count, offer->chip, sites, &why))
+            keep_better(work, &work->best, offer, 1);
+        else if (why.status != SPK_NO_FIT)
+            return fail_memory(err);
+    }
+    return true;
+}
+
+static bool has_regions(const core_graph *cores)
+{
+    for (uint32_t core = 0; core < cores->core_count; core++)
+        if (cores->regions[core])
+            return true;
+    return false;
 }
 
 bool cut_into_chips(const core_graph *cores, const weighted_graph *traffic, uint32_t chips, uint32_t *chip,
@@ -221,13 +228,11 @@ bool cut_into_chips(const core_graph *cores, const weighted_graph *traffic, uint
     float *axon_price = POOL_NEW(&memory, float, cores->core_count);
     for (uint32_t i = 0; i < work.try_count; i++)
         work.tries[i].chip = POOL_NEW(&memory, uint32_t, cores->core_count);
-    bool ok = memory.failed ? fail_memory(err) : cut_afresh(&work, axon_price, job, err);
-    for (uint32_t core = 0; ok && core < cores->core_count; core++)
-        work.unmended.chip[core] = core / SPK_CORES_PER_CHIP;
-    if (ok) {
-        assess(&work, &work.unmended);
-        keep_better(&work, &work.best, &work.unmended, 1);
-    }
+    bool ok = !memory.failed || fail_memory(err);
+    if (ok && has_regions(cores))
+        ok = cut_within_regions(&memory, &work, job, err);
+    else if ((ok = ok && cut_afresh(&work, axon_price, job, err)))
+        take_first_sites(&work);
     pool_free(&memory);
     return ok;
 }

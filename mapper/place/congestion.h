@@ -2,11 +2,11 @@
 #ifndef MAPPER_CONGESTION_H
 #define MAPPER_CONGESTION_H
 
-#include "mapper/place/place.h"
+#include "mapper/place/members.h"
 
-/* Swaps the chip's `members` between tiles. Reads only the sites of these cores, and `chip` and `rank`, a
+/* Swaps the chip's members between tiles. Reads only the sites of these cores, and `chip` and `rank`, a
  * core's place among its chip's members, of all. False if memory runs out. */
-bool ease_links(const core_graph *graph, const uint32_t *members, uint32_t count, const uint32_t *chip,
-                const uint32_t *rank, uint32_t *sites);
+bool ease_links(const core_graph *graph, const chip_members *members, const uint32_t *chip,
+                const uint32_t *rank, spk_site *sites);
 
 #endif

@@ -5,13 +5,11 @@
 
 #include <string.h>
 
-#include "chip/chip.h"
 #include "mapper/graph/partition.h"
 
-enum { SITES = SPK_CORES_PER_CHIP, TILES = SITES / CORES_PER_TILE };
-enum { COLUMN_BORDERS = MESH_WIDTH - 1, BORDERS = COLUMN_BORDERS + MESH_HEIGHT - 1 };
-enum { MOST_PAIRS = 4 * TILES };
+enum { MOST_PAIRS = 4 * MOST_CHIP_CORES };
 enum { TOTAL_WEIGHT = 1 << 26 }; /* whole numbers gather no rounding errors, and no loss overflows */
+enum { AT_ONCE = 16 };           /* nodes of a row, in one vector addition */
 
 /* Two tiles that touch at a side or a corner. The way from the first crosses border[0] upwards, and border[1]
  * upwards (1), downwards (-1) or not at all (0). */
@@ -21,176 +19,259 @@ typedef struct tile_pair {
 } tile_pair;
 
 typedef struct layout {
-    uint8_t node[SITES];
+    uint8_t node[MOST_CHIP_CORES];
     int64_t loss; /* since the start */
 } layout;
 
 /* Nodes from `count` on stand for empty sites. */
 typedef struct mesh {
-    int32_t weight[SITES]
-                  [SITES]; /* doubled: a neighbour that crosses a border leaves one side for the other */
-    int32_t upward_loss[BORDERS][SITES]; /* a node's weight below the border, less its weight above */
+    const spk_chip *chip;
+    const chip_members *members;
+    const uint32_t *order; /* a node's member */
+    uint32_t tiles, borders;
+    size_t row;      /* the length of those in the next two, which have a column for each node */
+    int32_t *weight; /* by node, doubled: a neighbour that crosses a border leaves one side for the other */
+    int32_t *upward_loss; /* by border: a node's weight below it, less its weight above */
     uint32_t count, tile_sites, pair_count;
+    bool restricted; /* the nodes are single cores, and keep to their sites */
     float mean_degree;
     layout now;
     tile_pair pairs[MOST_PAIRS];
 } mesh;
 
-static bool is_below(unsigned tile, int border)
+static bool is_below(const spk_chip *chip, unsigned tile, uint32_t border)
 {
-    return border < COLUMN_BORDERS ? tile_x(tile * CORES_PER_TILE) <= border
-                                   : tile_y(tile * CORES_PER_TILE) <= border - COLUMN_BORDERS;
+    const int column_borders = (int)chip->mesh_width - 1;
+    return (int)border < column_borders ? tile_x(chip, tile) <= (int)border
+                                        : tile_y(chip, tile) <= (int)border - column_borders;
 }
 
-static bool tiles_touch(unsigned a, unsigned b)
+static bool tiles_touch(const spk_chip *chip, unsigned a, unsigned b)
 {
-    return abs(tile_x(a * CORES_PER_TILE) - tile_x(b * CORES_PER_TILE)) <= 1 &&
-           abs(tile_y(a * CORES_PER_TILE) - tile_y(b * CORES_PER_TILE)) <= 1;
+    return abs(tile_x(chip, a) - tile_x(chip, b)) <= 1 && abs(tile_y(chip, a) - tile_y(chip, b)) <= 1;
 }
 
-static void list_pairs(mesh *chip)
+static void list_pairs(mesh *work)
 {
-    chip->pair_count = 0;
-    for (unsigned from = 0; from < TILES; from++)
-        for (unsigned to = from + 1; to < TILES; to++) {
-            if (!tiles_touch(from, to))
+    const spk_chip *chip = work->chip;
+    for (unsigned from = 0; from < work->tiles; from++)
+        for (unsigned to = from + 1; to < MIN(work->tiles, from + chip->mesh_height + 2); to++) {
+            if (!tiles_touch(chip, from, to))
                 continue;
             tile_pair pair = {.from = from, .to = to};
-            for (int border = 0; border < BORDERS; border++)
-                if (is_below(from, border) != is_below(to, border))
+            for (uint32_t border = 0; border < work->borders; border++)
+                if (is_below(chip, from, border) != is_below(chip, to, border))
                     pair.border[pair.hops++] = border;
             if (pair.hops == 2)
-                pair.second_way = is_below(from, pair.border[1]) ? 1 : -1;
-            chip->pairs[chip->pair_count++] = pair;
+                pair.second_way = is_below(chip, from, pair.border[1]) ? 1 : -1;
+            work->pairs[work->pair_count++] = pair;
         }
 }
 
-static void cross(mesh *chip, unsigned border, unsigned up, unsigned down)
+static void cross(mesh *work, unsigned border, unsigned up, unsigned down)
 {
-    enum { AT_ONCE = 16 };
-    int32_t *restrict loss = chip->upward_loss[border];
-    const int32_t *leaving = chip->weight[up], *coming = chip->weight[down];
-    for (size_t first = 0, count = chip->count; first < count; first += AT_ONCE)
+    int32_t *restrict loss = work->upward_loss + border * work->row;
+    const int32_t *restrict leaving = work->weight + up * work->row, *restrict coming =
+                                                                         work->weight + down * work->row;
+    for (size_t first = 0, count = work->count; first < count; first += AT_ONCE)
+#pragma omp simd
         for (size_t v = first; v < first + AT_ONCE; v++)
             loss[v] += coming[v] - leaving[v];
 }
 
-/* Offers each node of one tile a partner in the other. Returns how many swaps it made. */
-static unsigned try_pair(mesh *chip, tile_pair pair, float temperature, uint64_t bits)
+static bool may_take(const mesh *work, unsigned node, unsigned site)
 {
-    const unsigned sites = chip->tile_sites, turn = bits >> 62;
-    uint8_t *here = chip->now.node + pair.from * sites, *there = chip->now.node + pair.to * sites;
-    const int32_t *first = chip->upward_loss[pair.border[0]], *second = chip->upward_loss[pair.border[1]];
+    return node >= work->count || member_may_take(work->members, work->order[node], site);
+}
+
+/* Offers each node of one tile a partner in the other. Returns how many swaps it made. */
+static unsigned try_pair(mesh *work, tile_pair pair, float temperature, uint64_t bits)
+{
+    const size_t row = work->row;
+    const unsigned sites = work->tile_sites, turn = (unsigned)((bits >> 32) * sites >> 32);
+    uint8_t *here = work->now.node + (size_t)pair.from * sites,
+            *there = work->now.node + (size_t)pair.to * sites;
+    const int32_t *first = work->upward_loss + pair.border[0] * row,
+                  *second = work->upward_loss + pair.border[1] * row, *weight = work->weight;
     const int32_t tolerated = (int32_t)(temperature * tolerated_loss((uint32_t)bits));
     unsigned swaps = 0;
     for (unsigned i = 0; i < sites; i++) {
-        unsigned k = (i + turn) & (sites - 1), v = here[i], other = there[k];
+        unsigned k = i + turn < sites ? i + turn : i + turn - sites, v = here[i], other = there[k];
         int32_t loss = first[v] - first[other] + pair.second_way * (second[v] - second[other]) +
-                       pair.hops * chip->weight[v][other];
-        if (loss >= tolerated || MIN(v, other) >= chip->count)
+                       pair.hops * weight[v * row + other];
+        if (loss >= tolerated || MIN(v, other) >= work->count)
             continue;
-        cross(chip, pair.border[0], v, other);
+        if (work->restricted &&
+            !(may_take(work, v, pair.to * sites + k) && may_take(work, other, pair.from * sites + i)))
+            continue;
+        cross(work, pair.border[0], v, other);
         if (pair.second_way)
-            cross(chip, pair.border[1], pair.second_way > 0 ? v : other, pair.second_way > 0 ? other : v);
+            cross(work, pair.border[1], pair.second_way > 0 ? v : other, pair.second_way > 0 ? other : v);
         here[i] = other;
         there[k] = v;
-        chip->now.loss += loss;
+        work->now.loss += loss;
         swaps++;
     }
     return swaps;
 }
 
 /* Effort counts the swaps tried and, dearer, those made. Ends on the best layout that a sweep left. */
-static void anneal(mesh *chip, int64_t effort, double heat, rng *random)
+static void anneal(mesh *work, int64_t effort, double heat, rng *random)
 {
-    const int64_t swap_effort = 8 + chip->count / 8, pair_effort = 2 + chip->tile_sites;
+    const int64_t swap_effort = 8 + work->count / 8, pair_effort = 2 + work->tile_sites;
     const double frozen_share = 0.05;
-    layout best = chip->now;
-    for (int64_t left = effort; left > 0;) {
+    layout best = work->now;
+    for (int64_t left = effort; left > 0 && work->pair_count;) {
         double warmth = MAX(0, (double)left / (double)effort - frozen_share);
-        float temperature = (float)(heat * chip->mean_degree * warmth);
-        for (uint32_t i = 0; i < chip->pair_count; i++)
-            left -= pair_effort + swap_effort * try_pair(chip, chip->pairs[i], temperature, rng_next(random));
-        if (chip->now.loss < best.loss)
-            best = chip->now;
+        float temperature = (float)(heat * work->mean_degree * warmth);
+        for (uint32_t i = 0; i < work->pair_count; i++)
+            left -= pair_effort + swap_effort * try_pair(work, work->pairs[i], temperature, rng_next(random));
+        if (work->now.loss < best.loss)
+            best = work->now;
     }
-    chip->now = best;
+    work->now = best;
 }
 
-static void count_losses(mesh *chip)
+static void count_losses(mesh *work)
 {
-    memset(chip->upward_loss, 0, sizeof chip->upward_loss);
-    for (unsigned tile = 0; tile < TILES; tile++) {
-        int32_t to_tile[SITES] = {0};
-        for (unsigned site = tile * chip->tile_sites; site < (tile + 1) * chip->tile_sites; site++)
-            for (unsigned v = 0; v < chip->count; v++)
-                to_tile[v] += chip->weight[chip->now.node[site]][v] / 2;
-        for (int border = 0; border < BORDERS; border++) {
-            bool below = is_below(tile, border);
-            for (unsigned v = 0; v < chip->count; v++)
-                chip->upward_loss[border][v] += below ? to_tile[v] : -to_tile[v];
+    memset(work->upward_loss, 0, work->borders * work->row * sizeof *work->upward_loss);
+    for (unsigned tile = 0; tile < work->tiles; tile++) {
+        int32_t to_tile[MOST_CHIP_CORES] = {0};
+        for (unsigned site = tile * work->tile_sites; site < (tile + 1) * work->tile_sites; site++)
+            for (unsigned v = 0; v < work->count; v++)
+                to_tile[v] += work->weight[work->now.node[site] * work->row + v] / 2;
+        for (uint32_t border = 0; border < work->borders; border++) {
+            bool below = is_below(work->chip, tile, border);
+            for (unsigned v = 0; v < work->count; v++)
+                work->upward_loss[border * work->row + v] += below ? to_tile[v] : -to_tile[v];
         }
     }
 }
 
 /* Each node is as many cores, consecutive in rank, as it takes to fill its share of a tile. */
-static void load_traffic(mesh *chip, const weighted_graph *traffic, const uint8_t *rank, unsigned tile_sites)
+static void load_traffic(mesh *work, const weighted_graph *traffic, const uint8_t *rank, unsigned tile_sites)
 {
-    unsigned shift = bit_width(CORES_PER_TILE / tile_sites - 1);
-    chip->tile_sites = tile_sites;
-    chip->count = (uint32_t)divide_up(traffic->count, 1 << shift);
-    memset(chip->weight, 0, TILES * tile_sites * sizeof *chip->weight);
+    unsigned node_cores = work->chip->cores_per_tile / tile_sites;
+    uint8_t node_of[MOST_CHIP_CORES];
+    for (uint32_t core = 0; core < traffic->count; core++)
+        node_of[core] = (uint8_t)(rank[core] / node_cores);
+    work->tile_sites = tile_sites;
+    work->count = (uint32_t)divide_up(traffic->count, node_cores);
+    memset(work->weight, 0, work->row * work->tiles * tile_sites * sizeof *work->weight);
     double total = 1;
     for (size_t a = 0; a < traffic->start[traffic->count]; a++)
         total += traffic->arcs[a].weight;
     int32_t between = 0;
     for (uint32_t core = 0; core < traffic->count; core++)
         for (size_t a = traffic->start[core]; a < traffic->start[core + 1]; a++) {
-            unsigned v = rank[core] >> shift, other = rank[traffic->arcs[a].to] >> shift;
+            unsigned v = node_of[core], other = node_of[traffic->arcs[a].to];
             int32_t weight = v == other ? 0 : 1 + (int32_t)(traffic->arcs[a].weight * (TOTAL_WEIGHT / total));
-            chip->weight[v][other] += 2 * weight;
+            work->weight[v * work->row + other] += 2 * weight;
             between += weight;
         }
-    chip->mean_degree = (float)between / (float)chip->count;
-    count_losses(chip);
+    work->mean_degree = (float)between / (float)work->count;
+    count_losses(work);
 }
 
-static double cost_of(const weighted_graph *traffic, const uint8_t *cores)
+static double cost_of(const spk_chip *chip, const weighted_graph *traffic, const uint8_t *cores)
 {
+    int x[MOST_CHIP_CORES], y[MOST_CHIP_CORES];
+    for (uint32_t core = 0; core < traffic->count; core++) {
+        x[core] = tile_x(chip, tile_of(chip, cores[core]));
+        y[core] = tile_y(chip, tile_of(chip, cores[core]));
+    }
     double cost = 0;
     for (uint32_t core = 0; core < traffic->count; core++)
-        for (size_t a = traffic->start[core]; a < traffic->start[core + 1]; a++)
-            cost += (double)traffic->arcs[a].weight * mesh_hops(cores[core], cores[traffic->arcs[a].to]);
+        for (const arc *a = traffic->arcs + traffic->start[core];
+             a < traffic->arcs + traffic->start[core + 1]; a++)
+            cost += (double)a->weight * (abs(x[core] - x[a->to]) + abs(y[core] - y[a->to]));
     return cost / 2;
 }
 
 /* Up one column and down the next. */
-static layout snake(void)
+static layout snake(const spk_chip *chip)
 {
     layout tiles = {0};
-    for (unsigned i = 0; i < TILES; i++)
-        tiles.node[i] = (uint8_t)(i / MESH_HEIGHT % 2 ? i ^ (MESH_HEIGHT - 1) : i);
+    for (unsigned i = 0; i < chip_tiles(chip); i++)
+        tiles.node[i] = (uint8_t)(tile_x(chip, i) % 2 ? i + chip->mesh_height - 1 - 2 * tile_y(chip, i) : i);
     return tiles;
 }
 
-double mesh_place(const weighted_graph *traffic, const uint32_t *order, int64_t effort, rng *random,
-                  uint8_t *cores)
+static void swap_sites(layout *of, unsigned a, unsigned b)
+{
+    uint8_t node = of->node[a];
+    of->node[a] = of->node[b];
+    of->node[b] = node;
+}
+
+static unsigned nearest_vacancy(const mesh *work, unsigned from)
+{
+    unsigned nearest = from, fewest = UINT32_MAX;
+    for (unsigned site = 0; site < chip_cores(work->chip); site++) {
+        if (work->now.node[site] >= work->members->count &&
+            member_may_take(work->members, work->order[work->now.node[from]], site) &&
+            mesh_hops(work->chip, from, site) < fewest) {
+            nearest = site;
+            fewest = mesh_hops(work->chip, from, site);
+        }
+    }
+    return nearest;
+}
+
+/* Tiles were placed without regard to closed sites. Now confined cores go to sites that are known to serve,
+ * and any other on a dead one to the nearest vacancy. */
+static void obey_restrictions(mesh *work, const uint8_t *rank)
+{
+    const chip_members *members = work->members;
+    const uint8_t *node = work->now.node;
+    for (uint32_t i = 0; i < members->count; i++)
+        if (members->confined[i])
+            swap_sites(&work->now, members->possible[i],
+                       (unsigned)((const uint8_t *)memchr(node, rank[i], chip_cores(work->chip)) - node));
+    for (unsigned site = 0; site < chip_cores(work->chip); site++)
+        if (node[site] < members->count && !member_may_take(members, work->order[node[site]], site))
+            swap_sites(&work->now, site, nearest_vacancy(work, site));
+}
+
+static void place_nodes(mesh *work, const weighted_graph *traffic, int64_t effort, rng *random)
 {
     const double tile_heat = 0.2, core_heat = 0.15;
-    mesh chip;
-    uint8_t rank[SITES];
+    const unsigned per_tile = work->chip->cores_per_tile;
+    uint8_t rank[MOST_CHIP_CORES];
     for (uint32_t i = 0; i < traffic->count; i++)
-        rank[order[i]] = (uint8_t)i;
-    list_pairs(&chip);
-    chip.now = snake();
-    load_traffic(&chip, traffic, rank, 1);
-    anneal(&chip, effort / 4, tile_heat, random);
-    for (unsigned site = SITES; site-- > 0;)
-        chip.now.node[site] = chip.now.node[site / CORES_PER_TILE] * CORES_PER_TILE + site % CORES_PER_TILE;
-    load_traffic(&chip, traffic, rank, CORES_PER_TILE);
-    anneal(&chip, effort - effort / 4, core_heat, random);
-    for (unsigned site = 0; site < SITES; site++)
-        if (chip.now.node[site] < traffic->count)
-            cores[order[chip.now.node[site]]] = (uint8_t)site;
-    return cost_of(traffic, cores);
+        rank[work->order[i]] = (uint8_t)i;
+    list_pairs(work);
+    work->now = snake(work->chip);
+    load_traffic(work, traffic, rank, 1);
+    anneal(work, effort / 4, tile_heat, random);
+    for (unsigned site = chip_cores(work->chip); site-- > 0;)
+        work->now.node[site] = work->now.node[site / per_tile] * per_tile + site % per_tile;
+    if ((work->restricted = work->members->restricted))
+        obey_restrictions(work, rank);
+    load_traffic(work, traffic, rank, per_tile);
+    anneal(work, effort - effort / 4, core_heat, random);
+}
+
+bool mesh_place(const chip_members *members, const weighted_graph *traffic, const uint32_t *order,
+                int64_t effort, rng *random, uint8_t *cores, double *cost)
+{
+    const spk_chip *chip = members->chip;
+    pool memory = {0};
+    mesh work = {.chip = chip,
+                 .members = members,
+                 .order = order,
+                 .tiles = chip_tiles(chip),
+                 .borders = chip->mesh_width + chip->mesh_height - 2,
+                 .row = divide_up(chip_cores(chip), AT_ONCE) * AT_ONCE};
+    work.weight = POOL_NEW(&memory, int32_t, work.row * (chip_cores(chip) + work.borders));
+    if (!work.weight)
+        return false;
+    work.upward_loss = work.weight + work.row * chip_cores(chip);
+    place_nodes(&work, traffic, effort, random);
+    for (unsigned site = 0; site < chip_cores(chip); site++)
+        if (work.now.node[site] < traffic->count)
+            cores[order[work.now.node[site]]] = (uint8_t)site;
+    *cost = cost_of(chip, traffic, cores);
+    pool_free(&memory);
+    return true;
 }

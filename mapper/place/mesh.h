@@ -2,16 +2,11 @@
 #ifndef MAPPER_MESH_H
 #define MAPPER_MESH_H
 
-#include <synpack/chip.h>
+#include "mapper/place/members.h"
 
-#include "mapper/graph/graph.h"
-
-/* `traffic` is undirected, with at most SPK_CORES_PER_CHIP nodes. Gives each its core on the chip, and
- * returns the cost. `order` has neighbours close. A unit of effort is about one swap tried. */
-double mesh_place(const weighted_graph *traffic, const uint32_t *order, int64_t effort, rng *random,
-                  uint8_t *cores);
-
-/* An order for mesh_place, column by column. */
-void order_by_axes(const weighted_graph *traffic, rng *random, uint32_t *order);
+/* `traffic` is undirected, with a node for each member. Gives each its core on the chip, and sets the cost.
+ * `order` has neighbours close. A unit of effort is about one swap tried. False if memory runs out. */
+bool mesh_place(const chip_members *members, const weighted_graph *traffic, const uint32_t *order,
+                int64_t effort, rng *random, uint8_t *cores, double *cost);
 
 #endif

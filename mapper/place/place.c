@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "base/job.h"
-#include "chip/chip.h"
+#include "mapper/place/axes.h"
 #include "mapper/place/chips.h"
 #include "mapper/place/congestion.h"
 #include "mapper/place/mesh.h"
@@ -16,12 +16,12 @@ enum { EFFORT_PER_CORE = 700, SHARED_EFFORT_PER_CORE = 2000, CORES_OF_OVERHEAD =
 
 typedef struct mesh_run {
     double cost;
-    uint8_t cores[SPK_CORES_PER_CHIP];
+    uint8_t cores[MOST_CHIP_CORES];
 } mesh_run;
 
 typedef struct placing {
     const core_graph *cores;
-    uint32_t *sites;
+    spk_site *sites;
     weighted_graph traffic;
     uint32_t *chip, *rank; /* per core: its chip, and its place among that chip's members */
     buckets members;
@@ -46,10 +46,12 @@ static bool run_mesh(void *context, size_t index, int worker, spk_error *err)
     const weighted_graph *all = &work->traffic;
     const uint32_t chip = index / work->runs_per_chip,
                    *members = work->members.items + work->members.start[chip];
-    size_t start[SPK_CORES_PER_CHIP + 1] = {0};
+    size_t start[MOST_CHIP_CORES + 1] = {0};
     weighted_graph local = {.count = work->members.start[chip + 1] - work->members.start[chip],
                             .start = start,
                             .bulks = all->bulks};
+    if (!local.count)
+        return true;
     pool memory = {0};
     local.arcs = pool_resize(&memory, NULL, (size_t)local.count * local.count, sizeof(arc));
     if (!local.arcs)
@@ -61,15 +63,18 @@ static bool run_mesh(void *context, size_t index, int worker, spk_error *err)
                 local.arcs[start[i + 1]++] = (arc){work->rank[all->arcs[a].to], all->arcs[a].weight};
     }
     rng random = {index};
-    uint32_t order[SPK_CORES_PER_CHIP];
+    uint32_t order[MOST_CHIP_CORES];
     bool ok = true;
     /* Every other run keeps the order of the hierarchy, which suits chains and modules. */
     if (index % work->runs_per_chip % 2)
         ok = order_by_hierarchy(&memory, &local, &random, order) || fail_memory(err);
     else
-        order_by_axes(&local, &random, order);
-    if (ok)
-        work->runs[index].cost = mesh_place(&local, order, work->effort, &random, work->runs[index].cores);
+        order_by_axes(work->cores->chip, &local, &random, order);
+    chip_members own;
+    members_describe(&own, work->cores, chip, work->members, work->sites);
+    mesh_run *run = &work->runs[index];
+    ok = ok &&
+         (mesh_place(&own, &local, order, work->effort, &random, run->cores, &run->cost) || fail_memory(err));
     pool_free(&memory);
     return ok;
 }
@@ -78,16 +83,18 @@ static bool ease_chip(void *context, size_t chip, int worker, spk_error *err)
 {
     (void)worker;
     const placing *work = context;
-    const uint32_t *start = work->members.start + chip;
-    return ease_links(work->cores, work->members.items + start[0], start[1] - start[0], work->chip,
-                      work->rank, work->sites) ||
+    chip_members own;
+    members_describe(&own, work->cores, (uint32_t)chip, work->members, work->sites);
+    return !own.count || ease_links(work->cores, &own, work->chip, work->rank, work->sites) ||
            fail_memory(err);
 }
 
-static bool place_all(pool *memory, const core_graph *cores, uint32_t *sites, const spk_job *job,
+static bool place_all(pool *memory, const core_graph *cores, spk_site *sites, const spk_job *job,
                       spk_error *err)
 {
-    uint32_t count = cores->core_count, chips = (uint32_t)divide_up(count, SPK_CORES_PER_CHIP);
+    uint32_t count = cores->core_count, chips = 1;
+    for (uint32_t core = 0; core < count; core++)
+        chips = MAX(chips, cores->first_sites[core].chip + 1);
     uint32_t each = MAX(FEWEST_RUNS, MIN(SHARED_RUNS / chips, MOST_RUNS));
     int64_t effort_per_core = EFFORT_PER_CORE + SHARED_EFFORT_PER_CORE / chips;
     placing work = {.cores = cores,
@@ -101,6 +108,8 @@ static bool place_all(pool *memory, const core_graph *cores, uint32_t *sites, co
         return fail_memory(err);
     if (chips > 1 && !cut_into_chips(cores, &work.traffic, chips, work.chip, job, err))
         return false;
+    if (!find_sites(cores->chip, cores->regions, count, work.chip, sites, err))
+        return false;
     if (!buckets_create(memory, &work.members, work.chip, chips, NULL, count))
         return fail_memory(err);
     for (uint32_t i = 0; i < count; i++)
@@ -111,18 +120,21 @@ static bool place_all(pool *memory, const core_graph *cores, uint32_t *sites, co
         const mesh_run *runs = &work.runs[(size_t)work.chip[core] * each], *best = runs;
         for (uint32_t run = 1; run < each; run++)
             best = runs[run].cost < best->cost ? &runs[run] : best;
-        sites[core] = work.chip[core] * SPK_CORES_PER_CHIP + best->cores[work.rank[core]];
+        sites[core].core = best->cores[work.rank[core]];
     }
     return cores->harmless_link == 0 || job_for_each(job, "place", chips, ease_chip, &work, err);
 }
 
-bool place_cores(const core_graph *graph, uint32_t *sites, const spk_job *job, spk_error *err)
+bool place_cores(const core_graph *graph, spk_site *sites, const spk_job *job, spk_error *err)
 {
-    if (graph->core_count <= CORES_PER_TILE) {
-        for (uint32_t core = 0; core < graph->core_count; core++)
-            sites[core] = core;
-        return true;
+    bool one_tile = true;
+    for (uint32_t core = 0; core < graph->core_count; core++) {
+        sites[core] = graph->first_sites[core];
+        one_tile &=
+            sites[core].chip == sites[0].chip && !mesh_hops(graph->chip, sites[core].core, sites[0].core);
     }
+    if (one_tile)
+        return true;
     pool memory = {0};
     bool ok = place_all(&memory, graph, sites, job, err);
     pool_free(&memory);

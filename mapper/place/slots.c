@@ -1,11 +1,17 @@
 /* Annealing a cut on its true cost in slots. A core needs to keep a number of its axons on its chip, and
  * gains nothing from keeping more, which no weight on an arc can express. */
+#include "mapper/place/slots.h"
+
 #include "base/error.h"
 #include "mapper/graph/cut.h"
-#include "mapper/place/chips.h"
+
+/* A chip that is too full pushes with a few times the strongest pull. */
+enum { TETHER = 16 };
 
 typedef struct slot_model {
     const weighted_graph *traffic;
+    const region *const *regions;
+    float tether;                  /* the pull of a region's chips, which outweighs all others */
     weighted_graph sent, received; /* the weights are axons */
     float *needed, *kept;          /* per core: axons on its own chip */
     float price;                   /* the traffic that a missing slot is worth */
@@ -25,6 +31,10 @@ static void add_slot_pulls(const partition *state, uint32_t core, tally *pulls)
     const slot_model *model = state->objective;
     const uint32_t *chip = state->part;
     tally_neighbours(model->traffic, core, chip, pulls);
+    const region *own = model->regions[core];
+    for (uint32_t i = 0; own && i < own->count; i += region_on_chip(own, own->sites[i].chip).count)
+        if (own->sites[i].chip < state->parts)
+            tally_add(pulls, own->sites[i].chip, model->tether);
     if (model->needed[core] > 0) {
         tally_neighbours(&model->sent, core, chip, model->axons);
         for (uint32_t i = 0; i < model->axons->count; i++) {
@@ -53,6 +63,21 @@ static void note_move(const partition *state, uint32_t core, uint32_t to)
     }
 }
 
+/* A move changes at most the traffic and the slots of the edges at its core, in and out. */
+static float strongest_pull(const slot_model *model)
+{
+    const weighted_graph *graphs[] = {model->traffic, &model->sent, &model->received};
+    float strongest = 1;
+    for (uint32_t core = 0; core < model->traffic->count; core++) {
+        float pull = 0;
+        for (size_t i = 0; i < COUNT_OF(graphs); i++)
+            for (size_t a = graphs[i]->start[core]; a < graphs[i]->start[core + 1]; a++)
+                pull += (i ? model->price : 1) * graphs[i]->arcs[a].weight;
+        strongest = MAX(strongest, pull);
+    }
+    return strongest;
+}
+
 static bool build_model(pool *memory, const core_graph *cores, const partition *state, slot_model *model)
 {
     uint32_t count = cores->core_count;
@@ -77,8 +102,10 @@ bool relieve_slots(const core_graph *cores, const weighted_graph *traffic, parti
      */
     const float heat = 0.6F, axons_per_slot = 24;
     pool memory = {0};
-    slot_model model = {.traffic = traffic, .price = axons_per_slot * traffic_per_axon(cores)};
+    slot_model model = {
+        .traffic = traffic, .regions = cores->regions, .price = axons_per_slot * traffic_per_axon(cores)};
     bool ok = build_model(&memory, cores, state, &model) || fail_memory(err);
+    model.tether = ok ? TETHER * strongest_pull(&model) : 0;
     state->objective = &model;
     state->add_pulls = add_slot_pulls;
     state->note_move = note_move;

@@ -53,6 +53,7 @@ typedef struct core_plan {
     double real[SUMMED]; /* what it took when it was last built */
     bool lacks_formats;
     kinds kinds;
+    const region *region; /* where placement may put it; NULL for anywhere */
     uint32_t strides;     /* a bit for each that its lists have */
     uint32_t design;      /* NONE until it is built, and again once it changes */
     uint64_t groups_hash; /* of the groups that send to it */

@@ -1,4 +1,4 @@
-/* The cores of a board: so many on each chip, less the dead ones. The chip is a checked copy. */
+/* The cores of a board: so many on the mesh of each chip, less the dead ones. The chip is a checked copy. */
 #ifndef CHIP_BOARD_H
 #define CHIP_BOARD_H
 
@@ -15,6 +15,28 @@ static inline uint32_t chip_tiles(const spk_chip *chip)
 static inline uint32_t chip_cores(const spk_chip *chip)
 {
     return chip_tiles(chip) * chip->cores_per_tile;
+}
+
+static inline uint32_t tile_of(const spk_chip *chip, uint32_t core)
+{
+    return core / chip->cores_per_tile;
+}
+
+static inline int tile_x(const spk_chip *chip, uint32_t tile)
+{
+    return (int)(tile / chip->mesh_height);
+}
+
+static inline int tile_y(const spk_chip *chip, uint32_t tile)
+{
+    return (int)(tile % chip->mesh_height);
+}
+
+static inline unsigned mesh_hops(const spk_chip *chip, uint32_t from_core, uint32_t to_core)
+{
+    uint32_t from = tile_of(chip, from_core), to = tile_of(chip, to_core);
+    return (unsigned)(abs(tile_x(chip, from) - tile_x(chip, to)) +
+                      abs(tile_y(chip, from) - tile_y(chip, to)));
 }
 
 int compare_sites(const void *left, const void *right);

@@ -26,15 +26,13 @@ enum {
     MAX_STRIDE = 16, /* index_mult + 1 */
     MAX_INDEX_OFFSET = 15,
     MIN_INDEX_BITS = 6,
-    MAX_INDEX_BITS = 10,
+    USUAL_INDEX_BITS = 10, /* every chip has so many */
+    MOST_INDEX_BITS = 12,
     MIN_SKIP_BITS = 2,
     MAX_SKIP_BITS = 5,
     MAX_WEIGHT_BITS = 8,
     COUNT_BITS = 6,
-    FORMAT_ID_BITS = 4,
-    MESH_WIDTH = 8,
-    MESH_HEIGHT = 4,
-    CORES_PER_TILE = 4
+    FORMAT_ID_BITS = 4
 };
 
 /* The ranges of a neuron's parameters, and of a weight's exponent. */
@@ -71,11 +69,6 @@ static inline int32_t nearest_bias(int32_t bias)
     return bias < 0 ? -size : size;
 }
 
-static inline uint32_t compartment_limit(unsigned delay_bits)
-{
-    return 8192U >> delay_bits;
-}
-
 static inline uint32_t core_compartments(const spk_chip *chip, unsigned delay_bits)
 {
     return chip->capacity[SPK_COMPARTMENTS] >> (delay_bits - MIN_DELAY_BITS);
@@ -84,6 +77,22 @@ static inline uint32_t core_compartments(const spk_chip *chip, unsigned delay_bi
 static inline uint32_t core_capacity(const spk_chip *chip, spk_resource resource, unsigned delay_bits)
 {
     return resource == SPK_COMPARTMENTS ? core_compartments(chip, delay_bits) : chip->capacity[resource];
+}
+
+static inline uint32_t compartments_of(const spk_core *core)
+{
+    return core->compartments ? core->compartments : core_compartments(spk_chip_default(), core->delay_bits);
+}
+
+_Static_assert(MOST_COMPARTMENTS == 1 << MOST_INDEX_BITS, "an index can name every compartment");
+_Static_assert(MOST_WORDS - 1 <= UINT16_MAX && MOST_INPUT_AXONS <= UINT16_MAX &&
+                   MOST_CHIP_CORES - 1 <= UINT8_MAX,
+               "the public tables have room for a word, an axon and a core");
+
+static inline unsigned chip_index_bits(const spk_chip *chip)
+{
+    unsigned bits = (unsigned)__builtin_ctz(chip->capacity[SPK_COMPARTMENTS]);
+    return bits > USUAL_INDEX_BITS ? bits : USUAL_INDEX_BITS;
 }
 
 static inline bool chip_has_compression(const spk_chip *chip, spk_compression compression)
@@ -143,30 +152,16 @@ static inline uint32_t axon_slots(spk_axon_type type, bool other_chip)
     return (type == SPK_POP32 ? 2U : 1U) + other_chip;
 }
 
-static inline int tile_x(unsigned core)
-{
-    return (int)core / (MESH_HEIGHT * CORES_PER_TILE);
-}
-
-static inline int tile_y(unsigned core)
-{
-    return (int)core / CORES_PER_TILE % MESH_HEIGHT;
-}
-
-static inline unsigned mesh_hops(unsigned from_core, unsigned to_core)
-{
-    return (unsigned)(abs(tile_x(from_core) - tile_x(to_core)) + abs(tile_y(from_core) - tile_y(to_core)));
-}
-
 /* Refuses a format that the chip does not have. */
-bool check_format(const spk_format *format, spk_error *err);
+bool check_format(const spk_chip *chip, const spk_format *format, spk_error *err);
 
-bool check_core_formats(const spk_core *core, spk_error *err);
+/* For a core without its image: the default chip, with the core's compartments. */
+spk_chip chip_of_core(const spk_core *core);
+bool check_core_formats(const spk_chip *chip, const spk_core *core, spk_error *err);
 /* Refuses more formats than the flat view has ids for. */
 bool check_flat_formats(uint32_t count, spk_error *err);
 
 /* What a user can do if it binds, as a clause. */
 const char *resource_remedy(spk_resource resource);
-uint32_t resource_limit(spk_resource resource, unsigned delay_bits);
 
 #endif

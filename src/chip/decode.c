@@ -89,7 +89,8 @@ static bool read_synapses(const spk_core *core, const decoded_entry *entry, uint
         int32_t field = ((int32_t)low_bits(bits >> weight_at, format.weight_bits) ^ sign_bit) - sign_bit;
         int32_t weight = field * scale >> MAX_WEIGHT_EXP;
         lowest = MIN(lowest, weight);
-        synapses[i].compartment = (uint16_t)(format.index_offset + index * (format.index_mult + 1U));
+        synapses[i].compartment =
+            (uint16_t)MIN(format.index_offset + index * (format.index_mult + 1U), UINT16_MAX);
         synapses[i].weight = (int16_t)weight;
         synapses[i].delay = (uint8_t)low_bits(bits >> delay_at, format.delay_bits);
     }
@@ -157,7 +158,7 @@ bool decode_list(const spk_core *core, uint32_t word, uint32_t length, decoded_l
 
 bool check_list_reach(const spk_core *core, uint32_t reach, uint32_t base, spk_error *err)
 {
-    uint32_t limit = compartment_limit(core->delay_bits);
+    uint32_t limit = compartments_of(core);
     return reach == 0 || base + reach <= limit ||
            fail_input(err, "the list names compartment %u, but the core has %u", base + reach - 1, limit);
 }

@@ -34,6 +34,24 @@ const spk_chip *spk_chip_default(void)
     return &default_chip;
 }
 
+static bool costs_equal(event_table a, event_table b)
+{
+    for (int event = 0; event < EVENT_COUNT; event++)
+        if (a.of[event] != b.of[event])
+            return false;
+    return true;
+}
+
+bool chip_is_default(const spk_chip *chip)
+{
+    const spk_chip *usual = &default_chip;
+    const size_t first = offsetof(spk_chip, mesh_width), end = offsetof(spk_chip, dead_core_count);
+    return !strcmp(chip->name, usual->name) && !chip->dead_core_count &&
+           !memcmp((const char *)chip + first, (const char *)usual + first, end - first) &&
+           costs_equal((event_table){chip->ns}, (event_table){usual->ns}) &&
+           costs_equal((event_table){chip->pj}, (event_table){usual->pj});
+}
+
 static bool check_count(const char *key, double number, uint32_t least, uint32_t most, bool power_of_two,
                         spk_error *err)
 {
@@ -120,6 +138,14 @@ bool spk_chip_check(const spk_chip *chip, spk_error *err)
            check_costs("pj", (event_table){chip->pj}, err);
 }
 
+/* An image has no room for a sign. */
+static spk_event_costs without_negative_zeros(event_table table)
+{
+    for (int event = 0; event < EVENT_COUNT; event++)
+        table.of[event] = fabs(table.of[event]);
+    return table.costs;
+}
+
 spk_chip *chip_copy(const spk_chip *chip, pool *owner, spk_error *err)
 {
     chip = chip ? chip : &default_chip;
@@ -135,6 +161,8 @@ spk_chip *chip_copy(const spk_chip *chip, pool *owner, spk_error *err)
     qsort(dead, chip->dead_core_count, sizeof *dead, compare_sites);
     *copy = *chip;
     copy->name = name;
+    copy->ns = without_negative_zeros((event_table){chip->ns});
+    copy->pj = without_negative_zeros((event_table){chip->pj});
     copy->dead_cores = dead;
     copy->dead_core_count = 0;
     for (uint32_t i = 0; i < chip->dead_core_count; i++)

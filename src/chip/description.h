@@ -20,6 +20,8 @@ typedef union event_table {
 bool check_capacity(spk_resource resource, double number, spk_error *err);
 bool check_mesh_size(const char *key, double number, spk_error *err);
 
+bool chip_is_default(const spk_chip *chip);
+
 /* Checks a chip, and copies it with its dead cores sorted and none twice. NULL is the default. */
 spk_chip *chip_copy(const spk_chip *chip, pool *owner, spk_error *err);
 

@@ -2,9 +2,10 @@
 
 #include "base/numbers.h"
 
-spk_link link_from(uint32_t chip, int x, int y, direction heading)
+spk_link link_from(const spk_chip *chip, uint32_t chip_index, uint32_t tile, direction heading)
 {
-    return (spk_link){.chip = chip,
+    int x = tile_x(chip, tile), y = tile_y(chip, tile);
+    return (spk_link){.chip = chip_index,
                       .from_x = x,
                       .from_y = y,
                       .to_x = x + (heading == EAST) - (heading == WEST),
@@ -12,35 +13,36 @@ spk_link link_from(uint32_t chip, int x, int y, direction heading)
 }
 
 /* Returns all that goes to this column. */
-static double add_column(chip_links *links, int x, int from_y, const double *to_tile)
+static double add_column(tile_links *column, int height, int from_y, const double *to_row)
 {
-    const double *to_row = to_tile + (size_t)x * MESH_HEIGHT;
     double south = 0, north = 0;
-    for (int y = MESH_HEIGHT - 1; y > from_y; y--)
-        links->messages[x][y - 1][SOUTH] += south += to_row[y];
+    for (int y = height - 1; y > from_y; y--)
+        column[y - 1].messages[SOUTH] += south += to_row[y];
     for (int y = 0; y < from_y; y++)
-        links->messages[x][y + 1][NORTH] += north += to_row[y];
+        column[y + 1].messages[NORTH] += north += to_row[y];
     return south + north + to_row[from_y];
 }
 
 /* A link carries all that goes beyond it, so the sums run from the edges inwards. */
-void links_add(chip_links *links, unsigned from_core, const double to_tile[MESH_TILES])
+void links_add(const spk_chip *chip, tile_links *links, uint32_t from_tile, const double *to_tile)
 {
-    const int from_x = tile_x(from_core), from_y = tile_y(from_core);
+    const int height = (int)chip->mesh_height, from_y = tile_y(chip, from_tile),
+              own = (int)from_tile - from_y;
     double east = 0, west = 0;
-    for (int x = MESH_WIDTH - 1; x > from_x; x--)
-        links->messages[x - 1][from_y][EAST] += east += add_column(links, x, from_y, to_tile);
-    for (int x = 0; x < from_x; x++)
-        links->messages[x + 1][from_y][WEST] += west += add_column(links, x, from_y, to_tile);
-    add_column(links, from_x, from_y, to_tile);
+    for (int top = (int)chip_tiles(chip) - height; top > own; top -= height)
+        links[top - height + from_y].messages[EAST] += east +=
+            add_column(links + top, height, from_y, to_tile + top);
+    for (int top = 0; top < own; top += height)
+        links[top + height + from_y].messages[WEST] += west +=
+            add_column(links + top, height, from_y, to_tile + top);
+    add_column(links + own, height, from_y, to_tile + own);
 }
 
-double links_longest_ns(const chip_links *links)
+double links_longest_ns(const spk_chip *chip, const tile_links *links)
 {
     double longest = 0;
-    for (int x = 0; x < MESH_WIDTH; x++)
-        for (int y = 0; y < MESH_HEIGHT; y++)
-            for (direction way = 0; way < DIRECTIONS; way++)
-                longest = MAX(longest, links->messages[x][y][way] * hop_cost(&EVENT_NS, way));
+    for (uint32_t tile = 0; tile < chip_tiles(chip); tile++)
+        for (direction way = 0; way < DIRECTIONS; way++)
+            longest = MAX(longest, links[tile].messages[way] * hop_cost(&chip->ns, way));
     return longest;
 }

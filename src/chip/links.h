@@ -4,27 +4,26 @@
 
 #include <synpack/timing.h>
 
-#include "chip/chip.h"
+#include "chip/board.h"
 #include "chip/timing.h"
-
-enum { MESH_TILES = MESH_WIDTH * MESH_HEIGHT };
 
 typedef enum direction { EAST, WEST, SOUTH, NORTH, DIRECTIONS } direction;
 
-typedef struct chip_links {
-    double messages[MESH_WIDTH][MESH_HEIGHT][DIRECTIONS]; /* by the tile that they leave */
-} chip_links;
+/* Those that leave one tile. A chip's links are one for each of its tiles. */
+typedef struct tile_links {
+    double messages[DIRECTIONS];
+} tile_links;
 
-static inline double hop_cost(const event_costs *costs, direction heading)
+static inline double hop_cost(const spk_event_costs *costs, direction heading)
 {
     return heading == EAST || heading == WEST ? costs->hop_x : costs->hop_y;
 }
 
-spk_link link_from(uint32_t chip, int x, int y, direction heading);
+spk_link link_from(const spk_chip *chip, uint32_t chip_index, uint32_t tile, direction heading);
 
-/* Adds what one core sends to each tile. */
-void links_add(chip_links *links, unsigned from_core, const double to_tile[MESH_TILES]);
+/* Adds what one tile sends to each. */
+void links_add(const spk_chip *chip, tile_links *links, uint32_t from_tile, const double *to_tile);
 
-double links_longest_ns(const chip_links *links);
+double links_longest_ns(const spk_chip *chip, const tile_links *links);
 
 #endif

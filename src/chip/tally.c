@@ -3,13 +3,14 @@
 #include "base/numbers.h"
 #include "chip/decode.h"
 
-bool tally_start(tally *all, uint32_t chips, uint32_t cores, uint32_t host_blocks, int workers)
+bool tally_start(tally *all, const spk_chip *chip, uint32_t chips, uint32_t cores, uint32_t host_blocks,
+                 int workers)
 {
-    *all = (tally){.chips = chips, .core_count = cores, .block_count = cores + host_blocks};
+    *all = (tally){.chip = chip, .chips = chips, .core_count = cores, .block_count = cores + host_blocks};
     all->cores = POOL_NEW(&all->memory, tallied_core, all->block_count);
-    all->core_at = POOL_NEW(&all->memory, uint32_t, (size_t)chips * SPK_CORES_PER_CHIP);
+    all->core_at = POOL_NEW(&all->memory, uint32_t, (size_t)chips * chip_cores(chip));
     all->flow_of = POOL_NEW(&all->memory, uint32_t, (size_t)workers * cores);
-    all->links = POOL_NEW(&all->memory, chip_links, chips);
+    all->links = POOL_NEW(&all->memory, tile_links, (size_t)chips * chip_tiles(chip));
     return !all->memory.failed;
 }
 
@@ -20,19 +21,18 @@ void tally_free(tally *all)
     pool_free(&all->memory);
 }
 
-void tally_receiver(tally *all, uint32_t index, uint32_t site, receiver lists)
+void tally_receiver(tally *all, uint32_t index, spk_site site, receiver lists)
 {
     all->cores[index].site = site;
     all->cores[index].lists = lists;
-    all->core_at[site] = index;
+    all->core_at[site.chip * chip_cores(all->chip) + site.core] = index;
 }
 
 /* Where one output axon leads. */
 typedef struct route {
     const uint16_t *synapses_at;
     spk_input_axon axon;
-    uint16_t words;
-    uint32_t flow;
+    uint32_t words, flow;
 } route;
 
 static bool find_routes(const tally *all, tallied_core *sender, const spk_core *core, uint32_t *flow_of,
@@ -40,14 +40,13 @@ static bool find_routes(const tally *all, tallied_core *sender, const spk_core *
 {
     for (uint32_t i = 0; i < core->output_axon_count; i++) {
         const spk_output_axon *axon = &core->output_axons[i];
-        uint32_t target = all->core_at[axon->chip * SPK_CORES_PER_CHIP + axon->core];
+        uint32_t target = all->core_at[axon->chip * chip_cores(all->chip) + axon->core];
         if (!flow_of[target] && !VEC_PUSH(&sender->memory, &sender->flows, (core_flow){.target = target}))
             return false;
         if (!flow_of[target])
             flow_of[target] = (uint32_t)sender->flows.count;
         const receiver *far = &all->cores[target].lists;
-        routes[i] =
-            (route){far->synapses_at, far->axons[axon->axon], (uint16_t)far->words, flow_of[target] - 1};
+        routes[i] = (route){far->synapses_at, far->axons[axon->axon], far->words, flow_of[target] - 1};
     }
     return true;
 }
@@ -92,20 +91,21 @@ bool tally_sender(tally *all, uint32_t index, const spk_core *core, int worker, 
 static void deliver_flows(tally *all, uint32_t index)
 {
     const tallied_core *sender = &all->cores[index];
-    const uint32_t chip = sender->site / SPK_CORES_PER_CHIP;
-    double to_tile[MESH_TILES] = {0}, off_chip = 0;
+    const uint32_t chip = sender->site.chip, tiles = chip_tiles(all->chip);
+    double to_tile[MOST_CHIP_CORES] = {0}, off_chip = 0;
     for (size_t i = 0; i < sender->flows.count; i++) {
         const core_flow *flow = &sender->flows.items[i];
         tallied_core *target = &all->cores[flow->target];
         target->messages_in += flow->messages;
         target->operations += flow->operations;
-        if (target->site / SPK_CORES_PER_CHIP == chip)
-            to_tile[target->site % SPK_CORES_PER_CHIP / CORES_PER_TILE] += flow->messages;
+        if (target->site.chip == chip)
+            to_tile[tile_of(all->chip, target->site.core)] += flow->messages;
         else
             off_chip += flow->messages;
     }
     if (index < all->core_count) {
-        links_add(&all->links[chip], sender->site % SPK_CORES_PER_CHIP, to_tile);
+        links_add(all->chip, all->links + (size_t)chip * tiles, tile_of(all->chip, sender->site.core),
+                  to_tile);
         all->traffic.off_chip_messages += off_chip;
     }
 }
@@ -117,13 +117,14 @@ static void price_cores(tally *all)
     for (uint32_t i = 0; i < all->core_count; i++) {
         tallied_core *core = &all->cores[i];
         sending_ns += core->sending_ns =
-            sending_cost(&EVENT_NS, core->neurons, core->spikes, core->messages_out);
-        receiving_ns += core->receiving_ns = receiving_cost(&EVENT_NS, core->messages_in, core->operations);
+            sending_cost(&all->chip->ns, core->neurons, core->spikes, core->messages_out);
+        receiving_ns += core->receiving_ns =
+            receiving_cost(&all->chip->ns, core->messages_in, core->operations);
         traffic->messages += core->messages_in;
         traffic->synaptic_operations += core->operations;
-        traffic->synapse_pj += receiving_cost(&EVENT_PJ, core->messages_in, core->operations);
-        traffic->neuron_pj += sending_cost(&EVENT_PJ, core->neurons, core->spikes, 0);
-        traffic->mesh_pj += sending_cost(&EVENT_PJ, 0, 0, core->messages_out);
+        traffic->synapse_pj += receiving_cost(&all->chip->pj, core->messages_in, core->operations);
+        traffic->neuron_pj += sending_cost(&all->chip->pj, core->neurons, core->spikes, 0);
+        traffic->mesh_pj += sending_cost(&all->chip->pj, 0, 0, core->messages_out);
         if (MAX(core->sending_ns, core->receiving_ns) > traffic->core_ns) {
             traffic->busiest_core = i;
             traffic->core_operations = core->operations;
@@ -134,11 +135,12 @@ static void price_cores(tally *all)
     traffic->work_ns = MAX(sending_ns, receiving_ns);
 }
 
-static void price_link(spk_traffic *traffic, spk_link link, direction way, double messages)
+static void price_link(tally *all, spk_link link, direction way, double messages)
 {
-    double ns = messages * hop_cost(&EVENT_NS, way);
+    spk_traffic *traffic = &all->traffic;
+    double ns = messages * hop_cost(&all->chip->ns, way);
     traffic->hops += messages;
-    traffic->mesh_pj += messages * hop_cost(&EVENT_PJ, way);
+    traffic->mesh_pj += messages * hop_cost(&all->chip->pj, way);
     if (ns > traffic->link_ns) {
         traffic->busiest_link = link;
         traffic->link_messages = messages;
@@ -146,12 +148,12 @@ static void price_link(spk_traffic *traffic, spk_link link, direction way, doubl
     }
 }
 
-static void price_mesh(spk_traffic *traffic, uint32_t chip, const chip_links *links)
+static void price_mesh(tally *all, uint32_t chip)
 {
-    for (int x = 0; x < MESH_WIDTH; x++)
-        for (int y = 0; y < MESH_HEIGHT; y++)
-            for (direction way = 0; way < DIRECTIONS; way++)
-                price_link(traffic, link_from(chip, x, y, way), way, links->messages[x][y][way]);
+    const tile_links *links = all->links + (size_t)chip * chip_tiles(all->chip);
+    for (uint32_t tile = 0; tile < chip_tiles(all->chip); tile++)
+        for (direction way = 0; way < DIRECTIONS; way++)
+            price_link(all, link_from(all->chip, chip, tile, way), way, links[tile].messages[way]);
 }
 
 void tally_finish(tally *all)
@@ -168,14 +170,16 @@ void tally_finish(tally *all)
         traffic->rates = SPK_RATES_OF_CALLER;
     price_cores(all);
     for (uint32_t chip = 0; chip < all->chips; chip++)
-        price_mesh(traffic, chip, &all->links[chip]);
+        price_mesh(all, chip);
     if (traffic->link_ns > traffic->core_ns)
         traffic->bottleneck = SPK_LINK;
+    traffic->mesh_pj += all->chip->pj.barrier;
     traffic->energy_pj = traffic->synapse_pj + traffic->neuron_pj + traffic->mesh_pj;
-    traffic->step_ns = traffic->steady_ns = EVENT_NS.barrier + MAX(traffic->core_ns, traffic->link_ns);
+    traffic->barrier_ns = all->chip->ns.barrier;
+    traffic->step_ns = traffic->steady_ns = traffic->barrier_ns + MAX(traffic->core_ns, traffic->link_ns);
 }
 
 double spk_traffic_even_ns(const spk_traffic *traffic, uint32_t cores)
 {
-    return EVENT_NS.barrier + traffic->work_ns / MAX(cores, 1);
+    return traffic->barrier_ns + traffic->work_ns / MAX(cores, 1);
 }

@@ -22,7 +22,7 @@ typedef struct receiver {
 /* A core or a host block. */
 typedef struct tallied_core {
     pool memory;
-    uint32_t site; /* chip * SPK_CORES_PER_CHIP + core */
+    spk_site site;
     receiver lists;
     VEC(core_flow) flows;
     bool all_rates_one;
@@ -33,22 +33,24 @@ typedef struct tallied_core {
 
 typedef struct tally {
     pool memory;
+    const spk_chip *chip;
     uint32_t chips, core_count, block_count; /* the blocks are the cores, then the host's */
     const double *const *rates;              /* NULL, or as for spk_image_traffic */
     tallied_core *cores;
-    uint32_t *core_at; /* by site */
+    uint32_t *core_at; /* by chip, then core */
     uint32_t *flow_of; /* by worker, then target core: one more than its place in the sender's flows */
     /* From tally_finish. */
-    chip_links *links; /* by chip */
+    tile_links *links; /* by chip, then tile */
     spk_traffic traffic;
 } tally;
 
 /* False if there is no memory. The tally needs tally_free either way. */
-bool tally_start(tally *all, uint32_t chips, uint32_t cores, uint32_t host_blocks, int workers);
+bool tally_start(tally *all, const spk_chip *chip, uint32_t chips, uint32_t cores, uint32_t host_blocks,
+                 int workers);
 void tally_free(tally *all);
 
 /* The lists must last until every sender is in. */
-void tally_receiver(tally *all, uint32_t index, uint32_t site, receiver lists);
+void tally_receiver(tally *all, uint32_t index, spk_site site, receiver lists);
 
 /* Where a neuron's axon leads to no list. */
 typedef struct stray_spike {

@@ -1,8 +1,5 @@
 #include "chip/write.h"
 
-#include <float.h>
-#include <jansson.h>
-
 #include "chip/description.h"
 #include "chip/names.h"
 
@@ -37,7 +34,7 @@ static void write_costs(writer *out, const char *separator, const char *key, eve
     write_format(out, "%s\"%s\": {", separator, key);
     for (int event = 0; event < EVENT_COUNT; event++) {
         write_format(out, "%s\"%s\": ", event ? ", " : "", event_keys[event]);
-        write_json(out, json_real(table.of[event]), JSON_ENCODE_ANY | JSON_REAL_PRECISION(DBL_DIG));
+        write_json_real(out, table.of[event]);
     }
     write_text(out, "}");
 }

@@ -29,8 +29,9 @@ typedef struct numbering {
 
 typedef struct exporter {
     const spk_image *image;
+    const spk_chip *chip;
     writer out;
-    core_contents cores[SPK_CORES_PER_CHIP];
+    core_contents cores[MOST_CHIP_CORES];
     decoded_list list;
     uint32_t host_neurons;
     numbering populations[];
@@ -65,7 +66,7 @@ static void write_groups(exporter *e)
                      population_label(e->image, p).text);
         for (uint32_t n = 0; pop->host && n < pop->size; n++, group++)
             write_format(&e->out, "g 1 log_spikes=1 soma_hw_name=" SANAFE_INPUT_SOMA "[%u]\n",
-                         e->host_neurons++ % SPK_MAX_COMPARTMENTS);
+                         e->host_neurons++ % e->chip->capacity[SPK_COMPARTMENTS]);
         if (pop->host)
             continue;
         write_format(&e->out, "g %u log_spikes=1 reverse_reset_mode=saturate", pop->size);
@@ -96,14 +97,14 @@ static bool write_neuron(exporter *e, const spk_core *core, const spk_neuron *ne
     uint32_t site = core->core;
     write_address(e, "n ", neuron);
     if (core->host) {
-        site = SPK_CORES_PER_CHIP +
-               (e->populations[neuron->population].first_host_neuron + neuron->neuron) / SPK_MAX_COMPARTMENTS;
+        site = chip_cores(e->chip) + (e->populations[neuron->population].first_host_neuron + neuron->neuron) /
+                                         e->chip->capacity[SPK_COMPARTMENTS];
         write_fraction(&e->out, "poisson", llround(ldexp(MIN(neuron->rate, 1), RATE_BITS)), RATE_BITS);
     } else if (!write_parameters(e, neuron, core->profiles[neuron->profile], err)) {
         return false;
     }
     write_address(e, "\n& ", neuron);
-    write_format(&e->out, "@%u.%u\n", site / CORES_PER_TILE, site % CORES_PER_TILE);
+    write_format(&e->out, "@%u.%u\n", tile_of(e->chip, site), site % e->chip->cores_per_tile);
     return true;
 }
 
@@ -179,13 +180,14 @@ bool spk_image_write_sanafe(const spk_image *image, spk_sink architecture, spk_s
     if (!e)
         return fail_memory(err);
     e->image = image;
+    e->chip = spk_image_summary(image)->chip;
     bool done = write_netlist(e, netlist, job, err);
     if (done) {
         writer_start(&e->out, architecture);
-        write_sanafe_chip(&e->out, e->host_neurons);
+        write_sanafe_chip(&e->out, e->chip, e->host_neurons);
         done = writer_finish(&e->out, err);
     }
-    for (size_t i = 0; i < COUNT_OF(e->cores); i++)
+    for (size_t i = 0; i < spk_image_summary(image)->cores; i++)
         contents_free(&e->cores[i]);
     free(e);
     return done;

@@ -1,5 +1,7 @@
 #include "export/sanafe_chip.h"
 
+#include <stdio.h>
+
 #include "base/numbers.h"
 #include "chip/links.h"
 
@@ -19,25 +21,25 @@ static void start_unit(writer *out, const char *kind, const char *name, const ch
         write_format(out, "%*smodel: %s\n", UNIT_INDENT, "", model);
 }
 
-static void start_tiles(writer *out, const char *name, uint32_t count)
+static void start_tiles(writer *out, const spk_chip *chip, const char *name, uint32_t count)
 {
     write_format(out, "    - name: %s[0..%u]\n      attributes:\n", name, count - 1);
     static const char *const hops[DIRECTIONS] = {"east_hop", "west_hop", "south_hop", "north_hop"};
     for (direction way = 0; way < DIRECTIONS; way++)
-        write_cost(out, TILE_INDENT, hops[way], hop_cost(&EVENT_PJ, way), hop_cost(&EVENT_NS, way));
+        write_cost(out, TILE_INDENT, hops[way], hop_cost(&chip->pj, way), hop_cost(&chip->ns, way));
     /* Delays work only with the step's buffer inside the dendrite. */
     write_format(out,
                  "      core:\n"
-                 "        - name: core[0..%d]\n"
+                 "        - name: core[0..%u]\n"
                  "          attributes:\n"
                  "            buffer_position: dendrite\n"
                  "            buffer_inside_unit: true\n"
-                 "            max_neurons_supported: %d\n",
-                 CORES_PER_TILE - 1, SPK_MAX_COMPARTMENTS);
+                 "            max_neurons_supported: %u\n",
+                 chip->cores_per_tile - 1, chip->capacity[SPK_COMPARTMENTS]);
 }
 
-static void write_units(writer *out, const char *soma, const char *model, const event_costs *pj,
-                        const event_costs *ns)
+static void write_units(writer *out, const char *soma, const char *model, const spk_event_costs *pj,
+                        const spk_event_costs *ns)
 {
     start_unit(out, "axon_in", "axon_in", NULL);
     write_cost(out, UNIT_INDENT, "message_in", pj->message_in, ns->message_in);
@@ -53,28 +55,30 @@ static void write_units(writer *out, const char *soma, const char *model, const 
     write_cost(out, UNIT_INDENT, "message_out", pj->message_out, ns->message_out);
 }
 
-void write_sanafe_chip(writer *out, uint32_t host_neurons)
+void write_sanafe_chip(writer *out, const spk_chip *chip, uint32_t host_neurons)
 {
     const uint32_t host_tiles =
-        (uint32_t)divide_up(host_neurons, (uint64_t)CORES_PER_TILE * SPK_MAX_COMPARTMENTS);
+        (uint32_t)divide_up(host_neurons, (uint64_t)chip->cores_per_tile * chip->capacity[SPK_COMPARTMENTS]);
     write_format(out,
                  "architecture:\n"
                  "  name: loihi_style\n"
                  "  attributes:\n"
                  "    topology: mesh\n"
                  "    width: %u\n"
-                 "    height: %d\n"
+                 "    height: %u\n"
                  "    link_buffer_size: 16 # as in SANA-FE's own model of Loihi\n"
                  "    sync_model: fixed\n"
-                 "    latency_sync: %.0fe-9\n"
+                 "    latency_sync: %.0fe-12\n"
                  "  tile:\n",
-                 MESH_WIDTH + (uint32_t)divide_up(host_tiles, MESH_HEIGHT), MESH_HEIGHT, EVENT_NS.barrier);
-    start_tiles(out, "tile", MESH_TILES);
-    write_units(out, "neuron", "leaky_integrate_fire", &EVENT_PJ, &EVENT_NS);
+                 chip->mesh_width + (uint32_t)divide_up(host_tiles, chip->mesh_height), chip->mesh_height,
+                 chip->ns.barrier * 1000);
+    start_tiles(out, chip, "tile", chip_tiles(chip));
+    write_units(out, "neuron", "leaky_integrate_fire", &chip->pj, &chip->ns);
     if (!host_tiles)
         return;
-    const event_costs nothing = {0};
-    start_tiles(out, "host", host_tiles);
-    _Static_assert(SPK_MAX_COMPARTMENTS == 1024, "the name below counts them");
-    write_units(out, SANAFE_INPUT_SOMA "[0..1023]", "input", &nothing, &nothing);
+    const spk_event_costs nothing = {0};
+    start_tiles(out, chip, "host", host_tiles);
+    char somas[sizeof SANAFE_INPUT_SOMA "[0..4294967295]"];
+    snprintf(somas, sizeof somas, SANAFE_INPUT_SOMA "[0..%u]", chip->capacity[SPK_COMPARTMENTS] - 1);
+    write_units(out, somas, "input", &nothing, &nothing);
 }

@@ -3,11 +3,13 @@
 #ifndef EXPORT_SANAFE_CHIP_H
 #define EXPORT_SANAFE_CHIP_H
 
+#include <synpack/chip.h>
+
 #include "base/writer.h"
 
 /* Each host neuron needs a soma of its own: this name, with its place in its core in brackets. */
 #define SANAFE_INPUT_SOMA "input"
 
-void write_sanafe_chip(writer *out, uint32_t host_neurons);
+void write_sanafe_chip(writer *out, const spk_chip *chip, uint32_t host_neurons);
 
 #endif

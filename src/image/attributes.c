@@ -52,18 +52,9 @@ void get_attributes(byte_reader *in, double step_ms, spk_population_info *pop, p
     }
 }
 
-void put_step(byte_writer *out, double step_ms)
-{
-    uint64_t bits;
-    memcpy(&bits, &step_ms, sizeof bits);
-    put_number(out, bits);
-}
-
 double get_step(byte_reader *in)
 {
-    uint64_t bits = get_number(in);
-    double step_ms;
-    memcpy(&step_ms, &bits, sizeof bits);
+    double step_ms = get_real(in);
     in->broken |= !check_step_ms(step_ms, NULL);
     return step_ms;
 }

@@ -14,7 +14,6 @@ void copy_attributes(spk_population_info *pop, const spk_values *attributes, poo
 void put_attributes(byte_writer *out, const spk_population_info *pop);
 void get_attributes(byte_reader *in, double step_ms, spk_population_info *pop, pool *owner);
 
-void put_step(byte_writer *out, double step_ms);
 double get_step(byte_reader *in);
 
 /* As further members of an object. */

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "chip/chip.h"
+#include "chip/description.h"
 #include "image/attributes.h"
 #include "image/directory.h"
 #include "image/tables.h"
@@ -37,8 +37,8 @@ static spk_population_info describe_population(pool *owner, const population *po
     return info;
 }
 
-spk_image *image_create(const spk_network *network, uint32_t core_count, uint32_t host_block_count,
-                        spk_error *err)
+spk_image *image_create(const spk_network *network, const spk_chip *chip, uint32_t core_count,
+                        uint32_t host_block_count, spk_error *err)
 {
     if (core_count > MAX_CORES || host_block_count > MAX_CORES) {
         error_set(err, SPK_NO_FIT, "%u cores and %u host blocks are over an image's limit of %d each",
@@ -54,15 +54,16 @@ spk_image *image_create(const spk_network *network, uint32_t core_count, uint32_
                                    .cores = core_count,
                                    .host_blocks = host_block_count,
                                    .step_ms = network->step_ms,
-                                   .seed = network->seed};
+                                   .seed = network->seed,
+                                   .chip = chip_copy(chip, owner, err)};
     image->blocks = POOL_NEW(owner, image_block, core_count + host_block_count);
     image->populations = POOL_NEW(owner, spk_population_info, network->populations.count);
     for (size_t i = 0; i < network->populations.count && !owner->failed; i++)
         image->populations[i] = describe_population(owner, &network->populations.items[i]);
-    if (!owner->failed)
+    if (owner->failed ? fail_memory(err) : image->summary.chip != NULL)
         return image;
     spk_image_free(image);
-    return (void)fail_memory(err), NULL;
+    return NULL;
 }
 
 bool image_store_core(spk_image *image, uint32_t index, const spk_core *core, spk_error *err)
@@ -80,7 +81,7 @@ static bool resolve_targets(const spk_image *image, spk_core_info *info, spk_err
 {
     uint32_t *targets = (uint32_t *)info->targets;
     for (uint32_t i = 0; i < info->target_count; i++) {
-        uint32_t chip = targets[i] / SPK_CORES_PER_CHIP, core = targets[i] % SPK_CORES_PER_CHIP;
+        uint32_t chip = targets[i] / MOST_CHIP_CORES, core = targets[i] % MOST_CHIP_CORES;
         targets[i] = image_core_at(image, chip, core);
         if (targets[i] == NO_CORE)
             return fail_input(err, "sends to core %u:%u, which is not there", chip, core);

@@ -4,8 +4,12 @@
 
 #include <synpack/image.h>
 
+#include "chip/chip.h"
+
 /* A host block holds at most so many neurons and output axons. */
 enum { HOST_BLOCK_NEURONS = 4096, HOST_BLOCK_AXONS = 1 << 24 };
+_Static_assert((int)HOST_BLOCK_NEURONS >= MOST_COMPARTMENTS,
+               "what has room for a host block has room for a core");
 
 /* As in spk_summary. Populations count from 1, and 0 is none. */
 typedef struct binding_cause {
@@ -21,10 +25,10 @@ typedef struct mapping_facts {
     binding_cause binding;
 } mapping_facts;
 
-/* Copies what the image keeps of the network: its name, step and seed, and its populations' names, shapes and
- * attributes. */
-spk_image *image_create(const spk_network *network, uint32_t core_count, uint32_t host_block_count,
-                        spk_error *err);
+/* Copies the chip, and what the image keeps of the network: its name, step and seed, and its populations'
+ * names, shapes and attributes. */
+spk_image *image_create(const spk_network *network, const spk_chip *chip, uint32_t core_count,
+                        uint32_t host_block_count, spk_error *err);
 
 /* Compresses a core or a host block into the image. Cores come in the order of (chip, core), then host
  * blocks. Threads may store different indices at once. */

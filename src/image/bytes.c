@@ -1,5 +1,6 @@
 #include "image/bytes.h"
 
+#include <math.h>
 #include <string.h>
 
 #define ZLIB_CONST
@@ -31,6 +32,13 @@ void put_number(byte_writer *out, uint64_t value)
         out->bytes.count += (size_t)(encode_number(at, value) - at);
 }
 
+void put_real(byte_writer *out, double value)
+{
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    put_number(out, bits);
+}
+
 void put_text(byte_writer *out, const char *text)
 {
     size_t size = strlen(text) + 1;
@@ -51,6 +59,15 @@ uint32_t get_up_to(byte_reader *in, uint32_t highest)
 uint32_t get_count(byte_reader *in, size_t item_bytes)
 {
     return get_up_to(in, (uint32_t)(bytes_left(in) / item_bytes));
+}
+
+double get_real(byte_reader *in)
+{
+    uint64_t bits = get_number(in);
+    double value;
+    memcpy(&value, &bits, sizeof value);
+    in->broken |= !isfinite(value);
+    return value;
 }
 
 const char *get_text(byte_reader *in)

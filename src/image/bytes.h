@@ -31,6 +31,8 @@ static inline uint8_t *encode_number(uint8_t *at, uint64_t value)
 }
 
 void put_number(byte_writer *out, uint64_t value);
+/* Finite and not negative: a number has no room for the sign. */
+void put_real(byte_writer *out, double value);
 void put_text(byte_writer *out, const char *text);
 
 /* Reading what is not there gives 0 or "", and sets `broken`. */
@@ -60,6 +62,7 @@ static inline uint64_t get_number(byte_reader *in)
 uint32_t get_up_to(byte_reader *in, uint32_t highest);
 /* The count of items that follow, each of at least `item_bytes`: never more than the input can back. */
 uint32_t get_count(byte_reader *in, size_t item_bytes);
+double get_real(byte_reader *in);
 /* UTF-8, inside the input. */
 const char *get_text(byte_reader *in);
 

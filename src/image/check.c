@@ -2,11 +2,22 @@
 #include <math.h>
 
 #include "base/error.h"
-#include "chip/chip.h"
+#include "chip/names.h"
 #include "image/tables.h"
 
-static bool check_input_axon(const spk_input_axon *axon, uint32_t number, spk_error *err)
+static bool check_axon_type(const spk_chip *chip, spk_axon_type type, spk_error *err)
 {
+    return chip_has_axon_type(chip, type) ||
+           fail_input(err, "the chip has no %s axons", axon_type_name(type));
+}
+
+static bool check_input_axon(const spk_chip *chip, const spk_input_axon *axon, uint32_t number,
+                             spk_error *err)
+{
+    if (!check_axon_type(chip, axon->type, err))
+        return false;
+    if (axon->ptr >= chip->capacity[SPK_WORDS])
+        return fail_input(err, "ptr %u is past the chip's %u words", axon->ptr, chip->capacity[SPK_WORDS]);
     if (axon->type != SPK_POP16)
         return true;
     if (number >= POP16_AXONS)
@@ -17,6 +28,8 @@ static bool check_input_axon(const spk_input_axon *axon, uint32_t number, spk_er
 
 static bool check_output_axon(const spk_image *image, const spk_output_axon *axon, spk_error *err)
 {
+    if (!check_axon_type(image->summary.chip, axon->type, err))
+        return false;
     uint32_t target = image_core_at(image, axon->chip, axon->core);
     if (target == NO_CORE)
         return fail_input(err, "there is no core %u:%u", axon->chip, axon->core);
@@ -53,17 +66,16 @@ static bool check_compartment(const spk_core *core, const spk_neuron *neuron, ui
     if (soft && neuron->compartment % 2)
         return fail_input(err, "soft reset needs an even compartment, not %u", neuron->compartment);
     *next_free = neuron->compartment + 1U + soft;
-    return *next_free <= compartment_limit(core->delay_bits) ||
-           fail_input(err, "has compartment %u, but the core has %u", neuron->compartment,
-                      compartment_limit(core->delay_bits));
+    return *next_free <= core->compartments || fail_input(err, "has compartment %u, but the core has %u",
+                                                          neuron->compartment, core->compartments);
 }
 
 bool tables_check(const spk_image *image, const spk_core *core, spk_error *err)
 {
-    if (!check_core_formats(core, err))
+    if (!check_core_formats(image->summary.chip, core, err))
         return false;
     for (uint32_t i = 0; i < core->input_axon_count; i++)
-        if (!check_input_axon(&core->input_axons[i], i, err))
+        if (!check_input_axon(image->summary.chip, &core->input_axons[i], i, err))
             return fail_within(err, "input_axons[%u]: ", i);
     for (uint32_t i = 0; i < core->output_axon_count; i++)
         if (!check_output_axon(image, &core->output_axons[i], err))

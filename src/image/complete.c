@@ -14,9 +14,11 @@ bool directory_index_cores(spk_image *image, spk_error *err)
     spk_summary *summary = &image->summary;
     for (uint32_t i = 0, next = 0; i < summary->cores; i++) {
         const spk_core_info *info = &image->blocks[i].info;
-        if (info->chip >= MAX_CHIPS || info->core >= SPK_CORES_PER_CHIP)
-            return fail_input(err, "core %u:%u is not on a board of %d chips with %d cores each", info->chip,
-                              info->core, MAX_CHIPS, SPK_CORES_PER_CHIP);
+        if (info->chip >= MOST_CHIPS || info->core >= chip_cores(summary->chip))
+            return fail_input(err, "core %u:%u is not on a board of %d chips with %u cores each", info->chip,
+                              info->core, MOST_CHIPS, chip_cores(summary->chip));
+        if (site_is_dead(summary->chip, (spk_site){info->chip, info->core}))
+            return fail_input(err, "core %u:%u is dead", info->chip, info->core);
         if (core_address(info->chip, info->core) < next)
             return fail_input(err, "core %u:%u stands twice, or out of order", info->chip, info->core);
         next = core_address(info->chip, info->core) + 1;
@@ -81,7 +83,7 @@ static bool complete_block(const spk_image *image, spk_core_info *info, uint64_t
         held[span->population] += span->count;
         neurons += span->count;
     }
-    derive_core_info(info);
+    derive_core_info(image->summary.chip, info);
     for (spk_resource resource = 0; resource < SPK_RESOURCE_COUNT; resource++)
         if (info->usage.used[resource] > info->usage.available[resource])
             return fail_input(err, "%s: needs %u, over the limit of %u", spk_resource_name(resource),

@@ -122,10 +122,10 @@ static void find_targets(const spk_core *core, spk_core_info *info, pool *owner,
     info->targets = keep(owner, targets, info->target_count, sizeof *targets);
 }
 
-void derive_core_info(spk_core_info *info)
+void derive_core_info(const spk_chip *chip, spk_core_info *info)
 {
     for (spk_resource resource = 0; !info->host && resource < SPK_RESOURCE_COUNT; resource++)
-        info->usage.available[resource] = resource_limit(resource, info->delay_bits);
+        info->usage.available[resource] = core_capacity(chip, resource, info->delay_bits);
     info->neuron_count = 0;
     for (uint32_t i = 0; i < info->span_count; i++)
         info->neuron_count += info->spans[i].count;

@@ -4,16 +4,18 @@
 #include <inttypes.h>
 
 #include "base/error.h"
+#include "chip/description.h"
 #include "image/attributes.h"
+#include "image/chip_record.h"
 #include "image/estimate.h"
 #include "network/network.h"
 
 enum { CHANNELS_FIRST = 1, HOST = 2, NAMED = 4, VERSION_1_FLAGS = 7, ATTRIBUTED = 8 };
-enum { BUDGETED = 1, ESTIMATED = 2, TIMED = 4, SEEDED = 8 };
+enum { BUDGETED = 1, ESTIMATED = 2, TIMED = 4, SEEDED = 8, OWN_CHIP = 16 };
 /* The fewest bytes of each record: no count may promise more records than the directory can hold. */
 enum { POPULATION_BYTES = 3, SPAN_BYTES = 4, BLOCK_BYTES = 7, SMALLEST_STREAM = 8 };
 /* More than full tables take, even with every number at its longest. */
-enum { MAX_CORE_BYTES = 1 << 20 };
+enum { MAX_CORE_BYTES = 1 << 21 };
 
 static void put_population(byte_writer *out, const spk_population_info *pop)
 {
@@ -143,6 +145,7 @@ static void get_block(byte_reader *in, spk_image *image, uint32_t index)
 static void put_summary(byte_writer *out, const spk_image *image)
 {
     const spk_summary *summary = &image->summary;
+    const bool own_chip = !chip_is_default(summary->chip);
     put_text(out, summary->name);
     put_number(out, summary->synapses);
     put_number(out, summary->lower_bound);
@@ -154,11 +157,14 @@ static void put_summary(byte_writer *out, const spk_image *image)
     put_number(out, image->binding.from);
     put_number(out, image->binding.to);
     put_number(out, (summary->budgeted ? BUDGETED : 0) | (summary->per_step ? ESTIMATED : 0) |
-                        (summary->step_ms ? TIMED : 0) | (summary->seed ? SEEDED : 0));
+                        (summary->step_ms ? TIMED : 0) | (summary->seed ? SEEDED : 0) |
+                        (own_chip ? OWN_CHIP : 0));
     if (summary->step_ms)
-        put_step(out, summary->step_ms);
+        put_real(out, summary->step_ms);
     if (summary->seed)
         put_number(out, summary->seed);
+    if (own_chip)
+        put_chip(out, summary->chip);
     if (summary->per_step)
         put_estimate(out, summary->per_step);
 }
@@ -177,12 +183,14 @@ static void get_summary(byte_reader *in, spk_image *image)
     if (image->version > 1) {
         image->binding.from = get_up_to(in, summary->populations);
         image->binding.to = get_up_to(in, summary->populations);
-        uint32_t flags = get_up_to(in, BUDGETED | ESTIMATED | TIMED | SEEDED);
+        uint32_t flags = get_up_to(in, BUDGETED | ESTIMATED | TIMED | SEEDED | OWN_CHIP);
         summary->budgeted = flags & BUDGETED;
         summary->step_ms = flags & TIMED ? get_step(in) : 0;
         summary->seed = flags & SEEDED ? get_number(in) : 0;
+        if (flags & OWN_CHIP)
+            summary->chip = get_chip(in, &image->memory);
         if (flags & ESTIMATED) {
-            get_estimate(in, summary->cores, &image->per_step);
+            get_estimate(in, summary->chip, summary->cores, &image->per_step);
             summary->per_step = &image->per_step;
         }
     }

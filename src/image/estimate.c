@@ -1,8 +1,6 @@
 #include "image/estimate.h"
 
-#include <math.h>
 #include <stddef.h>
-#include <string.h>
 
 #include "base/numbers.h"
 #include "chip/chip.h"
@@ -21,31 +19,24 @@ void put_estimate(byte_writer *out, const spk_traffic *traffic)
                                 link->to_x,     link->to_y};
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
         put_number(out, numbers[i]);
-    for (size_t i = 0; i < COUNT_OF(reals); i++) {
-        uint64_t bits;
-        memcpy(&bits, (const char *)traffic + reals[i], sizeof bits);
-        put_number(out, bits);
-    }
+    for (size_t i = 0; i < COUNT_OF(reals); i++)
+        put_real(out, *(const double *)((const char *)traffic + reals[i]));
 }
 
-void get_estimate(byte_reader *in, uint32_t cores, spk_traffic *traffic)
+void get_estimate(byte_reader *in, const spk_chip *chip, uint32_t cores, spk_traffic *traffic)
 {
     spk_link *link = &traffic->busiest_link;
     traffic->rates = get_up_to(in, SPK_RATES_OF_IMAGE);
     traffic->bottleneck = get_up_to(in, SPK_LINK);
     traffic->busiest_core = get_up_to(in, MAX(cores, 1) - 1);
     link->chip = get_up_to(in, UINT32_MAX);
-    link->from_x = (uint8_t)get_up_to(in, MESH_WIDTH - 1);
-    link->from_y = (uint8_t)get_up_to(in, MESH_HEIGHT - 1);
-    link->to_x = (uint8_t)get_up_to(in, MESH_WIDTH - 1);
-    link->to_y = (uint8_t)get_up_to(in, MESH_HEIGHT - 1);
-    for (size_t i = 0; i < COUNT_OF(reals); i++) {
-        uint64_t bits = get_number(in); /* which has no room for a sign */
-        double value;
-        memcpy(&value, &bits, sizeof value);
-        in->broken |= !isfinite(value);
-        memcpy((char *)traffic + reals[i], &value, sizeof value);
-    }
+    link->from_x = (uint8_t)get_up_to(in, chip->mesh_width - 1);
+    link->from_y = (uint8_t)get_up_to(in, chip->mesh_height - 1);
+    link->to_x = (uint8_t)get_up_to(in, chip->mesh_width - 1);
+    link->to_y = (uint8_t)get_up_to(in, chip->mesh_height - 1);
+    for (size_t i = 0; i < COUNT_OF(reals); i++)
+        *(double *)((char *)traffic + reals[i]) = get_real(in);
     in->broken |= traffic->core_ns > 0 && cores == 0;
+    traffic->barrier_ns = chip->ns.barrier;
     traffic->steady_ns = traffic->step_ns;
 }

@@ -2,11 +2,12 @@
 #ifndef IMAGE_ESTIMATE_H
 #define IMAGE_ESTIMATE_H
 
+#include <synpack/chip.h>
 #include <synpack/timing.h>
 
 #include "image/bytes.h"
 
 void put_estimate(byte_writer *out, const spk_traffic *traffic);
-void get_estimate(byte_reader *in, uint32_t cores, spk_traffic *traffic);
+void get_estimate(byte_reader *in, const spk_chip *chip, uint32_t cores, spk_traffic *traffic);
 
 #endif

@@ -11,6 +11,7 @@ spk_image *image_allocate(spk_error *err)
     spk_image *image = calloc(1, sizeof *image);
     if (!image)
         return (void)fail_memory(err), NULL;
+    image->summary.chip = spk_chip_default();
     return image;
 }
 
@@ -87,7 +88,7 @@ static void list_cores(const spk_image *image, uint32_t chip, spk_error *err)
 {
     const char *separator = "";
     error_set(err, SPK_BAD_INPUT, "%s", "");
-    for (uint32_t end = SPK_CORES_PER_CHIP; end > 0; end--) {
+    for (uint32_t end = chip_cores(image->summary.chip); end > 0; end--) {
         uint32_t first = end;
         while (first > 0 && image_core_at(image, chip, first - 1) != NO_CORE)
             first--;

@@ -4,11 +4,12 @@
 
 #include "base/name_table.h"
 #include "base/seekable.h"
+#include "chip/board.h"
 #include "image/build.h"
 #include "image/bytes.h"
 
-/* Room for MAX_NEURONS on the smallest cores, while a core's index and a compartment fit 31 bits. */
-enum { MAX_CHIPS = 1 << 14, MAX_CORES = MAX_CHIPS * SPK_CORES_PER_CHIP };
+/* Room for MAX_NEURONS on the default chip's smallest cores. */
+enum { MAX_CORES = 1 << 21 };
 #define NO_CORE UINT32_MAX
 
 typedef struct image_block {
@@ -33,12 +34,12 @@ struct spk_image {
 
 static inline uint32_t core_address(uint32_t chip, uint32_t core)
 {
-    return chip * SPK_CORES_PER_CHIP + core;
+    return chip * MOST_CHIP_CORES + core;
 }
 
 static inline uint32_t image_core_at(const spk_image *image, uint32_t chip, uint32_t core)
 {
-    bool on_board = chip < image->summary.chips && core < SPK_CORES_PER_CHIP;
+    bool on_board = chip < image->summary.chips && core < MOST_CHIP_CORES;
     return on_board ? image->core_at[core_address(chip, core)] : NO_CORE;
 }
 

@@ -3,6 +3,7 @@
 
 #include "base/job.h"
 #include "chip/names.h"
+#include "chip/write.h"
 #include "image/attributes.h"
 
 /* `before` ends with the key and its colon. */
@@ -231,7 +232,9 @@ bool spk_image_write_json(const spk_image *image, spk_sink sink, const spk_job *
     }
     if (summary->seed)
         write_number(&out, ", \"seed\": ", (int64_t)summary->seed);
-    write_text(&out, ",\n \"populations\": [");
+    write_text(&out, ",\n \"chip\": {");
+    write_chip_keys(&out, summary->chip, ", ");
+    write_text(&out, "},\n \"populations\": [");
     write_populations(&out, image);
     write_text(&out, "],\n \"cores\": [");
     if (!write_blocks(&out, image, 0, summary->cores, write_core, job, err))

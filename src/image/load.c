@@ -41,15 +41,19 @@ static bool load(const spk_image *image, const image_block *block, loaded_core *
 {
     const spk_core_info *listed = &block->info;
     spk_core *core = &loaded->core;
-    *core = (spk_core){
-        .chip = listed->chip, .core = listed->core, .delay_bits = listed->delay_bits, .host = listed->host};
+    *core = (spk_core){.chip = listed->chip,
+                       .core = listed->core,
+                       .delay_bits = listed->delay_bits,
+                       .host = listed->host,
+                       .compartments = listed->usage.available[SPK_COMPARTMENTS]};
     pool scratch = {0};
     byte_reader in;
     spk_core_info found;
     const uint8_t *packed = image_fetch(image, &block->data, &scratch, err);
     bool done = packed && stream_unpack(&block->data, packed, &scratch, &in, err) &&
-                tables_unpack(&in, core, &loaded->memory, err) && tables_check(image, core, err) &&
-                tables_describe(core, &found, &scratch, err) && check_entry(image, listed, &found, err);
+                tables_unpack(&in, image->summary.chip, core, &loaded->memory, err) &&
+                tables_check(image, core, err) && tables_describe(core, &found, &scratch, err) &&
+                check_entry(image, listed, &found, err);
     pool_free(&scratch);
     return done;
 }

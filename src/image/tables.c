@@ -34,7 +34,7 @@ static const column format_columns[] = {
     COLUMN(spk_format, weight_bits, 1, 8),
     COLUMN(spk_format, weight_exp, -MAX_WEIGHT_EXP, MAX_WEIGHT_EXP),
     COLUMN(spk_format, delay_bits, 0, MAX_DELAY_BITS),
-    COLUMN(spk_format, index_bits, 6, 10),
+    COLUMN(spk_format, index_bits, MIN_INDEX_BITS, MOST_INDEX_BITS),
     COLUMN(spk_format, skip_bits, 0, 5),
     COLUMN(spk_format, index_offset, 0, 15),
     COLUMN(spk_format, index_mult, 0, MAX_STRIDE - 1),
@@ -42,16 +42,16 @@ static const column format_columns[] = {
 
 static const column input_axon_columns[] = {
     COLUMN(spk_input_axon, type, SPK_DISCRETE, SPK_POP32),
-    COLUMN(spk_input_axon, ptr, 0, SPK_MAX_WORDS - 1),
+    COLUMN(spk_input_axon, ptr, 0, MOST_WORDS - 1),
     COLUMN(spk_input_axon, length, 1, SPK_MAX_LIST_WORDS),
     COLUMN(spk_input_axon, base, 0, SPK_MAX_BASE),
 };
 
 static const column output_axon_columns[] = {
     COLUMN(spk_output_axon, type, SPK_DISCRETE, SPK_POP32),
-    COLUMN(spk_output_axon, chip, 0, MAX_CHIPS - 1),
-    COLUMN(spk_output_axon, core, 0, SPK_CORES_PER_CHIP - 1),
-    COLUMN(spk_output_axon, axon, 0, SPK_MAX_INPUT_AXONS - 1),
+    COLUMN(spk_output_axon, chip, 0, MOST_CHIPS - 1),
+    COLUMN(spk_output_axon, core, 0, MOST_CHIP_CORES - 1),
+    COLUMN(spk_output_axon, axon, 0, MOST_INPUT_AXONS - 1),
 };
 
 static const column profile_columns[] = {
@@ -70,7 +70,7 @@ static const column neuron_columns[] = {
     COLUMN(spk_neuron, axon_count, 0, HOST_BLOCK_AXONS),
     COLUMN(spk_neuron, atom, 0, POP32_ATOMS - 1),
     COLUMN(spk_neuron, rate, 0, UINT32_MAX), /* the float's bits */
-    COLUMN(spk_neuron, compartment, 0, SPK_MAX_COMPARTMENTS - 1),
+    COLUMN(spk_neuron, compartment, 0, MOST_COMPARTMENTS - 1),
     COLUMN(spk_neuron, profile, 0, UINT8_MAX),
     COLUMN(spk_neuron, bias, -MAX_BIAS - 1, MAX_BIAS),
     COLUMN(spk_neuron, bias_exp, 0, MAX_BIAS_EXP),
@@ -211,6 +211,7 @@ __attribute__((always_inline)) static inline uint32_t decode_column(byte_reader 
 
 typedef struct table_reader {
     byte_reader *in;
+    const uint32_t *capacity;
     pool *owner;
     spk_error *err;
 } table_reader;
@@ -257,7 +258,7 @@ static void *get_table(table_reader *reader, const table *kind, uint32_t limit, 
 
 static uint64_t *get_memory(table_reader *reader, uint32_t *count)
 {
-    uint64_t *words = allocate_rows(reader, "words", sizeof *words, SPK_MAX_WORDS, count);
+    uint64_t *words = allocate_rows(reader, "words", sizeof *words, reader->capacity[SPK_WORDS], count);
     if (!words)
         return NULL;
     size_t size = *count * sizeof *words;
@@ -280,19 +281,21 @@ static bool get_host_tables(table_reader *reader, spk_core *core)
 static bool get_core_tables(table_reader *reader, spk_core *core)
 {
     enum { MAX_PAIRINGS = SPK_MAX_PROFILES * SPK_MAX_THRESHOLDS };
-    return (core->neurons = get_table(reader, &neurons, SPK_MAX_COMPARTMENTS, &core->neuron_count)) &&
-           (core->output_axons =
-                get_table(reader, &output_axons, SPK_MAX_OUTPUT_SLOTS, &core->output_axon_count)) &&
+    return (core->neurons =
+                get_table(reader, &neurons, reader->capacity[SPK_COMPARTMENTS], &core->neuron_count)) &&
+           (core->output_axons = get_table(reader, &output_axons, reader->capacity[SPK_OUTPUT_SLOTS],
+                                           &core->output_axon_count)) &&
            (core->profiles = get_table(reader, &profiles, MAX_PAIRINGS, &core->profile_count)) &&
-           (core->input_axons =
-                get_table(reader, &input_axons, SPK_MAX_INPUT_AXONS, &core->input_axon_count)) &&
-           (core->formats = get_table(reader, &formats, SPK_MAX_FORMATS, &core->format_count)) &&
+           (core->input_axons = get_table(reader, &input_axons, reader->capacity[SPK_INPUT_AXONS],
+                                          &core->input_axon_count)) &&
+           (core->formats =
+                get_table(reader, &formats, reader->capacity[SPK_FORMATS], &core->format_count)) &&
            (core->memory = get_memory(reader, &core->word_count));
 }
 
-bool tables_unpack(byte_reader *in, spk_core *core, pool *owner, spk_error *err)
+bool tables_unpack(byte_reader *in, const spk_chip *chip, spk_core *core, pool *owner, spk_error *err)
 {
-    table_reader reader = {.in = in, .owner = owner, .err = err};
+    table_reader reader = {.in = in, .capacity = chip->capacity, .owner = owner, .err = err};
     if (!(core->host ? get_host_tables(&reader, core) : get_core_tables(&reader, core)))
         return false;
     return bytes_left(in) == 0 || fail_input(err, "damaged: %zu bytes follow its tables", bytes_left(in));

@@ -38,11 +38,11 @@ void contents_free(core_contents *contents)
 typedef struct walk {
     core_contents *contents;
     /* By word: one more than the lowest axon that points at it. */
-    uint16_t discrete_at[SPK_MAX_WORDS], population_at[SPK_MAX_WORDS];
-    uint16_t passed[SPK_MAX_INPUT_AXONS]; /* the population axons that point before next_word, in order */
+    uint16_t discrete_at[MOST_WORDS], population_at[MOST_WORDS];
+    uint16_t passed[MOST_INPUT_AXONS]; /* the population axons that point before next_word, in order */
     uint32_t passed_count, next_word;
     /* By compartment; NULL where there is no neuron. */
-    population_share *share_at[SPK_MAX_COMPARTMENTS];
+    population_share *share_at[MOST_COMPARTMENTS];
     population_share *share; /* of the last neuron reached: it also takes the bits that reach none */
     population_share nobody;
 } walk;
@@ -125,8 +125,8 @@ static void charge_entry(walk *state, const decoded_entry *entry, const decoded_
     const spk_format *format = entry->format;
     unsigned position = position_bits(format);
     for (uint32_t i = 0, first = 0; i <= entry->count; i++) {
-        uint32_t compartment = i < entry->count ? base + synapses[i].compartment : SPK_MAX_COMPARTMENTS;
-        population_share *share = compartment < SPK_MAX_COMPARTMENTS ? state->share_at[compartment] : NULL;
+        uint32_t compartment = i < entry->count ? base + synapses[i].compartment : MOST_COMPARTMENTS;
+        population_share *share = compartment < MOST_COMPARTMENTS ? state->share_at[compartment] : NULL;
         if (i < entry->count && (!share || share == state->share))
             continue;
         state->share->bits[BITS_WEIGHTS] += (i - first) * format->weight_bits;

@@ -8,6 +8,7 @@
 #include <synpack/image.h>
 
 #include "base/pool.h"
+#include "chip/chip.h"
 
 typedef enum bit_use {
     BITS_WEIGHTS,
@@ -39,8 +40,8 @@ typedef struct core_contents {
     pool memory;
     spk_core *core;
     uint32_t index;
-    uint16_t neuron_at[SPK_MAX_COMPARTMENTS]; /* a place in the core's neurons, or NO_NEURON */
-    const char *labels[SPK_MAX_COMPARTMENTS]; /* of the neurons there, as far as a list has shown them */
+    uint16_t neuron_at[MOST_COMPARTMENTS]; /* a place in the core's neurons, or NO_NEURON */
+    const char *labels[MOST_COMPARTMENTS]; /* of the neurons there, as far as a list has shown them */
     /* The rest is empty until contents_find_lists. */
     VEC(stored_list) lists;
     VEC(population_share) shares; /* the most neurons first */
@@ -56,7 +57,7 @@ void contents_free(core_contents *contents);
 /* The neuron that receives at this compartment, or NULL. */
 static inline const spk_neuron *contents_neuron(const core_contents *contents, uint32_t compartment)
 {
-    bool taken = compartment < SPK_MAX_COMPARTMENTS && contents->neuron_at[compartment] != NO_NEURON;
+    bool taken = compartment < MOST_COMPARTMENTS && contents->neuron_at[compartment] != NO_NEURON;
     return taken ? &contents->core->neurons[contents->neuron_at[compartment]] : NULL;
 }
 

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/job.h"
 #include "base/numbers.h"
+#include "chip/write.h"
 #include "inspect/show.h"
 #include "inspect/survey.h"
 
@@ -140,17 +141,16 @@ static bool write_cores(writer *out, survey *all, spk_error *err)
 }
 
 /* Each link that carries a message: [from x, from y, to x, to y, messages]. */
-static json_t *links_json(uint32_t chip, const chip_links *links)
+static json_t *links_json(const tally *load, uint32_t chip)
 {
+    const tile_links *links = load->links + (size_t)chip * chip_tiles(load->chip);
     json_t *array = json_array();
-    for (int x = 0; x < MESH_WIDTH; x++) {
-        for (int y = 0; y < MESH_HEIGHT; y++) {
-            for (direction way = 0; way < DIRECTIONS; way++) {
-                spk_link link = link_from(chip, x, y, way);
-                if (links->messages[x][y][way] > 0)
-                    array = json_append(
-                        array, json_pack("[iiiif]", x, y, link.to_x, link.to_y, links->messages[x][y][way]));
-            }
+    for (uint32_t tile = 0; tile < chip_tiles(load->chip); tile++) {
+        for (direction way = 0; way < DIRECTIONS; way++) {
+            spk_link link = link_from(load->chip, chip, tile, way);
+            if (links[tile].messages[way] > 0)
+                array = json_append(array, json_pack("[iiiif]", link.from_x, link.from_y, link.to_x,
+                                                     link.to_y, links[tile].messages[way]));
         }
     }
     return array;
@@ -164,10 +164,12 @@ static bool write_data(writer *out, survey *all, spk_error *err)
     write_text(out, "{");
     write_json_members(out, json_pack("{so so so}", "summary", summary_json(all->image), "traffic",
                                       traffic_json(all->image, &all->load.traffic), "bit_uses", uses));
-    write_text(out, ",\n\"links\": [");
+    write_text(out, ",\n\"chip\": {");
+    write_chip_keys(out, all->load.chip, ", ");
+    write_text(out, "},\n\"links\": [");
     for (uint32_t chip = 0; chip < spk_image_summary(all->image)->chips; chip++) {
         write_text(out, chip ? ",\n" : "\n");
-        write_json_value(out, links_json(chip, &all->load.links[chip]));
+        write_json_value(out, links_json(&all->load, chip));
     }
     write_text(out, "],\n\"cores\": [");
     if (!write_cores(out, all, err))

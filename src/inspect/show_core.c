@@ -1,6 +1,7 @@
 /* What fills this core? */
 #include "base/error.h"
 #include "base/numbers.h"
+#include "chip/board.h"
 #include "chip/chip.h"
 #include "chip/names.h"
 #include "image/json.h"
@@ -173,10 +174,11 @@ bool write_core(writer *out, const spk_image *image, core_contents *contents, sp
     }
     if (!contents_find_lists(contents, err))
         return false;
+    const spk_chip *chip = spk_image_summary(image)->chip;
     write_line(out, core_answer(image, contents->index));
-    write_format(out, "\n  tile (%d, %d), delays up to %u, %s in %s\n\n", tile_x(core->core),
-                 tile_y(core->core), longest_delay(core->delay_bits),
-                 counted(contents->synapses, "stored synapse").text,
+    write_format(out, "\n  tile (%d, %d), delays up to %u, %s in %s\n\n",
+                 tile_x(chip, tile_of(chip, core->core)), tile_y(chip, tile_of(chip, core->core)),
+                 longest_delay(core->delay_bits), counted(contents->synapses, "stored synapse").text,
                  counted(contents->lists.count, "list").text);
     wide_usage usage = usage_of(image, contents->index);
     write_resources(out, usage.used, usage.available);

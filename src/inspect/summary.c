@@ -1,6 +1,7 @@
 /* Does it fit, why on so many cores, and how fast? Answered from the image's directory. */
 #include "base/numbers.h"
 #include "base/pool.h"
+#include "chip/board.h"
 #include "chip/chip.h"
 #include "inspect/show.h"
 
@@ -65,7 +66,7 @@ static phrase why_answer(const spk_image *image, const footprint *taken)
 /* Empty unless a budget was not given, and would gain much. */
 static phrase spare_answer(const spk_summary *summary)
 {
-    const uint32_t board = summary->chips * SPK_CORES_PER_CHIP;
+    const uint32_t board = board_live_cores(summary->chip, summary->chips);
     if (!summary->per_step || summary->budgeted || summary->cores == board)
         return (phrase){""};
     double even_ns = spk_traffic_even_ns(summary->per_step, board);

@@ -29,7 +29,7 @@ static bool survey_receiver(void *context, size_t index, int worker, spk_error *
         for (uint32_t i = 0; i < core->input_axon_count; i++)
             axons[i] = core->input_axons[i];
         count_list_synapses(core, synapses_at);
-        tally_receiver(state->result, (uint32_t)index, core_address(core->chip, core->core),
+        tally_receiver(state->result, (uint32_t)index, (spk_site){core->chip, core->core},
                        (receiver){axons, synapses_at, core->word_count});
     }
     spk_core_free(core);
@@ -75,7 +75,8 @@ bool survey_image(tally *result, const spk_image *image, const double *const *ra
                   spk_error *err)
 {
     const spk_summary *summary = spk_image_summary(image);
-    if (!tally_start(result, summary->chips, summary->cores, summary->host_blocks, job_threads(job)))
+    if (!tally_start(result, summary->chip, summary->chips, summary->cores, summary->host_blocks,
+                     job_threads(job)))
         return fail_memory(err);
     result->rates = rates;
     surveyor state = {result, image};

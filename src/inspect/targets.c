@@ -1,4 +1,5 @@
 /* The way of one neuron's spike. */
+#include "chip/board.h"
 #include "chip/decode.h"
 #include "chip/names.h"
 #include "inspect/home.h"
@@ -32,10 +33,13 @@ static bool write_message(writer *out, const neuron_home *home, core_contents *t
     write_format(out, "\noutput axon %u (%s, atom %u) -> core %u:%u", sent->number,
                  axon_type_name(axon->type), home->neuron->atom, axon->chip, axon->core);
     if (!from->host)
-        write_format(out, ", %s",
-                     from->chip != axon->chip   ? "on another chip"
-                     : from->core == axon->core ? "its own"
-                                                : counted(mesh_hops(from->core, axon->core), "hop").text);
+        write_format(
+            out, ", %s",
+            from->chip != axon->chip ? "on another chip"
+            : from->core == axon->core
+                ? "its own"
+                : counted(mesh_hops(spk_image_summary(home->image)->chip, from->core, axon->core), "hop")
+                      .text);
     write_format(out, "\n  input axon %u (ptr %u, length %u, base %u) -> list at word %u\n", axon->axon,
                  sent->far_end->ptr, sent->far_end->length, sent->far_end->base, sent->list.word);
     write_list_heading(out);

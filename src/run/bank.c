@@ -95,7 +95,7 @@ static bool add_list(bank *target, const spk_core *core, uint32_t word, list_dem
         target->max_delay = MAX(target->max_delay, work->list.synapses[i].delay);
     target->places[word] = (list_place){(uint32_t)target->lists.count, work->list.count};
     uint16_t *end = write_list((list_head *)(target->lists.items + target->lists.count), work,
-                               compartment_limit(core->delay_bits) >> work->pair_bits);
+                               ring_lanes(core, work->pair_bits));
     target->lists.count = (size_t)(end - target->lists.items);
     return true;
 }

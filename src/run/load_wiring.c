@@ -79,12 +79,12 @@ static bool make_route(const wiring *wires, const spk_core *from, const spk_outp
         return fail_input(err, "its type is not that of input axon %u of core %u:%u", axon->axon, axon->chip,
                           axon->core);
     /* A ptr past the memory is refused if a neuron uses it. */
-    *made =
-        (route){.places = chip->banks[wires->bank_of[target]].places + MIN(far->ptr, core->word_count),
-                .target = target << BASE_BITS | far->base >> wires->load->pair_bits[target],
-                .length = far->length,
-                .shard = (uint8_t)chip->units[target].shard,
-                .tile = from->host || from->chip != axon->chip ? MESH_TILES : axon->core / CORES_PER_TILE};
+    *made = (route){.places = chip->banks[wires->bank_of[target]].places + MIN(far->ptr, core->word_count),
+                    .target = target << BASE_BITS | far->base >> wires->load->pair_bits[target],
+                    .length = far->length,
+                    .shard = (uint8_t)chip->units[target].shard,
+                    .tile = tile_of(spk_image_summary(wires->load->image)->chip,
+                                    from->chip == axon->chip ? axon->core : from->core)};
     return true;
 }
 
@@ -148,7 +148,7 @@ static bool make_dendrites(const wiring *wires, spk_error *err)
         return fail_memory(err);
     for (uint32_t c = 0; c < chip->core_count; c++) {
         const bank *lists = &chip->banks[wires->bank_of[c]];
-        uint32_t row = compartment_limit(wires->load->cores[c]->delay_bits) >> wires->load->pair_bits[c];
+        uint32_t row = ring_lanes(wires->load->cores[c], wires->load->pair_bits[c]);
         chip->dendrites[c] = (dendrites){.lists = lists->lists.items,
                                          .ring_mask = (row << bit_width(lists->max_delay)) - 1,
                                          .row_bits = (uint8_t)bit_width(row - 1),

@@ -10,6 +10,7 @@
 
 #include <stdalign.h>
 
+#include "chip/chip.h"
 #include "run/fusion.h"
 #include "spikes/roster.h"
 
@@ -23,9 +24,18 @@ enum {
     MAX_VOLTAGE = (1 << (STATE_BITS - 1)) - 1,
     HOLD_BITS = 8,
     BASE_BITS = 8,
-    RING_CELLS = 8192, /* whatever the core's delay bits */
+    RING_CELLS = MOST_COMPARTMENTS << MIN_DELAY_BITS, /* at most, whatever the core's delay bits */
     MAX_SHARDS = 64
 };
+
+_Static_assert(RING_CELLS <= 1 << 16 && LANES << MAX_DELAY_BITS <= RING_CELLS,
+               "an offset in a ring has 16 bits");
+
+/* The lanes of a row of its ring. A small core still has a whole group. */
+static inline uint32_t ring_lanes(const spk_core *core, unsigned pair_bits)
+{
+    return core->compartments >> pair_bits > LANES ? core->compartments >> pair_bits : LANES;
+}
 
 typedef struct lane_state {
     alignas(CACHE_LINE) int32_t current[LANES];
@@ -86,7 +96,7 @@ typedef struct route {
     uint32_t target;          /* the core's index, above BASE_BITS for the axon's base */
     uint16_t length;
     uint8_t shard;
-    uint8_t tile; /* the target's, or MESH_TILES from the host or another chip */
+    uint8_t tile; /* the target's, or the sender's if the message leaves its chip */
 } route;
 
 typedef struct message {

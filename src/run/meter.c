@@ -9,10 +9,13 @@ meter *meter_create(machine *chip, const spk_image *image)
     meter *made = machine_alloc(chip, 1, sizeof *made);
     if (!made)
         return NULL;
+    made->chip = spk_image_summary(image)->chip;
     made->cores = POOL_NEW(&chip->memory, const spk_core_info *, chip->core_count);
     for (uint32_t c = 0; made->cores && c < chip->core_count; c++)
         made->cores[c] = spk_image_core_info(image, c);
     made->sent = machine_alloc(chip, chip->unit_count, sizeof *made->sent);
+    for (uint32_t u = 0; made->sent && u < chip->unit_count; u++)
+        made->sent[u].to_tile = machine_alloc(chip, chip_tiles(made->chip), sizeof(uint32_t));
     for (uint32_t s = 0; s < chip->shard_count; s++)
         made->received[s] = machine_alloc(chip, chip->core_count, sizeof(arrivals));
     return chip->memory.failed ? NULL : made;
@@ -48,9 +51,9 @@ static double take_core_ns(const machine *chip, uint32_t core)
         self->received[s][core] = (arrivals){0};
     }
     const departures *sent = &self->sent[core];
-    return MAX(sending_cost(&EVENT_NS, self->cores[core]->neuron_count, (double)sent->spikes,
+    return MAX(sending_cost(&self->chip->ns, self->cores[core]->neuron_count, (double)sent->spikes,
                             (double)sent->messages),
-               receiving_cost(&EVENT_NS, (double)sum.messages, (double)sum.synapses));
+               receiving_cost(&self->chip->ns, (double)sum.messages, (double)sum.synapses));
 }
 
 /* The longer of `ns` and the busiest link of the chip that has these cores. */
@@ -60,18 +63,20 @@ static double with_links(const meter *self, uint32_t first, uint32_t end, double
     uint64_t messages = 0;
     for (uint32_t c = first; c < end; c++)
         messages += self->sent[c].messages;
-    if ((double)messages * MAX(EVENT_NS.hop_x, EVENT_NS.hop_y) <= ns)
+    if ((double)messages * MAX(self->chip->ns.hop_x, self->chip->ns.hop_y) <= ns)
         return ns;
-    chip_links links = {0};
+    const uint32_t tiles = chip_tiles(self->chip);
+    tile_links links[MOST_CHIP_CORES];
+    memset(links, 0, tiles * sizeof *links);
     for (uint32_t c = first; c < end; c++) {
         if (!self->sent[c].messages)
             continue;
-        double to_tile[MESH_TILES];
-        for (int tile = 0; tile < MESH_TILES; tile++)
+        double to_tile[MOST_CHIP_CORES];
+        for (uint32_t tile = 0; tile < tiles; tile++)
             to_tile[tile] = self->sent[c].to_tile[tile];
-        links_add(&links, self->cores[c]->core, to_tile);
+        links_add(self->chip, links, tile_of(self->chip, self->cores[c]->core), to_tile);
     }
-    double link_ns = links_longest_ns(&links);
+    double link_ns = links_longest_ns(self->chip, links);
     return MAX(ns, link_ns);
 }
 
@@ -89,8 +94,10 @@ void meter_step(const machine *chip)
         ns = with_links(self, first, end, ns);
         first = end;
     }
-    for (departures *sent = self->sent; sent < self->sent + chip->unit_count; sent++)
+    for (departures *sent = self->sent; sent < self->sent + chip->unit_count; sent++) {
         if (sent->spikes)
-            memset(sent, 0, sizeof *sent);
-    self->total_ps += (uint64_t)((EVENT_NS.barrier + ns) * PS_PER_NS + 0.5);
+            memset(sent->to_tile, 0, chip_tiles(self->chip) * sizeof *sent->to_tile);
+        sent->spikes = sent->messages = 0;
+    }
+    self->total_ps += (uint64_t)((self->chip->ns.barrier + ns) * PS_PER_NS + 0.5);
 }

@@ -15,10 +15,11 @@ typedef struct arrivals {
 /* What one unit sent in a step. Counts are whole, so no order of the threads changes their sums. */
 typedef struct departures {
     alignas(CACHE_LINE) uint64_t spikes, messages;
-    uint32_t to_tile[MESH_TILES + 1]; /* the last is for messages that take no hops */
+    uint32_t *to_tile;
 } departures;
 
 typedef struct meter {
+    const spk_chip *chip;
     const spk_core_info **cores;
     arrivals *received[MAX_SHARDS]; /* by the sender's shard, then by core; zeros between steps */
     departures *sent;               /* by unit; likewise */

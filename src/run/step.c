@@ -13,7 +13,7 @@ typedef struct output {
     message *posted[MAX_SHARDS];
 } output;
 
-enum { MAX_GROUPS = SPK_MAX_COMPARTMENTS / LANES };
+enum { MAX_GROUPS = MOST_COMPARTMENTS / LANES };
 
 static void send_spike(const sender *neuron, const route *routes, output *out)
 {

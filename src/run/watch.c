@@ -7,16 +7,20 @@
 #include "chip/chip.h"
 #include "run/load.h"
 
-/* The magnitudes of the weights into each lane of a core, by sign. They stop growing once they are too large.
- */
-typedef uint16_t weight_sums[2][SPK_MAX_COMPARTMENTS + BLOCK_WIDTH];
-
 enum { TOO_LARGE = MAX_INPUT_SUM + 1 };
 
 typedef struct watch {
     const loader *load;
-    weight_sums *sums; /* by core */
+    /* The magnitudes of the weights into each lane: by core, a row of the excitatory and one of the
+     * inhibitory. They stop growing once they are too large. */
+    uint16_t *sums;
+    size_t row;
 } watch;
+
+static inline uint16_t *sums_of(const watch *w, uint32_t core, bool inhibitory)
+{
+    return w->sums + (2 * (size_t)core + inhibitory) * w->row;
+}
 
 static inline void add_block(uint16_t *restrict excitatory, uint16_t *restrict inhibitory,
                              const int16_t *restrict weights)
@@ -29,7 +33,7 @@ static inline void add_block(uint16_t *restrict excitatory, uint16_t *restrict i
     }
 }
 
-static inline void add_list(weight_sums sums, const dendrites *core, message sent)
+static inline void add_list(uint16_t *const sums[2], const dendrites *core, message sent)
 {
     const uint32_t base = sent.target % (1U << BASE_BITS), lane_mask = (1U << core->row_bits) - 1;
     const list_head *head = (const list_head *)(core->lists + sent.list);
@@ -73,7 +77,8 @@ VECTORISED static void fire_unit(const watch *w, const unit *from, size_t target
         }
         for (size_t i = 0; i < count; i++) {
             const uint32_t core = sent[i].target >> BASE_BITS;
-            add_list(w->sums[core], &chip->dendrites[core], sent[i]);
+            add_list((uint16_t *[]){sums_of(w, core, false), sums_of(w, core, true)}, &chip->dendrites[core],
+                     sent[i]);
         }
     }
 }
@@ -83,7 +88,7 @@ static bool core_can_wrap(const watch *w, uint32_t index)
     const spk_core *core = w->load->cores[index];
     for (uint32_t n = 0; n < core->neuron_count; n++) {
         uint32_t lane = core->neurons[n].compartment >> w->load->pair_bits[index];
-        int64_t sum = MAX(w->sums[index][0][lane], w->sums[index][1][lane]);
+        int64_t sum = MAX(sums_of(w, index, false)[lane], sums_of(w, index, true)[lane]);
         /* Any bias, since the host may rewrite it. */
         if (sum > largest_safe_sum(core->profiles[core->neurons[n].profile].current_decay, -LOWEST_BIAS))
             return true;
@@ -106,7 +111,8 @@ static bool watch_shard(void *context, size_t index, int worker, spk_error *err)
 
 bool load_watches(loader *load, spk_error *err)
 {
-    watch w = {load, POOL_NEW(&load->scratch, weight_sums, load->chip->core_count)};
+    const size_t row = spk_image_summary(load->image)->chip->capacity[SPK_COMPARTMENTS] + BLOCK_WIDTH;
+    watch w = {load, POOL_NEW(&load->scratch, uint16_t, 2 * row * load->chip->core_count), row};
     return w.sums ? job_for_each(load->job, "bound", load->chip->shard_count, watch_shard, &w, err)
                   : fail_memory(err);
 }

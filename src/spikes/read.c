@@ -2,9 +2,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
-#include "base/name_table.h"
-#include "base/suggest.h"
-#include "spikes/formula.h"
+#include "spikes/cells.h"
 #include "spikes/train.h"
 #include "table/records.h"
 
@@ -29,40 +27,13 @@ typedef struct spike_reader {
     pool *memory;
 } spike_reader;
 
-static bool read_whole_number(spike_reader *reader, table_cell cell, const char *what, uint32_t *number,
-                              spk_error *err)
-{
-    double value;
-    if (!number_read(&reader->table.numbers, cell, what, &value, err))
-        return false;
-    if (value < 0)
-        return fail_input(err, "%s %s is negative, but %ss count from 0", what, cell.text, what);
-    if (value > MAX_STEP)
-        return fail_input(err, "%s %s is over the limit of %u", what, cell.text, MAX_STEP);
-    *number = (uint32_t)value;
-    return *number == value || fail_input(err, "%s %s is not a whole number", what, cell.text);
-}
-
-static bool read_population(const name_table *names, table_cell cell, uint32_t *population, spk_error *err)
-{
-    bool guarded = cell.text[0] == '\'' && needs_apostrophe(cell.text, cell.length);
-    *population = guarded ? name_table_find(names, cell.text + 1, cell.length - 1) : NAME_ABSENT;
-    if (*population == NAME_ABSENT)
-        *population = name_table_find(names, cell.text, cell.length);
-    if (*population != NAME_ABSENT)
-        return true;
-    const char *near = nearest_word(cell.text, names->names.items, names->names.count);
-    return near ? fail_input(err, "there is no population \"%s\"; did you mean \"%s\"?", cell.text, near)
-                : fail_input(err, "there is no population \"%s\"", cell.text);
-}
-
 static bool read_spike(void *context, const table_cell *cells, spk_error *err)
 {
     spike_reader *reader = context;
     uint32_t step, population, neuron;
-    if (!read_whole_number(reader, cells[STEP], "step", &step, err) ||
+    if (!read_whole_number(&reader->table.numbers, cells[STEP], "step", &step, err) ||
         !read_population(&reader->names, cells[POPULATION], &population, err) ||
-        !read_whole_number(reader, cells[NEURON], "neuron", &neuron, err) ||
+        !read_whole_number(&reader->table.numbers, cells[NEURON], "neuron", &neuron, err) ||
         !roster_check_neuron(reader->list, population, neuron, err))
         return false;
     return VEC_PUSH(reader->memory, reader->train,

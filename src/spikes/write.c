@@ -1,7 +1,7 @@
 /* Spikes and samples as CSV. */
 #include "base/error.h"
 #include "base/writer.h"
-#include "spikes/formula.h"
+#include "spikes/cells.h"
 #include "spikes/roster.h"
 
 typedef struct table {
@@ -15,26 +15,6 @@ typedef struct table {
     uint32_t population_index;
     size_t plain_length;
 } table;
-
-/* The length of a text that can stand as it is; otherwise 0. */
-static size_t plain_length(const char *text)
-{
-    size_t length = strcspn(text, "\",;\t\r\n");
-    bool plain = length && !text[length] && text[0] != ' ' && text[length - 1] != ' ';
-    return plain && !needs_apostrophe(text, length) ? length : 0;
-}
-
-static void write_cell(writer *out, const char *text)
-{
-    if (!*text || plain_length(text)) {
-        write_text(out, text);
-        return;
-    }
-    write_text(out, needs_apostrophe(text, strlen(text)) ? "\"'" : "\"");
-    for (; *text; text++)
-        write_bytes(out, *text == '"' ? "\"\"" : text, *text == '"' ? 2 : 1);
-    write_text(out, "\"");
-}
 
 static bool start_table(table *rows, const spk_image *image, spk_sink sink, spk_error *err)
 {

@@ -2,21 +2,22 @@
 
 #include <stdlib.h>
 
-const account *ledger_open(ledger *books, uint32_t core, unsigned delay_bits)
+const account *ledger_open(ledger *books, uint32_t core, const spk_core *tables)
 {
     account *opened = &books->accounts[core];
     if (opened->cells)
         return opened;
+    const uint32_t cell_count = tables->compartments << tables->delay_bits; /* the same for all cores */
     if (books->open.count == books->pages.count) {
-        int64_t *page = POOL_NEW(&books->memory, int64_t, CORE_CELLS);
+        int64_t *page = POOL_NEW(&books->memory, int64_t, cell_count);
         if (!page || !VEC_PUSH(&books->memory, &books->pages, page))
             return NULL;
     }
     if (!VEC_PUSH(&books->memory, &books->open, core))
         return NULL;
     *opened = (account){.cells = books->pages.items[books->open.count - 1],
-                        .cell_count = CORE_CELLS,
-                        .compartment_bits = CELL_BITS - delay_bits};
+                        .cell_count = cell_count,
+                        .compartment_bits = (uint32_t)__builtin_ctz(tables->compartments)};
     return opened;
 }
 

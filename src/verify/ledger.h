@@ -6,9 +6,6 @@
 
 #include "verify/verify.h"
 
-/* A core's compartments times its delays, whatever its delay bits. */
-enum { CELL_BITS = 13, CORE_CELLS = 1 << CELL_BITS };
-
 /* A core's cells. Only the cores that the spike reaches have any. */
 typedef struct account {
     int64_t *cells;
@@ -44,7 +41,7 @@ static inline int add_to_cell(int64_t *cell, int32_t weight)
 }
 
 /* Gives a core its cells, unless it has them. NULL if there is no memory. */
-const account *ledger_open(ledger *books, uint32_t core, unsigned delay_bits);
+const account *ledger_open(ledger *books, uint32_t core, const spk_core *tables);
 
 /* Takes away every synapse that the network gives a neuron. Running out of memory shows in the pool. */
 void ledger_expect(ledger *books, const verifier *check, uint32_t population_index, uint32_t neuron);

@@ -7,7 +7,8 @@
 const cached_list *cache_decode(list_cache *cache, uint32_t index, const spk_core *core, uint32_t word,
                                 uint32_t length, spk_error *err)
 {
-    /* A length has 9 bits, and ptr + atom * length 19. */
+    _Static_assert(SPK_MAX_LIST_WORDS < 1 << 9 && MOST_WORDS + POP32_ATOMS * SPK_MAX_LIST_WORDS < 1 << 23,
+                   "a length and a word share 32 bits");
     uint64_t key = (uint64_t)index << 32 | word << 9 | length;
     cached_list *list = &cache->lists[hash_mix(0, key) % CACHED_LISTS];
     if (list->key == key && cache->written - list->start <= CACHED_SYNAPSES)

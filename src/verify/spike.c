@@ -8,7 +8,7 @@ enum { EMPTY, RECEIVING, SPIKING };
 
 resident *resident_load(const spk_image *image, uint32_t index, spk_error *err)
 {
-    resident *core = calloc(1, sizeof *core);
+    resident *core = calloc(1, sizeof *core + image->summary.chip->capacity[SPK_COMPARTMENTS]);
     if (!core)
         return (void)fail_memory(err), NULL;
     const spk_core *tables = core->tables = spk_image_load_core(image, index, err);
@@ -73,7 +73,7 @@ static bool follow_axon(follower *own, const spk_output_axon *axon, spk_axon_typ
     const resident *target = own->residents[index];
     const spk_core *tables = target->tables;
     const spk_input_axon *input = &tables->input_axons[axon->axon];
-    const account *opened = ledger_open(&own->books, index, tables->delay_bits);
+    const account *opened = ledger_open(&own->books, index, tables);
     if (!opened)
         return fail_memory(err);
     const cached_list *list = NULL;

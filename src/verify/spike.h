@@ -8,7 +8,7 @@
 /* An unpacked core, ready to receive. */
 typedef struct resident {
     spk_core *tables;
-    uint8_t roles[SPK_MAX_COMPARTMENTS];
+    uint8_t roles[]; /* by compartment */
 } resident;
 
 /* One thread's. */

@@ -17,7 +17,7 @@ typedef struct batch {
 static size_t unpacked_bytes(const spk_core_info *info)
 {
     const uint32_t *used = info->usage.used;
-    return sizeof(resident) + used[SPK_WORDS] * sizeof(uint64_t) +
+    return sizeof(resident) + info->usage.available[SPK_COMPARTMENTS] + used[SPK_WORDS] * sizeof(uint64_t) +
            used[SPK_INPUT_AXONS] * sizeof(spk_input_axon) + used[SPK_OUTPUT_SLOTS] * sizeof(spk_output_axon) +
            info->neuron_count * sizeof(spk_neuron);
 }

@@ -82,6 +82,9 @@ bool fail_at_neuron(const verifier *check, uint32_t neuron, const char *after, s
 bool verify_within(const spk_image *image, const spk_network *network, size_t resident_bytes,
                    const spk_job *job, spk_error *err)
 {
+    if (image->summary.cores > MOST_VERIFIED_CORES)
+        return fail_input(err, "%u cores are over verify's limit of %d", image->summary.cores,
+                          MOST_VERIFIED_CORES);
     verifier check = {.image = image, .network = network, .job = job, .resident_bytes = resident_bytes};
     check.network_index = POOL_NEW(&check.memory, uint32_t, image->summary.populations);
     check.homes = POOL_NEW(&check.memory, uint32_t, network->neuron_count);

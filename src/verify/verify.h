@@ -21,20 +21,22 @@ typedef struct verifier {
     uint32_t *first_outgoing, *outgoing;
 } verifier;
 
-/* A home is a core's index and a compartment, in one number. */
+/* A home is a core's index and a compartment, in one number. The last few mean that there is none. */
+enum { MOST_VERIFIED_CORES = UINT32_MAX / MOST_COMPARTMENTS };
+
 static inline uint32_t home_at(uint32_t core, uint32_t compartment)
 {
-    return core * SPK_MAX_COMPARTMENTS + compartment;
+    return core * MOST_COMPARTMENTS + compartment;
 }
 
 static inline uint32_t home_core(uint32_t home)
 {
-    return home / SPK_MAX_COMPARTMENTS;
+    return home / MOST_COMPARTMENTS;
 }
 
 static inline uint32_t home_compartment(uint32_t home)
 {
-    return home % SPK_MAX_COMPARTMENTS;
+    return home % MOST_COMPARTMENTS;
 }
 
 static inline const population *population_of(const verifier *check, const spk_neuron *neuron)

@@ -19,6 +19,8 @@ CORE_TABLES = {
         *["index_bits", "skip_bits", "index_offset", "index_mult"],
     ],
 }
+RESOURCES = ["compartments", "words", "input_axons", "output_slots", "formats", "profiles", "thresholds"]
+EVENTS = ["neuron", "spike", "message_out", "message_in", "synapse", "hop_x", "hop_y", "barrier"]
 NAMES = {
     "type": {0: "discrete", 1: "pop16", 2: "pop32"},
     "compression": {0: "sparse", 1: "runlength", 3: "dense"},
@@ -40,6 +42,13 @@ class Stream:
     def numbers(self, count: int) -> list[int]:
         return [self.number() for _ in range(count)]
 
+    def real(self) -> float:
+        return float(struct.unpack("d", struct.pack("Q", self.number()))[0])
+
+    def members(self, names: dict[int, Any]) -> list[Any]:
+        bits = self.number()
+        return [name for code, name in names.items() if bits >> code & 1]
+
     def text(self) -> str:
         return bytes(iter(self.bytes.__next__, 0)).decode()
 
@@ -56,6 +65,18 @@ class Stream:
         rows = self.number()
         columns = [[NAMES[key][v] if key in NAMES else v for v in self.column(rows)] for key in keys]
         return [dict(zip(keys, row, strict=True)) for row in zip(*columns, strict=True)]
+
+
+def read_chip(directory: Stream) -> Row:
+    chip: Row = {"synpack_chip": 1, "name": directory.text(), "mesh": directory.numbers(2)}
+    chip["cores_per_tile"] = directory.number()
+    chip["compressions"] = directory.members(NAMES["compression"])
+    chip["weight_bits"] = directory.members({bits: bits for bits in range(9)})
+    chip["axon_types"] = directory.members(NAMES["type"])
+    chip |= {key: directory.number() for key in RESOURCES}
+    chip |= {unit: {event: directory.real() for event in EVENTS} for unit in ("ns", "pj")}
+    chip["dead_cores"] = [f"{directory.number()}:{directory.number()}" for _ in range(directory.number())]
+    return chip
 
 
 def read_population(directory: Stream) -> tuple[Row, list[str]]:
@@ -108,9 +129,11 @@ def read_image(content: bytes) -> Row:
     directory.numbers(2 * (version > 1))  # what takes the binding resource
     flags = directory.number() if version > 1 else 0
     if flags & 4:
-        (image["step_ms"],) = struct.unpack("d", struct.pack("Q", directory.number()))
+        image["step_ms"] = directory.real()
     if flags & 8:
         image["seed"] = directory.number()
+    if flags & 16:
+        image["chip"] = read_chip(directory)
     if flags & 2:
         directory.numbers(8 + 15)  # the estimate
     populations = [read_population(directory) for _ in range(population_count)]

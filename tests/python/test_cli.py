@@ -183,7 +183,7 @@ def test_help_has_examples_that_are_right_calls(command):
     ("typed", "offered"),
     [
         ("r", "report run"),
-        ("map --c", "--chip --cores --chips --calibrate --columns"),
+        ("map --c", "--chip --confine --cores --chips --calibrate --columns"),
         ("map --encoder d", "dense1 dense2"),
         ("map -o ", ""),
     ],

@@ -20,7 +20,8 @@ def assert_whole(network, image):
     verdict = synpack("verify", network, image)
     assert (verdict.returncode, verdict.stderr) == (0, "")
     assert verdict.stdout.startswith("verified")
-    assert read_image(image.read_bytes()) == json.loads(synpack("dump", image, "--json").stdout)
+    default = {"chip": json.loads(synpack("chip").stdout)}
+    assert default | read_image(image.read_bytes()) == json.loads(synpack("dump", image, "--json").stdout)
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -32,6 +33,18 @@ def test_an_image_of_version_1_opens_whole_and_verifies(name):
 def test_a_new_image_is_as_the_page_says(name, tmp_path):
     assert synpack("map", KEPT / f"{name}.json", "-o", tmp_path / "new.spk").returncode == 0
     assert_whole(KEPT / f"{name}.json", tmp_path / "new.spk")
+
+
+def test_an_image_records_its_chip(tmp_path):
+    chip = {"synpack_chip": 1, "name": "é", "mesh": [3, 2], "compartments": 2048, "dead_cores": ["0:1"]}
+    chip |= {"ns": {"hop_y": 1 / 3}, "axon_types": ["discrete", "pop32"]}
+    (tmp_path / "chip.json").write_text(json.dumps(chip))
+    network, image = KEPT / "every_feature.json", tmp_path / "new.spk"
+    assert synpack("map", network, "--chip", tmp_path / "chip.json", "-o", image).returncode == 0
+    assert_whole(network, image)
+    recorded = read_image(image.read_bytes())["chip"]
+    assert recorded == json.loads(synpack("chip", "--chip", tmp_path / "chip.json").stdout)
+    assert recorded["ns"]["hop_y"] == 1 / 3
 
 
 def test_verify_names_the_image_and_the_difference(tmp_path):

@@ -23,7 +23,8 @@ static uint32_t add_input(sketch *draft, uint32_t size)
 
 static void full_cores(sketch *draft)
 {
-    uint32_t per_core = compartment_limit(core_delay_bits(draft->most_delay)) >> draft->soft_reset;
+    uint32_t per_core =
+        core_compartments(spk_chip_default(), core_delay_bits(draft->most_delay)) >> draft->soft_reset;
     uint32_t total = around(draft, per_core * sketch_pick(draft, 1, 3)),
              part = sketch_pick(draft, 1, total - 1);
     uint32_t first = sketch_flat(draft, part);

@@ -142,7 +142,7 @@ void assert_packed_exactly(const synapse_list *lists, size_t count, const packed
 {
     static sum_table owed;
     for (uint32_t i = 0; i < packed->format_count; i++)
-        ck_assert(check_format(&packed->formats[i], NULL));
+        ck_assert(check_format(spk_chip_default(), &packed->formats[i], NULL));
     spk_core core = {.format_count = packed->format_count,
                      .formats = packed->formats,
                      .word_count = packed->start[count],

@@ -149,7 +149,7 @@ void small_mapping_free(small_mapping *mapping)
 spk_image *small_mapping_image(const small_mapping *mapping, spk_error *err)
 {
     const mapping_facts facts = {.synapses = 11, .lower_bound = 1, .binding = {SPK_WORDS, 1, 2}};
-    spk_image *image = image_create(mapping->network, HOST_BLOCK, 1, err);
+    spk_image *image = image_create(mapping->network, NULL, HOST_BLOCK, 1, err);
     bool stored = image != NULL;
     for (uint32_t i = 0; stored && i < SMALL_BLOCKS; i++)
         stored = image_store_core(image, i, &mapping->blocks[i].core, err);

@@ -1,4 +1,4 @@
-#include "chip_options.h"
+#include "map_options.h"
 
 static bool run_chip(const call *args, spk_error *err)
 {

@@ -2,18 +2,14 @@
 
 #include "show_options.h"
 
-typedef struct site {
-    uint32_t chip, core;
-} site;
-
-static site parse_site(const call *args, const char *text)
+static spk_site parse_site(const call *args, const char *text)
 {
     uint64_t chip = 0, core = 0;
     const char *rest = parse_integer(text, &chip);
     rest = rest && *rest == ':' ? parse_integer(rest + 1, &core) : NULL;
     if (!rest || *rest || chip > UINT32_MAX || core > UINT32_MAX)
         wrong_call(args, "--core takes CHIP:CORE, such as 0:5, not \"%s\"", text);
-    return (site){(uint32_t)chip, (uint32_t)core};
+    return (spk_site){(uint32_t)chip, (uint32_t)core};
 }
 
 static void check_options(const call *args)
@@ -24,6 +20,11 @@ static void check_options(const call *args)
     for (size_t i = 0; i < sizeof exclusive / sizeof *exclusive; i++)
         if (argument_given(args, exclusive[i][0]) && argument_given(args, exclusive[i][1]))
             wrong_call(args, "--%s and --%s do not go together", exclusive[i][0], exclusive[i][1]);
+    for (const char *const *other =
+             (const char *const[]){"summary", "traffic", "core", "flat", "brief", "json", NULL};
+         *other; other++)
+        if (argument_given(args, "assignment") && argument_given(args, *other))
+            wrong_call(args, "--assignment and --%s do not go together", *other);
     if (argument_given(args, "raw") && !argument_given(args, "core"))
         wrong_call(args, "--raw needs --core CHIP:CORE");
 }
@@ -39,7 +40,7 @@ static bool write_raw_file(const spk_core *core, const char *path, spk_error *er
                                    err);
 }
 
-static bool dump_core(const call *args, const spk_image *image, site place, spk_error *err)
+static bool dump_core(const call *args, const spk_image *image, spk_site place, spk_error *err)
 {
     uint32_t index;
     if (!spk_image_find_core(image, place.chip, place.core, &index, err))
@@ -63,6 +64,8 @@ static bool dump_image(const call *args, const spk_image *image, spk_error *err)
     unsigned style = show_style(args);
     if (argument_given(args, "flat"))
         return spk_image_show_flat(image, 0, spk_image_summary(image)->cores, style, out, job, err);
+    if (argument_given(args, "assignment"))
+        return spk_image_write_assignment(image, out, job, err);
     if (argument_given(args, "traffic")) {
         spk_traffic traffic;
         return spk_image_traffic(image, NULL, job, &traffic, err) &&
@@ -82,7 +85,7 @@ static bool run_dump(const call *args, spk_error *err)
 {
     check_options(args);
     const char *core = argument_text(args, "core");
-    site place = core ? parse_site(args, core) : (site){0};
+    spk_site place = core ? parse_site(args, core) : (spk_site){0};
     spk_image *image = spk_image_read(argument_text(args, "IMAGE"), err);
     bool done = image && (core ? dump_core(args, image, place, err) : dump_image(args, image, err));
     spk_image_free(image);
@@ -94,6 +97,8 @@ static const parameter parameters[] = {
     IMAGE_OPERAND,
     {.name = "summary", .kind = FLAG, .help = "only whether the network fits, and why on so many cores"},
     {.name = "traffic", .kind = FLAG, .help = "only the estimate of traffic, energy and time per step"},
+    {.name = "assignment", .kind = FLAG,
+     .help = "where each neuron lives, as the CSV that `map --assign` takes"},
     {.name = "core", .kind = TEXT, .value = "CHIP:CORE", .help = "only this core"},
     {.name = "raw", .kind = OUTPUT_FILE, .value = "FILE", .repeats = true,
      .help = "write that core's synapse memory: as hex for Verilog if FILE ends in .hex or .mem, "
@@ -113,6 +118,7 @@ const command dump_command = {
     .description = "Shows an image's summary, then each core: its formats, synapse map, lists with their "
                    "decoded synapses, output axons and neurons.",
     .example = "synpack dump net.spk --summary\n"
+               "synpack dump net.spk --assignment > kept.csv\n"
                "synpack dump net.spk --core 0:5\n"
                "synpack dump net.spk --core 0:5 --raw core.bin --raw core.hex",
     .parameters = parameters,

@@ -1,35 +1,19 @@
-#include "chip_options.h"
+#include "map_options.h"
 #include "network_input.h"
 
 /* In the order of spk_encoder. */
 static const char *const encoders[] = {"optimal", "sparse", "runlength", "dense1", "dense2", NULL};
 
-static spk_image *map_for_chip(const call *args, const spk_chip *chip, spk_error *err)
-{
-    spk_network *network = read_network(args, err);
-    const char *rates = argument_text(args, "rates");
-    spk_map_options options = {
-        .encoder = (spk_encoder)argument_integer(args, "encoder", SPK_ENCODER_OPTIMAL),
-        .max_formats = (uint32_t)argument_integer(args, "max-formats", 0),
-        .max_cores = (uint32_t)argument_integer(args, "cores", 0),
-        .max_chips = (uint32_t)argument_integer(args, "chips", 0),
-        .chip = chip,
-    };
-    spk_image *image = NULL;
-    if (network && (!rates || spk_network_read_rates(network, rates, err))) {
-        image = spk_network_map(network, &options, call_job(args), err);
-        if (!image)
-            fail_in(err, argument_text(args, "NETWORK"));
-    }
-    spk_network_free(network);
-    return image;
-}
-
 static bool run_map(const call *args, spk_error *err)
 {
-    spk_chip *chip;
-    spk_image *image = read_chip(args, &chip, err) ? map_for_chip(args, chip, err) : NULL;
-    spk_chip_free(chip);
+    map_request request = {
+        .options = {.encoder = (spk_encoder)argument_integer(args, "encoder", SPK_ENCODER_OPTIMAL),
+                    .max_formats = (uint32_t)argument_integer(args, "max-formats", 0)}};
+    spk_image *image = NULL;
+    if (read_map_request(args, &request, err) &&
+        !(image = spk_network_map(request.network, &request.options, call_job(args), err)))
+        fail_in(err, argument_text(args, "NETWORK"));
+    free_map_request(&request);
     if (!image)
         return false;
 
@@ -45,7 +29,7 @@ static const parameter parameters[] = {
     NETWORK_OPERAND,
     {.name = "output", .letter = 'o', .kind = OUTPUT_FILE, .value = "IMAGE", .required = true,
      .help = "where the image goes; a failure leaves the file as it was"},
-    CHIP_PARAMETER,
+    BOARD_PARAMETERS,
     {.name = "cores", .kind = INTEGER, .value = "N", .min = 1, .max = UINT32_MAX,
      .help = "use at most N cores, for the shortest step"},
     {.name = "chips", .kind = INTEGER, .value = "N", .min = 1, .max = UINT32_MAX,
@@ -69,6 +53,7 @@ const command map_command = {
     .description = "Maps a network onto the fewest cores that it can, writes the image, and prints how much "
                    "of each resource it uses.",
     .example = "synpack map net.json -o net.spk\n"
+               "synpack map net.json --chip mine.json --assign kept.csv -o net.spk\n"
                "synpack map model.nir --dt 0.001 --chips 1 -o model.spk",
     .parameters = parameters,
     .run = run_map,

@@ -1,16 +1,14 @@
+#include "map_options.h"
 #include "network_input.h"
 #include "show_options.h"
 
 static bool find_trade(const call *args, spk_trade *trade, spk_error *err)
 {
-    spk_network *network = read_network(args, err);
-    const char *rates = argument_text(args, "rates");
-    const spk_map_options options = {.max_cores = (uint32_t)argument_integer(args, "cores", 0),
-                                     .max_chips = (uint32_t)argument_integer(args, "chips", 0)};
-    bool done = network && (!rates || spk_network_read_rates(network, rates, err)) &&
-                (spk_network_trade(network, &options, call_job(args), trade, err) ||
+    map_request request = {0};
+    bool done = read_map_request(args, &request, err) &&
+                (spk_network_trade(request.network, &request.options, call_job(args), trade, err) ||
                  fail_in(err, argument_text(args, "NETWORK")));
-    spk_network_free(network);
+    free_map_request(&request);
     return done;
 }
 
@@ -30,6 +28,7 @@ static bool run_trade(const call *args, spk_error *err)
 /* clang-format off */
 static const parameter parameters[] = {
     NETWORK_OPERAND,
+    BOARD_PARAMETERS,
     {.name = "cores", .kind = INTEGER, .value = "N", .min = 1, .max = UINT32_MAX,
      .help = "the largest budget (default: twice the fewest chips)"},
     {.name = "chips", .kind = INTEGER, .value = "N", .min = 1, .max = UINT32_MAX,

@@ -2,7 +2,7 @@
 // Draws the JSON that src/inspect/report.c puts into the page. Names enter the page as text nodes only.
 
 const byId = (id) => document.getElementById(id);
-const { summary, traffic, links, cores, bit_uses: bitUses } = JSON.parse(byId("data").textContent);
+const { summary, chip: chipFile, traffic, links, cores, bit_uses: bitUses } = JSON.parse(byId("data").textContent);
 const populations = summary.populations;
 const resourceNames = Object.keys(summary.resources);
 
@@ -87,8 +87,10 @@ const usageRow = (name, used, available) =>
 
 // ---- The chips
 
-const MESH = { columns: 8, rows: 4, coresPerTile: 4, core: 20, seam: 2, gap: 16, margin: 2 };
-const TILE = 2 * MESH.core + MESH.seam;
+const MESH = { columns: chipFile.mesh[0], rows: chipFile.mesh[1], coresPerTile: chipFile.cores_per_tile, core: 20, seam: 2, gap: 16, margin: 2 };
+const SIDE = Math.ceil(Math.sqrt(MESH.coresPerTile)); // a tile is a square of so many cores, filled by columns
+const TILE = SIDE * (MESH.core + MESH.seam) - MESH.seam;
+const MOST_ZOOM = 2; // a small chip does not fill the page
 const PITCH = TILE + MESH.gap;
 const SITES = MESH.columns * MESH.rows * MESH.coresPerTile;
 const heaviestLink = largest(links.flat().map((link) => link[4]));
@@ -102,17 +104,23 @@ function tileOf(site) {
 function cornerOf(site) {
   const [x, y] = tileOf(site);
   const step = MESH.core + MESH.seam;
-  return [x * PITCH + ((site >> 1) & 1) * step, y * PITCH + (site & 1) * step];
+  const place = site % MESH.coresPerTile;
+  return [x * PITCH + Math.floor(place / SIDE) * step, y * PITCH + (place % SIDE) * step];
 }
 
 const emptySites = Array.from({ length: SITES }, (_, site) => `M${cornerOf(site)}h${MESH.core}v${MESH.core}h-${MESH.core}z`).join("");
+
+const deadCores = chipFile.dead_cores.map((label) => label.split(":").map(Number));
+const deadElement = ([chip, site]) =>
+  svg("path", { class: "dead", d: `M${cornerOf(site)}l${MESH.core},${MESH.core}m0,-${MESH.core}l-${MESH.core},${MESH.core}` },
+    svg("title", {}, `Core ${chip}:${site} is dead`));
 
 // An arrowhead in the gap between two tiles, as wide as the link is busy.
 function linkElement(chip, [x, y, toX, toY, messages]) {
   const busiest = traffic.busiest_link;
   const isBusiest = busiest?.chip === chip && `${busiest.from},${busiest.to}` === `${[x, y, toX, toY]}`;
-  const half = 0.8 + (MESH.core / 2 - 1.3) * (messages / heaviestLink);
-  const [tail, tip, lane] = [TILE / 2 + 2, TILE / 2 + MESH.gap - 2, (MESH.core + MESH.seam) / 2];
+  const [tail, tip, lane] = [TILE / 2 + 2, TILE / 2 + MESH.gap - 2, (TILE + MESH.seam) / 4];
+  const half = 0.8 + (Math.min(lane - 1, MESH.core / 2) - 1.3) * (messages / heaviestLink);
   const degrees = (Math.atan2(toY - y, toX - x) * 180) / Math.PI;
   return svg("path", {
     ...(isBusiest ? { id: "busiest-link", class: "link busiest", tabindex: -1 } : { class: "link" }),
@@ -138,13 +146,15 @@ function drawChips() {
   const viewBox = [-MESH.margin, -MESH.margin, extent(MESH.columns), extent(MESH.rows)].join(" ");
   const figure = (elements, chip) =>
     html("figure", {}, html("figcaption", {}, `Chip ${chip} · ${counted(elements.length, "core")}`),
-      svg("svg", { viewBox }, svg("path", { class: "sites", d: emptySites }), links[chip].map((link) => linkElement(chip, link)), elements));
+      svg("svg", { viewBox, style: `max-width:${MOST_ZOOM * extent(MESH.columns)}px` }, svg("path", { class: "sites", d: emptySites }),
+        deadCores.filter(([own]) => own === chip).map(deadElement), links[chip].map((link) => linkElement(chip, link)), elements));
   byId("chips").style.setProperty("--chip-width", links.length === 1 ? "100%" : links.length <= 4 ? "40%" : "28%");
   replace(byId("chips"), onChip.map(figure));
 
   const link = traffic.busiest_link;
   const scale = link ? ` Arrows are links, as wide as they are busy. The red one takes longest: ${duration(link.ns)} for ${counted(link.messages, "message")} per step.` : "";
-  byId("link-note").textContent = `Each square is a core; four make a tile.${scale} Dashes mark where the selected core sends most.`;
+  const crosses = deadCores.some(([chip]) => chip < links.length) ? " A cross is a dead core." : "";
+  byId("link-note").textContent = `Each square is a core, and a tile has ${MESH.coresPerTile}.${crosses}${scale} Dashes mark where the selected core sends most.`;
 }
 
 // ---- Where a population lives
@@ -324,7 +334,7 @@ function showCore(index) {
 
 // The nearest core that way in the picture, with those in line first.
 function neighbour(index, [right, down]) {
-  const chipBoxes = [...byId("chips").children].map((figure) => figure.getBoundingClientRect());
+  const chipBoxes = [...byId("chips").children].map((figure) => figure.lastChild.getBoundingClientRect());
   const scale = chipBoxes[0].width / (MESH.columns * PITCH);
   const place = ({ chip, core }) => cornerOf(core).map((offset, axis) => chipBoxes[chip][axis ? "y" : "x"] + offset * scale);
   const [fromX, fromY] = place(cores[index]);

@@ -146,8 +146,11 @@ chip = struct(
     "spk_chip", name=text, **each(u32, "mesh_width mesh_height cores_per_tile"),
     capacity=u32 * RESOURCE_COUNT, **each(u32, "compressions weight_bits axon_types dead_core_count"),
     dead_cores=POINTER(site), ns=event_costs, pj=event_costs)
+ANY = constant("SPK_ANY", 2**32 - 1)
+home = struct("spk_home", **each(u32, "population neuron chip core compartment"))
 map_options = struct(
-    "spk_map_options", encoder=enum, **each(u32, "max_formats max_cores max_chips"), chip=POINTER(chip))
+    "spk_map_options", encoder=enum, **each(u32, "max_formats max_cores max_chips"), chip=POINTER(chip),
+    assignment=address, assignment_count=size)
 
 synapse_format = struct(
     "spk_format", **each(u8, "compression sign weight_bits"), weight_exp=i8,
@@ -163,14 +166,14 @@ core = struct(
     "spk_core", chip=u32, core=u8, delay_bits=u8, host=bool_,
     **each(u32, "format_count word_count input_axon_count output_axon_count profile_count neuron_count"),
     formats=POINTER(synapse_format), memory=POINTER(u64), input_axons=POINTER(input_axon),
-    output_axons=POINTER(output_axon), profiles=POINTER(profile), neurons=POINTER(neuron))
+    output_axons=POINTER(output_axon), profiles=POINTER(profile), neurons=POINTER(neuron), compartments=u32)
 
 link = struct("spk_link", chip=u32, **each(u8, "from_x from_y to_x to_y"))
 traffic = struct(
     "spk_traffic", rates=enum, **each(f64, "spikes messages off_chip_messages hops synaptic_operations"),
     busiest_link=link, link_messages=f64, link_ns=f64, busiest_core=u32,
     **each(f64, "core_operations core_ns synapse_pj neuron_pj mesh_pj energy_pj step_ns"),
-    **each(f64, "steady_ns work_ns"), bottleneck=enum)
+    **each(f64, "steady_ns work_ns"), bottleneck=enum, barrier_ns=f64)
 trade_point = struct("spk_trade_point", **each(u32, "budget cores chips"), per_step=traffic)
 trade = struct("spk_trade", count=u32, points=trade_point * 72)
 usage = struct("spk_usage", **each(u32 * RESOURCE_COUNT, "used available"))
@@ -178,7 +181,7 @@ summary = struct(
     "spk_summary", name=text, **each(u32, "populations cores chips host_blocks"),
     **each(u64, "neurons synapses messages off_chip_messages"), lower_bound=u32, bound_resource=enum,
     binding=enum, **each(u64 * RESOURCE_COUNT, "used available"), **each(text, "binding_from binding_to"),
-    per_step=POINTER(traffic), budgeted=bool_, step_ms=f64, seed=u64)
+    per_step=POINTER(traffic), budgeted=bool_, step_ms=f64, seed=u64, chip=POINTER(chip))
 span = struct("spk_span", **each(u32, "population lowest highest count"))
 core_info = struct(
     "spk_core_info", chip=u32, core=u8, delay_bits=u8, host=bool_, usage=usage, messages=u64,
@@ -257,6 +260,10 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "spk_network_set_rates": (bool_, exclusive, address, size, u32, err),
     "spk_network_read_rates": (bool_, exclusive, text, err),
     "spk_network_map": (address, shared, POINTER(map_options), work, err),
+    "spk_image_assignment": (POINTER(home), shared, work, err),
+    "spk_image_write_assignment": (bool_, shared, sink, work, err),
+    "spk_assignment_read": (POINTER(home), shared, POINTER(chip), text, POINTER(size), err),
+    "spk_assignment_free": (None, address),
     "spk_network_trade": (bool_, shared, POINTER(map_options), work, POINTER(trade), err),
     "spk_trade_show": (bool_, POINTER(trade), u32, sink, err),
     "spk_trade_write_plot": (bool_, POINTER(trade), sink, err),

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from . import _c, _results, _values
 from ._calls import Handle, Output, Progress, call, collect, freeing, job, save
+from ._chip import Chip, chip_of, keys_of
 from ._encode import EncodedList, FlatView, encoded_list, flat_view
 from ._results import Answer, Core, PopulationInfo, Summary
 from ._values import FilePath, Table
@@ -49,6 +50,23 @@ class Image:
         infos = (call("spk_image_core_info", self._handle, i).contents for i in range(self._summary.cores))
         rows = [(*(getattr(info, column) for column in columns), *info.usage.used) for info in infos]
         return np.array(rows, [(column, np.int64) for column in columns + _c.RESOURCES])
+
+    @cached_property
+    def chip(self) -> Chip:
+        """The one that it was mapped for."""
+        return chip_of(keys_of(self._summary.chip))
+
+    def assignment(self, *, threads: int | None = None) -> Table:
+        """A row for each neuron on a core: its population, neuron, chip, core and compartment."""
+        with job(threads) as work:
+            rows = call("spk_image_assignment", self._handle, work)
+            with freeing(rows, "spk_assignment_free"):
+                return _values.copied(rows, self._summary.neurons)
+
+    def save_assignment(self, to: Output, *, threads: int | None = None) -> None:
+        """Writes that table as CSV, to a path or a binary file."""
+        with job(threads) as work:
+            save(to, lambda sink: call("spk_image_write_assignment", self._handle, sink, work))
 
     def _index(self, function: str, *key: Any) -> int:
         index = ctypes.c_uint32()

@@ -10,6 +10,7 @@ from typing import Any, Literal
 from numpy.typing import ArrayLike
 
 from . import _c, _results, _values
+from ._assignment import Assignment, Confinement, assignment_fields
 from ._calls import Callbacks, Handle, Progress, call, job
 from ._chip import Chip, as_chip
 from ._encode import Encoder
@@ -165,12 +166,24 @@ class Network:
             raise InputError("steps: in a spike file, the last spike marks the last step")
         self._has_rates = True
 
+    def _board(
+        self, chip: Chip | None, assign: Assignment | None, confine: Confinement | None
+    ) -> dict[str, Any]:
+        """Fields of spk_map_options. The chip must outlive them."""
+        struct = chip and chip._struct
+        if assign is None and not confine:
+            return {"chip": struct}
+        names = [population.name for population in self.populations]
+        return {"chip": struct, **assignment_fields(self._handle, names, struct, assign, confine)}
+
     def map(
         self,
         *,
         cores: int | None = None,
         chips: int | None = None,
         chip: Chip | FilePath | None = None,
+        assign: Assignment | None = None,
+        confine: Confinement | None = None,
         encoder: Encoder = "optimal",
         max_formats: int | None = None,
         threads: int | None = None,
@@ -183,7 +196,7 @@ class Network:
             _values.count_or_default("max_formats", max_formats),
             _values.count_or_default("cores", cores),
             _values.count_or_default("chips", chips),
-            chip and chip._struct,
+            **self._board(chip, assign, confine),
         )
         with job(threads, progress) as work:
             return Image(call("spk_network_map", self._handle, options, work))
@@ -194,6 +207,8 @@ class Network:
         cores: int | None = None,
         chips: int | None = None,
         chip: Chip | FilePath | None = None,
+        assign: Assignment | None = None,
+        confine: Confinement | None = None,
         threads: int | None = None,
         progress: Progress | None = None,
     ) -> Trade:
@@ -202,7 +217,7 @@ class Network:
         options = _c.map_options(
             max_cores=_values.count_or_default("cores", cores),
             max_chips=_values.count_or_default("chips", chips),
-            chip=chip and chip._struct,
+            **self._board(chip, assign, confine),
         )
         struct = _c.trade()
         with job(threads, progress) as work:

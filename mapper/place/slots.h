@@ -1,0 +1,12 @@
+/* Mending a cut into chips that leaves cores short of slots, or outside their regions. */
+#ifndef MAPPER_PLACE_SLOTS_H
+#define MAPPER_PLACE_SLOTS_H
+
+#include "mapper/graph/partition.h"
+#include "mapper/place/traffic_graph.h"
+
+/* Moves cores until few are short of slots. The sizes hold afterwards, and the regions nearly always. */
+bool relieve_slots(const core_graph *cores, const weighted_graph *traffic, partition *state, uint64_t effort,
+                   rng *random, spk_error *err);
+
+#endif
