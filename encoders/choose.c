@@ -14,6 +14,8 @@ enum {
     CLOSE_ENOUGH = 32
 };
 
+_Static_assert(MAX_WISHES + SPK_MAX_FORMATS < MAX_CANDIDATES, "the resorts and the staple have room");
+
 /* A span's bits in each candidate and, as a guess, in none. */
 typedef struct span_prices {
     uint16_t bits[MAX_CANDIDATES + 1];
@@ -25,7 +27,8 @@ typedef struct contest {
     spk_format candidates[MAX_CANDIDATES];
     size_t count;
     uint64_t left;
-    uint64_t resorts[2]; /* one of each set must stay */
+    uint64_t resorts[SPK_MAX_FORMATS]; /* one of each set must stay */
+    const survey *core;
     uint64_t staple;
     span_prices *prices;
 } contest;
@@ -58,18 +61,23 @@ static size_t nominate(contest *c, spk_format format)
 
 static void nominate_resorts(contest *c, const survey *core)
 {
-    for (unsigned r = 0; r < core->resort.count; r++) {
-        spk_format format = {.compression = SPK_SPARSE,
-                             .index_bits = (uint8_t)index_bits_for(core->compartments - 1)};
-        format_meet(&format, core->resort.needs[r]);
+    /* Any shape holds any strand, at worst in an entry for each synapse. The last does so best. */
+    unsigned shape = SHAPE_SPARSE;
+    while (missing_shapes(core->chip)[shape])
+        shape--;
+    for (unsigned r = 0; r < core->resort.parts.count; r++) {
+        spk_format format = {.index_bits = (uint8_t)index_bits_for(core->compartments - 1)};
+        format_set_shape(&format, shape);
+        format_meet(&format, core->resort.parts.needs[r], core->chip->weight_bits);
         nominate(c, format);
     }
     for (size_t i = 0; i < c->count; i++) {
         const spk_format *format = &c->candidates[i];
         if (format->index_mult || format_last_compartment(format) + 1 < core->compartments)
             continue;
-        for (unsigned r = 0; r < core->resort.count; r++)
-            c->resorts[r] |= (uint64_t)demand_within(core->resort.needs[r], format_capacity(format)) << i;
+        for (unsigned r = 0; r < core->resort.parts.count; r++)
+            c->resorts[r] |= (uint64_t)demand_within(core->resort.parts.needs[r], format_capacity(format))
+                             << i;
     }
 }
 
@@ -114,7 +122,8 @@ static void price_spans(contest *c)
     for (size_t i = 0; i < c->rough->spans.count; i++) {
         enum { WIDEST_ROW = USUAL_INDEX_BITS + MAX_WEIGHT_BITS + MAX_DELAY_BITS };
         unsigned synapses = (unsigned)c->rough->spans.items[i].rows[SHAPE_SPARSE];
-        c->prices[i].bits[NO_FORMAT] = (uint16_t)(2 * TYPICAL_HEADER_BITS + synapses * WIDEST_ROW);
+        unsigned pieces = MAX(c->core->resort.parts.count, 2) - 1;
+        c->prices[i].bits[NO_FORMAT] = (uint16_t)(pieces * (2 * TYPICAL_HEADER_BITS + synapses * WIDEST_ROW));
         rank_formats(c, &c->prices[i]);
     }
 }
@@ -175,8 +184,10 @@ static uint64_t measure_losses(const contest *c, uint64_t *losses)
 static bool may_drop(const contest *c, size_t candidate)
 {
     uint64_t bit = (uint64_t)1 << candidate;
-    return (c->left & bit & ~c->staple) && (c->resorts[0] & c->left) != bit &&
-           (c->resorts[1] & c->left) != bit;
+    for (unsigned r = 0; r < c->core->resort.parts.count; r++)
+        if ((c->resorts[r] & c->left) == bit)
+            return false;
+    return c->left & bit & ~c->staple;
 }
 
 static unsigned count_left(const contest *c)
@@ -253,11 +264,11 @@ static void choose_plans(const contest *c, selection *chosen)
 
 bool choose_formats(const survey *core, unsigned max_formats, pool *scratch, selection *chosen)
 {
-    contest c = {.rough = sketch_core(core, scratch)};
+    contest c = {.rough = sketch_core(core, scratch), .core = core};
     if (!c.rough || !(c.prices = pool_resize(scratch, NULL, c.rough->spans.count, sizeof *c.prices)))
         return false;
     nominate_wishes(&c);
-    if (core->staple.weight_bits && max_formats > FORMATS_FOR_STAPLE)
+    if (core->staple.weight_bits && max_formats > MAX(FORMATS_FOR_STAPLE, core->resort.parts.count))
         c.staple = (uint64_t)1 << nominate(&c, core->staple);
     nominate_resorts(&c, core);
     c.left = ((uint64_t)1 << c.count) - 1;

@@ -27,7 +27,7 @@ static entry cut_entry(const classic_rule *rule, const synapse *synapses, size_t
         last = id;
     }
     bool sparse = rule->encoder == SPK_ENCODER_SPARSE, runlength = rule->encoder == SPK_ENCODER_RUNLENGTH;
-    next.format.compression = sparse ? SPK_SPARSE : runlength ? SPK_RUNLENGTH : SPK_DENSE;
+    next.format.compression = classic_compression(rule->encoder);
     next.format.index_bits = (uint8_t)index_bits_for(sparse ? last : first);
     next.format.skip_bits = (uint8_t)(runlength ? MAX(bit_width(widest_gap), MIN_SKIP_BITS) : 0);
     next.rows = (uint8_t)(sparse || runlength ? next.count : last - first + 1);

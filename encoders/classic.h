@@ -11,6 +11,13 @@ typedef struct classic_rule {
     bool soft_reset;
 } classic_rule;
 
+static inline spk_compression classic_compression(spk_encoder encoder)
+{
+    return encoder == SPK_ENCODER_SPARSE      ? SPK_SPARSE
+           : encoder == SPK_ENCODER_RUNLENGTH ? SPK_RUNLENGTH
+                                              : SPK_DENSE;
+}
+
 /* The compartments ascend, and the format can name them. Writes at most one entry for each synapse, and
  * returns their number. */
 size_t classic_cut(const classic_rule *rule, const synapse *synapses, size_t count, entry *entries);

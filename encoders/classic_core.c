@@ -1,6 +1,7 @@
 /* A classic encoder on the mapper's lists: 8 weight bits, each projection's exponent, the better sign mode.
  */
 #include "base/error.h"
+#include "chip/names.h"
 #include "encoders/classic.h"
 
 static spk_format eight_bits(spk_sign sign, int exponent)
@@ -36,6 +37,16 @@ static bool find_exponent(demand needs, int8_t *exponent)
         }
     }
     return false;
+}
+
+bool check_classic_chip(spk_encoder encoder, const spk_chip *chip, spk_error *err)
+{
+    spk_compression own = classic_compression(encoder);
+    return (chip_has_compression(chip, own) && chip_widest_weight(chip) == MAX_WEIGHT_BITS) ||
+           fail_input(err,
+                      "this one needs %s compression and 8-bit weights, and the chip has not both; the "
+                      "optimal encoder takes any chip",
+                      compression_name(own));
 }
 
 bool classic_exponent(const int16_t *weights, size_t count, int8_t *exponent, spk_error *err)

@@ -20,7 +20,7 @@ palette *palette_create(const spk_format *formats, size_t count, size_t longest,
  * strand. */
 size_t cut_with_palette(palette *formats, strand source, entry *entries);
 
-/* The same with every format that the chip allows. */
+/* The same with every format that the default chip allows. */
 size_t cut_freely(strand source, entry *entries);
 
 enum { MAX_GROUPED = 8 };

@@ -93,7 +93,7 @@ static inline void grow(growing_span *g, const step *next)
 
 static inline bool span_fits(const growing_span *g)
 {
-    return demand_weight_bits(g->run.needs) <= MAX_WEIGHT_BITS;
+    return demand_fits(g->run.needs, ALL_WEIGHT_BITS);
 }
 
 static inline lanes span_fillers(const span *run)
@@ -104,7 +104,7 @@ static inline lanes span_fillers(const span *run)
 /* The cheapest shape, and of those the one with the fewest rows. */
 static inline unsigned best_shape(const growing_span *g, int64_t *cost)
 {
-    lanes bits = shape_bits(with_payload(g->positions, g->run.needs), g->run.rows),
+    lanes bits = shape_bits(with_payload(g->positions, g->run.needs, ALL_WEIGHT_BITS), g->run.rows),
           fewest = lanes_least(bits);
     unsigned shape = cheapest_shape((g->run.rows & (bits == fewest)) | ((bits != fewest) & INT16_MAX));
     *cost = fewest[0] * COST_PER_BIT + span_fillers(&g->run)[shape];
@@ -121,12 +121,13 @@ static entry cheapest_entry(const synapse *synapses, unsigned count)
     }
     int64_t cost;
     unsigned shape = best_shape(&g, &cost);
-    entry made = {synapses, (uint8_t)count, (uint8_t)g.run.rows[shape], span_format(&g.run, shape), false};
+    entry made = {synapses, (uint8_t)count, (uint8_t)g.run.rows[shape],
+                  span_format(&g.run, shape, ALL_WEIGHT_BITS), false};
     /* An offset or a multiplier that saves nothing would only puzzle the reader. */
     span plain = g.run;
     plain.stride = count == 1 || shape == SHAPE_SPARSE ? 1 : g.run.stride;
     plain.offset = (uint8_t)stride_remainder(plain.first, plain.stride);
-    spk_format format = span_format(&plain, shape);
+    spk_format format = span_format(&plain, shape, ALL_WEIGHT_BITS);
     if (format.index_bits == made.format.index_bits)
         made.format = format;
     return made;
@@ -151,7 +152,7 @@ static inline unsigned take_synapse(race *r, const synapse *s)
     int best = INT16_MAX * PLACES;
     for (growing_span *g = r->open, *end = g + r->count; g < end; g++) {
         grow(g, &next);
-        shape_rates rates = with_payload(g->positions, g->run.needs);
+        shape_rates rates = with_payload(g->positions, g->run.needs, ALL_WEIGHT_BITS);
         unsigned lead = (unsigned)(r->cost - g->cost_before);
         lanes bits = shape_bits(rates, g->run.rows) - lanes_of((int)(lead / COST_PER_BIT));
         lanes extra = lanes_min(bits, lanes_of(FAR_BEHIND)) * COST_PER_BIT +
@@ -165,7 +166,7 @@ static inline unsigned take_synapse(race *r, const synapse *s)
     }
     start_span(kept, s);
     kept->cost_before = r->cost;
-    shape_rates rates = with_payload(kept->positions, kept->run.needs);
+    shape_rates rates = with_payload(kept->positions, kept->run.needs, ALL_WEIGHT_BITS);
     best = MIN(best, (rates.header + rates.row)[SHAPE_SPARSE] * COST_PER_BIT * PLACES);
     r->count = (size_t)(kept + 1 - r->open);
     r->cost += best / PLACES;

@@ -44,7 +44,7 @@ static void set_limits(format_lanes *limits, size_t lane, const spk_format *form
     limits->highest[lane] = (int16_t)capacity.highest;
     limits->weights_lacking[lane] = (int16_t)~capacity.weights_ored;
     limits->longest_delay[lane] = (int16_t)capacity.delays_ored;
-    limits->last_compartment[lane] = (int16_t)format_last_compartment(format);
+    limits->last_compartment[lane] = (int16_t)MIN(format_last_compartment(format), INT16_MAX);
     limits->sparse[lane] = (int16_t)(format->compression == SPK_SPARSE ? -1 : 0);
     limits->stride[lane] = (int16_t)format_stride(format);
     limits->per_stride[lane] = RECIPROCAL(format_stride(format));

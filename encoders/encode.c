@@ -134,7 +134,8 @@ static bool encode_optimal_together(const checked_list *sources, size_t count, u
                               i);
         lists[i] = sources[i].list;
     }
-    return optimal_encode_core(lists, count, (encoder_choice){.max_formats = max_formats}, sink, err);
+    return optimal_encode_core(
+        lists, count, (encoder_choice){.chip = spk_chip_default(), .max_formats = max_formats}, sink, err);
 }
 
 static bool encode_together(const spk_list_spec *specs, size_t count, encoder_choice choice, pool *scratch,

@@ -10,7 +10,7 @@ enum {
     SKIP_SURPLUS = 29 /* sixteenths that a skip and its fillers take above log2 of the mean gap */
 };
 
-spacing spacing_of(synapse_list list, unsigned stride, unsigned payload_bits)
+spacing spacing_of(const spk_chip *chip, synapse_list list, unsigned stride, unsigned payload_bits)
 {
     spacing found = {.index_bits = index_bits_for(list.synapses[list.count - 1].compartment / stride)};
     lanes per_row = shape_skip_bits() + lanes_of((int)payload_bits);
@@ -33,11 +33,13 @@ spacing spacing_of(synapse_list list, unsigned stride, unsigned payload_bits)
     found.strands = (uint32_t)__builtin_popcount(seen);
     uint32_t entries = found.strands + (list.count - found.strands) / SPK_MAX_ENTRY_SYNAPSES;
     found.shape = SHAPE_SPARSE;
-    found.overhead = entries * (COUNT_BITS + FORMAT_ID_BITS) + list.count * found.index_bits;
+    found.overhead = chip_has_compression(chip, SPK_SPARSE)
+                         ? entries * (COUNT_BITS + FORMAT_ID_BITS) + list.count * found.index_bits
+                         : UINT32_MAX;
     for (unsigned shape = 0; shape < SHAPE_SPARSE; shape++) {
         uint32_t bits = entries * (COUNT_BITS + FORMAT_ID_BITS + found.index_bits) + bridges[shape] +
                         list.count * (uint32_t)shape_skip_bits()[shape];
-        if (bits < found.overhead) {
+        if (bits < found.overhead && chip_has_compression(chip, shape_compression(shape))) {
             found.overhead = bits;
             found.shape = shape;
         }
@@ -45,7 +47,7 @@ spacing spacing_of(synapse_list list, unsigned stride, unsigned payload_bits)
     return found;
 }
 
-void census_take(census *counts, synapse_list list)
+void census_take(census *counts, const spk_chip *chip, const last_resort *resort, synapse_list list)
 {
     demand needs = demand_of(list.synapses, list.count);
     unsigned shift = demand_shift(needs);
@@ -60,6 +62,8 @@ void census_take(census *counts, synapse_list list)
         finest += weight >> shift & 1;
         finer += (weight >> shift & 3) != 0;
     }
+    counts->chip = chip;
+    counts->resort = resort;
     counts->list = list;
     counts->needs = needs;
     counts->negative = negative;
@@ -76,14 +80,15 @@ void census_take(census *counts, synapse_list list)
 
 static unsigned payload_bits(const census *counts, unsigned weight_bits)
 {
-    return weight_bits + bit_width(counts->needs.delays_ored);
+    return field_width(weight_bits, counts->chip->weight_bits) + bit_width(counts->needs.delays_ored);
 }
 
 static const spacing *spacing_for(census *counts, unsigned stride)
 {
     if (!(counts->strides_known >> stride & 1)) {
-        unsigned weight_bits = MIN(demand_weight_bits(counts->needs), MAX_WEIGHT_BITS);
-        counts->spacings[stride] = spacing_of(counts->list, stride, payload_bits(counts, weight_bits));
+        unsigned weight_bits = MIN(demand_bits(counts->needs), chip_widest_weight(counts->chip));
+        counts->spacings[stride] =
+            spacing_of(counts->chip, counts->list, stride, payload_bits(counts, weight_bits));
         counts->strides_known |= 1U << stride;
     }
     return &counts->spacings[stride];
@@ -108,7 +113,10 @@ static uint32_t share_bits(census *counts, unsigned stride, uint32_t share, unsi
     uint32_t entries = MIN(all->strands, share) + share / SPK_MAX_ENTRY_SYNAPSES;
     uint32_t skip = logarithm(MAX(all->extent, share)) - logarithm(share) + SKIP_SURPLUS;
     uint32_t skips = entries * all->index_bits + share * MAX(skip, MIN_SKIP_BITS * SIXTEENTHS) / SIXTEENTHS;
-    uint32_t positions = MIN(skips, share * all->index_bits);
+    /* Without indices or skips, nearly each takes an entry. */
+    uint32_t positions = chip_has_compression(counts->chip, SPK_SPARSE) ? share * all->index_bits
+                                                                        : share * TYPICAL_HEADER_BITS;
+    positions = chip_has_compression(counts->chip, SPK_RUNLENGTH) ? MIN(skips, positions) : positions;
     return MIN(as_all, entries * (COUNT_BITS + FORMAT_ID_BITS) + positions + share * payload);
 }
 
@@ -122,13 +130,13 @@ static uint32_t body_bits(census *counts, plan how, uint32_t count, demand needs
     if (how.by_sign)
         sides[0].lowest = sides[1].highest = 0;
     for (size_t side = 0; side < 1U + how.by_sign; side++) {
-        unsigned width = demand_weight_bits(sides[side]);
-        if (width > MAX_WEIGHT_BITS) {
+        const unsigned widest = chip_widest_weight(counts->chip);
+        unsigned width = demand_weight_bits(sides[side], counts->chip->weight_bits);
+        if (width > widest) {
             /* Each weight that is too large breaks an entry in two, and takes a third. */
-            uint32_t outliers =
-                counts->large[demand_shift(needs) + MAX_WEIGHT_BITS - demand_is_mixed(sides[side])];
-            bits += outliers * (width > MAX_WEIGHT_BITS + 1 ? 8 : 2) * TYPICAL_HEADER_BITS;
-            width = MAX_WEIGHT_BITS;
+            uint32_t outliers = counts->large[demand_shift(needs) + widest - demand_is_mixed(sides[side])];
+            bits += outliers * (width > widest + 1 ? 8 : 2) * TYPICAL_HEADER_BITS;
+            width = widest;
         }
         uint32_t prompt =
             how.by_delay ? (uint32_t)((uint64_t)shares[side] * (all - counts->delayed) / all) : 0;
@@ -140,12 +148,12 @@ static uint32_t body_bits(census *counts, plan how, uint32_t count, demand needs
 
 static uint32_t patch_bits(census *counts, plan how, uint32_t count, demand needs)
 {
-    unsigned width = demand_weight_bits(needs);
+    unsigned width = demand_bits(needs);
     /* Patches of two units or more. The tail is taken to fall off exponentially. */
     uint32_t further = counts->large[how.bit + 1];
     uint32_t beyond = (uint32_t)((uint64_t)counts->large[how.bit] * counts->large[how.bit] / count);
     if (how.patch_style == PATCH_WHOLE)
-        return width > MAX_WEIGHT_BITS
+        return width > chip_widest_weight(counts->chip)
                    ? HOPELESS
                    : share_bits(counts, how.patch_stride, count, payload_bits(counts, width));
     if (width == 1 || (how.patch_style == PATCH_TWO_BITS && width == 2))
@@ -196,8 +204,20 @@ static outcome part_fine(const census *counts, plan how)
     return parted;
 }
 
+static uint32_t digit_bits(census *counts, unsigned stride)
+{
+    const digits *all = &counts->resort->parts;
+    uint32_t bits = 0;
+    for (unsigned place = 0; place < all->count; place++)
+        bits += share_bits(counts, stride, digit_synapses(all, place, counts->list, NULL),
+                           payload_bits(counts, demand_bits(all->needs[place])));
+    return bits;
+}
+
 uint32_t estimate_plan(census *counts, plan how)
 {
+    if (how.parting == PART_DIGITS)
+        return digit_bits(counts, how.stride);
     if ((how.by_sign && !demand_is_mixed(counts->needs)) ||
         (how.by_delay && (!counts->delayed || counts->delayed == counts->list.count)))
         return HOPELESS;
@@ -256,13 +276,15 @@ static void consider_partings(shortlist *list, plan base)
     const census *counts = list->counts;
     unsigned shift = demand_shift(counts->needs), mixed = demand_is_mixed(counts->needs);
     parting wrap = mixed ? PART_WRAP : PART_MAGNITUDE;
+    const unsigned widest = chip_widest_weight(counts->chip);
     consider(list, base);
-    for (unsigned width = 1 + mixed; width <= MAX_WEIGHT_BITS && shift + width <= 15; width++) {
+    for (unsigned width = 1 + mixed; width <= widest && shift + width <= 15; width++) {
         unsigned bit = shift + width;
         uint32_t outliers = counts->large[bit - mixed];
         if (!outliers)
             break;
-        if (width == 7 || (width < 6 && outliers * 3 > counts->list.count * 2))
+        if (field_width(width, counts->chip->weight_bits) != width ||
+            (width + 2 < widest && outliers * 3 > counts->list.count * 2))
             continue;
         consider_parting(list, base, wrap, bit, PATCH_WHOLE);
         consider_parting(list, base, wrap, bit, PATCH_ONE_BIT);
@@ -279,7 +301,10 @@ static void consider_partings(shortlist *list, plan base)
 size_t guess_plans(census *counts, unsigned stride, guess *guesses, size_t most)
 {
     shortlist list = {counts, guesses, 0, most};
-    plan base = plain_plan(stride);
+    plan base = plain_plan(stride), by_digits = base;
+    by_digits.parting = PART_DIGITS;
+    if (counts->resort->plan.parting == PART_DIGITS)
+        list.count = keep_guess(guesses, 0, most, (guess){by_digits, estimate_plan(counts, by_digits), 0});
     for (int by_delay = 0; by_delay <= (counts->delayed && counts->delayed < counts->list.count);
          by_delay++) {
         base.by_delay = by_delay;

@@ -13,10 +13,12 @@ typedef struct spacing {
     uint32_t overhead; /* the bits that are neither weights nor delays, in that shape */
 } spacing;
 
-spacing spacing_of(synapse_list list, unsigned stride, unsigned payload_bits);
+spacing spacing_of(const spk_chip *chip, synapse_list list, unsigned stride, unsigned payload_bits);
 
 /* Counts of a list's synapses. */
 typedef struct census {
+    const spk_chip *chip;
+    const last_resort *resort;
     synapse_list list;
     demand needs;
     uint32_t negative, delayed;
@@ -27,7 +29,7 @@ typedef struct census {
 } census;
 
 /* The list is not empty. */
-void census_take(census *counts, synapse_list list);
+void census_take(census *counts, const spk_chip *chip, const last_resort *resort, synapse_list list);
 
 enum { HOPELESS = 1 << 30 };
 

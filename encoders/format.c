@@ -8,15 +8,15 @@ demand demand_of(const synapse *synapses, size_t count)
     return needs;
 }
 
-bool format_meet(spk_format *format, demand needs)
+bool format_meet(spk_format *format, demand needs, uint32_t widths)
 {
-    unsigned bits = demand_weight_bits(needs);
-    if (bits > MAX_WEIGHT_BITS)
+    unsigned bits = demand_weight_bits(needs, widths);
+    if (!demand_fits(needs, widths))
         return false;
     format->sign = demand_is_mixed(needs) ? SPK_MIXED : needs.lowest < 0 ? SPK_INHIBITORY : SPK_EXCITATORY;
     format->weight_bits = (uint8_t)bits;
     format->weight_exp = 0;
-    /* Only 7 bits that were widened to 8 can pass the limit, and they have a bit to spare. */
+    /* Only a field that was widened can pass the limit, and it has as many bits to spare. */
     int exponent = (int)demand_shift(needs) - format_shift(format);
     format->weight_exp = (int8_t)MIN(exponent, MAX_WEIGHT_EXP);
     format->delay_bits = (uint8_t)bit_width(needs.delays_ored);

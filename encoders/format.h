@@ -58,17 +58,33 @@ static inline unsigned demand_shift(demand needs)
     return (unsigned)__builtin_ctz(needs.weights_ored | 1U << 14);
 }
 
-/* The narrowest weight field that meets the demand; past MAX_WEIGHT_BITS if no format does. */
-static inline unsigned demand_weight_bits(demand needs)
+/* The bits that a weight field needs. */
+static inline unsigned demand_bits(demand needs)
 {
     bool mixed = demand_is_mixed(needs);
     unsigned magnitude = (unsigned)MAX(needs.highest, -needs.lowest - mixed);
-    unsigned bits = bit_width(magnitude >> demand_shift(needs) | 1) + mixed;
-    return bits + (bits == 7); /* the chip has no 7 */
+    return bit_width(magnitude >> demand_shift(needs) | 1) + mixed;
+}
+
+/* `widths` is a chip's set of weight_bits. */
+static inline bool demand_fits(demand needs, uint32_t widths)
+{
+    return widths >> demand_bits(needs);
+}
+
+/* The narrowest of the widths that has so many bits; the bits themselves if none has. */
+static inline unsigned field_width(unsigned bits, uint32_t widths)
+{
+    return widths >> bits ? bits + (unsigned)__builtin_ctz(widths >> bits) : bits;
+}
+
+static inline unsigned demand_weight_bits(demand needs, uint32_t widths)
+{
+    return field_width(demand_bits(needs), widths);
 }
 
 /* Gives the format the narrowest weights and delays that meet the demand. False if none do. */
-bool format_meet(spk_format *format, demand needs);
+bool format_meet(spk_format *format, demand needs, uint32_t widths);
 
 /* The widest demand that the format meets. */
 demand format_capacity(const spk_format *format);
@@ -97,6 +113,7 @@ static inline unsigned format_stride(const spk_format *format)
 }
 
 /* Exact for compartments, and much faster than a division in a loop. */
+_Static_assert(MOST_COMPARTMENTS *MAX_STRIDE <= 1 << 16, "a reciprocal's error stays below one");
 static inline unsigned stride_quotient(unsigned compartment, unsigned stride)
 {
     static const uint32_t reciprocals[MAX_STRIDE + 1] = {0,     65536, 32768, 21846, 16384, 13108,

@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "chip/chip.h"
+
 #ifdef __SSE2__
 #include <emmintrin.h>
 #endif
@@ -69,7 +71,9 @@ static inline lanes lanes_least(lanes a)
 /* For lanes_divide. */
 #define RECIPROCAL(divisor) ((int16_t)((32767 + (divisor)) / (divisor)))
 
-/* Rounds down, and is exact for numbers up to 1,023 and divisors up to 32. */
+/* Rounds down. It is exact below MOST_COMPARTMENTS for divisors up to 16, and below 1,024 up to 32. Past that
+ * it may be one too high, where a gap takes far more fillers than any cut accepts. */
+_Static_assert(MOST_COMPARTMENTS <= 4096, "the reciprocals have 15 bits");
 static inline lanes lanes_divide(lanes a, lanes reciprocals)
 {
     return lanes_high_product(a + a, reciprocals);

@@ -42,11 +42,14 @@ typedef struct encoder_choice {
     bool spares_synapses; /* it spends words to store fewer patches and fillers, which take time */
 } encoder_choice;
 
-/* Chooses formats for these lists, and packs each one. The arrays of `packed` belong to `owner`. Fails
- * with SPK_NO_FIT only if the lists cannot do with max_formats, which the optimal encoder always can from 2
- * on, and with 1 if a single format holds every weight. */
+/* Chooses formats for these lists, and packs each one. The arrays of `packed` belong to `owner`. Fails with
+ * SPK_NO_FIT only if the lists cannot do with max_formats. The optimal encoder always can with all 15, and
+ * with 2 if the chip has 8-bit weights. A classic one needs those, and its compression. */
 bool encode_lists(const synapse_list *lists, size_t count, encoder_choice choice, pool *owner,
                   packed_lists *packed, spk_error *err);
+
+/* Refuses a chip that lacks what this classic encoder writes. */
+bool check_classic_chip(spk_encoder encoder, const spk_chip *chip, spk_error *err);
 
 /* The exponent at which a classic encoder's 8 bits hold all of a projection's weights. If there is none,
  * fails and names a weight by its index. */

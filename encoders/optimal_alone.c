@@ -23,7 +23,7 @@ static void search_alone(search *s, synapse_list list)
     if (list.count <= MAX_GROUPED)
         search_judge(s, group_freely(list, s->next.room, s->next.entries));
     census counts;
-    census_take(&counts, list);
+    census_take(&counts, spk_chip_default(), s->resort, list);
     plan plain = plain_plan(common_stride(list)), by_sign = plain;
     by_sign.by_sign = true;
     bool plain_due = true, by_sign_due = demand_is_mixed(counts.needs);
@@ -41,17 +41,21 @@ static void search_alone(search *s, synapse_list list)
         search_try(s, list, plain);
     if (by_sign_due)
         search_try(s, list, by_sign);
-    bool wide = demand_weight_bits(counts.needs) > MAX_WEIGHT_BITS + 1;
+    bool wide = demand_bits(counts.needs) > MAX_WEIGHT_BITS + 1;
     if (wide && list.count <= SPK_MAX_ENTRY_SYNAPSES)
         try_each_parting(s, list, plain, demand_shift(counts.needs));
     if (wide || !s->best.count)
-        search_try(s, list, last_resort_for(counts.needs).plan);
+        search_try(s, list, s->resort->plan);
 }
 
 const entry *optimal_encode_alone(synapse_list list, pool *owner, size_t *count)
 {
     search s;
-    if (!sum_repeats(&list, owner) || !search_start(&s, NULL, list.count, owner))
+    last_resort resort;
+    if (!sum_repeats(&list, owner))
+        return NULL;
+    last_resort_for(demand_of(list.synapses, list.count), spk_chip_default(), SPK_MAX_FORMATS, &resort);
+    if (!search_start(&s, NULL, &resort, list.count, owner))
         return NULL;
     search_forget(&s);
     if (list.count)

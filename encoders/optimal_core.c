@@ -31,7 +31,7 @@ typedef struct record {
 typedef struct core_search {
     search search;
     selection chosen;
-    plan resort;
+    const survey *core;
     record records[MAX_CHOSEN_PLANS];
     uint64_t plain_words; /* the estimate without patches, for the last list that was estimated */
 } core_search;
@@ -50,7 +50,7 @@ static void record_outcome(record *r, uint64_t estimated, uint64_t taken)
 static size_t rank_plans(core_search *c, synapse_list list, uint32_t *estimates, guess *guesses)
 {
     census counts;
-    census_take(&counts, list);
+    census_take(&counts, c->core->chip, &c->core->resort, list);
     size_t count = 0;
     c->plain_words = UINT64_MAX;
     for (uint32_t i = 0; i < c->chosen.plan_count; i++) {
@@ -103,20 +103,21 @@ static void search_in_core(core_search *c, synapse_list list)
             record_outcome(&c->records[next->place], estimate / IDLE_SHARE, estimate / IDLE_SHARE);
     }
     if (!s->best.count)
-        search_try(s, list, c->resort);
+        search_try(s, list, c->core->resort.plan);
     assert(s->best.count);
 }
 
 static bool encode_core(const survey *core, unsigned max_formats, pool *scratch, entry_sink sink)
 {
-    core_search c = {.resort = core->resort.plan};
+    core_search c = {.core = core};
     search *s = &c.search;
     if (!choose_formats(core, max_formats, scratch, &c.chosen))
         return false;
     palette *formats =
-        palette_create(c.chosen.formats, c.chosen.format_count, (size_t)core->longest * MAX_REPEATS,
+        palette_create(c.chosen.formats, c.chosen.format_count,
+                       (size_t)core->longest * MAX(core->resort.parts.growth, MAX_REPEATS),
                        core->compartments, core->spares_synapses ? SPARED_FILLER_BITS : 0, scratch);
-    if (!formats || !search_start(s, formats, core->longest, scratch))
+    if (!formats || !search_start(s, formats, &core->resort, core->longest, scratch))
         return false;
     for (size_t i = 0; i < core->count; i++) {
         s->allowance =
@@ -135,13 +136,15 @@ bool optimal_encode_core(const synapse_list *lists, size_t count, encoder_choice
 {
     pool scratch = {0};
     survey core;
-    bool done = survey_lists(lists, count, &scratch, &core) || fail_memory(err);
+    bool done = survey_lists(choice.chip, lists, count, &scratch, &core) || fail_memory(err);
     unsigned max_formats = choice.max_formats;
     core.draw = choice.draw;
     core.spares_synapses = choice.spares_synapses;
-    if (done && core.resort.count > max_formats)
-        done = fail_as(err, SPK_NO_FIT, "these weights need %u synapse formats, but the limit is %u",
-                       core.resort.count, max_formats);
+    if (done && !last_resort_for(core.needs, choice.chip, max_formats, &core.resort))
+        done = fail_as(err, SPK_NO_FIT,
+                       "weights from %d to %d need more than %u synapse format%s of up to %u bits",
+                       core.needs.lowest, core.needs.highest, max_formats, max_formats == 1 ? "" : "s",
+                       chip_widest_weight(choice.chip));
     if (done && !encode_core(&core, max_formats, &scratch, sink))
         done = fail_memory(err);
     pool_free(&scratch);

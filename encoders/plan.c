@@ -90,8 +90,24 @@ static size_t sort_into_strands(sorting by, const synapse *synapses, uint32_t co
     return strand_count;
 }
 
-size_t plan_deal(plan how, synapse_list list, synapse *room, strand *strands)
+static size_t deal_digits(unsigned stride, const digits *all, synapse_list list, synapse *room,
+                          strand *strands)
 {
+    synapse *spare = room + (size_t)list.count * all->growth;
+    size_t count = 0;
+    for (unsigned place = 0; place < all->count; place++) {
+        uint32_t synapses = digit_synapses(all, place, list, room);
+        count += sort_into_strands((sorting){.stride = stride}, room, synapses, spare, strands + count);
+        room += synapses;
+        spare += synapses;
+    }
+    return count;
+}
+
+size_t plan_deal(plan how, const last_resort *resort, synapse_list list, synapse *room, strand *strands)
+{
+    if (how.parting == PART_DIGITS)
+        return deal_digits(how.stride, &resort->parts, list, room, strands);
     sorting body_sorting = {how.stride, how.by_sign, how.by_delay};
     if (how.parting == PART_NOTHING)
         return sort_into_strands(body_sorting, list.synapses, list.count, room, strands);
@@ -159,21 +175,34 @@ bool sum_repeats(synapse_list *list, pool *owner)
     return true;
 }
 
-last_resort last_resort_for(demand needs)
+/* Two fields of 8 bits hold any weight. */
+static last_resort wrap_and_patch(demand needs)
 {
-    last_resort resort = {.plan = plain_plan(1), .needs = {needs}, .count = 1};
-    if (demand_weight_bits(needs) <= MAX_WEIGHT_BITS)
-        return resort;
+    last_resort resort = {.plan = plain_plan(1), .parts.count = 2};
     unsigned shift = demand_shift(needs), bit = shift + MAX_WEIGHT_BITS;
     resort.plan.parting = PART_WRAP;
     resort.plan.bit = (uint8_t)bit;
-    resort.count = 2;
-    resort.needs[0] =
+    resort.parts.needs[0] =
         (demand){-(1 << (bit - 1)), (1 << (bit - 1)) - (1 << shift), 1U << shift, needs.delays_ored};
     int largest = (INT16_MAX >> MIN(bit, 14)) << MIN(bit, 14);
     int lowest = needs.lowest - plan_body(PART_WRAP, bit, needs.lowest);
     int highest = needs.highest - plan_body(PART_WRAP, bit, needs.highest);
-    resort.needs[1] =
+    resort.parts.needs[1] =
         (demand){MAX(lowest, -largest), MIN(highest, largest), MIN(1U << bit, HALF_RANGE), needs.delays_ored};
     return resort;
+}
+
+bool last_resort_for(demand needs, const spk_chip *chip, unsigned max_formats, last_resort *resort)
+{
+    const unsigned width = chip_widest_weight(chip);
+    *resort = (last_resort){.plan = plain_plan(1), .parts = {.needs = {needs}, .count = 1}};
+    if (demand_fits(needs, chip->weight_bits))
+        return true;
+    /* Narrower fields leave most weights a patch, and digits serve those better. */
+    if (width == MAX_WEIGHT_BITS && max_formats > 1) {
+        *resort = wrap_and_patch(needs);
+        return true;
+    }
+    resort->plan.parting = PART_DIGITS;
+    return digits_for(needs, width, max_formats, &resort->parts);
 }

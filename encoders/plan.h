@@ -2,7 +2,7 @@
 #ifndef ENCODERS_PLAN_H
 #define ENCODERS_PLAN_H
 
-#include "encoders/format.h"
+#include "encoders/digits.h"
 
 /* How each weight is parted into a body and a patch, at some bit. A part of 0 takes no synapse. */
 typedef enum parting {
@@ -11,7 +11,8 @@ typedef enum parting {
     PART_MAGNITUDE,   /* the body is the bits below of the magnitude, with the weight's sign */
     PART_ROUND_DOWN,  /* the patch is the bits below */
     PART_LARGE_APART, /* weights that reach the bit in magnitude are all patch */
-    PART_FINE_APART   /* weights with a bit below are all patch */
+    PART_FINE_APART,  /* weights with a bit below are all patch */
+    PART_DIGITS       /* neither body nor patch, but the digits of the core's last resort */
 } parting;
 
 /* A patch that wrapping leaves is a small multiple of the bit. Repeating its synapse keeps the field narrow.
@@ -62,28 +63,32 @@ static inline int plan_body(parting how, unsigned bit, int weight)
 typedef synapse_list strand;
 
 enum {
-    MAX_STRANDS = 6 * MAX_STRIDE, /* the body by sign and delay, the patches by sign */
+    MAX_STRANDS = SPK_MAX_FORMATS * MAX_STRIDE, /* by digit; a body and its patches make fewer */
     MAX_REPEATS = 4,
-    /* The strands of a list hold at most this many synapses for each of its own. */
-    STRAND_GROWTH = 1 + MAX_REPEATS,
-    STRAND_ROOM = 2 * STRAND_GROWTH
+    /* The strands of a list hold at most this many synapses for each of its own, unless they are digits. */
+    STRAND_GROWTH = 1 + MAX_REPEATS
 };
 
-/* `room` has STRAND_ROOM places for each synapse. The strands point into it or into the list. Returns their
- * number. */
-size_t plan_deal(plan how, synapse_list list, synapse *room, strand *strands);
+/* Formats that can encode any list within a demand, and the plan that leads to them. */
+typedef struct last_resort {
+    plan plan;
+    digits parts; /* for any plan, `needs` has one for each format */
+} last_resort;
+
+/* False if there is none within so many formats. */
+bool last_resort_for(demand needs, const spk_chip *chip, unsigned max_formats, last_resort *resort);
+
+static inline size_t strand_growth(const last_resort *resort)
+{
+    return MAX(resort->parts.growth, STRAND_GROWTH);
+}
+
+/* `room` has twice strand_growth places for each synapse. The strands point into it or into the list. Returns
+ * their number. */
+size_t plan_deal(plan how, const last_resort *resort, synapse_list list, synapse *room, strand *strands);
 
 /* Sums synapses of one compartment and delay, as far as a weight can hold the sum. A list that changes then
  * points into `owner`. False if memory runs out. */
 bool sum_repeats(synapse_list *list, pool *owner);
-
-/* Up to two formats that can encode any list within a demand, and the plan that leads to them. */
-typedef struct last_resort {
-    plan plan;
-    demand needs[2];
-    unsigned count;
-} last_resort;
-
-last_resort last_resort_for(demand needs);
 
 #endif

@@ -33,22 +33,25 @@ typedef struct padded_group {
     uint32_t stride, last_compartment;
 } padded_group;
 
-static spk_format staple_for(const padded_group *group)
+static spk_format staple_for(const spk_chip *chip, const padded_group *group)
 {
     spk_format format = {.compression = SPK_DENSE,
                          .index_bits =
                              (uint8_t)index_bits_for(group->last_compartment / MAX(group->stride, 1)),
                          .index_mult = (uint8_t)(group->stride - 1)};
-    return group->synapses && format_meet(&format, group->needs) ? format : (spk_format){0};
+    return group->synapses && chip_has_compression(chip, SPK_DENSE) &&
+                   format_meet(&format, group->needs, chip->weight_bits)
+               ? format
+               : (spk_format){0};
 }
 
-bool survey_lists(const synapse_list *lists, size_t count, pool *scratch, survey *core)
+bool survey_lists(const spk_chip *chip, const synapse_list *lists, size_t count, pool *scratch, survey *core)
 {
     synapse_list *summed = pool_resize(scratch, NULL, count, sizeof *summed);
     uint8_t *kinds = POOL_NEW(scratch, uint8_t, count);
     if (!summed || !kinds)
         return false;
-    *core = (survey){.lists = summed, .kinds = kinds, .count = count, .compartments = 1};
+    *core = (survey){.chip = chip, .lists = summed, .kinds = kinds, .count = count, .compartments = 1};
     demand all = {0};
     padded_group open = {0}, largest = {0};
     for (size_t i = 0; i < count; i++) {
@@ -69,8 +72,8 @@ bool survey_lists(const synapse_list *lists, size_t count, pool *scratch, survey
         core->longest = MAX(core->longest, list->count);
         core->compartments = MAX(core->compartments, list->synapses[list->count - 1].compartment + 1U);
     }
-    core->resort = last_resort_for(all);
-    core->staple = staple_for(&largest);
+    core->needs = all;
+    core->staple = staple_for(chip, &largest);
     return true;
 }
 

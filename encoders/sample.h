@@ -6,11 +6,13 @@
 
 /* What one pass over a core's lists shows. */
 typedef struct survey {
+    const spk_chip *chip;
     const synapse_list *lists; /* with their repeats summed */
     const uint8_t *kinds;      /* lists of one kind are likely to want the same formats */
     size_t count;
     uint32_t longest, compartments;
-    last_resort resort;
+    demand needs;
+    last_resort resort; /* the caller finds it */
     /* The dense format that holds the largest padded group as it is; one of zeros if there is none. A sample
      * seldom has the one list in hundreds that needs it, and that sets the length of all. */
     spk_format staple;
@@ -19,7 +21,7 @@ typedef struct survey {
 } survey;
 
 /* False if memory runs out. */
-bool survey_lists(const synapse_list *lists, size_t count, pool *scratch, survey *core);
+bool survey_lists(const spk_chip *chip, const synapse_list *lists, size_t count, pool *scratch, survey *core);
 
 typedef struct sampled_list {
     synapse_list list;

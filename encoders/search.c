@@ -1,16 +1,17 @@
 #include "encoders/search.h"
 
-static bool attempt_start(attempt *a, size_t longest, pool *owner)
+static bool attempt_start(attempt *a, size_t synapses, pool *owner)
 {
-    a->room = pool_resize(owner, NULL, longest, STRAND_ROOM * sizeof *a->room);
-    a->entries = pool_resize(owner, NULL, longest, STRAND_GROWTH * sizeof *a->entries);
+    a->room = pool_resize(owner, NULL, synapses, 2 * sizeof *a->room);
+    a->entries = pool_resize(owner, NULL, synapses, sizeof *a->entries);
     return a->room && a->entries;
 }
 
-bool search_start(search *s, palette *formats, size_t longest, pool *owner)
+bool search_start(search *s, palette *formats, const last_resort *resort, size_t longest, pool *owner)
 {
-    *s = (search){.formats = formats};
-    return attempt_start(&s->best, longest, owner) && attempt_start(&s->next, longest, owner);
+    *s = (search){.formats = formats, .resort = resort};
+    const size_t synapses = longest * strand_growth(resort);
+    return attempt_start(&s->best, synapses, owner) && attempt_start(&s->next, synapses, owner);
 }
 
 void search_forget(search *s)
@@ -38,7 +39,7 @@ uint64_t search_try(search *s, synapse_list list, plan how)
     strand strands[MAX_STRANDS];
     size_t made = 0;
     s->next.plan = how;
-    for (size_t i = 0, count = plan_deal(how, list, s->next.room, strands); i < count; i++) {
+    for (size_t i = 0, count = plan_deal(how, s->resort, list, s->next.room, strands); i < count; i++) {
         entry *entries = s->next.entries + made;
         size_t added =
             s->formats ? cut_with_palette(s->formats, strands[i], entries) : cut_freely(strands[i], entries);

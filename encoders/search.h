@@ -14,14 +14,15 @@ typedef struct attempt {
 } attempt;
 
 typedef struct search {
-    palette *formats;   /* NULL for any */
+    palette *formats; /* NULL for any */
+    const last_resort *resort;
     uint64_t allowance; /* words that the list takes anyway */
     attempt best, next;
 } search;
 
 /* For lists of up to `longest` synapses, with these formats or, if NULL, with any. False if memory runs out.
  */
-bool search_start(search *s, palette *formats, size_t longest, pool *owner);
+bool search_start(search *s, palette *formats, const last_resort *resort, size_t longest, pool *owner);
 void search_forget(search *s);
 
 /* In a core only whole words count, so spare bits go to fewer synapses. */

@@ -13,6 +13,7 @@ typedef struct sketcher {
     const survey *core;
     pool *scratch;
     synapse *room;
+    lanes missing_shapes;
     uint32_t weight; /* of the list in hand */
 } sketcher;
 
@@ -33,15 +34,17 @@ static void add_wish(sketch *out, spk_format format, uint64_t merit)
 /* The format that fits the span best, and one that would also serve its like elsewhere in the core. */
 static void wish_for(sketcher *s, span run, demand strand_needs)
 {
-    lanes bits = shape_bits(with_payload(position_rates(&run), run.needs), run.rows);
+    const uint32_t widths = s->core->chip->weight_bits;
+    lanes bits =
+        shape_bits(with_payload(position_rates(&run), run.needs, widths), run.rows) | s->missing_shapes;
     unsigned shape = cheapest_shape(bits);
     uint64_t merit = (uint64_t)bits[shape] * s->weight;
-    add_wish(s->out, span_format(&run, shape), merit);
+    add_wish(s->out, span_format(&run, shape, widths), merit);
     run.first = run.last = (uint16_t)MAX(s->core->compartments - 1, run.last);
-    add_wish(s->out, span_format(&run, shape), merit);
-    if (demand_weight_bits(strand_needs) <= MAX_WEIGHT_BITS) {
+    add_wish(s->out, span_format(&run, shape, widths), merit);
+    if (demand_fits(strand_needs, widths)) {
         run.needs = strand_needs;
-        add_wish(s->out, span_format(&run, shape), merit);
+        add_wish(s->out, span_format(&run, shape, widths), merit);
     }
 }
 
@@ -51,9 +54,11 @@ static bool sketch_strand(sketcher *s, strand source)
     if (!VEC_RESERVE(s->scratch, &s->out->spans, source.count))
         return false;
     demand needs = demand_of(source.synapses, source.count);
-    unsigned width = demand_weight_bits(needs);
-    unsigned payload = MIN(width, MAX_WEIGHT_BITS) + bit_width(needs.delays_ored);
-    unsigned shape = spacing_of(source, source.stride, payload).shape;
+    const spk_chip *chip = s->core->chip;
+    const bool fits = demand_fits(needs, chip->weight_bits);
+    unsigned payload = MIN(demand_weight_bits(needs, chip->weight_bits), chip_widest_weight(chip)) +
+                       bit_width(needs.delays_ored);
+    unsigned shape = spacing_of(chip, source, source.stride, payload).shape;
     int most_fillers = TYPICAL_HEADER_BITS / ((int)payload + shape_skip_bits()[shape]);
     lanes this_shape = lane_numbers() == lanes_of((int)shape);
 
@@ -67,14 +72,14 @@ static bool sketch_strand(sketcher *s, strand source)
             demand_add(&wider, next->weight, next->delay);
             lanes breaks = (fillers > lanes_of(most_fillers)) | (rows > SPK_MAX_ENTRY_SYNAPSES);
             if (lanes_mask(breaks & this_shape, (lanes){0}) ||
-                (width > MAX_WEIGHT_BITS && demand_weight_bits(wider) > MAX_WEIGHT_BITS))
+                (!fits && !demand_fits(wider, chip->weight_bits)))
                 break;
             run.rows = rows;
             run.needs = wider;
             run.last = next->compartment;
         }
         s->out->spans.items[s->out->spans.count++] = run;
-        if (demand_weight_bits(run.needs) <= MAX_WEIGHT_BITS)
+        if (demand_fits(run.needs, chip->weight_bits))
             wish_for(s, run, needs);
     }
     return true;
@@ -84,7 +89,7 @@ static bool sketch_plan(sketcher *s, synapse_list list, plan how)
 {
     strand strands[MAX_STRANDS];
     draft next = {.plan = how, .weight = s->weight, .first_span = (uint32_t)s->out->spans.count};
-    for (size_t i = 0, count = plan_deal(how, list, s->room, strands); i < count; i++)
+    for (size_t i = 0, count = plan_deal(how, &s->core->resort, list, s->room, strands); i < count; i++)
         if (!sketch_strand(s, strands[i]))
             return false;
     next.end_span = (uint32_t)s->out->spans.count;
@@ -108,13 +113,15 @@ static size_t guess_whole_plans(census *counts, unsigned stride, guess *guesses)
 static bool sketch_list(sketcher *s, synapse_list list)
 {
     census counts;
-    census_take(&counts, list);
+    census_take(&counts, s->core->chip, &s->core->resort, list);
     uint32_t best = HOPELESS;
     for (unsigned stride = list.stride; stride; stride--) {
         if (list.stride % stride)
             continue;
         guess guesses[DRAFTS_PER_STRIDE];
-        size_t count = s->core->spares_synapses ? guess_whole_plans(&counts, stride, guesses) : 0;
+        size_t count = s->core->spares_synapses && s->core->resort.plan.parting != PART_DIGITS
+                           ? guess_whole_plans(&counts, stride, guesses)
+                           : 0;
         count = count ? count : guess_plans(&counts, stride, guesses, COUNT_OF(guesses));
         best = MIN(best, guesses[0].bits);
         for (size_t i = 0; i < count && (!i || guesses[i].bits <= best + best / CLOSE_ENOUGH); i++)
@@ -129,8 +136,13 @@ sketch *sketch_core(const survey *core, pool *scratch)
 {
     sampled_list sample[MAX_SAMPLE];
     size_t count = sample_lists(core, sample);
-    sketcher s = {POOL_NEW(scratch, sketch, 1), core, scratch,
-                  pool_resize(scratch, NULL, core->longest, STRAND_ROOM * sizeof(synapse)), 0};
+    sketcher s = {
+        POOL_NEW(scratch, sketch, 1),
+        core,
+        scratch,
+        pool_resize(scratch, NULL, core->longest, 2 * strand_growth(&core->resort) * sizeof(synapse)),
+        missing_shapes(core->chip),
+        0};
     if (!s.out || !s.room || !VEC_RESERVE(scratch, &s.out->drafts, count * DRAFTS_PER_STRIDE))
         return NULL;
     for (size_t i = 0; i < count; i++) {

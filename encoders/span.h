@@ -20,11 +20,23 @@ static inline unsigned format_shape(const spk_format *format)
     return format->compression == SPK_DENSE ? SHAPE_DENSE : SHAPE_SPARSE;
 }
 
+static inline spk_compression shape_compression(unsigned shape)
+{
+    return shape == SHAPE_DENSE ? SPK_DENSE : shape == SHAPE_SPARSE ? SPK_SPARSE : SPK_RUNLENGTH;
+}
+
+/* INT16_MAX in the shapes that the chip lacks, and 0 in the others. */
+static inline lanes missing_shapes(const spk_chip *chip)
+{
+    lanes missing = {0};
+    for (unsigned shape = 0; shape < SHAPE_COUNT; shape++)
+        missing[shape] = chip_has_compression(chip, shape_compression(shape)) ? 0 : INT16_MAX;
+    return missing;
+}
+
 static inline void format_set_shape(spk_format *format, unsigned shape)
 {
-    format->compression = shape == SHAPE_DENSE    ? SPK_DENSE
-                          : shape == SHAPE_SPARSE ? SPK_SPARSE
-                                                  : SPK_RUNLENGTH;
+    format->compression = shape_compression(shape);
     format->skip_bits = (uint8_t)shape_skip_bits()[shape];
 }
 
@@ -74,9 +86,9 @@ static inline shape_rates position_rates(const span *run)
     return (shape_rates){shape_headers(span_index_bits(run, run->first)), shape_skip_bits() + indices};
 }
 
-static inline shape_rates with_payload(shape_rates rates, demand needs)
+static inline shape_rates with_payload(shape_rates rates, demand needs, uint32_t widths)
 {
-    rates.row += lanes_of((int)(demand_weight_bits(needs) + bit_width(needs.delays_ored)));
+    rates.row += lanes_of((int)(demand_weight_bits(needs, widths) + bit_width(needs.delays_ored)));
     return rates;
 }
 
@@ -88,11 +100,11 @@ static inline lanes shape_bits(shape_rates rates, lanes rows)
 }
 
 /* The format with the narrowest fields. The weights must fit one. */
-static inline spk_format span_format(const span *run, unsigned shape)
+static inline spk_format span_format(const span *run, unsigned shape, uint32_t widths)
 {
     spk_format format = {.index_offset = run->offset, .index_mult = (uint8_t)(run->stride - 1)};
     format_set_shape(&format, shape);
-    format_meet(&format, run->needs);
+    format_meet(&format, run->needs, widths);
     format.index_bits = (uint8_t)span_index_bits(run, shape == SHAPE_SPARSE ? run->last : run->first);
     return format;
 }

@@ -10,11 +10,14 @@ static packed_lists encode(const synapse_list *lists, size_t count, spk_encoder 
 {
     packed_lists packed;
     spk_error err;
-    ck_assert_msg(encode_lists(lists, count, (encoder_choice){.encoder = encoder, .max_formats = max_formats},
-                               owner, &packed, &err),
-                  "%s", err.message);
+    ck_assert_msg(
+        encode_lists(
+            lists, count,
+            (encoder_choice){.chip = spk_chip_default(), .encoder = encoder, .max_formats = max_formats},
+            owner, &packed, &err),
+        "%s", err.message);
     ck_assert_uint_le(packed.format_count, max_formats);
-    assert_packed_exactly(lists, count, &packed);
+    assert_packed_exactly(spk_chip_default(), lists, count, &packed);
     return packed;
 }
 
@@ -78,9 +81,10 @@ START_TEST(sums_past_a_weights_range_take_several_synapses)
     encode(&(synapse_list){synapses, COUNT_OF(synapses), 1, false}, 1, SPK_ENCODER_OPTIMAL, 2, &owner);
     packed_lists packed;
     spk_error err;
-    ck_assert(!encode_lists(&(synapse_list){synapses, COUNT_OF(synapses), 1, false}, 1,
-                            (encoder_choice){.encoder = SPK_ENCODER_OPTIMAL, .max_formats = 1}, &owner,
-                            &packed, &err));
+    ck_assert(!encode_lists(
+        &(synapse_list){synapses, COUNT_OF(synapses), 1, false}, 1,
+        (encoder_choice){.chip = spk_chip_default(), .encoder = SPK_ENCODER_OPTIMAL, .max_formats = 1},
+        &owner, &packed, &err));
     ck_assert_int_eq(err.status, SPK_NO_FIT);
     encode(&(synapse_list){synapses, 1, 1, false}, 1, SPK_ENCODER_OPTIMAL, 1, &owner);
     pool_free(&owner);
@@ -134,7 +138,8 @@ START_TEST(classic_keeps_exponents_and_repeats_apart)
     packed_lists packed;
     spk_error err;
     ck_assert(!encode_lists(&(synapse_list){synapses, COUNT_OF(synapses), 2, false}, 1,
-                            (encoder_choice){.encoder = _i, .max_formats = 3}, &owner, &packed, &err));
+                            (encoder_choice){.chip = spk_chip_default(), .encoder = _i, .max_formats = 3},
+                            &owner, &packed, &err));
     ck_assert_int_eq(err.status, SPK_NO_FIT);
     pool_free(&owner);
 }

@@ -226,7 +226,7 @@ static spk_format some_format(strand source, rng *generator)
                          .skip_bits = (uint8_t)(shape >= 2 && shape < 6 ? shape : 0),
                          .index_bits = (uint8_t)(rng_below(generator, 2) ? 10 : 6 + rng_below(generator, 4))};
     count = rng_below(generator, 2) ? count : 1 + rng_below(generator, count);
-    while (!format_meet(&format, demand_of(source.synapses + first, count)))
+    while (!format_meet(&format, demand_of(source.synapses + first, count), ALL_WEIGHT_BITS))
         count /= 2;
     return format;
 }
@@ -255,8 +255,8 @@ START_TEST(a_tie_in_bits_goes_to_fewer_synapses)
     const synapse synapses[] = {{8, 0, 0, 0}, {8, 4, 0, 0}, {8, 8, 0, 0}};
     spk_format formats[] = {{.compression = SPK_DENSE, .index_bits = 6},
                             {.compression = SPK_RUNLENGTH, .index_bits = 6, .skip_bits = 3}};
-    format_meet(&formats[0], (demand){0, 24, 8, 1});
-    format_meet(&formats[1], (demand){0, 24, 8, 15});
+    format_meet(&formats[0], (demand){0, 24, 8, 1}, ALL_WEIGHT_BITS);
+    format_meet(&formats[1], (demand){0, 24, 8, 15}, ALL_WEIGHT_BITS);
     pool owner = {0};
     entry entries[3];
     ck_assert_int_eq(entry_bits(&formats[0], 9), entry_bits(&formats[1], 3));

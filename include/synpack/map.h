@@ -22,7 +22,8 @@ typedef enum spk_encoder {
 typedef struct spk_home {
     uint32_t population, neuron;
     uint32_t chip, core;
-    uint32_t compartment; /* the even one of a soft-reset pair; mapping chooses it anew */
+    uint32_t
+        compartment; /* the even one of a soft-reset pair; mapping takes it only as a hint for the order */
 } spk_home;
 
 /* Zeros are the defaults. */

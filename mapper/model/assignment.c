@@ -9,6 +9,7 @@
 typedef struct assigning {
     pool scratch, *owner;
     assignment_check check;
+    uint64_t *pin_order;
     uint32_t chips;             /* that the budget allows */
     VEC(spk_home) confinements; /* by population, then site */
     VEC(const region *) distinct;
@@ -18,6 +19,8 @@ static bool check_rows(assigning *work, const spk_map_options *options, spk_erro
 {
     if (!options->assignment)
         return fail_input(err, "assignment: is NULL, but assignment_count is %zu", options->assignment_count);
+    if (!(work->pin_order = POOL_NEW(work->owner, uint64_t, work->check.network->neuron_count)))
+        return fail_memory(err);
     for (size_t i = 0; i < options->assignment_count; i++) {
         spk_home row = options->assignment[i];
         if (!assignment_check_row(&work->check, row, err))
@@ -26,7 +29,10 @@ static bool check_rows(assigning *work, const spk_map_options *options, spk_erro
             return fail_as(err, SPK_NO_FIT,
                            "core %u:%u has an assigned neuron, but --chips %u ends with chip %u", row.chip,
                            row.core, work->chips, work->chips - 1);
-        if (row.neuron == SPK_ANY && !VEC_PUSH(&work->scratch, &work->confinements, row))
+        if (row.neuron != SPK_ANY)
+            work->pin_order[work->check.network->populations.items[row.population].first + row.neuron] =
+                (uint64_t)row.compartment << 32 | (uint32_t)i;
+        else if (!VEC_PUSH(&work->scratch, &work->confinements, row))
             return fail_memory(err);
     }
     return true;
@@ -144,6 +150,7 @@ static bool fix_neurons(assigning *work, assignment *made, uint32_t *fixed_count
         }
     }
     made->pin_of = made->pin_count ? pin_of : NULL;
+    made->pin_order = work->pin_order;
     return true;
 }
 

@@ -14,6 +14,9 @@ typedef struct assignment {
     uint32_t pin_count;
     const region *pins;     /* the cores that have fixed neurons, each of one site, ascending */
     const uint32_t *pin_of; /* by neuron across populations: in `pins`, or NOT_FIXED. NULL without pins */
+    /* Likewise, and only for fixed neurons: it rises with their rows' compartments, then with the rows'
+     * order. */
+    const uint64_t *pin_order;
     const uint32_t *fixed_counts; /* by population */
     /* By population; NULL for one that may go anywhere. Equal regions are the same pointer. */
     const region *const *regions;

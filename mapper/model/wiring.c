@@ -245,6 +245,8 @@ static bool take_options(wiring *wires, const spk_map_options *options, spk_erro
     uint32_t formats = wires->chip->capacity[SPK_FORMATS];
     if ((unsigned)options->encoder > SPK_ENCODER_DENSE2)
         return fail_input(err, "encoder: there is no encoder %d", (int)options->encoder);
+    if (options->encoder != SPK_ENCODER_OPTIMAL && !check_classic_chip(options->encoder, wires->chip, err))
+        return fail_within(err, "encoder: ");
     if (options->max_formats > formats)
         return fail_input(err, "max_formats: %u is over the chip's limit of %u", options->max_formats,
                           formats);

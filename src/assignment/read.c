@@ -54,6 +54,8 @@ static bool read_row(void *context, const table_cell *cells, spk_error *err)
            read_number_or_any(reader, cells[NEURON], "neuron", &row.neuron, err) &&
            read_whole_number(&reader->table.numbers, cells[CHIP], "chip", &row.chip, err) &&
            read_number_or_any(reader, cells[CORE], "core", &row.core, err) &&
+           (!cells[COMPARTMENT].length ||
+            read_number_or_any(reader, cells[COMPARTMENT], "compartment", &row.compartment, err)) &&
            assignment_check_row(&reader->check, row, err) &&
            check_name(reader->check.network, row, cells[NAME], err) &&
            (VEC_PUSH(&reader->memory, &reader->rows, row) || fail_memory(err));

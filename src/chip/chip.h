@@ -31,6 +31,7 @@ enum {
     MIN_SKIP_BITS = 2,
     MAX_SKIP_BITS = 5,
     MAX_WEIGHT_BITS = 8,
+    ALL_WEIGHT_BITS = 0x17e, /* as a set: 1 to 6, and 8 */
     COUNT_BITS = 6,
     FORMAT_ID_BITS = 4
 };

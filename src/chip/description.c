@@ -20,7 +20,7 @@ static const spk_chip default_chip = {
     .capacity = {SPK_MAX_COMPARTMENTS, SPK_MAX_WORDS, SPK_MAX_INPUT_AXONS, SPK_MAX_OUTPUT_SLOTS,
                  SPK_MAX_FORMATS, SPK_MAX_PROFILES, SPK_MAX_THRESHOLDS},
     .compressions = 1 << SPK_SPARSE | 1 << SPK_RUNLENGTH | 1 << SPK_DENSE,
-    .weight_bits = 1 << 1 | 1 << 2 | 1 << 3 | 1 << 4 | 1 << 5 | 1 << 6 | 1 << MAX_WEIGHT_BITS,
+    .weight_bits = ALL_WEIGHT_BITS,
     .axon_types = 1 << SPK_DISCRETE | 1 << SPK_POP16 | 1 << SPK_POP32,
     .ns = {9.7, 30, 5.1, 16, 3.5, 4.1, 6.5, 1800},
     .pj = {72.8, 69.3, 111, 0, 23.6, 3.0, 4.2, 0},

@@ -101,7 +101,7 @@ synapse_list *random_lists(list_kind kind, size_t count, unsigned width, rng *ge
     return lists;
 }
 
-typedef int64_t sum_table[SPK_MAX_COMPARTMENTS][SPK_MAX_DELAY + 1];
+typedef int64_t sum_table[MOST_COMPARTMENTS][SPK_MAX_DELAY + 1];
 
 /* Returns the change in the number of sums that are not 0. */
 static int settle(int64_t *sum, int weight)
@@ -138,11 +138,12 @@ static const char *list_fault(synapse_list list, list_decoder decoder, sum_table
     return decoder.end - decoder.position >= 64 ? "it has a spare word" : NULL;
 }
 
-void assert_packed_exactly(const synapse_list *lists, size_t count, const packed_lists *packed)
+void assert_packed_exactly(const spk_chip *chip, const synapse_list *lists, size_t count,
+                           const packed_lists *packed)
 {
     static sum_table owed;
     for (uint32_t i = 0; i < packed->format_count; i++)
-        ck_assert(check_format(spk_chip_default(), &packed->formats[i], NULL));
+        ck_assert(check_format(chip, &packed->formats[i], NULL));
     spk_core core = {.format_count = packed->format_count,
                      .formats = packed->formats,
                      .word_count = packed->start[count],

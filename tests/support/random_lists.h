@@ -22,6 +22,7 @@ synapse_list *random_lists(list_kind kind, size_t count, unsigned width, rng *ge
 
 /* Asserts that the formats are legal, and that each packed list decodes to its list, fills its words, and
  * names no later compartment and no other delay. */
-void assert_packed_exactly(const synapse_list *lists, size_t count, const packed_lists *packed);
+void assert_packed_exactly(const spk_chip *chip, const synapse_list *lists, size_t count,
+                           const packed_lists *packed);
 
 #endif

@@ -29,6 +29,8 @@ def _index(names: Sequence[str], name: str, option: str) -> int:
 
 
 def _homes(name: str, rows: ArrayLike) -> Table:
+    if "compartment" in (np.asarray(rows).dtype.names or ()):
+        return _values.records(name, rows, _c.home)
     given = _values.records(name, rows, _ROW)
     homes = np.zeros(len(given), np.dtype(_c.home))
     homes[list(given.dtype.names or ())] = given
