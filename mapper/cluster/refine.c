@@ -73,11 +73,11 @@ static float list_options(const refinement *work, uint32_t v, tally *pulls, prop
     *offer = (proposal){.vertex = v, .own = own, .room = state->bulks[v]};
     move *options = offer->options;
     float values[OPTIONS];
+    touches_pull(&work->table, v, own, pulls);
     for (int k = 0; k < OPTIONS; k++) {
         options[k] = (move){own, -INFINITY};
-        values[k] = -INFINITY;
+        values[k] = pulls->sum[own] + (float)partition_penalty(state, own, &state->bulks[v], -1) - NEAR_MISS;
     }
-    touches_pull(&work->table, v, own, pulls);
     pulls->keys[pulls->count] = rng_below(&random, state->parts);
     for (uint32_t i = 0; i <= pulls->count; i++) {
         uint32_t to = pulls->keys[i];

@@ -4,9 +4,6 @@
 
 #include "mapper/cluster/sketch.h"
 
-/* GCC takes a function that only prefetches to have no effect, and may drop the calls. */
-#define PREFETCHER static inline __attribute__((always_inline))
-
 /* A part, above 8 bits that count its pins. A count that reaches the most stays there. */
 typedef uint32_t touch;
 

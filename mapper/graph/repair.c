@@ -8,6 +8,11 @@
 #include "base/job.h"
 #include "mapper/graph/partition.h"
 
+typedef struct bidder {
+    uint32_t node;
+    float bid;
+} bidder;
+
 typedef struct repair {
     partition *state;
     uint32_t *first, *next, *previous; /* each part's nodes, linked */
@@ -15,6 +20,8 @@ typedef struct repair {
     float *cling;                      /* per node: the gain of a move to a part that does not pull it */
     uint32_t *evictions;               /* per part */
     float *price;                      /* per part, for a unit of size */
+    bidder *bidders;                   /* of the part that is evicting */
+    uint32_t bidder_count;
 } repair;
 
 static double excess(const partition *state, uint32_t part, int measure)
@@ -90,26 +97,20 @@ static void canvass(repair *work, uint32_t part, uint32_t refuge)
     }
 }
 
-static bool has_wishes(const repair *work, uint32_t part)
+static void list_bidders(repair *work, uint32_t part)
 {
-    uint32_t v = work->first[part];
-    while (v != NO_NODE && work->wish[v].gain == -INFINITY)
-        v = work->next[v];
-    return v != NO_NODE;
+    work->bidder_count = 0;
+    for (uint32_t v = work->first[part]; v != NO_NODE; v = work->next[v])
+        if (work->wish[v].gain > -INFINITY)
+            work->bidders[work->bidder_count++] = (bidder){v, bid(work, v, work->wish[v])};
 }
 
-static uint32_t highest_bidder(const repair *work, uint32_t part, float *highest)
+static bidder *highest_bidder(const repair *work)
 {
-    uint32_t bidder = work->first[part];
-    *highest = -INFINITY;
-    for (uint32_t v = bidder; v != NO_NODE; v = work->next[v]) {
-        float value = work->wish[v].gain > -INFINITY ? bid(work, v, work->wish[v]) : -INFINITY;
-        if (value > *highest) {
-            *highest = value;
-            bidder = v;
-        }
-    }
-    return bidder;
+    bidder *highest = work->bidders;
+    for (bidder *other = highest; other < work->bidders + work->bidder_count; other++)
+        highest = other->bid > highest->bid ? other : highest;
+    return highest;
 }
 
 /* The first few evictions go by the wishes that were given. Later ones eat into the part, so all its nodes
@@ -120,19 +121,20 @@ static void evict(repair *work, uint32_t part, uint32_t refuge, float step)
     enum { SECOND_THOUGHTS = 8 };
     const float markup = 1.02F; /* for graphs whose weights dwarf the step */
     uint32_t evictions = work->evictions[part]++, period = work->state->count / work->state->parts / 16 + 32;
-    bool due = evictions % period == 0 && __builtin_popcount(evictions / period) == 1;
-    if (evictions ? due : !has_wishes(work, part))
+    if (!work->bidder_count || (evictions % period == 0 && __builtin_popcount(evictions / period) == 1)) {
         canvass(work, part, refuge);
+        list_bidders(work, part);
+    }
     for (int attempt = 0;; attempt++) {
-        float highest;
-        uint32_t leaver = highest_bidder(work, part, &highest);
-        float value = ask(work, leaver, refuge);
-        if (value + step < highest && attempt < SECOND_THOUGHTS)
+        bidder *highest = highest_bidder(work), stale = *highest;
+        highest->bid = ask(work, stale.node, refuge);
+        if (highest->bid + step < stale.bid && attempt < SECOND_THOUGHTS)
             continue;
-        move wish = work->wish[leaver];
-        work->price[part] = MAX(work->price[part], -value) * markup + step;
-        relocate(work, leaver, wish.to);
-        work->wish[leaver] = (move){part, -wish.gain};
+        move wish = work->wish[stale.node];
+        work->price[part] = MAX(work->price[part], -highest->bid) * markup + step;
+        relocate(work, stale.node, wish.to);
+        work->wish[stale.node] = (move){part, -wish.gain};
+        *highest = work->bidders[--work->bidder_count];
         return;
     }
 }
@@ -150,13 +152,16 @@ static bool auction(repair *work, const spk_job *job, spk_error *err)
             return false;
         busy = false;
         uint32_t refuge = emptiest_part(state, SIZE);
-        for (uint32_t p = 0; p < state->parts; p++)
+        for (uint32_t p = 0; p < state->parts; p++) {
+            if (excess(state, p, SIZE) > 0)
+                list_bidders(work, p);
             while (excess(state, p, SIZE) > 0) {
                 if (excess(state, refuge, SIZE) >= 0)
                     refuge = emptiest_part(state, SIZE);
                 evict(work, p, refuge, (float)step);
                 busy = true;
             }
+        }
     }
     return true;
 }
@@ -236,13 +241,15 @@ typedef struct trade {
     double worth;
 } trade;
 
+static const trade NO_TRADE = {.leaver = NO_NODE, .worth = -INFINITY};
+
 /* Looks for a better way to pass load from one part to another that keeps the limits of the second. */
 static void find_trade(const repair *work, uint32_t from, uint32_t to, trade *best)
 {
     const partition *state = work->state;
-    uint32_t backs[2];
-    float back_gain[2];
-    for (int i = 0; i < 2; i++) {
+    uint32_t backs[2] = {NO_NODE, NO_NODE};
+    float back_gain[2] = {0};
+    for (int i = 0; i < (state->mean.of[SIZE] > 1 ? 2 : 1); i++) {
         backs[i] = excess(state, to, SIZE) + i + 1 > 0 ? lightest_swap(work, from, to, i + 1) : NO_NODE;
         back_gain[i] = backs[i] == NO_NODE ? 0 : gain_of(state, backs[i], from);
     }
@@ -261,32 +268,43 @@ static void find_trade(const repair *work, uint32_t from, uint32_t to, trade *be
     }
 }
 
-static void settle_load(repair *work, uint32_t part)
+/* Among the emptiest part and some that the part's nodes wish for. */
+static trade survey_trades(const repair *work, uint32_t part, uint32_t refuge)
 {
     enum { NEIGHBOURS = 6 };
+    uint32_t targets[NEIGHBOURS + 1] = {refuge}, count = 1;
+    for (uint32_t v = work->first[part]; v != NO_NODE && count <= NEIGHBOURS; v = work->next[v]) {
+        uint32_t to = work->wish[v].to, known = 0;
+        while (known < count && targets[known] != to)
+            known++;
+        if (known == count && excess(work->state, to, LOAD) < 0)
+            targets[count++] = to;
+    }
+    trade best = NO_TRADE;
+    for (uint32_t i = 0; i < count; i++)
+        find_trade(work, part, targets[i], &best);
+    return best;
+}
+
+/* A survey takes long, so its winner gets several trades. */
+static void settle_load(repair *work, uint32_t part)
+{
+    enum { TRADES_PER_SURVEY = 8 };
     const partition *state = work->state;
-    uint32_t refuge = NO_NODE;
-    while (excess(state, part, LOAD) > 0) {
-        bool first_time = refuge == NO_NODE;
-        refuge = emptiest_part(state, LOAD);
+    for (uint32_t trades = 0, partner = NO_NODE; excess(state, part, LOAD) > 0; trades++) {
+        uint32_t refuge = emptiest_part(state, LOAD);
         if (excess(state, refuge, LOAD) >= 0)
             return;
-        uint32_t targets[NEIGHBOURS + 1] = {refuge}, count = 1;
-        for (uint32_t v = work->first[part]; v != NO_NODE; v = work->next[v]) {
-            if (first_time)
-                ask(work, v, refuge);
-            uint32_t to = work->wish[v].to, known = 0;
-            while (known < count && targets[known] != to)
-                known++;
-            if (known == count && count <= NEIGHBOURS && excess(state, to, LOAD) < 0)
-                targets[count++] = to;
-        }
-        trade best = {.leaver = NO_NODE, .worth = -INFINITY};
-        for (uint32_t i = 0; i < count; i++)
-            find_trade(work, part, targets[i], &best);
+        if (!trades)
+            canvass(work, part, refuge);
+        trade best = NO_TRADE;
+        if (trades % TRADES_PER_SURVEY)
+            find_trade(work, part, partner, &best);
+        if (best.leaver == NO_NODE)
+            best = survey_trades(work, part, refuge);
         if (best.leaver == NO_NODE)
             return;
-        relocate(work, best.leaver, best.to);
+        relocate(work, best.leaver, partner = best.to);
         if (best.back != NO_NODE) {
             relocate(work, best.back, part);
             ask(work, best.back, refuge);
@@ -322,7 +340,8 @@ bool partition_repair(partition *state, const move *wishes, const spk_job *job, 
                    .wish = POOL_NEW(&memory, move, state->count),
                    .cling = POOL_NEW(&memory, float, state->count),
                    .evictions = POOL_NEW(&memory, uint32_t, state->parts),
-                   .price = POOL_NEW(&memory, float, state->parts)};
+                   .price = POOL_NEW(&memory, float, state->parts),
+                   .bidders = POOL_NEW(&memory, bidder, state->count)};
     for (uint32_t v = 0; !memory.failed && v < state->count; v++)
         work.wish[v] = wishes ? wishes[v] : (move){NO_NODE, -INFINITY};
     bool ok = memory.failed ? fail_memory(err) : run_repair(&work, job, err);

@@ -23,6 +23,7 @@ standing standing_of(const plan *of)
         found.loose_cores += core->loose_count > 0;
         found.load += core->loose_count > 1 ? load : MIN(load, 1);
         found.excess += core->loose_count > 1 ? MAX(0, load - 1) : 0;
+        found.strained_cores += core->loose_count > 1 && load > 1;
         found.overfull_cores += core->loose_count > 1 && over > 0 && load > 1;
         excess += helpless ? 0 : over;
     }
@@ -56,7 +57,7 @@ static void note_standing(bracket *known, const standing *found, bool uneven)
     }
     /* Where cores differ by chance, all must keep a margin for the fullest. */
     if (uneven && found->load < (1 + PRECISION) * cores)
-        known->margin += found->excess / found->overfull_cores / 2;
+        known->margin += found->excess / found->strained_cores;
 }
 
 /* A rough cut that has settled is clustered. If that gains nothing, as where nets are scattered, the rough

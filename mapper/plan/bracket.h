@@ -6,10 +6,11 @@
 
 /* How a counted plan stands. */
 typedef struct standing {
-    uint32_t loose_cores, overfull_cores;
-    double load, excess;   /* of the loose neurons, in cores */
-    bool fits;             /* as a whole, though single cores may not */
-    double expected_cores; /* once it has been relieved */
+    uint32_t loose_cores;
+    uint32_t strained_cores, overfull_cores; /* the latter are surely too full */
+    double load, excess;                     /* of the loose neurons, in cores */
+    bool fits;                               /* as a whole, though single cores may not */
+    double expected_cores;                   /* once it has been relieved */
     double messages;
 } standing;
 

@@ -21,6 +21,7 @@ static const double LEAST_WORD_PRICE = 0.05;
 static const double DENSE_MARGIN = 0.01, SPARSE_MARGIN = 0.03, PICKED_MARGIN = 0.06;
 /* The senders that are short may spend at most so many senders' shares of the spare memory each. */
 static const double MOST_SHARES = 8;
+static const double HOPELESS_LOAD = 1.1;
 /* So much of the numbers for pop16 is shared out among the senders. */
 static const double POP16_SHARE = 0.85;
 
@@ -297,6 +298,14 @@ static bool start_counting(counting *work)
     return !work->memory.failed;
 }
 
+/* Later rounds only even out what the first left. */
+static bool is_hopeless(const plan *of)
+{
+    usage total = plan_total(of);
+    const double *limit = of->shared->chip.of;
+    return total.of[SPK_WORDS] > HOPELESS_LOAD * limit[SPK_WORDS] * (double)of->cores.count;
+}
+
 static bool settle_ways(counting *work, spk_error *err)
 {
     if (!tally(work, err))
@@ -315,6 +324,8 @@ static bool settle_ways(counting *work, spk_error *err)
             break;
         if (!tally(work, err))
             return false;
+        if (is_hopeless(work->of))
+            break;
     }
     usage after = plan_total(work->of);
     usage_add(&saved, &after, -1);

@@ -12,6 +12,8 @@ enum { PLACE_BITS = 32 - CORE_BITS, PLACES = 1 << PLACE_BITS };
 /* Lists of a dense feed with more values than this are taken to differ, and their weights are not read. */
 enum { MOST_VARIETY_BITS = 40 };
 
+enum { FAR = 6 }; /* sources ahead, for prefetching */
+
 /* Neighbours on one core, of a population that dense feeds reach. */
 typedef struct holding {
     uint32_t first, count; /* in its population's part of `held` */
@@ -237,6 +239,21 @@ static void order_sources(const plan *of, sender *from, row_source *sources)
             sources[i - 1].members += sources[i].members;
 }
 
+/* The sources of one core lie anywhere in the rows of a clustered graph. */
+PREFETCHER void look_ahead(const node *at, const row_source *next)
+{
+    enum { NEAR = FAR / 2, PER_CACHE_LINE = 16 };
+    uint32_t far = next[FAR].neuron - at->pop->first, near = next[NEAR].neuron - at->pop->first;
+    if (!at->sparse_out || far >= at->pop->size || near >= at->pop->size)
+        return;
+    const projection *rows = &at->sparse_out->synapses;
+    uint32_t first = rows->row_start[near];
+    __builtin_prefetch(rows->row_start + far);
+    __builtin_prefetch(rows->weights + first);
+    __builtin_prefetch(rows->post + first);
+    __builtin_prefetch(rows->post + MIN(first + PER_CACHE_LINE, rows->row_start[near + 1]));
+}
+
 static bool trace_sender(void *context, size_t index, int worker, spk_error *err)
 {
     const tracing *work = context;
@@ -248,10 +265,12 @@ static bool trace_sender(void *context, size_t index, int worker, spk_error *err
         own->reached = POOL_NEW(&own->memory, uint32_t, work->of->cores.count + 1);
     }
     own->lists.count = 0;
-    for (uint32_t i = 0, near = 0; i < from->count && !own->memory.failed; i++)
-        trace_source(work, own,
-                     near = wiring_population_near(work->of->shared->wires, sources[i].neuron, near),
-                     &sources[i]);
+    for (uint32_t i = 0, near = 0; i < from->count && !own->memory.failed; i++) {
+        near = wiring_population_near(work->of->shared->wires, sources[i].neuron, near);
+        if (i + FAR < from->count)
+            look_ahead(plan_node(work->of, near), sources + i);
+        trace_source(work, own, near, &sources[i]);
+    }
     row_list *lists = pool_resize(&own->memory, NULL, own->lists.count, sizeof *lists);
     if (own->memory.failed)
         return fail_memory(err);

@@ -9,6 +9,9 @@
 /* What a comparison for qsort returns. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
+/* GCC takes a function that only prefetches to have no effect, and may drop the calls. */
+#define PREFETCHER static inline __attribute__((always_inline))
+
 static inline uint64_t divide_up(uint64_t value, uint64_t divisor)
 {
     return (value + divisor - 1) / divisor;
