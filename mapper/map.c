@@ -80,7 +80,7 @@ static spk_image *map_for_speed(request *asked, uint32_t fewest, spk_error *err)
 static spk_image *map_request(request *asked, spk_error *err)
 {
     uint32_t fewest =
-        MIN(cores_enough(asked->shared->wires->chip, asked->bound), MAX(asked->budget, asked->bound.cores));
+        MIN(cores_enough(asked->shared->chip, asked->bound), MAX(asked->budget, asked->bound.cores));
     bool budgeted = asked->options->max_cores || asked->options->max_chips;
     err->status = SPK_NO_FIT;
     spk_image *image = budgeted ? map_for_speed(asked, fewest, err) : NULL;

@@ -16,7 +16,7 @@ static const double LOAD_WITHOUT_FORMATS = 1.5;
 /* From now on, the core is full when its count says that its real use is at the limit. */
 static void set_real_use(const plan *of, core_plan *core, spk_resource resource, double real)
 {
-    double limit = of->shared->chip.of[resource], *counted = &core->use.of[resource];
+    double limit = of->shared->limit[resource], *counted = &core->use.of[resource];
     if (real > limit)
         *counted = MAX(*counted, 1);
     core->capacity[resource] =
@@ -27,15 +27,17 @@ static void set_real_use(const plan *of, core_plan *core, spk_resource resource,
 static bool encode_cores(mapping *made, const address_book *book, spk_error *err)
 {
     plan *of = made->of;
-    const chip_limits *chip = &of->shared->chip;
+    const double *limit = of->shared->limit;
     if (!design_cores(of, book, &made->library, err))
         return false;
     for (core_plan *core = of->cores.items; core < of->cores.items + of->cores.count; core++) {
         const core_design *design = &made->library.designs.items[core->design];
-        double numbers = design->pop16_axons > chip->pop16_axons ? chip->of[SPK_INPUT_AXONS] + 1 : 0;
+        double numbers = design->pop16_axons > POP16_AXONS
+                             ? limit[SPK_INPUT_AXONS] * design->pop16_axons / POP16_AXONS
+                             : 0;
         core->lacks_formats = design->lacks_formats;
         set_real_use(of, core, SPK_WORDS,
-                     design->lacks_formats ? LOAD_WITHOUT_FORMATS * chip->of[SPK_WORDS]
+                     design->lacks_formats ? LOAD_WITHOUT_FORMATS * limit[SPK_WORDS]
                                            : (double)design->word_count);
         set_real_use(of, core, SPK_INPUT_AXONS, MAX((double)design->axons.count, numbers));
     }

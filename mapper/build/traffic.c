@@ -82,7 +82,7 @@ static bool survey_core(void *context, size_t index, int worker, spk_error *err)
         }
     }
     work->made->slots[index] = slots + far;
-    work->made->spare_slots[index] = (uint32_t)MAX(0, of->shared->chip.of[SPK_OUTPUT_SLOTS] - slots);
+    work->made->spare_slots[index] = (uint32_t)MAX(0, of->shared->limit[SPK_OUTPUT_SLOTS] - slots);
     work->sent[index] = (struct core_edges){worker, first_edge, store->edges.count - first_edge};
     return true;
 }

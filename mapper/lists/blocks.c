@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/numbers.h"
-#include "chip/chip.h"
+#include "mapper/model/address.h"
 
 void blocks_clear(block_set *set)
 {
@@ -82,7 +82,7 @@ bool blocks_close(block_set *set, uint32_t stride, uint32_t highest_base, block_
         return false;
     }
 
-    uint32_t step = link->type == SPK_POP16 ? POP16_BASE_STEP : 1;
+    uint32_t step = base_step(link->type);
     uint16_t base = (uint16_t)(choose_base(lowest, stride, highest_base) / step * step);
     synapse *synapses = set->synapses.items + list_start(set, set->open_list);
     size_t count = set->synapses.count - list_start(set, set->open_list);

@@ -152,9 +152,11 @@ typedef struct base_window {
 static base_window next_window(const gathering *work, const pixel_class *pixels, size_t first)
 {
     base_window window = {first, first, position_offset(work, pixels, first), 0};
+    uint32_t step = base_step(pixel_axon_type(work->source->chip, work->atoms));
     for (; window.end < pixels->y_count * pixels->x_count; window.end++) {
         uint32_t offset = position_offset(work, pixels, window.end);
-        if (offset < window.lowest || offset - window.lowest > SPK_MAX_BASE)
+        if (offset < window.lowest || offset - window.lowest > SPK_MAX_BASE ||
+            (offset - window.lowest) % step)
             break;
         window.span = MAX(window.span, offset - window.lowest);
     }
@@ -185,7 +187,7 @@ static bool gather_window(gathering *work, const pixel_class *pixels, base_windo
     uint32_t first_atom = atoms.first % work->atoms;
     block_link shared = {.group = work->from->first + atoms.first - first_atom,
                          .first_atom = (uint16_t)first_atom,
-                         .type = pixel_axon_type(work->atoms)};
+                         .type = pixel_axon_type(work->source->chip, work->atoms)};
     if (!blocks_close(work->set, work->part->order.stride * work->scale, SPK_MAX_BASE - window.span, &shared))
         return true;
     for (size_t position = window.first; position < window.end; position++) {

@@ -30,9 +30,33 @@ typedef struct address {
     spk_axon_type type;
 } address;
 
-static inline spk_axon_type pixel_axon_type(uint32_t atoms)
+/* The type that holds the most atoms. */
+static inline spk_axon_type wide_axon_type(const spk_chip *chip)
 {
-    return atoms == 1 ? SPK_DISCRETE : SPK_POP32;
+    return chip_has_axon_type(chip, SPK_POP32)   ? SPK_POP32
+           : chip_has_axon_type(chip, SPK_POP16) ? SPK_POP16
+                                                 : SPK_DISCRETE;
+}
+
+/* For a neuron that is in no group. */
+static inline spk_axon_type lone_axon_type(const spk_chip *chip)
+{
+    return chip_has_axon_type(chip, SPK_DISCRETE) ? SPK_DISCRETE : wide_axon_type(chip);
+}
+
+static inline spk_axon_type pixel_axon_type(const spk_chip *chip, uint32_t atoms)
+{
+    return atoms == 1 ? lone_axon_type(chip) : wide_axon_type(chip);
+}
+
+static inline uint32_t most_atoms(const spk_chip *chip)
+{
+    return axon_atoms(wide_axon_type(chip));
+}
+
+static inline uint32_t base_step(spk_axon_type type)
+{
+    return type == SPK_POP16 ? POP16_BASE_STEP : 1;
 }
 
 static inline address address_of(const address_book *book, const wiring *wires, uint32_t index,
@@ -45,13 +69,13 @@ static inline address address_of(const address_book *book, const wiring *wires, 
         assert(book->ways);
         way own = book->ways[pop->first + neuron];
         return own.members ? (address){book->members[own.first_member], own.atom, own.members, own.type}
-                           : (address){pop->first + neuron, 0, 1, SPK_DISCRETE};
+                           : (address){pop->first + neuron, 0, 1, lone_axon_type(wires->chip)};
     }
     uint32_t channel = neuron_channel(pop, neuron), pixel = neuron_pixel(pop, neuron);
     channel = at->sorted_channel ? at->sorted_channel[channel] : channel;
     uint32_t atom = channel % atoms, first = channel - atom;
     return (address){pop->first + pixel * pop->channels + first, (uint16_t)atom,
-                     (uint16_t)MIN(atoms, pop->channels - first), pixel_axon_type(atoms)};
+                     (uint16_t)MIN(atoms, pop->channels - first), pixel_axon_type(wires->chip, atoms)};
 }
 
 /* A member of a group of this population's, numbered across populations. */

@@ -12,7 +12,6 @@ enum {
     WINDOW = SPK_MAX_BASE + 1,
     LONGEST_SKIP = 31,
     HEADER_BITS = 18,
-    SPARSE_INDEX_BITS = 9,
     ROW_SYNAPSE_BITS = 16
 };
 
@@ -77,9 +76,12 @@ static void profile_axis(const wiring *wires, const feed *kernel, const box *par
 
 /* One kernel, as it meets one box. */
 typedef struct meeting {
+    const spk_chip *chip;
     const feed *kernel;
     const box *part;
     axis_profile y, x;
+    uint32_t base_step;
+    double run_bits;   /* that a synapse takes to say that it is next to the one before */
     uint32_t scale;    /* compartments per neuron */
     uint32_t sources;  /* channels */
     uint32_t outputs;  /* channels that one source channel reaches */
@@ -105,8 +107,8 @@ static double run_bits(const meeting *at, const box_order *order, uint32_t rows,
     } else if (!at->x.adjacent) {
         skip = size[AXIS_X] * order->block;
     }
-    double dense = synapses / run * entries_for(run) * HEADER_BITS;
-    if (skip > LONGEST_SKIP)
+    double dense = synapses / run * entries_for(run) * HEADER_BITS + synapses * at->run_bits;
+    if (skip > LONGEST_SKIP || !chip_has_compression(at->chip, SPK_RUNLENGTH))
         return dense;
     double blocks = ceil((double)at->outputs / order->block);
     return MIN(dense, synapses * MAX(2, bit_width(skip)) + MAX(blocks, entries_for(synapses)) * HEADER_BITS);
@@ -116,9 +118,13 @@ static double list_words(const meeting *at, const box_order *order, uint32_t row
                          bool lanes)
 {
     double synapses = (double)rows * columns * at->outputs;
-    double index_bits = order->stride > 1 ? rows * columns * entries_for(at->outputs) * HEADER_BITS
-                                          : run_bits(at, order, rows, columns);
-    double sparse_bits = synapses * SPARSE_INDEX_BITS + entries_for(synapses) * (COUNT_BITS + FORMAT_ID_BITS);
+    double index_bits =
+        order->stride > 1 ? rows * columns * entries_for(at->outputs) * HEADER_BITS + synapses * at->run_bits
+                          : run_bits(at, order, rows, columns);
+    double sparse_bits = chip_has_compression(at->chip, SPK_SPARSE)
+                             ? synapses * (bit_width(at->chip->capacity[SPK_COMPARTMENTS]) - 2) +
+                                   entries_for(synapses) * (COUNT_BITS + FORMAT_ID_BITS)
+                             : INFINITY;
     /* A block is padded to its longest list, which is packed tightly or in plain fields, whichever is
      * shorter. */
     const feed *kernel = at->kernel;
@@ -126,7 +132,7 @@ static double list_words(const meeting *at, const box_order *order, uint32_t row
     double packed = kernel->packed_bits * (synapses + luck * PACKED_DEVIATION) + PATCH_HEADER_BITS;
     double patches = synapses * kernel->outliers + luck * sqrt(kernel->outliers);
     double plain = synapses * kernel->field_bits + patches * PATCH_BITS + (patches > 0) * PATCH_HEADER_BITS;
-    if (kernel->field_bits > MAX_WEIGHT_BITS + bit_width(kernel->synapses.max_delay))
+    if (kernel->field_bits > chip_widest_weight(at->chip) + bit_width(kernel->synapses.max_delay))
         plain = INFINITY;
     double bits = MIN(packed, plain) + lanes * LANE_BITS_PER_WEIGHT * synapses + MIN(index_bits, sparse_bits);
     return ceil((bits + COUNT_BITS) / 64);
@@ -137,6 +143,10 @@ static double class_copies(const meeting *at, const box_order *order, const tap_
     uint32_t across = (x->highest - x->lowest) * order->x_step * at->scale + 1;
     uint32_t down = (y->highest - y->lowest) * order->y_step * at->scale;
     uint64_t windows = MIN(divide_up(down + across, WINDOW), y->positions * divide_up(across, WINDOW));
+    if (order->x_step * at->scale % at->base_step)
+        windows = MAX(windows, (uint64_t)y->positions * x->positions * (x->positions > 1));
+    if (order->y_step * at->scale % at->base_step)
+        windows = MAX(windows, y->positions);
     return (double)MIN(windows, (uint64_t)y->positions * x->positions) * (1 + y->folded) * (1 + x->folded);
 }
 
@@ -178,6 +188,10 @@ static channel_range meet(const wiring *wires, const feed *kernel, const box *pa
     const projection *conv = &kernel->synapses;
     const node *target = &wires->nodes[conv->to];
     channel_range sources = box_source_channels(part, conv, wires->nodes[conv->from].pop, target->pop);
+    at->chip = wires->chip;
+    at->run_bits = chip_has_compression(at->chip, SPK_DENSE)       ? 0
+                   : chip_has_compression(at->chip, SPK_RUNLENGTH) ? MIN_SKIP_BITS
+                                                                   : INFINITY;
     at->kernel = kernel;
     at->part = part;
     at->scale = node_compartments(target);
@@ -255,10 +269,17 @@ usage box_kernel_use(const wiring *wires, const uint32_t *pixel_atoms, box *part
     for (const feed *kernel = target->kernels_in; kernel; kernel = kernel->next_in) {
         meeting at;
         channel_range sources = meet(wires, kernel, part, &at);
-        uint32_t atoms = pixel_atoms ? pixel_atoms[kernel->synapses.from] : MIN(sources.count, POP32_ATOMS);
+        uint32_t atoms =
+            pixel_atoms ? pixel_atoms[kernel->synapses.from] : MIN(sources.count, most_atoms(wires->chip));
+        spk_axon_type type = pixel_axon_type(wires->chip, atoms);
+        at.base_step = base_step(type);
         uint32_t first_atom = pixel_atoms ? sources.first % atoms : 0;
+        /* Only the first axons of a core can be pop16. */
+        double scarcity = type == SPK_POP16 && lone_axon_type(wires->chip) != type
+                              ? MAX(1, (double)wires->chip->capacity[SPK_INPUT_AXONS] / POP16_AXONS)
+                              : 1;
         total.of[SPK_INPUT_AXONS] +=
-            at.y.axons * at.x.axons * (double)divide_up(first_atom + sources.count, atoms);
+            scarcity * at.y.axons * at.x.axons * (double)divide_up(first_atom + sources.count, atoms);
         total.messages += messages_of(&at);
         total.of[RECEIVING] += receiving_time(wires, &at);
         for (size_t i = 0; i < order_count; i++)

@@ -60,7 +60,7 @@ static void meet_piece(slot_count *work, const feed *kernel, const piece *target
     bool near = of->chips == 1 ||
                 (of->prices.chips_fixed && target->core != NONE && plan_chip(of, target->core) == work->chip);
     work->slots += (double)axons * (work->ranges[end - origin] - work->ranges[first - origin]) *
-                   axon_slots(pixel_axon_type(of->pixel_atoms[conv->from]), !near);
+                   axon_slots(pixel_axon_type(of->shared->chip, of->pixel_atoms[conv->from]), !near);
 }
 
 /* The cells of the kernel's target that the box may reach. */
@@ -129,8 +129,8 @@ double box_kernel_slots(const plan *of, const box *part, uint32_t chip)
     work.marking = false;
     for (const feed *kernel = work.source->kernels_out; kernel; kernel = kernel->next_out) {
         if (feed_is_reset(kernel))
-            work.slots +=
-                box_pixels(part) * work.ranges[channels] * axon_slots(pixel_axon_type(atoms), false);
+            work.slots += box_pixels(part) * work.ranges[channels] *
+                          axon_slots(pixel_axon_type(of->shared->chip, atoms), false);
         else
             meet_kernel(&work, kernel);
     }
@@ -152,7 +152,7 @@ double row_slots(const plan *of, uint32_t population_index, double neurons, doub
 double row_sending_time(const plan *of, uint32_t population_index, double neurons)
 {
     double messages = row_slots(of, population_index, 1, 1, SPK_DISCRETE) / (2 - 1.0 / of->chips);
-    return sending_cost(&of->shared->wires->chip->ns, 0, 0,
+    return sending_cost(&of->shared->chip->ns, 0, 0,
                         neurons * plan_node(of, population_index)->rate * messages);
 }
 
@@ -160,8 +160,8 @@ double box_row_slots(const plan *of, const box *part)
 {
     uint32_t atoms = of->pixel_atoms[part->population], neurons = box_neurons(part);
     double groups = atoms ? (double)(box_pixels(part) * divide_up(part->size[AXIS_CHANNEL], atoms))
-                          : (double)divide_up(neurons, POP16_ATOMS);
-    double least =
-        row_slots(of, part->population, neurons, groups, atoms ? pixel_axon_type(atoms) : SPK_POP16);
+                          : (double)divide_up(neurons, MIN(POP16_ATOMS, most_atoms(of->shared->chip)));
+    double least = row_slots(of, part->population, neurons, groups,
+                             atoms ? pixel_axon_type(of->shared->chip, atoms) : SPK_POP16);
     return MAX(least, neurons * of->tilings[part->population].row_slots);
 }

@@ -108,10 +108,10 @@ bool bracket_narrow(bracket *known, loose_cut *loose, const plan *tried, const f
     if (change_mode(known, loose, wanted, settled))
         return false;
     /* Beyond so many cores, one group no longer has the slots to reach them all, and more only do worse. */
-    double furthest = tried->shared->chip.of[SPK_OUTPUT_SLOTS] / axon_slots(SPK_POP32, true);
+    double furthest = tried->shared->limit[SPK_OUTPUT_SLOTS] / axon_slots(SPK_POP32, true);
     if (!settled && closed && (wanted <= known->too_few || wanted >= known->plenty))
         loose_scale_to(loose, (known->too_few + known->plenty) / 2.0);
-    else if (!settled && cores < furthest * (1 - PRECISION) && wanted > furthest)
+    else if (!settled && cores < furthest * (1 - PRECISION) && found->load < furthest && wanted > furthest)
         loose_scale_to(loose, furthest);
     if (settled && known->plenty < UINT32_MAX)
         loose_restore(loose);

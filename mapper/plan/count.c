@@ -58,19 +58,20 @@ static uint32_t tally_group(const counting *work, worker_state *own, const sende
                             const row_source *first, uint64_t *sent)
 {
     bool alone = first->type == SPK_DISCRETE;
+    spk_axon_type type = alone ? lone_axon_type(work->of->shared->chip) : first->type;
     uint32_t count = alone ? first->list_count : union_of_group(&own->finder.all, first), slots = 0;
     const row_list *lists = alone ? first->lists : own->finder.all.lists;
     uint64_t hash = first->type;
     for (uint32_t i = 0; !alone && i < first->members; i++)
         hash = hash_mix(hash, first[i].neuron);
-    uint32_t chip = plan_chip(work->of, from->core);
+    uint32_t chip = from->core == NONE ? NONE : plan_chip(work->of, from->core);
     uint64_t spikes = 0;
     for (uint32_t i = 0; i < first->members; i++)
         spikes += (uint64_t)(SPIKE * first[i].rate);
     for (const row_list *list = lists; list < lists + count; list++) {
         arrivals *at = &own->arrived[list->core];
         uint32_t axons = list_axons(*list);
-        slots += axons * axon_slots(first->type, work->receivers[list->core].chip != chip);
+        slots += axons * axon_slots(type, work->receivers[list->core].chip != chip);
         at->messages += (uint64_t)axons * first->members;
         at->spikes += axons * spikes;
         *sent += axons * spikes;
@@ -103,7 +104,7 @@ static bool tally_sender(void *context, size_t index, int worker, spk_error *err
     if (from->core != NONE) {
         usage *rows = &work->of->cores.items[from->core].rows;
         rows->of[SPK_OUTPUT_SLOTS] = slots[0] + slots[1];
-        rows->of[SENDING] = sending_cost(&work->of->shared->wires->chip->ns, 0, 0, (double)sent / SPIKE);
+        rows->of[SENDING] = sending_cost(&work->of->shared->chip->ns, 0, 0, (double)sent / SPIKE);
     }
     return true;
 }
@@ -168,8 +169,7 @@ static bool sum_receiver(void *context, size_t core, int worker, spk_error *err)
     }
     core_plan *planned = &work->of->cores.items[core];
     planned->rows.messages = (double)at->messages;
-    planned->rows.of[RECEIVING] =
-        receiving_cost(&work->of->shared->wires->chip->ns, (double)at->spikes / SPIKE, 0);
+    planned->rows.of[RECEIVING] = receiving_cost(&work->of->shared->chip->ns, (double)at->spikes / SPIKE, 0);
     planned->rows.of[SPK_WORDS] =
         (double)words + (1 + DENSE_MARGIN) * (double)at->group_words +
         work->sparse_share * ((SPARSE_MARGIN - DENSE_MARGIN) * (double)at->group_words +
@@ -183,13 +183,13 @@ static bool sum_receiver(void *context, size_t core, int worker, spk_error *err)
 }
 
 /* Quotas are fair shares, and can add up to too many on some core. Then the groups that come too late for it
- * become pop32, and their senders' quotas shrink to what they have. Returns whether that was needed. */
+ * lose their type, and their senders' quotas shrink to what they have. Returns whether any did. */
 static bool ration_pop16(counting *work)
 {
-    uint32_t most = work->of->shared->chip.pop16_axons;
-    bool needed = false;
+    const spk_chip *chip = work->of->shared->chip;
+    bool needed = false, any_denied = false;
     for (size_t core = 0; core < work->of->cores.count; core++) {
-        needed |= work->arrived[core].pop16_axons > most;
+        needed |= work->arrived[core].pop16_axons > POP16_AXONS && lone_axon_type(chip) != SPK_POP16;
         work->arrived[core].pop16_axons = 0;
     }
     list_union *all = &work->workers->finder.all;
@@ -201,15 +201,16 @@ static bool ration_pop16(counting *work)
         for (; first < end; first += first->members) {
             uint32_t count = first->type == SPK_POP16 ? union_of_group(all, first) : 0;
             for (uint32_t i = 0; i < count; i++)
-                if (work->arrived[all->lists[i].core].pop16_axons + list_axons(all->lists[i]) > most)
-                    first->type = SPK_POP32;
-            denied |= count && first->type == SPK_POP32;
+                if (work->arrived[all->lists[i].core].pop16_axons + list_axons(all->lists[i]) > POP16_AXONS)
+                    group_without_quota(chip, first);
+            denied |= count && first->type != SPK_POP16;
             for (uint32_t i = 0; first->type == SPK_POP16 && i < count; i++, granted++)
                 work->arrived[all->lists[i].core].pop16_axons += list_axons(all->lists[i]);
         }
         from->most_pop16 = denied ? granted : from->most_pop16;
+        any_denied |= denied;
     }
-    return needed;
+    return any_denied;
 }
 
 static bool tally(counting *work, spk_error *err)
@@ -246,8 +247,7 @@ static bool brief_senders(counting *work, int round)
         to->word_price = (float)(LEAST_WORD_PRICE + crowd * crowd);
         to->axons_kept = axons > 1 ? (float)(aim / axons) : 1;
         if (!round)
-            to->pop16_quota =
-                (float)(POP16_SHARE * of->shared->chip.pop16_axons / MAX(at->discrete_lists, 1));
+            to->pop16_quota = (float)(POP16_SHARE * POP16_AXONS / MAX(at->discrete_lists, 1));
     }
     return short_cores > 0;
 }
@@ -257,7 +257,7 @@ static bool regroup_sender(void *context, size_t index, int worker, spk_error *e
     const counting *work = context;
     worker_state *own = &work->workers[worker];
     const sender *from = &work->sent->senders.items[index];
-    double slots = 0, capacity = work->of->shared->chip.of[SPK_OUTPUT_SLOTS];
+    double slots = 0, capacity = work->of->shared->limit[SPK_OUTPUT_SLOTS];
     bool short_of_slots = false;
     if (from->core != NONE) {
         const core_plan *core = &work->of->cores.items[from->core];
@@ -288,6 +288,7 @@ static bool start_counting(counting *work)
     work->fixed_slots = POOL_NEW(&work->memory, double, work->sent->senders.count);
     for (int i = 0; work->workers && i < work->of->shared->space_count; i++) {
         work->workers[i].arrived = POOL_NEW(&work->memory, arrivals, cores);
+        work->workers[i].finder.chip = wires->chip;
         work->workers[i].finder.all = (list_union){POOL_NEW(&work->memory, uint32_t, cores),
                                                    POOL_NEW(&work->memory, row_list, cores), 0};
     }
@@ -302,8 +303,24 @@ static bool start_counting(counting *work)
 static bool is_hopeless(const plan *of)
 {
     usage total = plan_total(of);
-    const double *limit = of->shared->chip.of;
+    const double *limit = of->shared->limit;
     return total.of[SPK_WORDS] > HOPELESS_LOAD * limit[SPK_WORDS] * (double)of->cores.count;
+}
+
+/* Links that are still short beside memory that is not show that groups cannot help. */
+static void learn_group_cost(plan *of, usage saved)
+{
+    const double *limit = of->shared->limit, helpless = 100;
+    usage after = plan_total(of);
+    usage_add(&saved, &after, -1);
+    double links = MAX(saved.of[SPK_INPUT_AXONS] / limit[SPK_INPUT_AXONS],
+                       saved.of[SPK_OUTPUT_SLOTS] / limit[SPK_OUTPUT_SLOTS]);
+    double taken = MAX(after.of[SPK_INPUT_AXONS] / limit[SPK_INPUT_AXONS],
+                       after.of[SPK_OUTPUT_SLOTS] / limit[SPK_OUTPUT_SLOTS]);
+    if (taken > MAX((double)of->cores.count, 2 * after.of[SPK_WORDS] / limit[SPK_WORDS]))
+        of->group_cost = helpless;
+    else if (links > 0)
+        of->group_cost = MAX(of->group_cost, -saved.of[SPK_WORDS] / limit[SPK_WORDS] / links);
 }
 
 static bool settle_ways(counting *work, spk_error *err)
@@ -327,13 +344,7 @@ static bool settle_ways(counting *work, spk_error *err)
         if (is_hopeless(work->of))
             break;
     }
-    usage after = plan_total(work->of);
-    usage_add(&saved, &after, -1);
-    const double *limit = work->of->shared->chip.of;
-    double links = MAX(saved.of[SPK_INPUT_AXONS] / limit[SPK_INPUT_AXONS],
-                       saved.of[SPK_OUTPUT_SLOTS] / limit[SPK_OUTPUT_SLOTS]);
-    if (links > 0)
-        work->of->group_cost = MAX(work->of->group_cost, -saved.of[SPK_WORDS] / limit[SPK_WORDS] / links);
+    learn_group_cost(work->of, saved);
     return true;
 }
 

@@ -9,9 +9,9 @@
 /* Kinds bind only when they are used up, and a soft reset takes two profiles. */
 static spk_resource fullest_resource(const plan *of, const core_plan *core)
 {
-    if (core->kinds.threshold_count == of->shared->wires->chip->capacity[SPK_THRESHOLDS])
+    if (core->kinds.threshold_count == of->shared->chip->capacity[SPK_THRESHOLDS])
         return SPK_THRESHOLDS;
-    if (core->kinds.profile_use + 1U >= of->shared->wires->chip->capacity[SPK_PROFILES])
+    if (core->kinds.profile_use + 1U >= of->shared->chip->capacity[SPK_PROFILES])
         return SPK_PROFILES;
     /* Groups are only just large enough. Where more would be cheap, it is not axons or slots that bind. */
     spk_resource tightest = core_tightest(of, core);
@@ -131,7 +131,7 @@ static bool explain_slots(const plan *of, const resident *alone, double slots, s
         "population \"%s\": neuron %u needs %.0f output slots, but a core has %.0f; its targets in \"%s\" "
         "lie on about %u cores, limited by %s; %s",
         name_label(plan_node(of, alone->population)->pop->name).text, alone->neuron, slots,
-        of->shared->chip.of[SPK_OUTPUT_SLOTS], name_label(plan_node(of, target)->pop->name).text,
+        of->shared->limit[SPK_OUTPUT_SLOTS], name_label(plan_node(of, target)->pop->name).text,
         of->spread[target], cause_text(of, spread).text, resource_remedy(spread.resource));
 }
 
@@ -159,9 +159,9 @@ bool explain_neuron(const plan *of, const core_plan *core, spk_error *err)
         "%s alone needs %.0f %s, but a core has %.0f; most are for its sources in \"%s\"; the chip gives a "
         "neuron at most %.0f sources with different lists, so fewer sources or fewer weight bits would help",
         who.text, core->real[resource], resource == SPK_WORDS ? "words of synapse memory" : "input axons",
-        of->shared->chip.of[resource],
+        of->shared->limit[resource],
         name_label(plan_node(of, cause_in(of, alone->population, resource).from - 1)->pop->name).text,
-        of->shared->chip.of[SPK_WORDS]);
+        of->shared->limit[SPK_WORDS]);
 }
 
 bool explain_budget(const plan *of, const spk_map_options *options, uint32_t budget, spk_error *err)

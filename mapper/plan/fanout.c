@@ -227,7 +227,7 @@ static void order_sources(const plan *of, sender *from, row_source *sources)
             address group = address_of(&book, of->shared->wires, index,
                                        source->neuron - plan_node(of, index)->pop->first);
             source->likeness = fixed | group.group;
-            source->type = group.type;
+            source->type = of->pixel_atoms[index] > 1 ? group.type : SPK_DISCRETE;
         } else if (!source->list_count) {
             source->likeness = fixed | source->neuron;
         }

@@ -17,7 +17,8 @@ typedef struct row_source {
     const row_list *lists;
     uint32_t list_count;
     uint32_t neuron; /* across populations */
-    /* Of the first in a group: it takes so many sources, and sends by this type. */
+    /* Of the first in a group: it takes so many sources, and sends by this type. SPK_DISCRETE stands for
+     * whatever type a lone neuron has. */
     uint16_t members, type;
     float rate;
     uint64_t likeness; /* neighbours in this order group with the least padding */

@@ -41,7 +41,7 @@ static part_limits weigh_segment(const loose_cut *made, const segment *stretch, 
         weight += loads ? (loads[i] = load) : load;
         compartments += node_compartments(&made->shared->wires->nodes[ref.population]);
     }
-    uint32_t room = chip_compartments(&made->shared->chip, stretch->delay_bits);
+    uint32_t room = core_compartments(made->shared->chip, stretch->delay_bits);
     return (part_limits){(uint32_t)MAX(divide_up(weight, WHOLE_WEIGHT), divide_up(compartments, room)), room,
                          WHOLE_WEIGHT};
 }
@@ -60,8 +60,7 @@ bool loose_start(loose_cut *made, const planner *shared, spk_error *err)
         return fail_memory(err);
     for (const node *at = wires->nodes; at < wires->nodes + wires->node_count; at++)
         for (uint32_t i = 0; !at->tiled && !at->pop->host && i < at->pop->size; i++)
-            made->weights[at->pop->first + i] =
-                (float)MIN(1, least_words(at, i) / shared->chip.of[SPK_WORDS]);
+            made->weights[at->pop->first + i] = (float)MIN(1, least_words(at, i) / shared->limit[SPK_WORDS]);
     for (size_t i = 0; i < made->all.segments.count; i++) {
         const segment *stretch = &made->all.segments.items[i];
         if (stretch->irregular && !nets_build(shared, &made->all, stretch,
@@ -119,7 +118,7 @@ static bool add_neurons(filling *core, const neuron_ref *neurons, const uint32_t
                 (struct seat){at->pop->first + ref.neuron, core->cores - 1, 0};
     }
     return fits && core->weight <= core->most_weight &&
-           core->compartments <= chip_compartments(&shared->chip, kinds_delay_bits(&core->kinds));
+           core->compartments <= core_compartments(shared->chip, kinds_delay_bits(&core->kinds));
 }
 
 /* These neurons stay together, on the core that is open or on a new one. */
@@ -295,7 +294,7 @@ static strain strain_of(const plan *of, const core_plan *core)
 {
     const double *rows = core->rows.of;
     double gap =
-        1 - (double)core->loose_count / chip_compartments(&of->shared->chip, kinds_delay_bits(&core->kinds));
+        1 - (double)core->loose_count / core_compartments(of->shared->chip, kinds_delay_bits(&core->kinds));
     double words = rows[SPK_WORDS] / core->capacity[SPK_WORDS];
     double axons = rows[SPK_INPUT_AXONS] / core->capacity[SPK_INPUT_AXONS];
     double slots = rows[SPK_OUTPUT_SLOTS] / core->capacity[SPK_OUTPUT_SLOTS], links = MAX(axons, slots);

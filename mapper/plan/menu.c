@@ -32,7 +32,7 @@ static double heaviness(const writing *work, const shape *of)
     double most = of->use.of[RECEIVING] / (work->asked->step * (1 - work->asked->headroom[RECEIVING] * gap));
     for (int resource = SPK_WORDS; resource <= SPK_INPUT_AXONS; resource++)
         most = MAX(most, of->use.of[resource] /
-                             (shared->chip.of[resource] * (1 - work->asked->headroom[resource] * gap)));
+                             (shared->limit[resource] * (1 - work->asked->headroom[resource] * gap)));
     return most;
 }
 

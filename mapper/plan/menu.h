@@ -22,7 +22,7 @@ bool write_menus(const planner *shared, const prices *asked, shape_menu *menus, 
 
 static inline uint32_t core_neurons(const planner *shared, const node *at)
 {
-    return chip_compartments(&shared->chip, at->delay_bits) / node_compartments(at);
+    return core_compartments(shared->chip, at->delay_bits) / node_compartments(at);
 }
 
 #endif

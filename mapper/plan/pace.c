@@ -35,7 +35,7 @@ typedef struct pacing {
 /* No cut makes a core of one neuron faster. The others aim a little lower, since they come out uneven. */
 static double least_step(const plan *of)
 {
-    double step = of->shared->wires->chip->ns.barrier * PRECISION;
+    double step = of->shared->chip->ns.barrier * PRECISION;
     for (const core_plan *core = of->cores.items; core < of->cores.items + of->cores.count; core++)
         if (core->loose_count == 1)
             step = MAX(step, MIN(loose_load(of, core) * of->prices.step, core_time(core)) / UNEVENNESS);
@@ -49,8 +49,9 @@ static double middle_link_time(const pacing *work, const plan *of)
     double sending = 0;
     for (size_t i = 0; work->made->loose.mode == CUT_IN_ORDER && i < of->cores.count; i++)
         sending += of->cores.items[i].rows.of[SENDING];
-    double share = (double)MIN(of->shared->chip.cores, of->cores.count) / (double)MAX(of->cores.count, 1);
-    const spk_chip *chip = of->shared->wires->chip;
+    double share =
+        (double)MIN(chip_cores(of->shared->chip), of->cores.count) / (double)MAX(of->cores.count, 1);
+    const spk_chip *chip = of->shared->chip;
     return sending / chip->ns.message_out * share * share / (4 * chip->mesh_height) * chip->ns.hop_x;
 }
 
@@ -61,7 +62,7 @@ static double loose_cores_at(plan *of, double step)
     for (const core_plan *core = of->cores.items; core < of->cores.items + of->cores.count; core++)
         if (core->loose_count)
             cores += MAX(MIN(loose_load(of, core), core->loose_count),
-                         core->loose_count / of->shared->chip.of[SPK_COMPARTMENTS]);
+                         core->loose_count / of->shared->limit[SPK_COMPARTMENTS]);
     return cores;
 }
 
@@ -87,9 +88,9 @@ static bool shape_for(pacing *work, double step, spk_error *err)
     if (step < work->shaped_step * STALE_SHAPES && step > work->shaped_step)
         return true;
     work->shaped_step = step;
-    asked->of[SPK_COMPARTMENTS] = MAX(FIRST_PRICES.of[SPK_COMPARTMENTS],
-                                      GAP_WORTH * step / work->made->shared->wires->chip->ns.message_in /
-                                          work->made->shared->chip.of[SPK_COMPARTMENTS]);
+    asked->of[SPK_COMPARTMENTS] =
+        MAX(FIRST_PRICES.of[SPK_COMPARTMENTS], GAP_WORTH * step / work->made->shared->chip->ns.message_in /
+                                                   work->made->shared->limit[SPK_COMPARTMENTS]);
     if (!write_menus(work->made->shared, asked, work->made->menus, err))
         return false;
     work->choice = choose_shapes(&work->shaped, work->made->menus);
@@ -108,7 +109,7 @@ static bool start_pacing(pacing *work, spk_error *err)
         all += time;
         loose += at->tiled ? 0 : time;
     }
-    work->shaped.chips = (uint32_t)divide_up(work->budget, work->made->shared->chip.cores);
+    work->shaped.chips = board_chips_for(wires->chip, work->budget);
     double step = MAX(all / work->budget, wires->chip->ns.barrier * PRECISION);
     for (int i = 0; i < FORECASTS; i++) {
         if (!shape_for(work, step * (i ? 1 : FIRST_WASTE * STALE_SHAPES), err))

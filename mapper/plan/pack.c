@@ -67,7 +67,7 @@ static bool seat_in_best_fit(packing *work, uint32_t index, bool keeps_headroom)
     piece *part = &into->pieces.items[index];
     uint32_t tries = 0;
     for (uint32_t gap = (uint32_t)part->kernels.of[SPK_COMPARTMENTS];
-         gap <= work->into->shared->wires->chip->capacity[SPK_COMPARTMENTS]; gap++) {
+         gap <= work->into->shared->chip->capacity[SPK_COMPARTMENTS]; gap++) {
         uint32_t *link = &work->first_link[gap];
         for (int i = 0; *link != NONE && i < TRIES_PER_GAP_SIZE && tries < TRIES_PER_PIECE;) {
             gap_link *at = &work->links.items[*link];
@@ -151,7 +151,7 @@ static void pour(packing *work, uint32_t smallest, bool keeps_headroom)
                 box_kernel_use(into->shared->wires, into->pixel_atoms, &model.box).of[SPK_WORDS];
     work->pouring = true;
     like.of[SPK_OUTPUT_SLOTS] = box_kernel_slots(into, &model.box, 0) + box_row_slots(into, &model.box);
-    for (uint32_t least = work->into->shared->wires->chip->capacity[SPK_COMPARTMENTS] / 2;
+    for (uint32_t least = work->into->shared->chip->capacity[SPK_COMPARTMENTS] / 2;
          least >= smallest && work->waiting.count; least /= 2) {
         size_t kept = work->refusals = 0;
         for (size_t i = 0; i < work->gaps.count; i++) {
@@ -188,7 +188,7 @@ static void pack_population(packing *work, uint32_t index, uint32_t most_cores)
 static double room_at(const packing *work, double slots)
 {
     const plan *into = work->into;
-    const double *limit = into->shared->chip.of;
+    const double *limit = into->shared->limit;
     double room = (double)(work->target - MIN(work->target, into->cores.count)) *
                   MIN(limit[SPK_COMPARTMENTS], floor(limit[SPK_OUTPUT_SLOTS] / slots));
     for (const core_plan *core = into->cores.items; core < into->cores.items + into->cores.count; core++)

@@ -6,12 +6,11 @@
 
 bool planner_start(planner *shared, const wiring *wires, const spk_job *job, spk_error *err)
 {
-    *shared = (planner){.wires = wires,
-                        .job = job,
-                        .chip = {.pop16_axons = POP16_AXONS, .cores = chip_cores(wires->chip)},
-                        .space_count = job_threads(job)};
+    *shared = (planner){.wires = wires, .job = job, .chip = wires->chip, .space_count = job_threads(job)};
     for (int resource = 0; resource < SUMMED; resource++)
-        shared->chip.of[resource] = wires->chip->capacity[resource];
+        shared->limit[resource] = wires->chip->capacity[resource];
+    if (lone_axon_type(wires->chip) == SPK_POP16)
+        shared->limit[SPK_INPUT_AXONS] = MIN(shared->limit[SPK_INPUT_AXONS], POP16_AXONS);
     shared->spaces = POOL_NEW(&shared->memory, workspace, (size_t)shared->space_count);
     for (int i = 0; shared->spaces && i < shared->space_count; i++)
         workspace_start(&shared->spaces[i]);
@@ -52,7 +51,10 @@ void plan_set_step(plan *of, double step)
 
 uint32_t plan_add_core(plan *to)
 {
-    core_plan empty = {.first_piece = NONE, .first_loose = to->loose_count, .design = NONE};
+    core_plan empty = {.first_piece = NONE,
+                       .first_loose = to->loose_count,
+                       .design = NONE,
+                       .site = board_live_site(to->shared->chip, (uint32_t)to->cores.count)};
     for (int resource = 0; resource < PACKED; resource++)
         empty.capacity[resource] = packing_limit(to->shared, &to->prices, resource);
     return VEC_PUSH(&to->memory, &to->cores, empty) ? (uint32_t)to->cores.count - 1 : NONE;
@@ -157,10 +159,10 @@ bool box_is_empty(const plan *of, const box *part)
 double core_load(const plan *of, const core_plan *core, spk_resource resource)
 {
     if (resource == SPK_COMPARTMENTS)
-        return core->use.of[resource] / chip_compartments(&of->shared->chip, kinds_delay_bits(&core->kinds));
+        return core->use.of[resource] / core_compartments(of->shared->chip, kinds_delay_bits(&core->kinds));
     if (resource == SPK_THRESHOLDS || resource == SPK_PROFILES)
         return (double)(resource == SPK_THRESHOLDS ? core->kinds.threshold_count : core->kinds.profile_use) /
-               of->shared->wires->chip->capacity[resource];
+               of->shared->chip->capacity[resource];
     return resource == SPK_FORMATS ? 0 : core->use.of[resource] / core->capacity[resource];
 }
 

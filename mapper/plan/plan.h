@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#include "chip/board.h"
 #include "mapper/lists/workspace.h"
 #include "mapper/model/box.h"
 
@@ -19,12 +20,6 @@ typedef struct usage {
     double of[PACKED];
     double messages; /* received when every source fires once */
 } usage;
-
-/* All that the planner knows of the chip, beside the kinds that a core holds. */
-typedef struct chip_limits {
-    double of[SUMMED]; /* compartments at the fewest delay bits */
-    uint32_t pop16_axons, cores;
-} chip_limits;
 
 /* What a unit of each resource is worth, in messages. */
 typedef struct prices {
@@ -47,6 +42,7 @@ typedef struct piece {
 
 typedef struct core_plan {
     uint32_t first_piece, first_loose, loose_count;
+    spk_site site;   /* slots are counted for this; placement may find a better one */
     usage use, rows; /* all of it, and the part that rows take */
     /* What it can hold. This differs from the chip's limits once it has been built, by what counts missed. */
     double capacity[PACKED];
@@ -73,8 +69,9 @@ typedef struct planner {
     pool memory;
     const wiring *wires;
     const spk_job *job;
-    chip_limits chip;
-    workspace *spaces; /* by worker */
+    const spk_chip *chip;
+    double limit[SUMMED]; /* compartments at the fewest delay bits */
+    workspace *spaces;    /* by worker */
     int space_count;
 } planner;
 
@@ -82,8 +79,8 @@ typedef struct planner {
 typedef struct plan {
     pool memory;
     const planner *shared;
-    VEC(core_plan) cores; /* they fill the chips in this order, unless placement finds a better one */
-    uint32_t *loose;      /* neurons across populations, core by core */
+    VEC(core_plan) cores;
+    uint32_t *loose; /* neurons across populations, core by core */
     uint32_t loose_count;
     VEC(piece) pieces;
     tiling *tilings;       /* by population */
@@ -114,12 +111,7 @@ static inline const node *plan_node(const plan *of, uint32_t population_index)
 
 static inline uint32_t plan_chip(const plan *of, uint32_t core)
 {
-    return core / of->shared->chip.cores;
-}
-
-static inline uint32_t chip_compartments(const chip_limits *chip, unsigned delay_bits)
-{
-    return (uint32_t)chip->of[SPK_COMPARTMENTS] >> (delay_bits - MIN_DELAY_BITS);
+    return of->cores.items[core].site.chip;
 }
 
 static inline void usage_add(usage *sum, const usage *more, double times)
@@ -136,7 +128,7 @@ bool plan_start(plan *made, const planner *shared, prices asked);
 
 static inline double packing_limit(const planner *shared, const prices *asked, int resource)
 {
-    return resource < SUMMED ? shared->chip.of[resource] : asked->step;
+    return resource < SUMMED ? shared->limit[resource] : asked->step;
 }
 
 /* Whether it aims for the shortest step rather than the fewest cores. */
@@ -193,7 +185,7 @@ static inline double core_time(const core_plan *core)
 
 static inline uint32_t core_gap(const plan *of, const core_plan *core)
 {
-    return chip_compartments(&of->shared->chip, kinds_delay_bits(&core->kinds)) -
+    return core_compartments(of->shared->chip, kinds_delay_bits(&core->kinds)) -
            (uint32_t)core->use.of[SPK_COMPARTMENTS];
 }
 

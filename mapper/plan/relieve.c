@@ -58,13 +58,13 @@ static void consider(const relief *work, const migrant *who, uint32_t core, move
     const struct host *host = &work->hosts.items[core];
     double lists = who->sources * MAX(0, who->shared - work->pulls->sum[host->origin]);
     double weight =
-        work->weights[who->at->pop->first + who->neuron] + lists / of->shared->chip.of[SPK_INPUT_AXONS];
+        work->weights[who->at->pop->first + who->neuron] + lists / of->shared->limit[SPK_INPUT_AXONS];
     if (weight >= best->weight || host->load + weight > work->share)
         return;
     kinds together = to->kinds;
     if (node_add_kind(who->at, who->neuron, &together) &&
         to->use.of[SPK_COMPARTMENTS] + node_compartments(who->at) <=
-            chip_compartments(&of->shared->chip, kinds_delay_bits(&together)))
+            core_compartments(of->shared->chip, kinds_delay_bits(&together)))
         *best = (move){core, weight};
 }
 
@@ -274,15 +274,20 @@ bool core_can_shed(const plan *of, const core_plan *core, spk_resource resource)
 void relieve_cores(plan *of, loose_cut *loose, const fanout *sent, double share)
 {
     uint32_t cores = (uint32_t)of->cores.count;
-    of->chips = MAX(of->chips, (uint32_t)divide_up(cores, of->shared->chip.cores));
+    of->chips = MAX(of->chips, board_chips_for(of->shared->chip, cores));
     loose_reweigh(loose, of, sent, 1);
     relief work = {of, sent, loose->weights, .share = share, .old_cores = cores};
     work.new_core = POOL_NEW(&work.memory, uint32_t, of->loose_count);
     work.pulls = tallies_create(&work.memory, 1, cores);
+    /* Groups make room for more neurons, unless some core shows that they do not. */
+    bool scarce[SUMMED] = {[SPK_WORDS] = true};
+    for (const core_plan *core = of->cores.items; core < of->cores.items + cores; core++)
+        scarce[core_tightest(of, core)] |= core_is_over(of, core);
     for (uint32_t i = 0; i < cores && !work.memory.failed; i++) {
         const core_plan *core = &of->cores.items[i];
-        double load =
-            MAX(MAX(loose_load(of, core), core_load(of, core, SPK_WORDS)), core_time(core) / of->prices.step);
+        double load = MAX(loose_load(of, core), core_time(core) / of->prices.step);
+        for (int resource = SPK_WORDS; resource < SUMMED; resource++)
+            load = scarce[resource] ? MAX(load, core_load(of, core, resource)) : load;
         for (uint32_t j = 0; j < core->loose_count; j++)
             work.new_core[core->first_loose + j] = i;
         if (!VEC_PUSH(&work.memory, &work.hosts, (struct host){core_is_over(of, core) ? INFINITY : load, i}))

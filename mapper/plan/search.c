@@ -37,7 +37,7 @@ bool search_lay_out(plan_search *made, const plan *model, uint32_t target, bool 
         loose_seat(&made->loose, tried);
     tried->group_cost = model->group_cost;
     target = MAX(target, (uint32_t)tried->cores.count);
-    tried->chips = MAX(1, (uint32_t)divide_up(target, made->shared->chip.cores));
+    tried->chips = MAX(1, board_chips_for(made->shared->chip, target));
     if (!tried->memory.failed)
         cut_cells(tried, model);
     if (!tried->memory.failed)
@@ -106,7 +106,7 @@ static bool set_prices(searching *work, prices asked, bool first, shape_choice *
     }
     work->shaped.prices = asked;
     work->shaped.chips =
-        (uint32_t)divide_up(MAX(MAX(work->enough, loose_cores(&made->loose)), 1), made->shared->chip.cores);
+        board_chips_for(made->shared->chip, MAX(MAX(work->enough, loose_cores(&made->loose)), 1));
     *choice = choose_shapes(&work->shaped, made->menus);
     return true;
 }

@@ -33,7 +33,7 @@ static double box_count(const population *pop, const box *model)
 static outflow outflow_of(const plan *of, uint32_t index)
 {
     const node *at = plan_node(of, index);
-    outflow sent = {0, POP32_ATOMS,
+    outflow sent = {0, most_atoms(of->shared->chip),
                     node_feeds_rows(at) || !(at->tiled || at->pop->host) ? at->pop->channels : 1};
     for (const feed *kernel = at->kernels_out; kernel; kernel = kernel->next_out) {
         const population *to = plan_node(of, kernel->synapses.to)->pop;
@@ -47,7 +47,7 @@ static outflow outflow_of(const plan *of, uint32_t index)
         if (!feed_is_reset(kernel) && width < at->pop->channels)
             sent.narrowest = MIN(sent.narrowest, width);
     }
-    sent.widest = MIN(sent.widest, POP32_ATOMS);
+    sent.widest = MIN(sent.widest, most_atoms(of->shared->chip));
     return sent;
 }
 
@@ -65,7 +65,7 @@ static double shape_slots(const plan *of, const node *at, const box *model, cons
                     stretches_met(model->size[AXIS_X], at->window[AXIS_X], at->pop->width) *
                     stretches_met(model->size[AXIS_CHANNEL], sent->narrowest, at->pop->channels);
     return ranges * sent->axons *
-           axon_slots(pixel_axon_type(MIN(sent->widest, at->pop->channels)), of->chips > 1);
+           axon_slots(pixel_axon_type(of->shared->chip, MIN(sent->widest, at->pop->channels)), of->chips > 1);
 }
 
 /* In cores, for one box. */
@@ -90,7 +90,7 @@ static double leaving_share(const plan *of, const node *at, const box *model)
     enum { LAYERS_TOGETHER = 3 };
     double cores =
         LAYERS_TOGETHER * (double)box_pixels(model) * at->pop->channels / core_neurons(of->shared, at);
-    return of->chips > 1 ? MAX(0, 1 - of->shared->chip.cores / cores) : 0;
+    return of->chips > 1 ? MAX(0, 1 - chip_cores(of->shared->chip) / cores) : 0;
 }
 
 /* In messages, for the whole population. */
@@ -98,7 +98,7 @@ static double shape_cost(const plan *of, const shape *option, const outflow *sen
 {
     const box *model = &option->model;
     const node *at = plan_node(of, model->population);
-    const double *limit = of->shared->chip.of, *price = of->prices.of;
+    const double *limit = of->shared->limit, *price = of->prices.of;
     usage use = option->use;
     use.of[SPK_OUTPUT_SLOTS] = shape_slots(of, at, model, sent);
     footing stand = footing_of(of, at, model, &use);
@@ -152,7 +152,7 @@ static void cut_population(plan *into, uint32_t index)
 
 static void add_filler(shape_choice *choice, const plan *of, const usage *last)
 {
-    const double *limit = of->shared->chip.of;
+    const double *limit = of->shared->limit;
     for (int resource = SPK_WORDS; resource < SUMMED; resource++)
         choice->filler[resource] =
             last->of[resource] / limit[resource] / last->of[SPK_COMPARTMENTS] * limit[SPK_COMPARTMENTS];
@@ -176,7 +176,7 @@ shape_choice choose_shapes(plan *into, const shape_menu *menus)
         footing stand = footing_of(into, at, &one.model, &one.use);
         double boxes = (double)at->pop->size / box_neurons(&one.model);
         choice.cores +=
-            (double)at->pop->size * node_compartments(at) / into->shared->chip.of[SPK_COMPARTMENTS] +
+            (double)at->pop->size * node_compartments(at) / into->shared->limit[SPK_COMPARTMENTS] +
             boxes * (stand.gap - stand.fillable);
         choice.time += boxes * one.use.of[RECEIVING];
         choice.hash = hash_bytes(choice.hash, &one.model, sizeof one.model);

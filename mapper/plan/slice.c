@@ -17,7 +17,7 @@ static void count_use(const plan *of, piece *part, double kernel_slots)
     part->kernels.of[SPK_OUTPUT_SLOTS] = kernel_slots;
     const node *at = plan_node(of, part->box.population);
     double neurons = box_neurons(&part->box), spikes = neurons * at->rate;
-    part->kernels.of[SENDING] = sending_cost(&of->shared->wires->chip->ns, neurons, spikes,
+    part->kernels.of[SENDING] = sending_cost(&of->shared->chip->ns, neurons, spikes,
                                              spikes * of->tilings[part->box.population].messages);
     part->use = box_row_use(of->shared->wires, &part->box);
     part->use.of[SPK_OUTPUT_SLOTS] = box_row_slots(of, &part->box);
@@ -46,7 +46,7 @@ bool piece_fits(const plan *of, vacancy room, piece *part)
     kinds together = room.core->kinds;
     if (!box_kinds(of, &part->box, &together))
         return false;
-    uint32_t compartments = chip_compartments(&of->shared->chip, kinds_delay_bits(&together));
+    uint32_t compartments = core_compartments(of->shared->chip, kinds_delay_bits(&together));
     /* Slots take longest to count, so they come last. */
     count_use(of, part, 0);
     if (!use_fits(of, room, part, compartments))
@@ -88,7 +88,7 @@ static uint32_t thickest_slice(const plan *of, vacancy room, const piece *whole,
 {
     const node *at = plan_node(of, whole->box.population);
     uint32_t limit =
-        chip_compartments(&of->shared->chip, MAX(kinds_delay_bits(&room.core->kinds), at->delay_bits));
+        core_compartments(of->shared->chip, MAX(kinds_delay_bits(&room.core->kinds), at->delay_bits));
     uint32_t used = (uint32_t)room.core->use.of[SPK_COMPARTMENTS], size = whole->box.size[axis];
     uint32_t per_slice = box_neurons(&whole->box) / size * node_compartments(at);
     uint32_t fits = 0, most = MIN(size - 1, (limit - MIN(limit, used)) / per_slice);

@@ -34,7 +34,23 @@ typedef struct choice {
     float pop16_quota, slot_weight;
     float slots, capacity;
     bill before;
+    spk_axon_type lone, wide; /* pop16 saves a slot on the latter */
+    uint32_t most_members;    /* without a quota */
 } choice;
+
+static bool needs_quota(const spk_chip *chip)
+{
+    return !chip_has_axon_type(chip, SPK_POP32) && chip_has_axon_type(chip, SPK_DISCRETE);
+}
+
+void group_without_quota(const spk_chip *chip, row_source *first)
+{
+    first->type = wide_axon_type(chip);
+    for (row_source *member = first + first->members; needs_quota(chip) && member-- > first;) {
+        member->members = 1;
+        member->type = SPK_DISCRETE;
+    }
+}
 
 static bill bill_of(const choice *work, const row_list *lists, uint32_t count, uint32_t members)
 {
@@ -49,8 +65,7 @@ static bill bill_of(const choice *work, const row_list *lists, uint32_t count, u
         sum.axons += taken;
         sum.short_axons += pressing;
         sum.axon_allowance += pressing * to->axons_kept;
-        sum.slots +=
-            axons * (float)axon_slots(members > 1 ? SPK_POP32 : SPK_DISCRETE, to->chip != work->chip);
+        sum.slots += axons * (float)axon_slots(members > 1 ? work->wide : work->lone, to->chip != work->chip);
     }
     sum.slots = work->host ? 0 : sum.slots;
     return sum;
@@ -99,7 +114,8 @@ static bool grow_tree(choice *work, uint32_t first, uint32_t count) /* NOLINT(mi
 
 static bool may_be_pop16(const choice *work, const struct subtree *tree, float quota)
 {
-    return !work->host && tree->count > 1 && tree->count <= POP16_ATOMS && tree->whole.lists <= quota;
+    return (!work->host || work->most_members == 1) && tree->count > 1 && tree->count <= POP16_ATOMS &&
+           tree->whole.lists <= quota;
 }
 
 static void prune(const choice *work, float price, bool enough)
@@ -107,13 +123,14 @@ static void prune(const choice *work, float price, bool enough)
     struct subtree *trees = work->finder->trees.items;
     for (struct subtree *tree = trees; tree < trees + work->finder->trees.count; tree++) {
         for (int narrow = 0; narrow < 2; narrow++) {
-            float slots = tree->whole.slots -
-                          (narrow && may_be_pop16(work, tree, work->pop16_quota) ? tree->whole.lists : 0);
+            bool pop16 = narrow && may_be_pop16(work, tree, work->pop16_quota);
+            float slots = tree->whole.slots - (pop16 ? tree->whole.lists : 0);
             float whole = tree->whole.words + price * (work->slot_weight * slots + tree->whole.short_axons);
             float parts =
                 tree->left == NONE ? INFINITY : trees[tree->left].least[narrow] + tree[-1].least[narrow];
-            tree->joined[enough][narrow] = whole < parts;
-            tree->least[narrow] = MIN(whole, parts);
+            bool exists = pop16 || tree->count <= work->most_members || tree->left == NONE;
+            tree->joined[enough][narrow] = exists && whole < parts;
+            tree->least[narrow] = tree->joined[enough][narrow] ? whole : parts;
         }
     }
 }
@@ -134,7 +151,8 @@ static bill walk(const choice *work, uint32_t border, bool *changed)
              variant = narrow || (tree->count > POP16_ATOMS && quota > tree->whole.lists);
         joined_from = tree->joined[1][variant] ? MIN(joined_from, tree->first) : joined_from;
         bool within = tree->first >= joined_from && tree->first + tree->count <= border;
-        if (!tree->joined[0][variant] && !(within && (narrow || tree->count > 2)))
+        if (!tree->joined[0][variant] &&
+            !(within && (narrow || (tree->count > 2 && tree->count <= work->most_members))))
             continue;
         end = tree->first;
         bill_add(&sum, &tree->whole);
@@ -143,10 +161,12 @@ static bill walk(const choice *work, uint32_t border, bool *changed)
         if (!changed)
             continue;
         row_source *first = &work->sources[tree->first];
-        spk_axon_type type = tree->count == 1 ? SPK_DISCRETE : narrow ? SPK_POP16 : SPK_POP32;
-        *changed |= first->members != tree->count || first->type != type;
+        row_source before = *first;
         first->members = (uint16_t)tree->count;
-        first->type = type;
+        first->type = narrow ? SPK_POP16 : SPK_DISCRETE;
+        if (!narrow && tree->count > 1)
+            group_without_quota(work->finder->chip, first);
+        *changed |= first->members != before.members || first->type != before.type;
     }
     return sum;
 }
@@ -198,7 +218,10 @@ bool choose_ways(way_finder *finder, const receiver *receivers, const sender *fr
                    .chip = from->core == NONE ? 0 : receivers[from->core].chip,
                    .host = from->core == NONE,
                    .slots = (float)slots,
-                   .capacity = (float)capacity};
+                   .capacity = (float)capacity,
+                   .lone = lone_axon_type(finder->chip),
+                   .wide = lone_axon_type(finder->chip) == SPK_POP16 ? SPK_POP16 : SPK_POP32,
+                   .most_members = needs_quota(finder->chip) ? 1 : most_atoms(finder->chip)};
     bool pressed = false;
     for (const row_source *source = sources; source < sources + from->free_count; source++) {
         for (uint32_t i = 0; i < source->list_count; i++) {
@@ -209,7 +232,8 @@ bool choose_ways(way_finder *finder, const receiver *receivers, const sender *fr
     }
     if (!pressed && !short_of_slots)
         return false;
-    work.pop16_quota = MIN(work.pop16_quota, (float)from->most_pop16);
+    bool saves = chip_has_axon_type(finder->chip, SPK_POP16) && work.wide != SPK_POP16;
+    work.pop16_quota = saves ? MIN(work.pop16_quota, (float)from->most_pop16) : -1;
     finder->stack.count = finder->trees.count = 0;
     if (!from->free_count || !grow_tree(&work, 0, from->free_count))
         return false;

@@ -21,10 +21,14 @@ typedef struct receiver {
 
 typedef struct way_finder {
     pool memory;
+    const spk_chip *chip;
     list_union all;
     VEC(row_list) stack;
     VEC(struct subtree) trees;
 } way_finder;
+
+/* Gives a group the type that needs no quota. If the chip has none, its members send alone again. */
+void group_without_quota(const spk_chip *chip, row_source *first);
 
 /* Groups only grow. `slots` is what the sender has for its rows, of `capacity` in all. Returns whether
  * anything changed; if memory runs out, the finder's pool says so. */
