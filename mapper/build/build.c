@@ -8,8 +8,6 @@
 
 /* A core that is over a limit is cut back this much further in each round, so that the rounds end. */
 static const double MARGIN_PER_ROUND = 0.01, LEAST_SHARE = 0.5;
-/* So many cores can be too full by chance. */
-enum { FEW_CORES = 3 };
 /* Lists that need too many formats count as this much too long: the cure is the same, fewer neurons. */
 static const double LOAD_WITHOUT_FORMATS = 1.5;
 
@@ -78,14 +76,6 @@ static bool needs_relief(const plan *of, double doubt)
     return false;
 }
 
-static uint32_t count_overfull_loose(const plan *of)
-{
-    uint32_t count = 0;
-    for (const core_plan *core = of->cores.items; core < of->cores.items + of->cores.count; core++)
-        count += core->loose_count > 1 && core_is_over(of, core);
-    return count;
-}
-
 static bool relieve_and_count(plan_search *found, double share, spk_error *err)
 {
     relieve_cores(&found->best, &found->loose, &found->count.sent, share);
@@ -99,7 +89,6 @@ bool mapping_build(mapping *made, plan_search *found, spk_error *err)
     made->outs = POOL_NEW(&made->memory, outputs, (size_t)of->shared->space_count);
     if (!made->outs)
         return fail_memory(err);
-    uint32_t overfull = UINT32_MAX;
     for (int round = 1;; round++) {
         bool builds = !needs_relief(of, WORDS_IN_DOUBT);
         if (builds &&
@@ -110,14 +99,8 @@ bool mapping_build(mapping *made, plan_search *found, spk_error *err)
             return true;
         if (!needs_relief(of, 0))
             return explain_neuron(of, over, err);
-        /* Where neurons cost much more away from their neighbours, moving them only spreads the trouble. */
-        uint32_t before = overfull;
-        overfull = count_overfull_loose(of);
-        bool widens = !builds && overfull > MAX(before, FEW_CORES);
-        double share = MAX(LEAST_SHARE, 1 - MARGIN_PER_ROUND * round);
-        if (widens ? !search_widen(found, share, err) : !relieve_and_count(found, share, err))
+        if (!relieve_and_count(found, MAX(LEAST_SHARE, 1 - MARGIN_PER_ROUND * round), err))
             return false;
-        overfull = widens ? UINT32_MAX : overfull;
     }
 }
 

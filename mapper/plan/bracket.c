@@ -8,7 +8,7 @@ static const double PRECISION = 0.02, CLUSTERED_PRECISION = 0.06;
 static const double CLUSTERING_SAVES = 0.94;
 /* Relief is a worse way to new cores than a cut: what it moves leaves its sources behind. A core's worth of
  * excess counts as so many, or as many more if the plan does not fit as a whole. */
-static const double EXCESS_COST = 8, MISFIT_COST = 100, DOUBT_COST = 2;
+static const double EXCESS_COST = 8, MISFIT_COST = 100;
 /* The gain is measured over a change in cores of at least this share. */
 static const double MOST_GAIN = 2.5, LEAST_GROWTH = 0.1;
 enum { MOST_CUTS = 24, PATIENCE = 3 };
@@ -29,9 +29,6 @@ standing standing_of(const plan *of)
     }
     found.fits = found.excess <= PRECISION * found.loose_cores &&
                  found.load <= (1 + PRECISION / 4) * found.loose_cores;
-    /* Once relief begins, it also trims the cores that were only in doubt, and fills their neighbours. */
-    if (excess > 0)
-        excess = MAX(excess, DOUBT_COST * found.excess);
     found.expected_cores = (double)of->cores.count + ceil(excess * (found.fits ? EXCESS_COST : MISFIT_COST));
     return found;
 }

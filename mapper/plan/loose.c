@@ -71,26 +71,15 @@ bool loose_start(loose_cut *made, const planner *shared, spk_error *err)
     return true;
 }
 
-static void free_nets(loose_cut *made)
+void loose_free_nets(loose_cut *made)
 {
     for (size_t i = 0; made->nets && i < made->all.segments.count; i++)
         nets_free(&made->nets[i]);
 }
 
-void loose_fix_order(loose_cut *made, const plan *of)
-{
-    const wiring *wires = made->shared->wires;
-    free_nets(made);
-    made->mode = CUT_IN_ORDER;
-    for (uint32_t i = 0, index = 0; i < of->loose_count; i++) {
-        index = wiring_population_near(wires, of->loose[i], index);
-        made->all.neurons[i] = (neuron_ref){index, of->loose[i] - wires->nodes[index].pop->first};
-    }
-}
-
 void loose_free(loose_cut *made)
 {
-    free_nets(made);
+    loose_free_nets(made);
     pool_free(&made->memory);
 }
 

@@ -30,9 +30,8 @@ typedef struct loose_cut {
 
 /* The first weights are a guess from below. The caller frees the cut, also after a failure. */
 bool loose_start(loose_cut *made, const planner *shared, spk_error *err);
-/* Frees the clusterings. Later cuts keep the order of this plan, and only move the borders between its cores.
- */
-void loose_fix_order(loose_cut *made, const plan *of);
+/* No cut can follow. */
+void loose_free_nets(loose_cut *made);
 void loose_free(loose_cut *made);
 
 bool loose_cut_anew(loose_cut *made, spk_error *err);

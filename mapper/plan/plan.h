@@ -25,7 +25,7 @@ typedef struct usage {
 typedef struct prices {
     double of[SUMMED];
     /* The share of each resource that a core's worth of empty compartments keeps for the boxes to come. */
-    double headroom[PACKED];
+    double headroom[SUMMED];
     double step; /* the time that a core may work; INFINITY without a budget */
     /* Kernels count on the chips of the plan's order. Otherwise they keep the slots to leave any chip, which
      * leaves placement free. */

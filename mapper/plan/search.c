@@ -21,7 +21,7 @@ enum { PRICE_STEPS = 8, FORECAST_STEPS = 3, PATIENCE = 3, TARGET_PRECISION = 64 
 typedef struct searching {
     plan_search *made;
     uint32_t enough;
-    double menu_headroom[PACKED];
+    double menu_headroom[SUMMED];
     plan shaped; /* only prices and shapes */
     standing best;
     bool best_is_counted;
@@ -172,13 +172,8 @@ bool search_open(plan_search *made, const planner *shared, plan *shaped, spk_err
 
 bool search_close(plan_search *made, bool counted, spk_error *err)
 {
-    loose_fix_order(&made->loose, &made->best);
-    made->first_cores = (uint32_t)made->best.cores.count;
-    if (!counted && !count_rows(&made->count, &made->best, err))
-        return false;
-    loose_reweigh(&made->loose, &made->best, &made->count.sent, 1);
-    loose_save(&made->loose);
-    return true;
+    loose_free_nets(&made->loose);
+    return counted || count_rows(&made->count, &made->best, err);
 }
 
 bool search_plan(plan_search *made, const planner *shared, uint32_t enough, spk_error *err)
@@ -189,18 +184,6 @@ bool search_plan(plan_search *made, const planner *shared, uint32_t enough, spk_
                  climb_prices(&work, &done, err) && (done || bisect_target(&work, err));
     pool_free(&work.shaped.memory);
     return found && search_close(made, work.best_is_counted, err);
-}
-
-bool search_widen(plan_search *made, double share, spk_error *err)
-{
-    plan narrow = made->best;
-    loose_restore(&made->loose);
-    loose_scale(&made->loose, 1 / share);
-    made->best = (plan){0};
-    bool widened = loose_cut_anew(&made->loose, err) &&
-                   search_lay_out(made, &narrow, made->first_cores, true, &made->best, err);
-    pool_free(&narrow.memory);
-    return widened;
 }
 
 void search_free(plan_search *made)

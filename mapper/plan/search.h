@@ -12,9 +12,8 @@ typedef struct plan_search {
     const planner *shared;
     shape_menu *menus; /* by population */
     loose_cut loose;
-    plan best;            /* a few of its cores may be a little over their limits */
-    row_count count;      /* of the best plan, once the search has ended */
-    uint32_t first_cores; /* that it had then */
+    plan best;       /* a few of its cores may be a little over their limits */
+    row_count count; /* of the best plan, once the search has ended */
 } plan_search;
 
 extern const prices FIRST_PRICES;
@@ -29,9 +28,6 @@ bool search_close(plan_search *made, bool counted, spk_error *err);
 
 /* Stops at `enough` cores. The caller frees the search, also after a failure. */
 bool search_plan(plan_search *made, const planner *shared, uint32_t enough, spk_error *err);
-/* Replaces the best plan by one whose loose neurons stand in the same order, but fill only `share` of what
- * they did when the search ended. */
-bool search_widen(plan_search *made, double share, spk_error *err);
 void search_free(plan_search *made);
 
 #endif

@@ -10,7 +10,7 @@ typedef struct shape_choice {
     double cores; /* a forecast: the boxes' compartments, and the gaps that no light box could fill */
     double time;  /* that all boxes take to receive */
     /* What the boxes that are packed last take of each resource, for a core's worth of compartments. */
-    double filler[PACKED];
+    double filler[SUMMED];
 } shape_choice;
 
 /* Sets the plan's shapes and pixel_atoms to those that cost least at its prices. */

@@ -34,8 +34,8 @@ static bool use_fits(const plan *of, vacancy room, const piece *part, uint32_t c
         double used = core->use.of[resource] + part->use.of[resource];
         if (resource == SPK_WORDS && strides > 1)
             used *= 1 + STRIDE_CROWDING * (strides - 1);
-        if (part->use.of[resource] > 0 &&
-            used > core->capacity[resource] * (1 - room.keeps_headroom * of->prices.headroom[resource] * gap))
+        double kept = room.keeps_headroom && resource < SUMMED ? of->prices.headroom[resource] * gap : 0;
+        if (part->use.of[resource] > 0 && used > core->capacity[resource] * (1 - kept))
             return false;
     }
     return gap >= 0;
