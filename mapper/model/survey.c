@@ -262,31 +262,3 @@ bool survey_incoming(wiring *wires, node *target, const spk_job *job, spk_error 
     pool_release(&wires->memory, sort.next);
     return done;
 }
-
-double mean_rate(const population *pop)
-{
-    double sum = 0;
-    for (uint32_t i = 0; i < pop->rate_count; i++)
-        sum += pop->rates[i];
-    return sum / pop->rate_count;
-}
-
-static double operations_of(const wiring *wires, const feed *first)
-{
-    double sum = 0;
-    for (const feed *from = first; from; from = from->next_in) {
-        /* The zeros of a matrix that is mostly full are stored, and take time too. */
-        bool full = from->synapses.type == SPK_PROJECTION_DENSE &&
-                    2 * from->synapse_count > from->synapses.weight_count;
-        sum += wires->nodes[from->synapses.from].rate *
-               (double)(full ? from->synapses.weight_count : from->synapse_count);
-    }
-    return sum;
-}
-
-void survey_activity(const wiring *wires, node *at)
-{
-    double rows = operations_of(wires, at->dense_in) + operations_of(wires, at->sparse_in);
-    at->row_rate = rows / (double)MAX(at->dense_synapses + at->sparse_synapses, 1);
-    at->operations = rows + operations_of(wires, at->kernels_in);
-}

@@ -19,8 +19,4 @@ bool survey_channels(wiring *wires, node *at);
 /* incoming_start and incoming. */
 bool survey_incoming(wiring *wires, node *target, const spk_job *job, spk_error *err);
 
-double mean_rate(const population *pop);
-/* Sets row_rate and operations, once every node has its rate. */
-void survey_activity(const wiring *wires, node *at);
-
 #endif

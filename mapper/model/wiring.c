@@ -7,6 +7,7 @@
 #include "base/job.h"
 #include "base/numbers.h"
 #include "chip/description.h"
+#include "mapper/model/activity.h"
 #include "mapper/model/layers.h"
 #include "mapper/model/lower.h"
 #include "mapper/model/survey.h"
@@ -270,7 +271,6 @@ bool wiring_build(wiring *wires, const spk_network *network, const spk_map_optio
                                  .chip = wires->chip,
                                  .layer_count = 1,
                                  .delay_bits = MIN_DELAY_BITS};
-        wires->nodes[i].rate = mean_rate(wires->nodes[i].pop);
         if (node_compartments(&wires->nodes[i]) > wires->chip->capacity[SPK_PROFILES])
             return fail_as(
                 err, SPK_NO_FIT,
@@ -303,11 +303,10 @@ bool wiring_build(wiring *wires, const spk_network *network, const spk_map_optio
     for (node *at = wires->nodes; at < wires->nodes + wires->node_count; at++) {
         at->kinds.delay_bits = at->delay_bits;
         survey_outgoing(at);
-        survey_activity(wires, at);
         if (!survey_channels(wires, at))
             return fail_memory(err);
         if (at->sparse_in && !survey_incoming(wires, at, job, err))
             return false;
     }
-    return order_upstream(wires) || fail_memory(err);
+    return (survey_activity(wires) && order_upstream(wires)) || fail_memory(err);
 }

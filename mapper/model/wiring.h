@@ -65,8 +65,9 @@ typedef struct node {
     uint32_t window[2]; /* the pixels of a window of this size have the same targets */
     double row_bits;    /* the mean field_bits of the rows that it sends */
 
-    double rate, row_rate; /* the mean of its neurons, and of the sources of its rows' synapses */
-    double operations;     /* on all its synapses, in a mean step */
+    double rate, row_rate;  /* the mean of its neurons, and of the sources of its rows' synapses */
+    double operations;      /* on all its synapses, in a mean step */
+    double *activity[AXES]; /* running sums for node_activity; NULL if all its neurons fire alike */
     uint64_t dense_synapses, sparse_synapses; /* into it */
     /* Its sparse feeds by target, NULL if it has none: from incoming_start[n] up to incoming_start[n + 1]. */
     size_t *incoming_start;

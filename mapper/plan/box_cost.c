@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "chip/timing.h"
+#include "mapper/model/activity.h"
 
 enum {
     MAX_CLASSES = 32,     /* along one axis; more are folded into these */
@@ -32,14 +33,16 @@ typedef struct tap_class {
 typedef struct axis_profile {
     tap_class classes[MAX_CLASSES];
     uint32_t class_count, widest;
-    double messages, axons, synapses;
-    bool adjacent; /* the outputs of one source are neighbours */
+    double messages, axons;
+    double spikes, synapses; /* of the messages, each weighed by the activity of its source */
+    bool adjacent;           /* the outputs of one source are neighbours */
 } axis_profile;
 
-static void note_reach(axis_profile *profile, reach part)
+static void note_reach(axis_profile *profile, reach part, double activity)
 {
     profile->messages++;
-    profile->synapses += part.count;
+    profile->spikes += activity;
+    profile->synapses += activity * part.count;
     profile->widest = MAX(profile->widest, part.count);
     for (tap_class *known = profile->classes + profile->class_count; known-- > profile->classes;) {
         if (known->tap != part.tap || known->count != part.count)
@@ -59,18 +62,21 @@ static void note_reach(axis_profile *profile, reach part)
         profile->classes[MAX_CLASSES - 1 - part.source % 2].folded++;
 }
 
-static void profile_axis(const wiring *wires, const feed *kernel, const box *part, int axis,
+static void profile_axis(const wiring *wires, const feed *kernel, const box *part, int axis, bool in_place,
                          axis_profile *profile)
 {
     axis_window window = box_window(part, kernel, wires->nodes[kernel->synapses.from].pop, axis);
     bool split = box_splits_axis(part, axis);
     profile->class_count = profile->widest = 0;
-    profile->messages = profile->axons = profile->synapses = 0;
+    profile->messages = profile->axons = profile->spikes = profile->synapses = 0;
     profile->adjacent = window.output_step == 1;
     for (uint32_t source = window.first_source; source < window.end_source; source++) {
         reach whole = axis_reach(&window, source);
+        double activity = in_place ? node_activity(&wires->nodes[kernel->synapses.from], axis,
+                                                   source * kernel->window[axis], 1)
+                                   : 1;
         for (uint32_t i = 0; i < reach_axons(whole, split); i++)
-            note_reach(profile, reach_of_axon(&window, whole, split, kernel->uniform, i));
+            note_reach(profile, reach_of_axon(&window, whole, split, kernel->uniform, i), activity);
     }
 }
 
@@ -183,7 +189,8 @@ static size_t list_orders(const box *part, uint32_t scale, box_order *orders)
     return count;
 }
 
-static channel_range meet(const wiring *wires, const feed *kernel, const box *part, meeting *at)
+static channel_range meet(const wiring *wires, const feed *kernel, const box *part, bool in_place,
+                          meeting *at)
 {
     const projection *conv = &kernel->synapses;
     const node *target = &wires->nodes[conv->to];
@@ -198,8 +205,8 @@ static channel_range meet(const wiring *wires, const feed *kernel, const box *pa
     at->sources = sources.count;
     at->deviations = sqrt(bit_width(sources.count) - 1);
     at->outputs = MIN(part->size[AXIS_CHANNEL], target->pop->channels / conv->groups);
-    profile_axis(wires, kernel, part, AXIS_Y, &at->y);
-    profile_axis(wires, kernel, part, AXIS_X, &at->x);
+    profile_axis(wires, kernel, part, AXIS_Y, in_place, &at->y);
+    profile_axis(wires, kernel, part, AXIS_X, in_place, &at->x);
     return sources;
 }
 
@@ -209,20 +216,24 @@ static double messages_of(const meeting *at)
            at->kernel->window[AXIS_X];
 }
 
-static double receiving_time(const wiring *wires, const meeting *at)
+/* Boxes that hear the same spikes are busy in the same steps. Of those that hear different ones, some box
+ * always gets more than its share, as in a binomial draw. */
+static void add_time(const node *source, const meeting *at, double activity, usage *total)
 {
-    const feed *kernel = at->kernel;
-    double messages = messages_of(at);
-    double synapses =
-        messages > 0 ? at->y.synapses / at->y.messages * at->x.synapses / at->x.messages * at->outputs : 0;
-    return wires->nodes[kernel->synapses.from].rate * messages *
-           receiving_cost(&wires->chip->ns, 1, synapses);
+    const spk_event_costs *ns = &at->chip->ns;
+    double each = activity * at->sources * at->kernel->window[AXIS_Y] * at->kernel->window[AXIS_X];
+    double messages = each * at->y.spikes * at->x.spikes;
+    double time = receiving_cost(ns, messages, each * at->y.synapses * at->x.synapses * at->outputs);
+    total->of[RECEIVING] += source->rate * time;
+    double variance = MAX(0, 1 - source->rate) * MAX(0, 1 - messages / source->pop->size);
+    if (source->rate * time > 0)
+        total->bursts += sqrt(variance / (source->rate * messages)) * time / message_time(at->chip);
 }
 
 double box_kernel_messages(const wiring *wires, const feed *kernel, const box *part)
 {
     meeting at;
-    meet(wires, kernel, part, &at);
+    meet(wires, kernel, part, false, &at);
     return messages_of(&at);
 }
 
@@ -250,7 +261,7 @@ usage box_row_use(const wiring *wires, const box *part)
     return (usage){{[SPK_WORDS] = words,
                     [SPK_INPUT_AXONS] = sources,
                     [RECEIVING] = receiving_cost(&at->chip->ns, at->row_rate * sources, 0)},
-                   sources};
+                   .messages = sources};
 }
 
 usage box_kernel_use(const wiring *wires, const uint32_t *pixel_atoms, box *part)
@@ -268,7 +279,7 @@ usage box_kernel_use(const wiring *wires, const uint32_t *pixel_atoms, box *part
 
     for (const feed *kernel = target->kernels_in; kernel; kernel = kernel->next_in) {
         meeting at;
-        channel_range sources = meet(wires, kernel, part, &at);
+        channel_range sources = meet(wires, kernel, part, pixel_atoms, &at);
         uint32_t atoms =
             pixel_atoms ? pixel_atoms[kernel->synapses.from] : MIN(sources.count, most_atoms(wires->chip));
         spk_axon_type type = pixel_axon_type(wires->chip, atoms);
@@ -281,7 +292,9 @@ usage box_kernel_use(const wiring *wires, const uint32_t *pixel_atoms, box *part
         total.of[SPK_INPUT_AXONS] +=
             scarcity * at.y.axons * at.x.axons * (double)divide_up(first_atom + sources.count, atoms);
         total.messages += messages_of(&at);
-        total.of[RECEIVING] += receiving_time(wires, &at);
+        const node *source = &wires->nodes[kernel->synapses.from];
+        add_time(source, &at,
+                 pixel_atoms ? node_activity(source, AXIS_CHANNEL, sources.first, sources.count) : 1, &total);
         for (size_t i = 0; i < order_count; i++)
             words[i] += kernel_words(&at, &orders[i]);
         if (first_atom && at.y.widest && at.x.widest)

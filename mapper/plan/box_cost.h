@@ -5,7 +5,8 @@
 #include "mapper/plan/plan.h"
 
 /* Its compartments, and its kernels in the order that takes the fewest words, which this sets. Without
- * pixel_atoms, the sources' groups are taken to suit the box. */
+ * pixel_atoms, the box stands for any of its shape: the sources' groups suit it, and they fire at their mean
+ * rate. */
 usage box_kernel_use(const wiring *wires, const uint32_t *pixel_atoms, box *part);
 
 double box_kernel_messages(const wiring *wires, const feed *kernel, const box *part);

@@ -29,7 +29,7 @@ static double heaviness(const writing *work, const shape *of)
     const planner *shared = work->shared;
     double gap = 1 - (double)box_neurons(&of->model) /
                          core_neurons(shared, &shared->wires->nodes[of->model.population]);
-    double most = of->use.of[RECEIVING] / work->asked->step;
+    double most = of->use.of[RECEIVING] / box_limit(shared, work->asked, RECEIVING);
     for (int resource = SPK_WORDS; resource <= SPK_INPUT_AXONS; resource++)
         most = MAX(most, of->use.of[resource] /
                              (shared->limit[resource] * (1 - work->asked->headroom[resource] * gap)));

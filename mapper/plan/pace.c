@@ -89,7 +89,7 @@ static bool shape_for(pacing *work, double step, spk_error *err)
         return true;
     work->shaped_step = step;
     asked->of[SPK_COMPARTMENTS] =
-        MAX(FIRST_PRICES.of[SPK_COMPARTMENTS], GAP_WORTH * step / work->made->shared->chip->ns.message_in /
+        MAX(FIRST_PRICES.of[SPK_COMPARTMENTS], GAP_WORTH * step / message_time(work->made->shared->chip) /
                                                    work->made->shared->limit[SPK_COMPARTMENTS]);
     if (!write_menus(work->made->shared, asked, work->made->menus, err))
         return false;

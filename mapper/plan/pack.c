@@ -164,6 +164,56 @@ static void pour(packing *work, uint32_t smallest, bool keeps_headroom)
     work->pouring = false;
 }
 
+static double burden(const core_plan *core)
+{
+    return core->use.of[RECEIVING] + core->use.of[SENDING];
+}
+
+/* Of a chip's worth of cores about `place` of the way through all, the least burdened that takes the piece.
+ */
+static uint32_t idlest_core(const packing *work, piece *part, double place)
+{
+    const plan *into = work->into;
+    uint32_t cores = (uint32_t)into->cores.count, span = MIN(cores, chip_cores(into->shared->chip)),
+             idlest = NONE;
+    uint32_t first = (uint32_t)(place * (cores - span));
+    for (uint32_t core = first; core < first + span; core++) {
+        core_plan timeless = into->cores.items[core];
+        timeless.capacity[RECEIVING] = timeless.capacity[SENDING] = INFINITY;
+        piece tried = *part;
+        if ((idlest == NONE || burden(&timeless) < burden(&into->cores.items[idlest])) &&
+            piece_fits(into, (vacancy){&timeless, plan_chip(into, core), true, false}, &tried)) {
+            idlest = core;
+            *part = tried;
+        }
+    }
+    return idlest;
+}
+
+/* Layers burst in different steps, so a core that has a little of each is never much busier than its mean. */
+static void deal(packing *work)
+{
+    plan *into = work->into;
+    core_plan share = {0};
+    for (int resource = 0; resource < PACKED; resource++)
+        share.capacity[resource] = box_limit(into->shared, &into->prices, resource);
+    for (size_t dealt = 0; work->waiting.count && !into->memory.failed; dealt++) {
+        uint32_t index = work->waiting.items[--work->waiting.count], core;
+        portion cut;
+        find_portion(into, (vacancy){&share, 0, false, false}, &into->pieces.items[index], &cut);
+        if (into->cores.count < work->target) {
+            core = plan_add_core(into);
+            push(work, &work->gaps, core);
+        } else {
+            core = idlest_core(work, &cut.taken, (double)dealt / (double)(dealt + work->waiting.count + 1));
+        }
+        if (core == NONE)
+            push(work, &work->deferred, index);
+        else
+            seat_portion(work, index, &cut, core);
+    }
+}
+
 static void pack_population(packing *work, uint32_t index, uint32_t most_cores)
 {
     plan *into = work->into;
@@ -172,6 +222,8 @@ static void pack_population(packing *work, uint32_t index, uint32_t most_cores)
         for (uint32_t i = grid->first_piece[cell]; i != NONE; i = into->pieces.items[i].next_in_cell)
             if (into->pieces.items[i].core == NONE)
                 push(work, &work->waiting, i);
+    if (plan_is_paced(into) && into->shared->bursts)
+        deal(work);
     seat_whole(work, most_cores);
     bool last = !plan_node(into, index)->kernels_in || index == work->last_with_kernels;
     uint32_t smallest = SMALLEST_EARLY_SLICE;

@@ -11,6 +11,8 @@ bool planner_start(planner *shared, const wiring *wires, const spk_job *job, spk
         shared->limit[resource] = wires->chip->capacity[resource];
     if (lone_axon_type(wires->chip) == SPK_POP16)
         shared->limit[SPK_INPUT_AXONS] = MIN(shared->limit[SPK_INPUT_AXONS], POP16_AXONS);
+    for (const node *at = wires->nodes; at < wires->nodes + wires->node_count; at++)
+        shared->bursts |= at->kernels_out && *at->activity && at->pop->rate_count == at->pop->size;
     shared->spaces = POOL_NEW(&shared->memory, workspace, (size_t)shared->space_count);
     for (int i = 0; shared->spaces && i < shared->space_count; i++)
         workspace_start(&shared->spaces[i]);
@@ -56,7 +58,7 @@ uint32_t plan_add_core(plan *to)
                        .design = NONE,
                        .site = board_live_site(to->shared->chip, (uint32_t)to->cores.count)};
     for (int resource = 0; resource < PACKED; resource++)
-        empty.capacity[resource] = packing_limit(to->shared, &to->prices, resource);
+        empty.capacity[resource] = resource < SUMMED ? to->shared->limit[resource] : to->prices.step;
     return VEC_PUSH(&to->memory, &to->cores, empty) ? (uint32_t)to->cores.count - 1 : NONE;
 }
 

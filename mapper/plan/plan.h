@@ -19,6 +19,7 @@ enum { RECEIVING = SUMMED, SENDING, PACKED };
 typedef struct usage {
     double of[PACKED];
     double messages; /* received when every source fires once */
+    double bursts;   /* the messages that take as long as a box's bad luck in a step */
 } usage;
 
 /* What a unit of each resource is worth, in messages. */
@@ -71,6 +72,7 @@ typedef struct planner {
     const spk_job *job;
     const spk_chip *chip;
     double limit[SUMMED]; /* compartments at the fewest delay bits */
+    bool bursts;          /* kernels have measured rates, so steps will differ much from their mean */
     workspace *spaces;    /* by worker */
     int space_count;
 } planner;
@@ -119,6 +121,7 @@ static inline void usage_add(usage *sum, const usage *more, double times)
     for (int resource = 0; resource < PACKED; resource++)
         sum->of[resource] += times * more->of[resource];
     sum->messages += times * more->messages;
+    sum->bursts += times * more->bursts;
 }
 
 /* The caller frees the planner and the plan's pool, also after a failure. */
@@ -126,15 +129,29 @@ bool planner_start(planner *shared, const wiring *wires, const spk_job *job, spk
 void planner_free(planner *shared);
 bool plan_start(plan *made, const planner *shared, prices asked);
 
-static inline double packing_limit(const planner *shared, const prices *asked, int resource)
+/* What one box may take. Where layers burst, a core's time is shared by several. */
+static inline double box_limit(const planner *shared, const prices *asked, int resource)
 {
-    return resource < SUMMED ? shared->limit[resource] : asked->step;
+    enum { LAYERS_MIXED = 3 };
+    return resource < SUMMED ? shared->limit[resource] : asked->step / (shared->bursts ? LAYERS_MIXED : 1);
 }
 
 /* Whether it aims for the shortest step rather than the fewest cores. */
 static inline bool plan_is_paced(const plan *of)
 {
     return !isinf(of->prices.step);
+}
+
+/* The time by which messages are weighed against time. A chip may take none to receive one. */
+static inline double message_time(const spk_chip *chip)
+{
+    return MAX(MAX(chip->ns.message_in, chip->ns.synapse), 1e-3);
+}
+
+/* What cutting a population into boxes costs, in messages. */
+static inline double cutting_cost(const plan *of, const usage *use)
+{
+    return use->messages + (plan_is_paced(of) ? use->bursts : 0);
 }
 
 /* The time of its busiest core. */

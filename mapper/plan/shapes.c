@@ -78,7 +78,7 @@ static footing footing_of(const plan *of, const node *at, const box *model, cons
 {
     double fill = (double)box_neurons(model) / core_neurons(of->shared, at), heaviest = 0;
     for (int resource = SPK_WORDS; resource < PACKED; resource++)
-        heaviest = MAX(heaviest, use->of[resource] / packing_limit(of->shared, &of->prices, resource));
+        heaviest = MAX(heaviest, use->of[resource] / box_limit(of->shared, &of->prices, resource));
     double cores = 1 / MAX(1, floor(1 / MAX(fill, heaviest) + 1e-9));
     return (footing){cores - fill, MAX(0, MIN(cores - fill, (cores - heaviest) / LIGHT_LOAD))};
 }
@@ -103,7 +103,7 @@ static double shape_cost(const plan *of, const shape *option, const outflow *sen
     use.of[SPK_OUTPUT_SLOTS] = shape_slots(of, at, model, sent);
     footing stand = footing_of(of, at, model, &use);
     double core_price = price[SPK_COMPARTMENTS] * limit[SPK_COMPARTMENTS];
-    double cost = use.messages + core_price * (stand.gap - FILLED_SHARE * stand.fillable);
+    double cost = cutting_cost(of, &use) + core_price * (stand.gap - FILLED_SHARE * stand.fillable);
     cost += leaving_share(of, at, model) * (use.messages + box_neurons(model));
     for (int resource = SPK_WORDS; resource < SUMMED; resource++)
         cost += price[resource] * use.of[resource];

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "chip/timing.h"
+#include "mapper/model/activity.h"
 #include "mapper/plan/box_cost.h"
 #include "mapper/plan/box_slots.h"
 
@@ -17,6 +18,8 @@ static void count_use(const plan *of, piece *part, double kernel_slots)
     part->kernels.of[SPK_OUTPUT_SLOTS] = kernel_slots;
     const node *at = plan_node(of, part->box.population);
     double neurons = box_neurons(&part->box), spikes = neurons * at->rate;
+    for (int axis = 0; axis < AXES; axis++)
+        spikes *= node_activity(at, axis, part->box.origin[axis], part->box.size[axis]);
     part->kernels.of[SENDING] = sending_cost(&of->shared->chip->ns, neurons, spikes,
                                              spikes * of->tilings[part->box.population].messages);
     part->use = box_row_use(of->shared->wires, &part->box);
@@ -77,8 +80,8 @@ static void consider_cut(const plan *of, const piece *whole, int axis, uint32_t 
     usage added = cut.near.kernels;
     usage_add(&added, &cut.far.kernels, 1);
     usage_add(&added, &whole->kernels, -1);
-    cut.merit = gain - NEURONS_PER_MESSAGE * added.messages - NEURONS_PER_WORD * added.of[SPK_WORDS] -
-                NEURONS_PER_AXON * added.of[SPK_INPUT_AXONS];
+    cut.merit = gain - NEURONS_PER_MESSAGE * cutting_cost(of, &added) -
+                NEURONS_PER_WORD * added.of[SPK_WORDS] - NEURONS_PER_AXON * added.of[SPK_INPUT_AXONS];
     if (cut.merit > best->merit)
         *best = cut;
 }
