@@ -11,7 +11,8 @@
 /* The last gaps take tiny pieces, which make each core different and multiply the axons. So one core in so
  * many is left to them, unless that would start another chip. */
 enum { SEARCH_PRECISION = 160 };
-enum { MOST_TRIES = 3 };
+enum { MOST_TRIES = 4 };
+static const double SAME_SPEED = 1.01, UNEVEN = 1.6;
 
 static uint32_t core_budget(const spk_chip *chip, const spk_map_options *options)
 {
@@ -64,31 +65,57 @@ static spk_image *plan_and_build(request *asked, plan_searcher *search, uint32_t
     return image;
 }
 
-/* Building can take more cores than the plan had. The next try then leaves room for them. */
+/* Of two that are about as fast, the one with less energy wins. */
+static bool is_faster(const spk_image *offered, const spk_image *best)
+{
+    const spk_traffic *old = spk_image_summary(best)->per_step, *new = spk_image_summary(offered)->per_step;
+    return new->step_ns < old->step_ns / SAME_SPEED ||
+           (new->step_ns < old->step_ns *SAME_SPEED &&new->energy_pj < old->energy_pj);
+}
+
+/* Far from even work, more cores have bought little but messages, and fewer may be faster. Returns so many,
+ * or 0. */
+static uint32_t cores_worth_trying(const spk_chip *chip, const spk_image *image)
+{
+    const spk_summary *made = spk_image_summary(image);
+    uint32_t fewer = 2 * made->cores / 3,
+             whole_chips = board_live_cores(chip, board_live_site(chip, fewer).chip);
+    bool uneven = made->per_step->step_ns > UNEVEN * spk_traffic_even_ns(made->per_step, made->cores);
+    return !uneven ? 0 : whole_chips ? whole_chips : fewer;
+}
+
+/* Tries ever fewer cores, down to the fewest, while that may pay. Building can take more cores than the plan
+ * had, and the next try then leaves room for them. */
 static spk_image *map_for_speed(request *asked, uint32_t fewest, spk_error *err)
 {
-    spk_image *image = NULL;
-    for (uint32_t cores = asked->budget, tries = 1; cores > fewest; tries++) {
-        image = plan_and_build(asked, search_pace, cores, err);
-        if (!asked->excess || tries == MOST_TRIES)
-            break;
-        cores -= MIN(cores, (tries + 1) * asked->excess);
+    spk_image *best = NULL;
+    for (uint32_t cores = asked->budget, tries = 1; cores; tries++) {
+        bool last = cores <= fewest || tries > MOST_TRIES;
+        spk_image *image =
+            plan_and_build(asked, last ? search_plan : search_pace, last ? fewest : cores, err);
+        if (!image && err->status != SPK_NO_FIT)
+            return spk_image_free(best), NULL;
+        if (!image) {
+            cores = last ? 0 : asked->excess ? cores - MIN(cores - 1, (tries + 1) * asked->excess) : 1;
+            continue;
+        }
+        bool wins = !best || is_faster(image, best);
+        cores = wins && !last ? cores_worth_trying(asked->shared->chip, image) : 0;
+        spk_image_free(wins ? best : image);
+        best = wins ? image : best;
     }
-    return image;
+    if (best)
+        image_mark_budgeted(best);
+    return best;
 }
 
 static spk_image *map_request(request *asked, spk_error *err)
 {
     uint32_t fewest =
         MIN(cores_enough(asked->shared->chip, asked->bound), MAX(asked->budget, asked->bound.cores));
-    bool budgeted = asked->options->max_cores || asked->options->max_chips;
-    err->status = SPK_NO_FIT;
-    spk_image *image = budgeted ? map_for_speed(asked, fewest, err) : NULL;
-    if (!image && err->status == SPK_NO_FIT)
-        image = plan_and_build(asked, search_plan, fewest, err);
-    if (image && budgeted)
-        image_mark_budgeted(image);
-    return image;
+    return asked->options->max_cores || asked->options->max_chips
+               ? map_for_speed(asked, fewest, err)
+               : plan_and_build(asked, search_plan, fewest, err);
 }
 
 spk_image *spk_network_map(const spk_network *network, const spk_map_options *options, const spk_job *job,

@@ -182,8 +182,7 @@ static double compartment_cores(const planner *shared)
 
 bool search_pace(plan_search *made, const planner *shared, uint32_t budget, spk_error *err)
 {
-    pacing work = {
-        made, budget, .waste = FIRST_WASTE, .too_little = 1, .enough = INFINITY, .best_step = INFINITY};
+    pacing work = {made, budget, .waste = FIRST_WASTE, .enough = INFINITY, .best_step = INFINITY};
     double crowding = compartment_cores(shared) / budget;
     work.waste += CROWDED_WASTE * crowding * crowding;
     work.too_little = work.waste / FIRST_WASTE;
