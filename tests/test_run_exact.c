@@ -8,113 +8,21 @@
 #include "run/fuse.h"
 #include "run/kernels.h"
 #include "run/run.h"
+#include "support/matching_run.h"
 #include "support/plain_simulation.h"
 #include "support/random_network.h"
 #include "support/sketch.h"
 #include "support/small_image.h"
 #include "support/suite.h"
 
-typedef struct trial {
-    uint64_t seed;
-    uint32_t steps;
-    int threads;
-    unsigned kernel_rank;
-} trial;
-
-/* What the trials came across. */
-typedef struct reached {
-    uint64_t spikes, wraps, clamps, fused;
-} reached;
-
 static spk_error err;
 
 /* Check's own assertions write to a pipe even when they hold, which is too slow for every spike. */
 #define REQUIRE(condition, ...) ((condition) ? (void)0 : ck_abort_msg(__VA_ARGS__))
 
-static void inject_into_both(spk_run *run, plain_simulation *plain, rng *random, uint32_t step)
-{
-    for (uint32_t p = 0; p < plain->network->populations.count; p++) {
-        const population *pop = &plain->network->populations.items[p];
-        for (uint32_t left = pop->host ? 1 + pop->size / 4 : rng_below(random, 2); left; left--) {
-            spk_spike spike = {step, p, rng_below(random, pop->size)};
-            REQUIRE(spk_run_inject(run, &spike, 1, &err), "%s", err.message);
-            plain->neurons[pop->first + spike.neuron].injected = true;
-        }
-    }
-}
-
-static void compare_state(const spk_run *run, plain_simulation *plain, uint64_t seed)
-{
-    for (uint32_t p = 0; p < plain->network->populations.count; p++) {
-        const population *pop = &plain->network->populations.items[p];
-        int32_t *currents = POOL_NEW(&plain->memory, int32_t, 2 * (size_t)pop->size),
-                *voltages = currents + pop->size;
-        REQUIRE(spk_run_read_state(run, p, currents, voltages, NULL, &err), "%s", err.message);
-        for (uint32_t n = 0; n < pop->size; n++) {
-            const plain_neuron *right = &plain->neurons[pop->first + n];
-            REQUIRE(currents[n] == right->current && voltages[n] == right->voltage,
-                    "seed %d, before step %u: the state of %s[%u] differs", (int)seed, plain->step, pop->name,
-                    n);
-        }
-        pool_release(&plain->memory, currents);
-    }
-}
-
-typedef VEC(spk_spike) spike_list;
-
-static void list_spikes(plain_simulation *plain, spike_list *list)
-{
-    for (uint32_t p = 0; p < plain->network->populations.count; p++) {
-        const population *pop = &plain->network->populations.items[p];
-        for (uint32_t n = 0; n < pop->size; n++)
-            if (plain->neurons[pop->first + n].spiked)
-                REQUIRE(VEC_PUSH(&plain->memory, list, (spk_spike){plain->step - 1, p, n}), "no memory");
-    }
-}
-
-/* The run advances by random numbers of steps, short ones and ones long enough for threads. */
 static void compare(const spk_network *network, const spk_image *image, trial how, reached *total)
 {
-    spk_job job = {.threads = how.threads};
-    spk_run *run = spk_run_create(image, &job, &err);
-    REQUIRE(run, "seed %d: %s", (int)how.seed, err.message);
-    if (kernels_available(how.kernel_rank))
-        run->chip.kernels = kernels_available(how.kernel_rank);
-    spk_run_set_wrapping(run, true);
-    if (run->chip.shard_count == 1 && how.seed % 4 >= 2)
-        REQUIRE(machine_fuse(&run->chip, how.seed % 8 < 4 ? INT32_MAX : 2000, &err), "%s", err.message);
-    if (how.seed % 2) { /* a reset must leave nothing of these steps */
-        for (uint32_t p = 0; p < network->populations.count; p++)
-            REQUIRE(spk_run_inject(run, (spk_spike[]){{9, p, 0}, {4, p, 0}, {6, p, 0}}, 3, &err), "%s",
-                    err.message);
-        REQUIRE(spk_run_advance(run, 5, &job, &err), "%s", err.message);
-        spk_run_reset(run);
-    }
-    plain_simulation plain = plain_start(network);
-    spike_list right = {0};
-    rng random = {how.seed};
-    while (plain.step < how.steps) {
-        uint32_t steps = rng_below(&random, 8) ? rng_below(&random, 4) : how.steps - plain.step;
-        for (uint32_t i = 0; i < steps; i++) {
-            inject_into_both(run, &plain, &random, plain.step);
-            plain_step(&plain);
-            list_spikes(&plain, &right);
-        }
-        REQUIRE(spk_run_advance(run, steps, &job, &err), "%s", err.message);
-        compare_state(run, &plain, how.seed);
-    }
-    size_t count;
-    const spk_spike *spikes = spk_run_spikes(run, &count);
-    REQUIRE(count == right.count && (!count || memcmp(spikes, right.items, count * sizeof *spikes) == 0),
-            "seed %d: %zu spikes, which are not the right %zu", (int)how.seed, count, right.count);
-    spk_activity activity;
-    REQUIRE(spk_run_activity(run, &job, &activity, &err) && activity.spikes == count &&
-                activity.wraps == plain.wraps,
-            "seed %d: other spikes or wraps were counted", (int)how.seed);
-    *total = (reached){total->spikes + count, total->wraps + plain.wraps, total->clamps + plain.clamps,
-                       total->fused + (run->chip.fusion != NULL)};
-    pool_free(&plain.memory);
-    spk_run_free(run);
+    REQUIRE(run_matches(network, image, how, total, &err), "seed %d: %s", (int)how.seed, err.message);
 }
 
 static spk_image *map_or_fail(const spk_network *network, uint64_t seed)

@@ -27,7 +27,7 @@ typedef struct cutting {
     uint32_t chips, round, try_count;
     uint64_t effort;
     attempt tries[MOST_TRIES];
-    attempt unmended, best;
+    attempt first, unmended, best; /* the first is that of the first sites */
 } cutting;
 
 static uint64_t missing_slots(const core_graph *cores, const uint32_t *chip, uint32_t core)
@@ -131,11 +131,18 @@ static bool try_mending(void *context, size_t index, int worker, spk_error *err)
     return ok;
 }
 
+/* Mending only adds traffic, so it cannot pay for a cut that barely beats first sites that fit. */
+static bool worth_mending(const cutting *work)
+{
+    const double least_gain = 0.02;
+    return work->first.missing_slots || work->unmended.crossing < (1 - least_gain) * work->first.crossing;
+}
+
 /* Offers the unmended cut for the best, and what mending makes of it. */
 static bool mend(cutting *work, const spk_job *job, spk_error *err)
 {
     keep_better(work, &work->best, &work->unmended, 1);
-    if (!work->unmended.missing_slots)
+    if (!work->unmended.missing_slots || !worth_mending(work))
         return true;
     if (!job_for_each(job, "place", MENDINGS, try_mending, work, err))
         return false;
@@ -166,6 +173,8 @@ static bool cut_afresh(cutting *work, float *axon_price, const spk_job *job, spk
         if (!run_round(work, axon_price, job, err))
             return false;
         uint64_t missing = work->best.missing_slots;
+        if (!worth_mending(work))
+            break;
         if (missing ? missing > hopeless_slots
                     : work->best.crossing <= cheap_mending * work->unmended.crossing)
             break;
@@ -177,12 +186,11 @@ static bool cut_afresh(cutting *work, float *axon_price, const spk_job *job, spk
     return true;
 }
 
-static void take_first_sites(cutting *work)
+static void assess_first_sites(cutting *work)
 {
     for (uint32_t core = 0; core < work->cores->core_count; core++)
-        work->unmended.chip[core] = work->cores->first_sites[core].chip;
-    assess(work, &work->unmended);
-    keep_better(work, &work->best, &work->unmended, 1);
+        work->first.chip[core] = work->cores->first_sites[core].chip;
+    assess(work, &work->first);
 }
 
 /* A fresh cut knows nothing of regions. So the first sites are annealed, and a result counts if it still has
@@ -191,7 +199,7 @@ static bool cut_within_regions(pool *memory, cutting *work, const spk_job *job, 
 {
     const core_graph *cores = work->cores;
     spk_site *sites = POOL_NEW(memory, spk_site, cores->core_count);
-    take_first_sites(work);
+    memcpy(work->unmended.chip, work->first.chip, cores->core_count * sizeof *work->first.chip);
     if (!(sites || fail_memory(err)) || !job_for_each(job, "place", MENDINGS, try_mending, work, err))
         return false;
     for (const attempt *offer = work->tries; offer < work->tries + MENDINGS; offer++) {
@@ -222,6 +230,7 @@ bool cut_into_chips(const core_graph *cores, const weighted_graph *traffic, uint
                     .chips = chips,
                     .try_count = MAX(FEWEST_TRIES, MIN(2 * (SHARED_PAIRS / size), MOST_TRIES)),
                     .effort = LEAST_EFFORT + EFFORT_PER_CORE * (uint64_t)cores->core_count,
+                    .first = {.chip = POOL_NEW(&memory, uint32_t, cores->core_count)},
                     .unmended = {.chip = POOL_NEW(&memory, uint32_t, cores->core_count)},
                     .best = {.missing_slots = UINT64_MAX}};
     work.best.chip = chip;
@@ -229,10 +238,12 @@ bool cut_into_chips(const core_graph *cores, const weighted_graph *traffic, uint
     for (uint32_t i = 0; i < work.try_count; i++)
         work.tries[i].chip = POOL_NEW(&memory, uint32_t, cores->core_count);
     bool ok = !memory.failed || fail_memory(err);
-    if (ok && has_regions(cores))
-        ok = cut_within_regions(&memory, &work, job, err);
-    else if ((ok = ok && cut_afresh(&work, axon_price, job, err)))
-        take_first_sites(&work);
+    if (ok) {
+        assess_first_sites(&work);
+        ok = has_regions(cores) ? cut_within_regions(&memory, &work, job, err)
+                                : cut_afresh(&work, axon_price, job, err);
+        keep_better(&work, &work.best, &work.first, 1);
+    }
     pool_free(&memory);
     return ok;
 }

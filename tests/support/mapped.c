@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/numbers.h"
+#include "chip/board.h"
 
 static void inspect_core(const spk_image *image, uint32_t index, mapped *found)
 {
@@ -25,10 +26,12 @@ static mapped map_and_look(spk_network *network, spk_map_options options, bool c
     mapped found = {.summary = *spk_image_summary(image)};
     spk_summary *summary = &found.summary;
     ck_assert_uint_ge(summary->cores, summary->lower_bound);
-    ck_assert_uint_eq(summary->chips, (summary->cores + SPK_CORES_PER_CHIP - 1) / SPK_CORES_PER_CHIP);
+    if (!options.assignment_count)
+        ck_assert_uint_eq(summary->chips, board_chips_for(summary->chip, summary->cores));
     snprintf(found.cause, sizeof found.cause, "%s>%s", summary->binding_from ? summary->binding_from : "",
              summary->binding_to ? summary->binding_to : "");
     summary->name = summary->binding_from = summary->binding_to = NULL;
+    summary->chip = NULL;
     for (uint32_t i = 0; closely && i < summary->cores; i++)
         inspect_core(image, i, &found);
     ck_assert(!closely || spk_image_traffic(image, NULL, NULL, &found.traffic, NULL));
