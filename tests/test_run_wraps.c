@@ -27,7 +27,7 @@ static void start(uint32_t inputs, int32_t weight, int32_t current_decay)
     ck_assert_msg(network, "%s", err.message);
     image = spk_network_map(network, NULL, NULL, &err);
     spk_network_free(network);
-    run = spk_run_create(image, NULL, &err);
+    run = run_create(image, BY_MESSAGES, NULL, &err);
     ck_assert(spk_run_set_poisson(run, IN, 1, 0, &err));
 }
 

@@ -22,14 +22,19 @@ typedef struct spk_sample {
  * the steps are split over calls. */
 typedef struct spk_run spk_run;
 
-/* A run before step 0, with every neuron at rest, which records every spike. The image must outlive it. It
- * will never use more threads than this job has. An image whose tables do not hold together is refused, and
- * so is one of a Keras model that was not calibrated. */
+/* A run before step 0, with every neuron at its start voltage. It records every spike but those of the
+ * image's Poisson sources, which are mostly far more than all others. The image must outlive it. It will
+ * never use more threads than this job has. An image whose tables do not hold together is refused, and so is
+ * one of a Keras model that was not calibrated. */
 SPK_API spk_run *spk_run_create(const spk_image *image, const spk_job *job, spk_error *err);
 SPK_API void spk_run_free(spk_run *run);
-/* Back to before step 0, at a small part of the cost of a new run: every neuron is at rest, and no spike is
- * under way, waiting to be injected, recorded or counted. Probes and what the spk_run_set calls set stay. */
+/* Back to before step 0, at a small part of the cost of a new run: every neuron is as it started, and no
+ * spike is under way, waiting to be injected, recorded or counted. Probes and what the spk_run_set calls set
+ * stay. */
 SPK_API void spk_run_reset(spk_run *run);
+
+/* The seed of the image's Poisson sources from now on; at first it is the image's. */
+SPK_API void spk_run_set_seed(spk_run *run, uint64_t seed);
 
 /* The chip's input and current wrap round when they outgrow their bits. A run fails with SPK_OVERFLOW after
  * such a step, unless this lets it go on as the chip would. */
@@ -56,12 +61,24 @@ SPK_API bool spk_run_advance(spk_run *run, uint32_t steps, const spk_job *job, s
 SPK_API uint32_t spk_run_steps(const spk_run *run);
 
 /* What was recorded, owned by the run and valid until it advances. Spikes are in the order of (step,
- * population, neuron); the samples of a step are in the order of the probes. NULL is possible with a count
- * of 0. */
+ * population, neuron), and a Poisson source stands once for each of its spikes; the samples of a step are in
+ * the order of the probes. NULL is possible with a count of 0. */
 SPK_API const spk_spike *spk_run_spikes(const spk_run *run, size_t *count);
 SPK_API const spk_sample *spk_run_samples(const spk_run *run, size_t *count);
 /* Forgets the recorded spikes and samples, so that a long run takes constant memory. */
 SPK_API void spk_run_clear_recording(spk_run *run);
+
+/* A sample in the model's units. What the image has no unit for is NaN. */
+typedef struct spk_reading {
+    double time_ms; /* the end of its step */
+    double current_na, voltage_mv;
+} spk_reading;
+
+/* Gives one reading for each sample. */
+SPK_API bool spk_samples_read(const spk_image *image, const spk_sample *samples, size_t count,
+                              spk_reading *readings, spk_error *err);
+/* The steps nearest to a duration. Fails if the image's steps have no length, or are too many. */
+SPK_API bool spk_image_steps_in(const spk_image *image, double duration_ms, uint32_t *steps, spk_error *err);
 
 /* Each array is NULL, or has room for one value per neuron of the population. spike_counts are since step 0,
  * whether recorded or not. A host neuron's current and voltage read as 0. */

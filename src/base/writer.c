@@ -109,12 +109,16 @@ void write_json(writer *out, json_t *value, size_t flags)
     json_decref(value);
 }
 
+void write_real(writer *out, double value, int digits)
+{
+    write_json(out, json_real(value), JSON_REAL_PRECISION(digits));
+}
+
 void write_json_real(writer *out, double value)
 {
     char text[32];
     snprintf(text, sizeof text, "%.*g", DBL_DIG, value);
-    write_json(out, json_real(value),
-               JSON_REAL_PRECISION(strtod(text, NULL) == value ? DBL_DIG : DBL_DECIMAL_DIG));
+    write_real(out, value, strtod(text, NULL) == value ? DBL_DIG : DBL_DECIMAL_DIG);
 }
 
 void write_json_string(writer *out, const char *text)

@@ -26,6 +26,8 @@ void write_printable(writer *out, const char *text);
 /* Takes the value over; NULL counts as a lack of memory. The flags are Jansson's. */
 struct json_t;
 void write_json(writer *out, struct json_t *value, size_t flags);
+/* A finite number in up to so many digits, with a decimal point whatever the locale. */
+void write_real(writer *out, double value, int digits);
 /* A finite number, in few digits that give it back exactly, whatever the locale. */
 void write_json_real(writer *out, double value);
 /* With its quotes. */

@@ -225,7 +225,8 @@ static bool run_samples(session *s, const spk_job *job, spk_error *err)
     if (!(s->workers = POOL_NEW(&s->task.memory, worker, job_threads(job))))
         return fail_memory(err);
     s->worker_count = job_threads(job);
-    if (!check_image(s->image, s->task.network, err) || !machine_load(&s->original, s->image, 1, job, err) ||
+    if (!check_image(s->image, s->task.network, err) ||
+        !machine_load(&s->original, s->image, (machine_options){1, BY_MESSAGES, false}, job, err) ||
         !machine_fuse(&s->original, MOST_FUSED_BYTES, err) ||
         !job_for_each(job, "evaluate", s->task.samples.count, run_sample, s, err) ||
         !score_answers(result, &result->chip, s->kept, err) ||

@@ -1,7 +1,6 @@
 #include "image/attributes.h"
 
 #include <float.h>
-#include <jansson.h>
 #include <string.h>
 
 #include "network/attribute.h"
@@ -66,7 +65,7 @@ void write_attributes(writer *out, const spk_population_info *pop)
         if (own.count)
             write_format(out, ", \"%s\": [", attribute_kinds[which].key);
         for (uint32_t i = 0; i < own.count; i++) {
-            write_json(out, json_real(own.values[i]), JSON_REAL_PRECISION(FLT_DECIMAL_DIG));
+            write_real(out, own.values[i], FLT_DECIMAL_DIG);
             write_text(out, i + 1 < own.count ? ", " : "]");
         }
     }

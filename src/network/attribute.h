@@ -38,6 +38,11 @@ static inline double poisson_mean(double hz, double step_ms)
     return hz * step_ms / MS_PER_SECOND;
 }
 
+static inline double rate_in_hz(double spikes_per_step, double step_ms)
+{
+    return spikes_per_step / step_ms * MS_PER_SECOND;
+}
+
 /* step_ms is the network's. The message of a failure is to follow the value. */
 bool attribute_check(spk_attribute which, double value, double step_ms, spk_error *err);
 /* The message of a failure is to follow the key. */

@@ -96,9 +96,8 @@ static void write_nested(writer *out, const spk_array *array, uint32_t axis, siz
 {
     if (axis == array->rank) {
         double value = array_real(array, (*next)++);
-        if (array->type ==
-            SPK_FLOAT32) /* through Jansson, since printf's decimal point depends on the locale */
-            write_json(out, json_real(value), JSON_REAL_PRECISION(FLOAT_DIGITS));
+        if (array->type == SPK_FLOAT32)
+            write_real(out, value, FLOAT_DIGITS);
         else
             write_integer(out, (int64_t)value);
         return;

@@ -2,6 +2,9 @@
 #include <math.h>
 
 #include "base/error.h"
+#include "base/numbers.h"
+#include "chip/tally.h"
+#include "run/direct.h"
 #include "run/meter.h"
 #include "run/run.h"
 
@@ -19,9 +22,61 @@ bool machine_traffic(const machine *chip, const spk_image *image, const double *
     return done;
 }
 
+/* `received` has zeros, before and after. */
+static bool tally_unit(const machine *chip, uint32_t index, arrivals *received, tallied_core *sums)
+{
+    const unit *self = &chip->units[index];
+    const double steps = MAX(chip->step, 1);
+    for (size_t slot = (size_t)self->first_group * LANES;
+         slot < (size_t)(self->first_group + self->groups) * LANES; slot++) {
+        const sender *neuron = &chip->senders[slot];
+        const uint32_t spikes = chip->slots[neuron->id] == slot ? machine_spike_count(chip, neuron->id) : 0;
+        sums->spikes += spikes / steps;
+        sums->messages_out += spikes / steps * neuron->route_count;
+        if (spikes && neuron->route_count)
+            footprint_add(chip->direct->senders[neuron->id].footprint, chip->direct->shape, spikes, received,
+                          NULL);
+    }
+    const spk_core_info *info = chip->meter->units[index];
+    sums->neurons = info->neuron_count;
+    for (const uint32_t *target = info->targets; target < info->targets + info->target_count; target++) {
+        core_flow flow = {*target, (double)received[*target].messages / steps,
+                          (double)received[*target].synapses / steps};
+        received[*target] = (arrivals){0};
+        if (!VEC_PUSH(&sums->memory, &sums->flows, flow))
+            return false;
+    }
+    return true;
+}
+
+/* Footprints spare a second reading of the image, which would take as long as thousands of steps. */
+static bool estimate_from_footprints(const spk_run *run, spk_traffic *traffic, pool *scratch, spk_error *err)
+{
+    const machine *chip = &run->chip;
+    const spk_summary *summary = spk_image_summary(run->image);
+    arrivals *received = POOL_NEW(scratch, arrivals, chip->core_count);
+    tally all;
+    bool done =
+        tally_start(&all, summary->chip, summary->chips, summary->cores, summary->host_blocks, 1) && received;
+    for (uint32_t c = 0; done && c < chip->core_count; c++)
+        tally_receiver(&all, c, (spk_site){chip->meter->units[c]->chip, chip->meter->units[c]->core},
+                       (receiver){0});
+    for (uint32_t u = 0; done && u < chip->unit_count; u++)
+        done = tally_unit(chip, u, received, &all.cores[u]);
+    if (done) {
+        tally_finish(&all);
+        *traffic = all.traffic;
+        traffic->rates = SPK_RATES_OF_CALLER;
+    }
+    tally_free(&all);
+    return done || fail_memory(err);
+}
+
 static bool estimate(const spk_run *run, const spk_job *job, spk_traffic *traffic, pool *scratch,
                      spk_error *err)
 {
+    if (run->chip.direct && run->chip.direct->for_all)
+        return estimate_from_footprints(run, traffic, scratch, err);
     const roster *list = &run->chip.roster;
     double *rates = POOL_NEW(scratch, double, list->neuron_count);
     if (!rates)

@@ -1,8 +1,10 @@
 /* The loop over time steps: input, the shards, then recording. */
 #include "base/error.h"
 #include "base/job.h"
+#include "run/direct.h"
 #include "run/meter.h"
 #include "run/run.h"
+#include "run/sources.h"
 #include "run/team.h"
 
 /* Work is counted in messages and group updates, each of which takes some 10 ns. */
@@ -10,7 +12,8 @@ enum {
     STEP_WORK = 4,          /* what even an empty step takes */
     SHARED_STEP_WORK = 600, /* less is not worth handing to another processor */
     TEAM_WORK = 100 * 1000, /* nor is less, in a whole call, worth waking threads for */
-    PROGRESS_WORK = 1000 * 1000
+    PROGRESS_WORK = 1000 * 1000,
+    SYNAPSES_PER_WORK = 8 /* of those that are reached directly */
 };
 
 typedef struct stint {
@@ -23,7 +26,7 @@ typedef struct stint {
 
 static size_t next_step_work(const machine *chip)
 {
-    size_t work = STEP_WORK + chip->group_count;
+    size_t work = STEP_WORK + chip->group_count + (chip->direct ? direct_work(chip) / SYNAPSES_PER_WORK : 0);
     for (uint32_t s = 0; s < chip->shard_count; s++)
         work += chip->shards[s].message_count + chip->shards[s].fired_count;
     return work;
@@ -32,25 +35,61 @@ static size_t next_step_work(const machine *chip)
 static void feed_input(spk_run *run)
 {
     agenda_play(&run->input, &run->chip);
-    for (size_t i = 0; i < run->sources.count; i++)
-        poisson_inject(&run->sources.items[i], &run->chip);
+    for (size_t i = 0; i < run->noises.count; i++)
+        poisson_inject(&run->noises.items[i], &run->chip);
+    if (run->chip.sources)
+        sources_send(&run->chip);
+}
+
+/* Draws the step's Poisson spikes, which changes nothing yet, and counts those that are to be recorded. */
+static size_t draw_spikes(const spk_run *run)
+{
+    const sources *all = run->chip.sources;
+    if (!all)
+        return 0;
+    sources_draw(&run->chip);
+    size_t count = 0;
+    for (const poisson_source *own = all->populations; own < all->populations + all->count; own++)
+        for (uint32_t id = own->first; run->recorded[own->population] && id < own->first + own->size; id++)
+            count += all->counts[id];
+    return count;
+}
+
+/* Returns how many neurons that are recorded drew a spike. */
+static size_t mark_drawn(spk_run *run)
+{
+    const sources *all = run->chip.sources;
+    size_t count = 0;
+    for (const poisson_source *own = all->populations; own < all->populations + all->count; own++) {
+        for (uint32_t id = own->first; run->recorded[own->population] && id < own->first + own->size; id++) {
+            run->drawn[id / 64] |= (uint64_t)(all->counts[id] > 0) << id % 64;
+            count += all->counts[id] > 0;
+        }
+    }
+    return count;
 }
 
 static void record_spikes(spk_run *run)
 {
     const machine *chip = &run->chip;
-    size_t left = 0;
+    size_t left = chip->sources ? mark_drawn(run) : 0;
     for (const shard *part = chip->shards; part < chip->shards + chip->shard_count; part++) {
         for (uint32_t i = 0; i < part->fired_count; i++)
             run->fired[part->fired[i] / 64] |= 1ULL << part->fired[i] % 64;
         left += part->fired_count;
     }
     spk_spike spike = {0}, *next = run->spikes.items + run->spikes.count;
-    for (uint32_t word = 0; left; run->fired[word++] = 0) {
-        for (uint64_t bits = run->fired[word]; bits; bits &= bits - 1, left--) {
-            uint32_t id = word * 64 + (uint32_t)__builtin_ctzll(bits);
+    for (uint32_t word = 0; left; word++) {
+        const uint64_t fired = run->fired[word], drawn = run->drawn[word];
+        run->fired[word] = run->drawn[word] = 0;
+        for (uint64_t bits = fired | drawn; bits; bits &= bits - 1) {
+            const uint32_t bit = (uint32_t)__builtin_ctzll(bits), id = word * 64 + bit;
+            uint32_t count = fired >> bit & 1;
+            left -= count + (drawn >> bit & 1);
+            if (drawn >> bit & 1)
+                count += chip->sources->counts[id];
             spike = roster_spike(&chip->roster, chip->step, id, spike.population);
-            if (run->recorded[spike.population])
+            for (; count && run->recorded[spike.population]; count--)
                 *next++ = spike;
         }
     }
@@ -80,7 +119,8 @@ static bool do_step(stint *task, team *crew)
             return false;
     }
     task->unreported_work += work;
-    if (!VEC_RESERVE(&run->memory, &run->spikes, run->recorded_neurons) ||
+    size_t most_spikes = run->recorded_neurons + draw_spikes(run);
+    if (!VEC_RESERVE(&run->memory, &run->spikes, most_spikes) ||
         !VEC_RESERVE(&run->memory, &run->samples, run->probes.count))
         return fail_memory(task->err);
 
@@ -106,9 +146,9 @@ static bool do_remaining_steps(team *crew, void *context)
 bool spk_run_advance(spk_run *run, uint32_t steps, const spk_job *job, spk_error *err)
 {
     machine *chip = &run->chip;
-    if (steps > MAX_STEP + 1 - chip->step)
-        return fail_input(err, "%u steps after %u are over a run's limit of %u", steps, chip->step,
-                          MAX_STEP + 1);
+    const uint32_t most = chip->sources ? chip->sources->most_steps : MAX_STEP + 1;
+    if (steps > most - chip->step)
+        return fail_input(err, "%u steps after %u are over a run's limit of %u", steps, chip->step, most);
     stint task = {run, job, err, chip->step, chip->step + steps, PROGRESS_WORK};
     int threads = machine_job(chip, job).threads;
     while (chip->step < task.end) {

@@ -4,7 +4,9 @@
 #include "base/job.h"
 #include "base/numbers.h"
 #include "run/bank.h"
+#include "run/direct.h"
 #include "run/kernels.h"
+#include "run/sources.h"
 
 /* 8,192 chips. It keeps the numbers of slots, and a route's target, within 32 bits. */
 enum { MAX_UNITS = (1 << 20) - 1 };
@@ -25,12 +27,6 @@ spk_job machine_job(const machine *chip, const spk_job *job)
     return own;
 }
 
-bool fail_in_unit(const spk_core *core, spk_error *err)
-{
-    return core->host ? fail_within(err, "host inputs: ")
-                      : fail_within(err, "chip %u core %u: ", core->chip, core->core);
-}
-
 static bool unpack_core(void *context, size_t index, int worker, spk_error *err)
 {
     (void)worker;
@@ -39,7 +35,16 @@ static bool unpack_core(void *context, size_t index, int worker, spk_error *err)
     return load->cores[index];
 }
 
-bool machine_load(machine *chip, const spk_image *image, uint32_t most_shards, const spk_job *job,
+static bool load_synapses(loader *load, delivery way, spk_error *err)
+{
+    if (way == DIRECTLY ||
+        (way == QUICKEST_DELIVERY && direct_suits(load->chip, spk_image_summary(load->image))))
+        return load_direct(load, true, err);
+    return load_wiring(load, err) && load_watches(load, err) &&
+           (!load->chip->sources || load_direct(load, false, err));
+}
+
+bool machine_load(machine *chip, const spk_image *image, machine_options options, const spk_job *job,
                   spk_error *err)
 {
     const spk_summary *summary = spk_image_summary(image);
@@ -51,7 +56,7 @@ bool machine_load(machine *chip, const spk_image *image, uint32_t most_shards, c
     chip->unit_count = summary->cores + summary->host_blocks;
     spk_job own = job ? *job : (spk_job){0};
     own.threads = (int)count_shards(summary, job);
-    chip->shard_count = MIN((uint32_t)own.threads, most_shards);
+    chip->shard_count = MIN((uint32_t)own.threads, options.most_shards);
 
     loader load = {.chip = chip, .image = image, .job = &own};
     load.cores = POOL_NEW(&load.scratch, spk_core *, chip->unit_count);
@@ -59,7 +64,8 @@ bool machine_load(machine *chip, const spk_image *image, uint32_t most_shards, c
         return fail_memory(err);
     bool loaded = roster_of_image(&chip->roster, image, &chip->memory, err) &&
                   job_for_each(&own, "unpack", chip->unit_count, unpack_core, &load, err) &&
-                  load_neurons(&load, err) && load_wiring(&load, err) && load_watches(&load, err);
+                  load_neurons(&load, err) && (!options.with_sources || sources_load(chip, image, err)) &&
+                  load_synapses(&load, options.delivery, err);
     for (uint32_t u = 0; u < chip->unit_count; u++)
         spk_core_free(load.cores[u]);
     pool_free(&load.scratch);

@@ -2,6 +2,7 @@
 #ifndef RUN_LOAD_H
 #define RUN_LOAD_H
 
+#include "chip/decode.h"
 #include "run/machine.h"
 
 typedef struct loader {
@@ -19,6 +20,9 @@ bool load_neurons(loader *load, spk_error *err);
 /* Makes the routes, and decodes the lists that they lead to. */
 bool load_wiring(loader *load, spk_error *err);
 
+/* Gives rows to all spikes, in place of the pass above, or after it to those of Poisson sources. */
+bool load_direct(loader *load, bool for_all, spk_error *err);
+
 /* Marks the cores in which something could wrap. */
 bool load_watches(loader *load, spk_error *err);
 
@@ -27,6 +31,19 @@ bool load_state(machine *chip, spk_error *err);
 
 /* The part of that for fused neurons. */
 bool load_fused_state(machine *chip, spk_error *err);
+
+/* The core that an output axon leads to. Refuses an input axon of another type. */
+bool find_target(const loader *load, const spk_output_axon *axon, uint32_t *target, spk_error *err);
+/* As a route's tile. */
+uint8_t tile_reached(const loader *load, const spk_core *from, const spk_output_axon *axon);
+
+static inline bool has_list(const spk_core *core, const spk_input_axon *axon, uint32_t atom)
+{
+    return atom < axon_atoms(axon->type) && list_word(axon, atom) + axon->length <= core->word_count;
+}
+
+/* Returns false. */
+bool fail_no_list(const spk_output_axon *axon, uint32_t atom, spk_error *err);
 
 /* Puts a unit's name in front of an error. Returns false. */
 bool fail_in_unit(const spk_core *core, spk_error *err);

@@ -66,6 +66,7 @@ static bool fill_shard(loader *load, uint32_t index, spk_error *err)
     self->units = POOL_NEW(&chip->memory, uint32_t, chip->unit_count);
     if (!self->units)
         return fail_memory(err);
+    self->first_group = self->first_host_group = chip->group_count;
     for (uint32_t u = 0; u < chip->unit_count; u++) {
         if (chip->units[u].shard != index)
             continue;
@@ -73,7 +74,9 @@ static bool fill_shard(loader *load, uint32_t index, spk_error *err)
         chip->units[u].first_group = chip->group_count;
         chip->group_count += chip->units[u].groups;
         self->neuron_count += load->cores[u]->neuron_count;
+        self->first_host_group = u < chip->core_count ? chip->group_count : self->first_host_group;
     }
+    self->end_group = chip->group_count;
     return true;
 }
 

@@ -4,7 +4,6 @@
 #include "base/job.h"
 #include "base/numbers.h"
 #include "chip/decode.h"
-#include "chip/links.h"
 #include "run/bank.h"
 #include "run/load.h"
 
@@ -71,20 +70,16 @@ static bool make_route(const wiring *wires, const spk_core *from, const spk_outp
 {
     const machine *chip = wires->load->chip;
     uint32_t target;
-    if (!spk_image_find_core(wires->load->image, axon->chip, axon->core, &target, err))
+    if (!find_target(wires->load, axon, &target, err))
         return false;
     const spk_core *core = wires->load->cores[target];
     const spk_input_axon *far = &core->input_axons[axon->axon];
-    if (far->type != axon->type)
-        return fail_input(err, "its type is not that of input axon %u of core %u:%u", axon->axon, axon->chip,
-                          axon->core);
     /* A ptr past the memory is refused if a neuron uses it. */
     *made = (route){.places = chip->banks[wires->bank_of[target]].places + MIN(far->ptr, core->word_count),
                     .target = target << BASE_BITS | far->base >> wires->load->pair_bits[target],
                     .length = far->length,
                     .shard = (uint8_t)chip->units[target].shard,
-                    .tile = tile_of(spk_image_summary(wires->load->image)->chip,
-                                    from->chip == axon->chip ? axon->core : from->core)};
+                    .tile = tile_reached(wires->load, from, axon)};
     return true;
 }
 
@@ -95,9 +90,8 @@ static bool demand_list(wiring *wires, const spk_output_axon *axon, const route 
     const spk_core *core = wires->load->cores[target];
     const spk_input_axon *far = &core->input_axons[axon->axon];
     uint32_t word = list_word(far, atom);
-    if (atom >= axon_atoms(far->type) || word + far->length > core->word_count)
-        return fail_input(err, "input axon %u of core %u:%u has no list for atom %u", axon->axon, axon->chip,
-                          axon->core, atom);
+    if (!has_list(core, far, atom))
+        return fail_no_list(axon, atom, err);
     list_demand *demand = &wires->demands[wires->bank_of[target]][word];
     *demand = (list_demand){.length = demand->used ? MIN(demand->length, far->length) : far->length,
                             .base = MAX(demand->base, far->base),

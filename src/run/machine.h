@@ -122,7 +122,7 @@ typedef struct sender {
 /* A core or a host block. Its lanes, or host neurons, are LANES * groups of the machine's slots. */
 typedef struct unit {
     uint32_t first_group, groups, shard;
-    route *routes;
+    route *routes; /* NULL if no spike goes by messages */
 } unit;
 
 /* Has room for every message that could be sent, so that a step cannot fail. */
@@ -137,6 +137,7 @@ enum { INPUT_WRAP, CURRENT_WRAP, WRAP_KINDS };
 typedef struct shard {
     alignas(CACHE_LINE) uint32_t *units;
     uint32_t unit_count, neuron_count;
+    uint32_t first_group, first_host_group, end_group; /* its cores' groups come first */
     uint64_t wrap_count;
     mailbox *outboxes[2]; /* for even and odd steps, by the target's shard */
     /* Of the latest step. */
@@ -162,6 +163,7 @@ typedef struct machine {
     size_t ring_bytes;
     lane_state *state;      /* by group */
     uint32_t *spike_counts; /* by slot */
+    uint32_t *drawn_counts; /* by id: the further spikes of Poisson sources; NULL without any */
     uint32_t *injected;     /* by group: who sends a spike in the next step, whatever its state */
     sender *senders;        /* by slot */
     const fusion *fusion;   /* or NULL */
@@ -169,14 +171,26 @@ typedef struct machine {
     uint32_t *slots; /* by id */
     struct bank *banks;
     uint32_t bank_count;
-    struct meter *meter; /* NULL unless the steps are timed */
-    double alone_until;  /* the team's, kept from one call to the next */
+    struct direct *direct;   /* or NULL */
+    struct sources *sources; /* or NULL */
+    struct meter *meter;     /* NULL unless the steps are timed */
+    double alone_until;      /* the team's, kept from one call to the next */
 } machine;
 
+/* How spikes reach their synapses. The results are the same. */
+typedef enum delivery { QUICKEST_DELIVERY, BY_MESSAGES, DIRECTLY } delivery;
+
+typedef struct machine_options {
+    uint32_t most_shards;
+    delivery delivery;
+    bool with_sources; /* the image's Poisson sources, which need a meter */
+} machine_options;
+
 /* The machine starts as zeros, and needs machine_free also after a failure. */
-bool machine_load(machine *chip, const spk_image *image, uint32_t most_shards, const spk_job *job,
+bool machine_load(machine *chip, const spk_image *image, machine_options options, const spk_job *job,
                   spk_error *err);
-/* A second machine at rest, on the tables of one that must outlive it. It needs machine_free likewise. */
+/* A second machine at rest, on the tables of one that sends only messages, and must outlive it. It needs
+ * machine_free likewise. */
 bool machine_fork(machine *chip, const machine *original, spk_error *err);
 void machine_free(machine *chip);
 
@@ -231,9 +245,14 @@ static inline int32_t machine_voltage(const machine *chip, uint32_t id)
     return chip->state[chip->slots[id] / LANES].membrane[chip->slots[id] % LANES] >> HOLD_BITS;
 }
 
+static inline void machine_set_voltage(machine *chip, uint32_t id, int32_t voltage)
+{
+    chip->state[chip->slots[id] / LANES].membrane[chip->slots[id] % LANES] = voltage * (1 << HOLD_BITS);
+}
+
 static inline uint32_t machine_spike_count(const machine *chip, uint32_t id)
 {
-    return chip->spike_counts[chip->slots[id]];
+    return chip->spike_counts[chip->slots[id]] + (chip->drawn_counts ? chip->drawn_counts[id] : 0);
 }
 
 /* Zeroed, and on cache lines of its own. It lasts as long as the machine. */

@@ -10,9 +10,9 @@ meter *meter_create(machine *chip, const spk_image *image)
     if (!made)
         return NULL;
     made->chip = spk_image_summary(image)->chip;
-    made->cores = POOL_NEW(&chip->memory, const spk_core_info *, chip->core_count);
-    for (uint32_t c = 0; made->cores && c < chip->core_count; c++)
-        made->cores[c] = spk_image_core_info(image, c);
+    made->units = POOL_NEW(&chip->memory, const spk_core_info *, chip->unit_count);
+    for (uint32_t c = 0; made->units && c < chip->unit_count; c++)
+        made->units[c] = spk_image_core_info(image, c);
     made->sent = machine_alloc(chip, chip->unit_count, sizeof *made->sent);
     for (uint32_t u = 0; made->sent && u < chip->unit_count; u++)
         made->sent[u].to_tile = machine_alloc(chip, chip_tiles(made->chip), sizeof(uint32_t));
@@ -51,7 +51,7 @@ static double take_core_ns(const machine *chip, uint32_t core)
         self->received[s][core] = (arrivals){0};
     }
     const departures *sent = &self->sent[core];
-    return MAX(sending_cost(&self->chip->ns, self->cores[core]->neuron_count, (double)sent->spikes,
+    return MAX(sending_cost(&self->chip->ns, self->units[core]->neuron_count, (double)sent->spikes,
                             (double)sent->messages),
                receiving_cost(&self->chip->ns, (double)sum.messages, (double)sum.synapses));
 }
@@ -74,7 +74,7 @@ static double with_links(const meter *self, uint32_t first, uint32_t end, double
         double to_tile[MOST_CHIP_CORES];
         for (uint32_t tile = 0; tile < tiles; tile++)
             to_tile[tile] = self->sent[c].to_tile[tile];
-        links_add(self->chip, links, tile_of(self->chip, self->cores[c]->core), to_tile);
+        links_add(self->chip, links, tile_of(self->chip, self->units[c]->core), to_tile);
     }
     double link_ns = links_longest_ns(self->chip, links);
     return MAX(ns, link_ns);
@@ -89,7 +89,7 @@ void meter_step(const machine *chip)
         ns = MAX(ns, own);
     }
     for (uint32_t first = 0, end = 1; first < chip->core_count; end++) {
-        if (end < chip->core_count && self->cores[end]->chip == self->cores[first]->chip)
+        if (end < chip->core_count && self->units[end]->chip == self->units[first]->chip)
             continue;
         ns = with_links(self, first, end, ns);
         first = end;

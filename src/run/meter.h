@@ -4,13 +4,10 @@
 #define RUN_METER_H
 
 #include "chip/links.h"
+#include "run/footprint.h"
 #include "run/machine.h"
 
 enum { PS_PER_NS = 1000 };
-
-typedef struct arrivals {
-    uint64_t messages, synapses;
-} arrivals;
 
 /* What one unit sent in a step. Counts are whole, so no order of the threads changes their sums. */
 typedef struct departures {
@@ -20,7 +17,7 @@ typedef struct departures {
 
 typedef struct meter {
     const spk_chip *chip;
-    const spk_core_info **cores;
+    const spk_core_info **units;
     arrivals *received[MAX_SHARDS]; /* by the sender's shard, then by core; zeros between steps */
     departures *sent;               /* by unit; likewise */
     uint64_t total_ps;              /* of all steps */

@@ -7,35 +7,55 @@
 #include "base/error.h"
 #include "base/numbers.h"
 #include "chip/chip.h"
+#include "network/attribute.h"
 #include "network/trained.h"
 #include "run/meter.h"
+#include "run/sources.h"
 
 static bool start_recording(spk_run *run, const spk_image *image, spk_error *err)
 {
     const roster *list = &run->chip.roster;
     run->recorded = POOL_NEW(&run->memory, bool, list->count);
     run->fired = POOL_NEW(&run->memory, uint64_t, divide_up(list->neuron_count, 64));
+    run->drawn = POOL_NEW(&run->memory, uint64_t, divide_up(list->neuron_count, 64));
     run->chip.meter = meter_create(&run->chip, image);
-    if (!run->recorded || !run->fired || !run->chip.meter)
+    if (!run->recorded || !run->fired || !run->drawn || !run->chip.meter)
         return fail_memory(err);
     for (uint32_t p = 0; p < list->count; p++)
-        run->recorded[p] = true;
-    run->recorded_neurons = list->neuron_count;
+        spk_run_set_recording(run, p, !spk_image_population(image, p)->attributes[SPK_POISSON_HZ].count,
+                              NULL);
     return true;
 }
 
-spk_run *spk_run_create(const spk_image *image, const spk_job *job, spk_error *err)
+static void set_start_voltages(spk_run *run)
+{
+    const roster *list = &run->chip.roster;
+    for (uint32_t p = 0; p < list->count; p++) {
+        spk_values voltages = spk_image_population(run->image, p)->attributes[SPK_START_VOLTAGE];
+        for (uint32_t n = 0; voltages.count && n < list->populations[p].size; n++)
+            machine_set_voltage(&run->chip, roster_id(list, p, n), (int32_t)value_of_neuron(voltages, n));
+    }
+}
+
+spk_run *run_create(const spk_image *image, delivery way, const spk_job *job, spk_error *err)
 {
     if (strcmp(spk_image_summary(image)->name, UNCALIBRATED_NAME) == 0)
         return (void)fail_input(err, UNCALIBRATED_REFUSAL), NULL;
     spk_run *run = calloc(1, sizeof *run);
-    if (run ? machine_load(&run->chip, image, MAX_SHARDS, job, err) && start_recording(run, image, err)
+    if (run ? machine_load(&run->chip, image, (machine_options){MAX_SHARDS, way, true}, job, err) &&
+                  start_recording(run, image, err)
             : fail_memory(err)) {
         run->image = image;
+        set_start_voltages(run);
         return run;
     }
     spk_run_free(run);
     return NULL;
+}
+
+spk_run *spk_run_create(const spk_image *image, const spk_job *job, spk_error *err)
+{
+    return run_create(image, QUICKEST_DELIVERY, job, err);
 }
 
 void spk_run_free(spk_run *run)
@@ -50,9 +70,16 @@ void spk_run_free(spk_run *run)
 void spk_run_reset(spk_run *run)
 {
     machine_reset(&run->chip);
+    set_start_voltages(run);
     run->chip.meter->total_ps = 0;
     agenda_clear(&run->input);
     spk_run_clear_recording(run);
+}
+
+void spk_run_set_seed(spk_run *run, uint64_t seed)
+{
+    if (run->chip.sources)
+        run->chip.sources->seed = seed;
 }
 
 void spk_run_set_wrapping(spk_run *run, bool on)
@@ -102,13 +129,13 @@ bool spk_run_set_poisson(spk_run *run, uint32_t population, double rate, uint64_
         return false;
     if (!(rate >= 0 && rate <= 1))
         return fail_input(err, "a rate of %g is outside 0 to 1 spikes per step", rate);
-    if (!VEC_RESERVE(&run->memory, &run->sources, 1))
+    if (!VEC_RESERVE(&run->memory, &run->noises, 1))
         return fail_memory(err);
-    for (size_t i = 0; i < run->sources.count; i++)
-        if (run->sources.items[i].population == population)
-            run->sources.items[i] = run->sources.items[--run->sources.count];
+    for (size_t i = 0; i < run->noises.count; i++)
+        if (run->noises.items[i].population == population)
+            run->noises.items[i] = run->noises.items[--run->noises.count];
     if (rate > 0)
-        run->sources.items[run->sources.count++] = poisson_start(&run->chip.roster, population, rate, seed);
+        run->noises.items[run->noises.count++] = poisson_start(&run->chip.roster, population, rate, seed);
     return true;
 }
 

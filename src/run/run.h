@@ -12,13 +12,17 @@ struct spk_run {
 
     bool wrapping;
     agenda input;
-    VEC(poisson) sources;
+    VEC(poisson) noises;
 
     bool *recorded; /* by population */
     size_t recorded_neurons;
-    uint64_t *fired; /* a bit for each id, to put a step's spikes in order; 0 between steps */
+    /* A bit for each id, to put a step's spikes in order; 0 between steps. The second is for Poisson sources.
+     */
+    uint64_t *fired, *drawn;
     VEC(spk_spike) spikes;
     VEC(spk_sample) probes, samples;
 };
+
+spk_run *run_create(const spk_image *image, delivery way, const spk_job *job, spk_error *err);
 
 #endif

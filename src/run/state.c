@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "run/direct.h"
 #include "run/load.h"
 
 /* Rings are powers of two long, and mostly used at the start of each row. An odd number of cache lines
@@ -97,6 +98,10 @@ void machine_reset(machine *chip)
     memset(chip->injected, 0, chip->group_count * sizeof *chip->injected);
     memset(chip->spike_counts, 0, (size_t)chip->group_count * LANES * sizeof *chip->spike_counts);
     memset(chip->rings, 0, chip->ring_bytes);
+    if (chip->direct)
+        direct_reset(chip);
+    if (chip->drawn_counts)
+        memset(chip->drawn_counts, 0, chip->roster.neuron_count * sizeof *chip->drawn_counts);
     for (shard *part = chip->shards; part < chip->shards + chip->shard_count; part++) {
         part->fired_count = 0;
         part->message_count = part->wrap_count = 0;

@@ -4,6 +4,7 @@
 #include <synpack/chip.h>
 
 #include "base/numbers.h"
+#include "run/direct.h"
 #include "run/kernels.h"
 #include "run/meter.h"
 
@@ -42,30 +43,47 @@ static uint32_t ring_step(const machine *chip)
 
 static void move_rows_up(const dendrites *core, uint32_t groups)
 {
-    const size_t row = sum_size(core) << core->row_bits, used = (size_t)groups * LANES * sum_size(core);
-    char *last = (char *)core->ring + core->max_delay * row;
-    for (char *sums = core->ring; sums < last; sums += row)
-        memcpy(sums, sums + row, used);
+    const size_t size = sum_size(core) << core->row_bits, used = (size_t)groups * LANES * sum_size(core);
+    char *last = (char *)core->ring + core->max_delay * size;
+    for (char *sums = core->ring; sums < last; sums += size)
+        memcpy(sums, sums + size, used);
     memset(last, 0, used);
+}
+
+/* Adds what Poisson sources bring to a core that also gets messages. */
+static void take_direct_input(const machine *chip, const unit *self, uint32_t *sums)
+{
+    uint32_t *further = direct_input(chip, self->first_group);
+    for (size_t lane = 0, lanes = (size_t)self->groups * LANES; lane < lanes; lane++) {
+        sums[lane] += further[lane];
+        further[lane] = 0;
+    }
+}
+
+static void update_watched(machine *chip, shard *part, uint32_t first, uint32_t groups, uint32_t *input,
+                           uint32_t *fired)
+{
+    uint32_t wrapped[MAX_GROUPS][WRAP_KINDS];
+    chip->kernels->update_watched(chip->state + first, chip->parameters + first, input, groups, fired,
+                                  wrapped);
+    for (uint32_t g = 0; g < groups; g++)
+        note_wraps(part, chip->senders + (size_t)(first + g) * LANES, wrapped[g]);
 }
 
 static void update_core(machine *chip, uint32_t index, uint32_t *fired)
 {
     const unit *self = &chip->units[index];
     const dendrites *core = &chip->dendrites[index];
-    lane_state *state = chip->state + self->first_group;
-    const lane_parameters *const *parameters = chip->parameters + self->first_group;
-    uint32_t row = ring_step(chip) << core->row_bits & core->ring_mask;
+    uint32_t first = ring_step(chip) << core->row_bits & core->ring_mask;
     if (!core->watched) {
-        chip->kernels->update(state, parameters, (uint16_t *)core->ring + row, self->groups, fired);
+        chip->kernels->update(chip->state + self->first_group, chip->parameters + self->first_group,
+                              (uint16_t *)core->ring + first, self->groups, fired);
         return;
     }
-    uint32_t wrapped[MAX_GROUPS][WRAP_KINDS];
-    chip->kernels->update_watched(state, parameters, (uint32_t *)core->ring + row, self->groups, fired,
-                                  wrapped);
-    for (uint32_t g = 0; g < self->groups; g++)
-        note_wraps(&chip->shards[self->shard], chip->senders + (size_t)(self->first_group + g) * LANES,
-                   wrapped[g]);
+    uint32_t *sums = (uint32_t *)core->ring + first;
+    if (chip->direct && chip->direct->reached[index])
+        take_direct_input(chip, self, sums);
+    update_watched(chip, &chip->shards[self->shard], self->first_group, self->groups, sums, fired);
 }
 
 /* Takes the fused neurons' spikes out of the masks. */
@@ -135,6 +153,30 @@ static void run_units(machine *chip, uint32_t index, uint32_t first_unit)
     }
 }
 
+/* Without messages, it does not matter where one core ends and the next begins. */
+static void run_groups(machine *chip, shard *self)
+{
+    self->first_wrap = NO_WRAP;
+    for (uint32_t first = self->first_group; first < self->first_host_group; first += MAX_GROUPS) {
+        uint32_t fired[MAX_GROUPS], groups = MIN(MAX_GROUPS, self->first_host_group - first);
+        update_watched(chip, self, first, groups, direct_input(chip, first), fired);
+        for (uint32_t g = 0; g < groups; g++)
+            chip->injected[first + g] |= fired[g];
+    }
+    uint32_t *next = self->fired;
+    for (uint32_t g = self->first_group, end = self->end_group; g < end; g++) {
+        for (uint32_t left = chip->injected[g]; left; left &= left - 1)
+            *next++ = g * LANES + (uint32_t)__builtin_ctz(left);
+        chip->injected[g] = 0;
+    }
+    self->fired_count = (uint32_t)(next - self->fired);
+    for (uint32_t *spike = self->fired; spike < next;
+         spike++) { /* apart, so that their memory is fetched at once */
+        chip->spike_counts[*spike]++;
+        *spike = chip->senders[*spike].id;
+    }
+}
+
 void machine_run_shard(machine *chip, uint32_t index)
 {
     for (uint32_t s = 0; s < chip->shard_count; s++) {
@@ -145,7 +187,14 @@ void machine_run_shard(machine *chip, uint32_t index)
         chip->kernels->add_fused(chip->fusion, &chip->fused_spikes, chip->rings);
         chip->fused_spikes.count = 0;
     }
-    run_units(chip, index, 0);
+    if (chip->direct)
+        direct_deliver(chip, index);
+    if (chip->direct && chip->direct->for_all)
+        run_groups(chip, &chip->shards[index]);
+    else
+        run_units(chip, index, 0);
+    if (chip->direct)
+        direct_send(chip, index);
 }
 
 void machine_send_ahead(machine *chip)

@@ -1,10 +1,12 @@
 /* A raster plot. Spikes are counted in a grid of about one cell per pixel, and cells are drawn by shade. */
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
 #include "base/error.h"
 #include "base/numbers.h"
 #include "base/writer.h"
+#include "network/attribute.h"
 #include "spikes/roster.h"
 
 enum {
@@ -35,6 +37,7 @@ typedef struct panel {
 struct spk_raster {
     pool memory;
     const char *name;
+    double step_ms;
     roster list;
     uint32_t steps, steps_per_column, columns;
     panel *panels;
@@ -49,6 +52,7 @@ typedef struct view {
 static bool start_raster(spk_raster *raster, const spk_image *image, uint32_t steps, spk_error *err)
 {
     raster->name = spk_image_summary(image)->name;
+    raster->step_ms = spk_image_summary(image)->step_ms;
     raster->steps = steps;
     raster->steps_per_column = (uint32_t)divide_up(MAX(steps, 1), PLOT_WIDTH);
     raster->columns = (uint32_t)divide_up(steps, raster->steps_per_column);
@@ -163,8 +167,12 @@ static void draw_panel(writer *out, const spk_raster *raster, uint32_t populatio
         out, "<g transform=\"translate(%d %u)\">\n<text y=\"-7\"><tspan font-weight=\"bold\" fill=\"%s\">",
         LEFT_MARGIN, top, colour);
     write_markup_text(out, entry->name);
-    write_format(out, "</tspan><tspan dx=\"10\">%" PRIu64 " spike%s</tspan></text>\n", shown->grid->spikes,
+    write_format(out, "</tspan><tspan dx=\"10\">%" PRIu64 " spike%s", shown->grid->spikes,
                  shown->grid->spikes == 1 ? "" : "s");
+    if (raster->step_ms)
+        write_format(out, ", %.4g Hz",
+                     rate_in_hz((double)shown->grid->spikes / entry->size / raster->steps, raster->step_ms));
+    write_text(out, "</tspan></text>\n");
     write_format(out, "<text x=\"-6\" y=\"10\" text-anchor=\"end\">0</text>\n");
     if (entry->size > 1)
         write_format(out, "<text x=\"-6\" y=\"%u\" text-anchor=\"end\">%u</text>\n", height, entry->size - 1);
@@ -179,24 +187,28 @@ static void draw_panel(writer *out, const spk_raster *raster, uint32_t populatio
                  PLOT_WIDTH, height);
 }
 
-/* 1, 2 or 5 times a power of ten. */
-static uint64_t tick_distance(uint32_t steps)
+/* 1, 2 or 5 times a power of ten, from `least` on. */
+static double tick_distance(double length, double least)
 {
-    uint64_t distance = 1;
-    for (unsigned i = 0; distance * MAX_TICKS < steps; i++)
-        distance = i % 3 == 1 ? distance * 5 / 2 : distance * 2;
+    double distance = pow(10, floor(log10(least)));
+    for (unsigned i = 0; distance * MAX_TICKS < length || distance < least; i++)
+        distance *= i % 3 == 1 ? 2.5 : 2;
     return distance;
 }
 
-static void draw_axis(writer *out, uint32_t steps, uint32_t top)
+/* In ms, or else in steps. */
+static void draw_axis(writer *out, const spk_raster *raster, uint32_t top)
 {
+    const double step = raster->step_ms ? raster->step_ms : 1, length = raster->steps * step;
+    const double distance = tick_distance(length, step);
     write_format(out, "<g transform=\"translate(%d %u)\" text-anchor=\"middle\">\n", LEFT_MARGIN, top);
-    for (uint64_t step = 0; steps && step <= steps; step += tick_distance(steps)) {
-        unsigned x = (unsigned)(step * PLOT_WIDTH / steps);
-        write_format(out, "<path d=\"M%u 0v5\" stroke=\"#888\"/><text x=\"%u\" y=\"19\">%" PRIu64 "</text>\n",
-                     x, x, step);
+    for (unsigned tick = 0; raster->steps && tick * distance < length + step / 2; tick++) {
+        unsigned x = (unsigned)(tick * distance * PLOT_WIDTH / length);
+        write_format(out, "<path d=\"M%u 0v5\" stroke=\"#888\"/><text x=\"%u\" y=\"19\">%.12g</text>\n", x, x,
+                     tick * distance);
     }
-    write_format(out, "<text x=\"%d\" y=\"38\">step</text>\n</g>\n", PLOT_WIDTH / 2);
+    write_format(out, "<text x=\"%d\" y=\"38\">%s</text>\n</g>\n", PLOT_WIDTH / 2,
+                 raster->step_ms ? "ms" : "step");
 }
 
 bool spk_raster_write(const spk_raster *raster, spk_sink sink, spk_error *err)
@@ -228,7 +240,7 @@ bool spk_raster_write(const spk_raster *raster, spk_sink sink, spk_error *err)
         draw_panel(&out, raster, p, &shown, top + LABEL_HEIGHT);
         top += LABEL_HEIGHT + shown.height;
     }
-    draw_axis(&out, raster->steps, bottom);
+    draw_axis(&out, raster, bottom);
     write_text(&out, "</svg>\n");
     return writer_finish(&out, err);
 }

@@ -1,5 +1,6 @@
 /* A network's rates from measured spikes. */
 #include "base/error.h"
+#include "network/attribute.h"
 #include "network/network.h"
 #include "spikes/train.h"
 
@@ -34,8 +35,10 @@ static bool set_rates(spk_network *network, const spike_train *train, uint32_t s
         counts[key_id(train->items[i])]++;
     for (size_t p = 0; p < network->populations.count; p++) {
         population *pop = &network->populations.items[p];
+        spk_values hz = pop->attributes[SPK_POISSON_HZ]; /* known, seldom recorded, and with repeats */
         for (uint32_t n = 0; n < pop->size; n++)
-            rates[p][n] = (float)((double)counts[pop->first + n] / steps);
+            rates[p][n] = (float)(hz.count ? poisson_mean(value_of_neuron(hz, n), network->step_ms)
+                                           : (double)counts[pop->first + n] / steps);
         pool_release(&network->memory, pop->rates);
         pop->rates = rates[p];
         pop->rate_count = pop->size;

@@ -1,8 +1,13 @@
 /* Spikes and samples as CSV. */
+#include <math.h>
+
 #include "base/error.h"
 #include "base/writer.h"
 #include "spikes/cells.h"
 #include "spikes/roster.h"
+
+/* Enough to tell any two steps apart, and all that a unit of 32 bits has. */
+enum { TIME_DIGITS = 12, STATE_DIGITS = 7 };
 
 typedef struct table {
     writer out;
@@ -72,6 +77,14 @@ bool spk_spikes_write(const spk_image *image, const spk_spike *spikes, size_t co
     return sound && writer_finish(&rows.out, err);
 }
 
+/* Empty for NaN. */
+static void write_reading(writer *out, double value, int digits)
+{
+    write_bytes(out, ",", 1);
+    if (isfinite(value))
+        write_real(out, value, digits);
+}
+
 bool spk_samples_write(const spk_image *image, const spk_sample *samples, size_t count, bool header,
                        spk_sink sink, spk_error *err)
 {
@@ -80,11 +93,20 @@ bool spk_samples_write(const spk_image *image, const spk_sample *samples, size_t
     for (size_t i = 0; sound && i < count; i++)
         sound = roster_check_neuron(&rows.list, samples[i].population, samples[i].neuron, err) ||
                 fail_within(err, "samples[%zu]: ", i);
+    const bool has_units = spk_image_summary(image)->step_ms;
     if (sound && header)
-        write_header(&rows, ",current,voltage");
+        write_header(&rows,
+                     has_units ? ",current,voltage,time_ms,current_na,voltage_mv" : ",current,voltage");
     for (size_t i = 0; sound && i < count; i++) {
         start_row(&rows, samples[i].step, samples[i].population, samples[i].neuron);
-        write_format(&rows.out, ",%d,%d\n", samples[i].current, samples[i].voltage);
+        write_format(&rows.out, ",%d,%d", samples[i].current, samples[i].voltage);
+        spk_reading reading;
+        if (has_units && spk_samples_read(image, &samples[i], 1, &reading, NULL)) {
+            write_reading(&rows.out, reading.time_ms, TIME_DIGITS);
+            write_reading(&rows.out, reading.current_na, STATE_DIGITS);
+            write_reading(&rows.out, reading.voltage_mv, STATE_DIGITS);
+        }
+        write_bytes(&rows.out, "\n", 1);
     }
     pool_free(&rows.memory);
     return sound && writer_finish(&rows.out, err);

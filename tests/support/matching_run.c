@@ -73,7 +73,7 @@ static bool prepare_run(pair *both, trial how, spk_error *err)
     if (kernels_available(how.kernel_rank))
         run->chip.kernels = kernels_available(how.kernel_rank);
     spk_run_set_wrapping(run, true);
-    if (run->chip.shard_count == 1 && how.seed % 4 >= 2 &&
+    if (run->chip.shard_count == 1 && !run->chip.direct && how.seed % 4 >= 2 &&
         !machine_fuse(&run->chip, how.seed % 8 < 4 ? INT32_MAX : 2000, err))
         return false;
     if (how.seed % 2 == 0)

@@ -7,10 +7,12 @@
 
 /* A run goes in parts, between which its recording is written out. This bounds a part's memory. */
 enum { PART_SPIKES = 1 << 22 };
+enum { DEFAULT_DURATION_MS = 1000, MANY_ROWS = 10 * 1000 * 1000 };
 
 typedef struct session {
     const call *args;
     uint32_t steps, part_start;
+    double drawn_rows; /* the recorded spikes of Poisson sources in a step, on average */
     spk_image *image;
     spk_run *run;
     spk_file *spike_file, *state_file, *plot_file;
@@ -48,6 +50,11 @@ static bool drive_inputs(const session *self, double rate, uint64_t seed, spk_er
     return true;
 }
 
+static uint64_t chosen_seed(const session *self)
+{
+    return argument_integer(self->args, "seed", spk_image_summary(self->image)->seed);
+}
+
 static bool add_poisson(const session *self, const char *text, spk_error *err)
 {
     const char *equals = strrchr(text, '='), *number = equals ? equals + 1 : text;
@@ -55,7 +62,7 @@ static bool add_poisson(const session *self, const char *text, spk_error *err)
     double rate = strtod(number, &end);
     if (end == number || *end || !(rate >= 0 && rate <= 1))
         wrong_call(self->args, "--poisson %s: the rate must be from 0 to 1, in spikes per step", text);
-    uint64_t seed = argument_integer(self->args, "seed", 0);
+    uint64_t seed = chosen_seed(self);
     if (!equals)
         return drive_inputs(self, rate, seed, err);
     uint32_t population = 0;
@@ -75,13 +82,6 @@ static bool add_probe(const session *self, const char *text, spk_error *err)
            spk_run_add_probe(self->run, population, (uint32_t)neuron, err);
 }
 
-static bool add_recording(const session *self, const char *name, spk_error *err)
-{
-    uint32_t population;
-    return spk_image_find_population(self->image, name, &population, err) &&
-           spk_run_set_recording(self->run, population, true, err);
-}
-
 static bool for_each_argument(const session *self, const char *option,
                               bool (*add)(const session *, const char *, spk_error *), spk_error *err)
 {
@@ -91,16 +91,52 @@ static bool for_each_argument(const session *self, const char *option,
     return true;
 }
 
-static bool choose_recording(const session *self, spk_error *err)
+static bool record(session *self, uint32_t index, bool on, spk_error *err)
+{
+    const spk_population_info *population = spk_image_population(self->image, index);
+    spk_values hz = population->attributes[SPK_POISSON_HZ];
+    for (uint32_t i = 0; on && i < hz.count; i++)
+        self->drawn_rows +=
+            hz.values[i] * spk_image_summary(self->image)->step_ms / 1000 * population->size / hz.count;
+    return spk_run_set_recording(self->run, index, on, err);
+}
+
+/* A spike file has every spike. A plot alone leaves the Poisson sources out, since they show nothing. */
+static bool choose_recording(session *self, spk_error *err)
 {
     const call *args = self->args;
-    bool all =
-        !argument_given(args, "record") && (argument_given(args, "output") || argument_given(args, "plot"));
-    for (uint32_t p = 0; p < spk_image_summary(self->image)->populations; p++)
-        if (!spk_run_set_recording(self->run, p, all, err))
+    const size_t named = argument_count(args, "record");
+    const bool written = argument_given(args, "output"), drawn = argument_given(args, "plot");
+    for (uint32_t p = 0; p < spk_image_summary(self->image)->populations; p++) {
+        bool is_source = spk_image_population(self->image, p)->attributes[SPK_POISSON_HZ].count;
+        if (!record(self, p, !named && (written || (drawn && !is_source)), err))
             return false;
-    return for_each_argument(self, "record", add_recording, err) &&
-           for_each_argument(self, "probe", add_probe, err);
+    }
+    if (self->drawn_rows * self->steps >= MANY_ROWS)
+        fprintf(
+            stderr,
+            "note: the Poisson sources will take %.0f million rows; to leave them out, --record the others\n",
+            self->drawn_rows * self->steps / 1e6);
+    for (size_t i = 0; i < named; i++) {
+        uint32_t p;
+        if (!spk_image_find_population(self->image, argument_text_at(args, "record", i), &p, err) ||
+            !record(self, p, true, err))
+            return false;
+    }
+    return for_each_argument(self, "probe", add_probe, err);
+}
+
+static bool choose_steps(session *self, spk_error *err)
+{
+    const call *args = self->args;
+    self->steps = (uint32_t)argument_integer(args, "steps", 0);
+    if (argument_given(args, "steps"))
+        return true;
+    if (!argument_given(args, "duration") && !spk_image_summary(self->image)->step_ms)
+        wrong_call(args, "--steps is missing, and this image's steps have no length for a --duration");
+    return spk_image_steps_in(self->image, argument_real(args, "duration", DEFAULT_DURATION_MS), &self->steps,
+                              err) ||
+           fail_in(err, "--duration");
 }
 
 static bool add_input(const session *self, const char *path, spk_error *err)
@@ -131,13 +167,16 @@ static bool open_output(const session *self, const char *option, spk_file **file
 static bool prepare(session *self, spk_error *err)
 {
     self->image = spk_image_read(argument_text(self->args, "IMAGE"), err);
-    self->run = self->image ? spk_run_create(self->image, call_job(self->args), err) : NULL;
+    self->run = self->image && choose_steps(self, err)
+                    ? spk_run_create(self->image, call_job(self->args), err)
+                    : NULL;
     if (!self->run || !choose_recording(self, err) || !for_each_argument(self, "poisson", add_poisson, err) ||
         !for_each_argument(self, "input", add_input, err) ||
         !open_output(self, "output", &self->spike_file, err) ||
         !open_output(self, "state", &self->state_file, err) ||
         !open_output(self, "plot", &self->plot_file, err))
         return false;
+    spk_run_set_seed(self->run, chosen_seed(self));
     spk_run_set_wrapping(self->run, argument_given(self->args, "wrap"));
     if (self->plot_file)
         self->raster = spk_raster_create(self->image, self->steps, err);
@@ -177,7 +216,7 @@ static bool show_whole_progress(void *context, const char *stage, uint64_t done,
 
 static bool run_in_parts(session *self, spk_error *err)
 {
-    uint64_t per_step = 1 + argument_count(self->args, "probe");
+    uint64_t per_step = 1 + (uint64_t)self->drawn_rows + argument_count(self->args, "probe");
     for (uint32_t p = 0; p < spk_image_summary(self->image)->populations; p++)
         per_step += spk_image_population(self->image, p)->size;
     uint32_t part = (uint32_t)(PART_SPIKES / per_step + 1);
@@ -215,7 +254,9 @@ static bool run_run(const call *args, spk_error *err)
         wrong_call(args, "--probe and --state go together: the first names neurons, the second their file");
     if (argument_given(args, "record") && !argument_given(args, "output") && !argument_given(args, "plot"))
         wrong_call(args, "--record needs --output or --plot");
-    session self = {.args = args, .steps = (uint32_t)argument_integer(args, "steps", 0)};
+    if (argument_given(args, "steps") && argument_given(args, "duration"))
+        wrong_call(args, "--steps and --duration say the same: give one");
+    session self = {.args = args};
     bool done = prepare(&self, err) && run_in_parts(&self, err) && finish(&self, err);
     spk_file_discard(self.spike_file);
     spk_file_discard(self.state_file);
@@ -229,14 +270,16 @@ static bool run_run(const call *args, spk_error *err)
 /* clang-format off */
 static const parameter parameters[] = {
     IMAGE_OPERAND,
-    {.name = "steps", .kind = INTEGER, .value = "N", .max = UINT32_MAX, .required = true,
-     .help = "run steps 0 to N - 1"},
+    {.name = "steps", .kind = INTEGER, .value = "N", .max = UINT32_MAX, .help = "run steps 0 to N - 1"},
+    {.name = "duration", .kind = REAL, .value = "MS",
+     .help = "in place of --steps, for a network with a dt: run so many ms (default: 1000)"},
     {.name = "input", .letter = 'i', .kind = INPUT_FILE, .value = "SPIKES.csv", .repeats = true,
      .help = "spikes to inject, as rows of step,population,neuron"},
     {.name = "poisson", .kind = TEXT, .value = "[POPULATION=]RATE", .repeats = true,
      .help = "inject random spikes, RATE per neuron and step (default: into the host's populations, "
              "or else the first)"},
-    {.name = "seed", .kind = INTEGER, .value = "N", .max = UINT64_MAX, .help = "for --poisson (default: 0)"},
+    {.name = "seed", .kind = INTEGER, .value = "N", .max = UINT64_MAX,
+     .help = "for the image's Poisson sources and for --poisson (default: the network's, or 0)"},
     {.name = "output", .letter = 'o', .kind = OUTPUT_FILE, .value = "SPIKES.csv",
      .help = "where the spikes go, injected ones included"},
     {.name = "plot", .kind = OUTPUT_FILE, .value = "RASTER.svg", .help = "draw the spikes"},
@@ -262,7 +305,8 @@ const command run_command = {
         "lists alone. Prints the spikes, messages, hops and synaptic operations that it counted, "
         "and the energy and time that they are estimated to take on a chip.",
     .example = "synpack run net.spk --steps 100 --input in.csv -o out.csv\n"
-               "synpack run net.spk --steps 1000 --poisson 0.05 --record out --plot raster.svg",
+               "synpack run net.spk --steps 1000 --poisson 0.05 --record out --plot raster.svg\n"
+               "synpack run brunel.spk --duration 500 --probe e:0 --state voltage.csv",
     .parameters = parameters,
     .run = run_run,
 };

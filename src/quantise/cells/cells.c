@@ -5,22 +5,28 @@
 #include "base/error.h"
 #include "base/note.h"
 #include "base/numbers.h"
+#include "network/attribute.h"
 #include "quantise/cells/times.h"
 #include "quantise/cells/unit.h"
 #include "quantise/fold.h"
+
+/* Taken for sources whose rate only a run can tell, and only for their excitation: in a network that is
+ * alive, enough of it comes to bring a cell to its threshold. */
+#define USUAL_HZ 10.0
 
 static bool fail_in_input(const scale_group *group, const group_input *input)
 {
     return fail_in_list("projections", (size_t)(input->spec - group->projections), group->err);
 }
 
-static bool find_signs(cell_group *cells, const group_input *input)
+static bool survey_input(cell_group *cells, const group_input *input)
 {
     const spk_array *weights = &input->spec->weights;
     spk_error *err = cells->group->err;
     if (input->spec->weight_exp)
         return fail_input(err, "weight_exp: weights into a cell are in %s, and have none",
                           has_current(cells) ? "nA" : "mV");
+    double sums[SIGNS] = {0};
     for (size_t i = 0; i < input->count; i++) {
         double weight = array_real(weights, i);
         if (!(fabs(weight) <= FLT_MAX))
@@ -28,7 +34,15 @@ static bool find_signs(cell_group *cells, const group_input *input)
                    array_blame(weights, "weights", i, err);
         if (weight != 0)
             cells->bringer[weight < 0] = input;
+        sums[weight < 0] += weight;
     }
+    const population *to = cells->group->outline;
+    double synapses = (double)shape_count(input->rank, input->shape),
+           spikes = poisson_spikes(cells, input).mean;
+    double sum = spikes < 0 ? sums[EXCITATORY] * poisson_mean(USUAL_HZ, cells->dt_ms)
+                            : (sums[EXCITATORY] + sums[INHIBITORY]) * spikes;
+    cells->mean_input += sum / (double)MAX(input->count, 1) * synapses /
+                         (input->spec->type == SPK_PROJECTION_CONV ? to->channels : to->size);
     return true;
 }
 
@@ -112,26 +126,37 @@ static bool set_attributes(const cell_group *cells, const cell_unit *unit)
     return true;
 }
 
+/* Where its voltage would end without input or threshold, in spans. */
+static double settled_on_chip(const cell_group *cells, const cell_unit *unit, uint32_t neuron)
+{
+    const spk_population_spec *spec = cells->group->spec;
+    const dynamics *own = &cells->neurons[neuron];
+    double bias = ldexp(array_real(&spec->bias, neuron), (int)array_real(&spec->bias_exp, neuron));
+    return own->voltage_decay ? bias * DECAY_PARTS / own->voltage_decay / STATE_PER_UNIT / unit->threshold
+                              : own->settled;
+}
+
 static void note_population(const cell_group *cells, const cell_unit *unit)
 {
-    change tau_m = {0}, tau_syn = {0}, tau_refrac = {0};
-    spread correction = {0}, grain_mv = {0};
+    change tau_m = {0}, tau_syn = {0}, tau_refrac = {0}, rest = {0};
+    spread unit_mv = {0};
     for (uint32_t n = 0; n < cells->count; n++) {
         const dynamics *own = &cells->neurons[n];
         change_add(&tau_m, cell_value(cells, TAU_M, n), decay_time(own->voltage_decay, cells->dt_ms));
         change_add(&tau_syn, cell_value(cells, cell_tau_syn(cells), n),
                    decay_time(own->current_decay + 1, cells->dt_ms));
         change_add(&tau_refrac, cell_value(cells, TAU_REFRAC, n), (own->refractory - 1) * cells->dt_ms);
-        spread_add(&correction, own->correction);
-        spread_add(&grain_mv, own->span_mv / unit->threshold);
+        change_add(&rest, own->zero_mv + own->settled * own->span_mv,
+                   own->zero_mv + settled_on_chip(cells, unit, n) * own->span_mv);
+        spread_add(&unit_mv, own->span_mv / unit->threshold);
     }
-    note(cells->group->options,
-         "\"%s\": %s; %s%s%s; weights times %s keep its mean voltage; the threshold is %d units of %s",
+    note(cells->group->options, "\"%s\": %s; %s%s%s; %s; the threshold is %d units of %s",
          cells->group->spec->name, describe_change("tau_m", &tau_m, " ms").text,
          has_current(cells) ? describe_change(cell_parameters[cell_tau_syn(cells)].key, &tau_syn, " ms").text
                             : "",
          has_current(cells) ? "; " : "", describe_change("tau_refrac", &tau_refrac, " ms").text,
-         spread_text(&correction, "").text, unit->threshold, spread_text(&grain_mv, " mV").text);
+         describe_change("resting voltage", &rest, " mV").text, unit->threshold,
+         spread_text(&unit_mv, " mV").text);
 }
 
 static bool round_weights(const cell_group *cells, const group_input *input, const cell_unit *unit,
@@ -181,7 +206,7 @@ bool quantise_cells(scale_group *group, size_t index, uint32_t bits, recorded_po
     if (!cell_prepare(&cells))
         return fail_in_list("populations", index, group->err);
     for (const group_input *input = group->inputs.items; input < VEC_END(&group->inputs); input++)
-        if (!find_signs(&cells, input))
+        if (!survey_input(&cells, input))
             return fail_in_input(group, input);
     if (!cell_solve(&cells) || !set_gains(&cells) || !choose_unit(&cells, bits, &unit) ||
         !set_parameters(&cells, &unit) || !set_attributes(&cells, &unit))

@@ -80,6 +80,20 @@ bool cell_prepare(cell_group *cells)
     return true;
 }
 
+/* The builder has not checked their rates yet. */
+spike_means poisson_spikes(const cell_group *cells, const group_input *input)
+{
+    const spk_array *rates = &input->from_spec->poisson_hz;
+    if (!array_check_spread(rates, "", input->from, NULL))
+        return (spike_means){-1, -1};
+    spike_means found = {0};
+    for (size_t i = 0, count = array_count(rates); i < count; i++) {
+        double spikes = fmin(fmax(poisson_mean(array_real(rates, i), cells->dt_ms), 0), MAX_POISSON_MEAN);
+        found = (spike_means){found.mean + spikes / (double)count, MAX(found.most, spikes)};
+    }
+    return found;
+}
+
 cell_parameter cell_tau_syn(const cell_group *cells)
 {
     return cells->bringer[INHIBITORY] && !cells->bringer[EXCITATORY] ? TAU_SYN_I : TAU_SYN_E;
@@ -98,16 +112,17 @@ static bool blame(const cell_group *cells, cell_parameter which, uint32_t neuron
                        cells->group->err);
 }
 
-/* Gives the decay, and multiplies the correction by what rounding made of it. */
-static bool round_decay(const cell_group *cells, cell_parameter which, uint32_t neuron, int32_t *decay,
-                        double *correction)
+static double share_lost(const cell_group *cells, cell_parameter which, uint32_t neuron)
 {
-    double tau = cell_value(cells, which, neuron), exact = -DECAY_PARTS * expm1(-cells->dt_ms / tau);
+    return -expm1(-cells->dt_ms / cell_value(cells, which, neuron));
+}
+
+static bool round_decay(const cell_group *cells, cell_parameter which, uint32_t neuron, int32_t *decay)
+{
+    double tau = cell_value(cells, which, neuron), exact = DECAY_PARTS * share_lost(cells, which, neuron);
     *decay = (int32_t)rint(exact);
-    if (which == TAU_M && tau >= LEAKLESS_STEPS * cells->dt_ms)
-        return true;
-    *correction *= *decay / exact;
-    if (fabs(*decay - exact) <= WORST_TIME_ERROR * exact)
+    if (fabs(*decay - exact) <= WORST_TIME_ERROR * exact ||
+        (which == TAU_M && tau >= LEAKLESS_STEPS * cells->dt_ms))
         return true;
     error_set(cells->group->err, SPK_BAD_INPUT,
               " ms is too long for the chip's decays in steps of %g ms; the nearest that it has is %.4g ms, "
@@ -145,15 +160,16 @@ static bool solve_input(const cell_group *cells, uint32_t neuron, dynamics *own)
 {
     own->input_gain = 1 / own->span_mv;
     own->current_decay = MAX_CURRENT_DECAY;
+    own->correction = 1;
     if (!has_current(cells))
         return true;
     cell_parameter tau_syn = cell_tau_syn(cells);
     own->input_gain *=
         leaky_integral(cell_value(cells, tau_syn, neuron), cell_value(cells, TAU_M, neuron), cells->dt_ms) /
         cell_value(cells, CM, neuron);
-    if (!check_one_current(cells, neuron) ||
-        !round_decay(cells, tau_syn, neuron, &own->current_decay, &own->correction))
+    if (!check_one_current(cells, neuron) || !round_decay(cells, tau_syn, neuron, &own->current_decay))
         return false;
+    own->correction = own->current_decay / DECAY_PARTS / share_lost(cells, tau_syn, neuron);
     own->current_decay--; /* the chip adds 1 */
     return true;
 }
@@ -169,6 +185,22 @@ static bool solve_refractory(const cell_group *cells, uint32_t neuron, dynamics 
     return true;
 }
 
+/* Rounding changes a slow leak by some percent, and near the threshold a rate by many more. The bias makes up
+ * for that at one voltage: the one that the input is expected to bring the cell to, or at most the threshold.
+ * So a quiet cell rests where the model's does, and a driven one starts to fire at the same input. */
+static void solve_bias(const cell_group *cells, uint32_t neuron, dynamics *own)
+{
+    double leak = share_lost(cells, TAU_M, neuron),
+           resistance = cell_value(cells, TAU_M, neuron) / cell_value(cells, CM, neuron);
+    double settled_mv = cell_value(cells, V_REST, neuron) + cell_value(cells, I_OFFSET, neuron) * resistance;
+    own->settled = (settled_mv - own->zero_mv) / own->span_mv;
+    double input =
+        cells->mean_input * own->input_gain * own->correction * DECAY_PARTS / (own->current_decay + 1);
+    double expected = fmin(own->settled + input / leak, 1);
+    own->bias =
+        leak * own->settled + (own->voltage_decay ? own->voltage_decay / DECAY_PARTS - leak : 0) * expected;
+}
+
 static bool solve_neuron(const cell_group *cells, uint32_t neuron, dynamics *own)
 {
     own->zero_mv = cell_value(cells, V_RESET, neuron);
@@ -176,14 +208,10 @@ static bool solve_neuron(const cell_group *cells, uint32_t neuron, dynamics *own
     if (!(own->span_mv >= FLT_MIN))
         return fail_input(cells->group->err, " mV is not over v_reset, %g mV", own->zero_mv) ||
                blame(cells, V_THRESH, neuron);
-    own->correction = 1;
-    if (!round_decay(cells, TAU_M, neuron, &own->voltage_decay, &own->correction))
+    if (!round_decay(cells, TAU_M, neuron, &own->voltage_decay) || !solve_input(cells, neuron, own))
         return false;
-    double tau_m = cell_value(cells, TAU_M, neuron);
-    double settled_mv = cell_value(cells, V_REST, neuron) +
-                        cell_value(cells, I_OFFSET, neuron) * tau_m / cell_value(cells, CM, neuron);
-    own->bias = (settled_mv - own->zero_mv) / own->span_mv * -expm1(-cells->dt_ms / tau_m) * own->correction;
-    return solve_input(cells, neuron, own) && solve_refractory(cells, neuron, own);
+    solve_bias(cells, neuron, own);
+    return solve_refractory(cells, neuron, own);
 }
 
 bool cell_solve(cell_group *cells)

@@ -17,9 +17,8 @@ typedef struct dynamics {
     double zero_mv, span_mv;
     double bias;       /* spans in each step */
     double input_gain; /* spans that a weight of 1 mV or nA adds in its first step */
-    /* Rounding a decay changes what an input adds up to over time. This factor on the weights undoes that, so
-     * the mean voltage is the model's under any input, and only its pace is off. */
-    double correction;
+    double correction; /* of the weights, so that a current whose decay was rounded keeps its charge */
+    double settled;    /* where the model's voltage would end without input or threshold */
     int32_t voltage_decay, current_decay, refractory; /* the chip's parameters */
 } dynamics;
 
@@ -28,14 +27,22 @@ typedef struct cell_group {
     spk_cell cell; /* with its defaults filled in */
     double dt_ms;
     const group_input *bringer[SIGNS]; /* of some weight of that sign, or NULL */
+    double mean_input;                 /* of weights in a step, to one neuron; a guess */
     dynamics *neurons;
     uint32_t count; /* 1, or the population's size */
 } cell_group;
 
 /* Checks the cell, and fills in its defaults. A failure's message starts with the key, as does the next. */
 bool cell_prepare(cell_group *cells);
-/* Needs the bringers. Refuses what the chip cannot do. */
+/* Needs the bringers and the mean input. Refuses what the chip cannot do. */
 bool cell_solve(cell_group *cells);
+
+/* Of a projection's sources in a step. Both are -1 unless they are Poisson sources. */
+typedef struct spike_means {
+    double mean, most;
+} spike_means;
+
+spike_means poisson_spikes(const cell_group *cells, const group_input *input);
 
 /* The time constant of the one current. */
 cell_parameter cell_tau_syn(const cell_group *cells);

@@ -5,7 +5,6 @@
 
 #include "base/error.h"
 #include "base/numbers.h"
-#include "network/attribute.h"
 
 enum {
     SAMPLES = 1024, /* of a projection's weights: they give its mean error to a sixth of the tolerance */
@@ -74,22 +73,10 @@ static bool take_sample(const scale_group *group, const group_input *input, samp
     return true;
 }
 
-/* The highest of a population's Poisson means, or -1 if it has none. Its rates are not checked yet. */
-static double poisson_spikes(const cell_group *cells, const group_input *input)
-{
-    const spk_array *rates = &input->from_spec->poisson_hz;
-    if (!array_check_spread(rates, "", input->from, NULL))
-        return -1;
-    double most = 0;
-    for (size_t i = 0, count = array_count(rates); i < count; i++)
-        most = fmax(most, poisson_mean(array_real(rates, i), cells->dt_ms));
-    return fmin(most, MAX_POISSON_MEAN);
-}
-
 static void add_inflow(survey *found, const group_input *input)
 {
     const scale_group *group = found->cells->group;
-    double spikes = poisson_spikes(found->cells, input), largest = 0;
+    double spikes = poisson_spikes(found->cells, input).most, largest = 0;
     for (size_t i = 0, count = shape_count(input->rank, input->shape); i < count; i++) {
         double weight = input_weight(group, input, i), size = fmin(fabs(weight), 2 * SPK_MAX_WEIGHT);
         inflow *into = &found->inflows[input_target(group, input, i)][weight < 0];
