@@ -16,6 +16,8 @@ enum { EXCITATORY, INHIBITORY, SIGNS };
 typedef struct dynamics {
     double zero_mv, span_mv;
     double bias;       /* spans in each step */
+    double truncated;  /* what the current's decay takes from each step by rounding, in the state's least
+                          digits */
     double input_gain; /* spans that a weight of 1 mV or nA adds in its first step */
     double correction; /* of the weights, so that a current whose decay was rounded keeps its charge */
     double settled;    /* where the model's voltage would end without input or threshold */
@@ -27,7 +29,7 @@ typedef struct cell_group {
     spk_cell cell; /* with its defaults filled in */
     double dt_ms;
     const group_input *bringer[SIGNS]; /* of some weight of that sign, or NULL */
-    double mean_input;                 /* of weights in a step, to one neuron; a guess */
+    double mean_input, input_variance; /* of the weights that reach a neuron in a step; a guess */
     dynamics *neurons;
     uint32_t count; /* 1, or the population's size */
 } cell_group;
