@@ -9,8 +9,10 @@
 #include <synpack/synpack.h>
 
 #include "base/numbers.h"
+#include "run/run.h"
 #include "support/checksum.h"
 #include "support/random_network.h"
+#include "support/reading.h"
 #include "support/scratch.h"
 #include "support/small_hdf5.h"
 #include "support/suite.h"
@@ -253,6 +255,38 @@ START_TEST(reading_survives_each_failed_allocation)
         fail_each_allocation(read_network, &(subject){.input = paths[i]});
 }
 
+static bool run_directly(subject *on, spk_error *err)
+{
+    spk_run *run = run_create(on->image, DIRECTLY, &ONE_THREAD, err);
+    bool done = run && spk_run_advance(run, 20, &ONE_THREAD, err) && write_results(on, run, err);
+    spk_run_free(run);
+    return done;
+}
+
+START_TEST(a_model_survives_each_failed_allocation)
+{
+    json_set_alloc_funcs(malloc_for_jansson, free);
+    subject on = {.input = scratch_json(
+                      "model.json",
+                      "{'synpack': 1, 'dt': 1, 'populations': [{'name': 'in', 'size': 9, 'host': true, "
+                      "'poisson_hz': 900}, {'name': 'rare', 'size': 9, 'host': true, 'poisson_hz': 9},"
+                      "{'name': 'e', 'size': 9, 'positions': {'uniform': [0, 1]}, 'cell': {'type': "
+                      "'IF_curr_exp', 'v_thresh': {'normal': [-50, 1]}}}], 'projections': ["
+                      "{'from': 'in', 'to': 'e', 'type': 'one_to_one', 'weights': 1}, {'from': 'rare', 'to': "
+                      "'e', 'type': 'random', 'in_degree': 2, 'weights': 1},"
+                      "{'from': 'e', 'to': 'e', 'type': 'random', 'probability': 1, 'max_distance': 0.5, "
+                      "'weights': {'normal': [0, 1]}, 'delays': 2}]}")};
+    fail_each_allocation(read_network, &on);
+    const char *path = on.input;
+    for (size_t i = 0; i < COUNT_OF(OPERATIONS); i++)
+        try_operation(OPERATIONS[i], must_read(path, NULL));
+    on.network = must_read(path, NULL);
+    on.image = spk_network_map(on.network, NULL, NULL, NULL);
+    fail_each_allocation(run_directly, &on);
+    spk_image_free(on.image);
+    spk_network_free(on.network);
+}
+
 static bool evaluate(subject *on, spk_error *err)
 {
     static const float x[2 * 60] = {0.5F, 1, 0, 2, 0.25F, [70] = 3};
@@ -296,5 +330,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, importing_and_evaluating_survive_each_failed_allocation, 0, SMALL_HDF5_COUNT);
     tcase_add_test(tests, encoding_survives_each_failed_allocation);
     tcase_add_loop_test(tests, every_call_survives_each_failed_allocation, 0, COUNT_OF(OPERATIONS));
+    tcase_add_test(tests, a_model_survives_each_failed_allocation);
     tcase_add_test(tests, reading_survives_each_failed_allocation);
 }

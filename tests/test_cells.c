@@ -1,6 +1,7 @@
 /* Cells in PyNN's units, against the closed solutions of their equations. */
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include <synpack/synpack.h>
@@ -12,10 +13,10 @@
 #include "support/scratch.h"
 #include "support/suite.h"
 
-enum { INPUT, CELL, MOST_STEPS = 20000 };
+enum { INPUT, CELL, LONG_RUN = 500000 };
 
 static spk_error err;
-static spk_reading trace[MOST_STEPS];
+static spk_reading trace[LONG_RUN];
 static char notes[NOTES_SIZE];
 
 /* Each of `inputs` is the keys of a projection from the host's neuron to the cell. */
@@ -103,7 +104,7 @@ START_TEST(a_constant_current_fires_at_the_rate_of_the_equation)
         cell_file(0.1,
                   EXP ", 'tau_m': 10, 'cm': 0.5, 'i_offset': 1, 'tau_refrac': 4, 'v_reset': -60, 'v': -60",
                   ""),
-        MOST_STEPS, MOST_STEPS);
+        20000, 20000);
     ck_assert_double_eq_tol(spikes, 2000 / (4 + 10 * log(15.0 / 5)), 1.5);
     int held = 0;
     while (trace[held].voltage_mv != -60)
@@ -144,6 +145,24 @@ START_TEST(a_small_slow_current_is_not_truncated_away)
     ck_assert_double_eq_tol(trace[101].voltage_mv, -65 + 0.5 * 10 / M_E, 0.02);
 }
 
+/* Inhibition keeps the units few, and truncation would then take 0.2 mV of a steady current's effect. */
+START_TEST(the_bias_gives_back_what_truncation_takes)
+{
+    const char *path = scratch_json(
+        "net.json",
+        "{'synpack': 1, 'dt': 0.1, 'populations': [{'name': 'in', 'size': 1, 'host': true, 'poisson_hz': "
+        "5000},"
+        "{'name': 'cell', 'size': 1, 'cell': {" EXP
+        ", 'v_rest': -70, 'tau_syn_E': 10, 'tau_syn_I': 10}}], 'projections': [" FROM_HOST(
+            "'weights': 0.01") ", {'from': 'cell', 'to': 'cell', 'type': 'one_to_one', 'weights': -0.01}]}");
+    enum { SETTLED = 2000 };
+    record(path, LONG_RUN, LONG_RUN);
+    double sum = 0;
+    for (int step = SETTLED; step < LONG_RUN; step++)
+        sum += trace[step].voltage_mv;
+    ck_assert_double_eq_tol(sum / (LONG_RUN - SETTLED), -70 + 5 * 0.01 * 10 * 20, 0.08);
+}
+
 START_TEST(inhibition_has_room_under_the_reset)
 {
     record(cell_file(1, DELTA, FROM_HOST("'weights': -5")), 300, 1);
@@ -174,7 +193,7 @@ START_TEST(weights_take_few_bits_and_keep_their_ratio)
 }
 
 #define SCATTERED                                                                                            \
-    "{'from': 'in', 'to': 'cell', 'type': 'random', 'total': 5000, 'with_replacement': true, 'weights': "    \
+    "{'from': 'in', 'to': 'cell', 'type': 'random', 'total': 500, 'with_replacement': true, 'weights': "     \
     "{'normal': [0.01, 0.002]}}"
 
 START_TEST(weight_bits_limit_the_weights)
@@ -187,7 +206,8 @@ START_TEST(weight_bits_limit_the_weights)
         divisor = common_divisor(divisor, (uint32_t)proj->weights[i]);
         largest = MAX(largest, (uint32_t)proj->weights[i]);
     }
-    ck_assert(_i ? largest / divisor <= 7 : largest / divisor > 31 && largest / divisor < 64);
+    ck_assert_uint_gt(largest / divisor, _i ? 3 : 31);
+    ck_assert_uint_lt(largest / divisor, _i ? 8 : 64);
     spk_network_free(network);
 }
 
@@ -300,6 +320,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_rounded_leak_changes_neither_the_rest_nor_the_input_that_fires);
     tcase_add_test(tests, a_rounded_current_keeps_its_charge);
     tcase_add_test(tests, a_small_slow_current_is_not_truncated_away);
+    tcase_add_test(tests, the_bias_gives_back_what_truncation_takes);
     tcase_add_test(tests, inhibition_has_room_under_the_reset);
     tcase_add_test(tests, all_inputs_may_fire_at_once);
     tcase_add_test(tests, weights_take_few_bits_and_keep_their_ratio);

@@ -18,9 +18,6 @@
 
 static spk_error err;
 
-/* Check's own assertions write to a pipe even when they hold, which is too slow for every spike. */
-#define REQUIRE(condition, ...) ((condition) ? (void)0 : ck_abort_msg(__VA_ARGS__))
-
 static spk_image *must_map(const spk_network *network)
 {
     spk_image *image = spk_network_map(network, NULL, NULL, &err);
@@ -253,7 +250,7 @@ START_TEST(a_row_holds_any_synapses)
     uint32_t *sums = POOL_NEW(&memory, uint32_t, COUNT);
     char *bytes = POOL_NEW(&memory, char, row_bytes(COUNT));
     for (uint32_t i = 0; i < COUNT; i++)
-        synapses[i] = (direct_synapse){i, (int16_t)(i < 2 * SLOTS ? -3 : 1 + i % 2)};
+        synapses[i] = (direct_synapse){i, (int16_t)(i < 2 * SLOTS ? -3 : 1 + (int)i % 2)};
     const char *end = row_write(bytes, synapses, COUNT, SLOTS);
     ck_assert_int_lt(end - bytes, SLOTS * 10 + 100);
     row_add((turned_ring){sums, COUNT, 2 * SLOTS}, (row_part){bytes, end}, (row_part){bytes, end});

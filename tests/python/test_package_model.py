@@ -5,6 +5,7 @@ import math
 
 import numpy as np
 import pytest
+
 import synpack
 from synpack import (
     IF_curr_delta,

@@ -26,7 +26,7 @@ static bool survey_input(cell_group *cells, const group_input *input)
     if (input->spec->weight_exp)
         return fail_input(err, "weight_exp: weights into a cell are in %s, and have none",
                           has_current(cells) ? "nA" : "mV");
-    double sums[SIGNS] = {0};
+    double sums[SIGNS] = {0}, squares = 0;
     for (size_t i = 0; i < input->count; i++) {
         double weight = array_real(weights, i);
         if (!(fabs(weight) <= FLT_MAX))
@@ -35,14 +35,17 @@ static bool survey_input(cell_group *cells, const group_input *input)
         if (weight != 0)
             cells->bringer[weight < 0] = input;
         sums[weight < 0] += weight;
+        squares += weight * weight;
     }
     const population *to = cells->group->outline;
-    double synapses = (double)shape_count(input->rank, input->shape),
-           spikes = poisson_spikes(cells, input).mean;
-    double sum = spikes < 0 ? sums[EXCITATORY] * poisson_mean(USUAL_HZ, cells->dt_ms)
-                            : (sums[EXCITATORY] + sums[INHIBITORY]) * spikes;
-    cells->mean_input += sum / (double)MAX(input->count, 1) * synapses /
-                         (input->spec->type == SPK_PROJECTION_CONV ? to->channels : to->size);
+    double spikes = poisson_spikes(cells, input).mean,
+           sum = sums[EXCITATORY] + (spikes < 0 ? 0 : sums[INHIBITORY]);
+    double synapses = (double)shape_count(input->rank, input->shape) /
+                      (input->spec->type == SPK_PROJECTION_CONV ? to->channels : to->size);
+    double arrivals = (spikes < 0 ? poisson_mean(USUAL_HZ, cells->dt_ms) : spikes) * synapses /
+                      (double)MAX(input->count, 1);
+    cells->mean_input += arrivals * sum;
+    cells->input_variance += arrivals * squares;
     return true;
 }
 
@@ -95,7 +98,7 @@ static bool set_parameters(const cell_group *cells, const cell_unit *unit)
         voltage_decays[n] = own->voltage_decay;
         current_decays[n] = own->current_decay;
         refractories[n] = own->refractory;
-        biases[n] = split_bias(own->bias * unit->threshold * STATE_PER_UNIT, &exponents[n]);
+        biases[n] = split_bias(own->bias * unit->threshold * STATE_PER_UNIT + own->truncated, &exponents[n]);
     }
     return true;
 }

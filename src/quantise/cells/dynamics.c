@@ -194,11 +194,16 @@ static void solve_bias(const cell_group *cells, uint32_t neuron, dynamics *own)
            resistance = cell_value(cells, TAU_M, neuron) / cell_value(cells, CM, neuron);
     double settled_mv = cell_value(cells, V_REST, neuron) + cell_value(cells, I_OFFSET, neuron) * resistance;
     own->settled = (settled_mv - own->zero_mv) / own->span_mv;
-    double input =
-        cells->mean_input * own->input_gain * own->correction * DECAY_PARTS / (own->current_decay + 1);
-    double expected = fmin(own->settled + input / leak, 1);
+    double gain = own->input_gain * own->correction, lasting = DECAY_PARTS / (own->current_decay + 1);
+    double expected = fmin(own->settled + cells->mean_input * gain * lasting / leak, 1);
     own->bias =
         leak * own->settled + (own->voltage_decay ? own->voltage_decay / DECAY_PARTS - leak : 0) * expected;
+    /* A decay rounds towards 0, by half a digit on average. So what it takes goes by the current's mean sign.
+     */
+    double current = (expected - own->settled) * leak,
+           deviation = gain * sqrt(cells->input_variance * lasting / 2);
+    own->truncated =
+        has_current(cells) && deviation > 0 ? erf(current / deviation * M_SQRT1_2) * lasting / 2 : 0;
 }
 
 static bool solve_neuron(const cell_group *cells, uint32_t neuron, dynamics *own)

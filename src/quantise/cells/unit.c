@@ -97,15 +97,18 @@ static void add_inflow(survey *found, const group_input *input)
 static double highest_threshold(const survey *found)
 {
     const cell_group *cells = found->cells;
-    double highest = MIN(MAX_THRESHOLD / 2.0, SPK_MAX_WEIGHT / found->largest);
+    double highest =
+        MIN(MAX_THRESHOLD - 1, SPK_MAX_WEIGHT / found->largest); /* the very highest marks a read-out */
     for (uint32_t n = 0; n < cells->group->outline->size; n++) {
         const dynamics *own = dynamics_of(cells, n);
         double start = fabs(cell_value(cells, V_START, n) - own->zero_mv) / own->span_mv;
-        double sunk = own->voltage_decay ? -own->bias * DECAY_PARTS / own->voltage_decay : -own->bias;
-        double room =
-            MAX(start, MAX(sunk, 0) + (cells->bringer[INHIBITORY] || own->bias < 0) * SPANS_OF_ROOM);
-        highest = MIN(highest, MAX_THRESHOLD / (room + 1));
-        highest = MIN(highest, (double)HIGHEST_BIAS / STATE_PER_UNIT / fabs(own->bias));
+        double sunk = own->voltage_decay ? -own->bias * DECAY_PARTS / own->voltage_decay
+                      : own->bias < 0    ? SPANS_OF_ROOM
+                                         : 0;
+        highest =
+            MIN(highest, (MAX_THRESHOLD - 1) /
+                             MAX(start, fmax(sunk, 0) + (cells->bringer[INHIBITORY] ? SPANS_OF_ROOM : 0)));
+        highest = MIN(highest, (HIGHEST_BIAS - fabs(own->truncated)) / STATE_PER_UNIT / fabs(own->bias));
     }
     return highest;
 }

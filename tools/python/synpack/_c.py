@@ -218,6 +218,7 @@ flat = struct(
 
 spike = struct("spk_spike", **each(u32, "step population neuron"))
 sample = struct("spk_sample", **each(u32, "step population neuron"), current=i32, voltage=i32)
+reading = struct("spk_reading", **each(f64, "time_ms current_na voltage_mv"))
 activity = struct(
     "spk_activity", **each(u64, "spikes messages off_chip_messages hops synaptic_operations"),
     per_step=traffic, wraps=u64)
@@ -304,6 +305,9 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "spk_flat_free": (None, address),
     "spk_run_create": (address, shared, work, err),
     "spk_run_reset": (None, exclusive),
+    "spk_run_set_seed": (None, exclusive, u64),
+    "spk_samples_read": (bool_, shared, address, size, address, err),
+    "spk_image_steps_in": (bool_, shared, f64, out32, err),
     "spk_run_set_wrapping": (None, exclusive, bool_),
     "spk_run_set_biases": (bool_, exclusive, u32, address, err),
     "spk_run_inject": (bool_, exclusive, address, size, err),

@@ -9,13 +9,14 @@ from numpy.typing import ArrayLike
 
 from . import _c, _results, _values
 from ._calls import Handle, Output, Progress, call, collect, job, save
+from ._errors import InputError
 from ._image import Image
 from ._results import Activity, State
 from ._values import FilePath, Table
 
 
 class Run:
-    """Starts before step 0, with every neuron at rest. It records the populations in `record`, or all."""
+    """Starts before step 0. It records the populations in `record`, or all but the Poisson sources."""
 
     def __init__(
         self,
@@ -23,14 +24,20 @@ class Run:
         *,
         record: Iterable[str] | None = None,
         wrap: bool = False,
+        seed: int | None = None,
         threads: int | None = None,
     ) -> None:
-        """A step in which an input or current wraps raises WrapError, unless `wrap` is set."""
+        """A step in which an input or current wraps raises WrapError, unless `wrap` is set.
+
+        `seed` is for the image's Poisson sources, in place of the network's.
+        """
         self.image = image
         self._threads = threads
         with job(threads) as work:
             self._handle = Handle(call("spk_run_create", image._handle, work), "spk_run_free", image._handle)
         call("spk_run_set_wrapping", self._handle, wrap)
+        if seed is not None:
+            call("spk_run_set_seed", self._handle, _values.integer("seed", seed, 0, 2**64 - 1))
         if record is not None:
             self.record(record)
 
@@ -76,8 +83,17 @@ class Run:
         index, seed = self.image.population_index(population), _values.integer("seed", seed, 0, 2**64 - 1)
         call("spk_run_set_poisson", self._handle, index, float(rate), seed)
 
-    def advance(self, steps: int = 1, *, progress: Progress | None = None) -> None:
-        """After an error or Ctrl-C the run stands between two steps, and can go on."""
+    def advance(
+        self, steps: int | None = None, *, ms: float | None = None, progress: Progress | None = None
+    ) -> None:
+        """By one step, so many, or so many ms. After an error or Ctrl-C it can go on from a whole step."""
+        if ms is not None:
+            if steps is not None:
+                raise InputError("steps and ms say the same: give one")
+            count = ctypes.c_uint32()
+            call("spk_image_steps_in", self.image._handle, float(ms), count)
+            steps = count.value
+        steps = 1 if steps is None else steps
         with job(self._threads, progress) as work:
             call("spk_run_advance", self._handle, _values.integer("steps", steps), work)
 
@@ -99,6 +115,21 @@ class Run:
     def samples(self) -> Table:
         """A table of step, population, neuron, current and voltage."""
         return self._recorded("spk_run_samples")
+
+    @property
+    def readings(self) -> Table:
+        """For each sample, its time_ms, current_na and voltage_mv. What the image has no unit for is NaN."""
+        samples = self.samples
+        readings = np.empty(len(samples), np.dtype(_c.reading))
+        call("spk_samples_read", self.image._handle, samples.ctypes, len(samples), readings.ctypes)
+        return readings
+
+    def rates(self) -> dict[str, float]:
+        """Each population's mean since step 0: in Hz, or without a `dt` in spikes per step."""
+        step_ms = self.image.summary.step_ms
+        length = max(self.steps, 1) * (step_ms / 1000 if step_ms else 1)
+        names = [population.name for population in self.image.populations]
+        return {name: float(self.state(name).spike_counts.mean()) / length for name in names}
 
     def clear(self) -> None:
         """Forgets the recorded spikes and samples."""
