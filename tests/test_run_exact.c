@@ -17,9 +17,6 @@
 
 static spk_error err;
 
-/* Check's own assertions write to a pipe even when they hold, which is too slow for every spike. */
-#define REQUIRE(condition, ...) ((condition) ? (void)0 : ck_abort_msg(__VA_ARGS__))
-
 static void compare(const spk_network *network, const spk_image *image, trial how, reached *total)
 {
     REQUIRE(run_matches(network, image, how, total, &err), "seed %d: %s", (int)how.seed, err.message);
@@ -140,7 +137,8 @@ static uint32_t compare_fused(spk_network *network, unsigned kernel_rank)
     spk_image *image = map_or_fail(network, 0);
     compare(network, image, (trial){2, 12, 1, kernel_rank}, &(reached){0});
     machine chip = {0};
-    ck_assert(machine_load(&chip, image, (machine_options){1, BY_MESSAGES, false}, NULL, &err) && machine_fuse(&chip, INT32_MAX, &err));
+    ck_assert(machine_load(&chip, image, (machine_options){1, BY_MESSAGES, false}, NULL, &err) &&
+              machine_fuse(&chip, INT32_MAX, &err));
     uint32_t last = 0;
     for (size_t slot = 0; slot < (size_t)chip.group_count * LANES; slot++)
         last = MAX(last, chip.fusion->neurons[slot].row);

@@ -1,5 +1,5 @@
 /* Network files. Whatever is read must survive being written and read again, and if it is small, map to an
- * image that computes it. Seeds: data and tests/version1. */
+ * image that computes it, and that runs alike with and without messages. Seeds: data and tests/version1. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -8,6 +8,7 @@
 
 #include "fuzzer.h"
 #include "network/network.h"
+#include "run/run.h"
 #include "support/same_network.h"
 #include "support/scratch.h"
 
@@ -34,6 +35,22 @@ static void check_rewriting(const spk_network *network)
     spk_network_free(again);
 }
 
+static void check_running(const spk_image *image, const spk_job *job)
+{
+    spk_activity found[2];
+    bool ran = true;
+    for (int direct = 0; ran && direct < 2; direct++) {
+        spk_run *run = run_create(image, direct ? DIRECTLY : BY_MESSAGES, job, NULL);
+        if (run)
+            spk_run_set_wrapping(run, true);
+        ran = run && spk_run_advance(run, 8, job, NULL) && spk_run_activity(run, job, &found[direct], NULL);
+        spk_run_free(run);
+    }
+    if (ran && (found[0].spikes != found[1].spikes || found[0].wraps != found[1].wraps ||
+                found[0].per_step.step_ns != found[1].per_step.step_ns))
+        abort();
+}
+
 static void check_mapping(const spk_network *network, spk_encoder encoder)
 {
     const spk_job job = {.threads = 1};
@@ -46,6 +63,8 @@ static void check_mapping(const spk_network *network, spk_encoder encoder)
         fprintf(stderr, "%s\n", err.message);
         abort();
     }
+    if (verified)
+        check_running(image, &job);
     spk_image_free(image);
 }
 

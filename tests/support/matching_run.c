@@ -123,7 +123,7 @@ bool run_matches(const spk_network *network, const spk_image *image, trial how, 
                  spk_error *err)
 {
     pair both = {.job.threads = how.threads, .plain = plain_start(network), .random = {how.seed}};
-    both.run = spk_run_create(image, &both.job, err);
+    both.run = run_create(image, how.seed % 5 == 1 ? DIRECTLY : BY_MESSAGES, &both.job, err);
     bool same = both.run && prepare_run(&both, how, err) && advance_both(&both, how.steps, err) &&
                 compare_spikes(&both, total, err);
     pool_free(&both.plain.memory);

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/numbers.h"
 #include "image/directory.h"
+#include "run/run.h"
 
 static void append_inflated(const spk_image *image, const stream *data, collected *plain)
 {
@@ -85,16 +86,17 @@ static void inspect_image(const spk_image *image, const spk_job *job)
     (void)spk_image_show(image, false, sink, job, NULL);
 }
 
-static void run_briefly(const spk_image *image, const spk_job *job)
+static void run_briefly(const spk_image *image, delivery way, const spk_job *job)
 {
     spk_error err;
-    spk_run *run = spk_run_create(image, job, &err);
+    spk_run *run = run_create(image, way, job, &err);
     if (!run)
         return;
     spk_run_set_wrapping(run, true);
     for (uint32_t p = 0; p < spk_image_summary(image)->populations; p++)
         (void)spk_run_set_poisson(run, p, 0.7, p, &err);
     (void)spk_run_advance(run, 4, job, &err);
+    (void)spk_run_activity(run, job, &(spk_activity){0}, &err);
     spk_run_free(run);
 }
 
@@ -108,6 +110,7 @@ bool exercise_image(const spk_image *image, const spk_network *network)
     (void)spk_image_find_neuron(image, OUT, 1, &index, &place, &err);
     (void)spk_image_find_core(image, 1, 4, &index, &err);
     inspect_image(image, &job);
-    run_briefly(image, &job);
+    run_briefly(image, BY_MESSAGES, &job);
+    run_briefly(image, DIRECTLY, &job);
     return spk_image_verify(image, network, &job, &err);
 }
