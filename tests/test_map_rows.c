@@ -125,10 +125,11 @@ START_TEST(a_small_world_keeps_its_neighbourhoods)
 }
 END_TEST
 
-START_TEST(a_sparse_graph_on_two_chips_counts_the_slots_between_them)
+/* Its memory fills with the padding of groups, which only the cores that are short of axons ask for. */
+START_TEST(relief_does_not_run_away_where_groups_are_dear)
 {
     mapped found = map_and_inspect(random_graph(70000, 8, 1), DEFAULTS);
-    ck_assert_uint_le(found.summary.cores, 94);
+    ck_assert_uint_le(found.summary.cores, 95);
 }
 END_TEST
 
@@ -186,7 +187,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, inputs_spread_over_the_cores_that_have_slots);
     tcase_add_test(tests, a_wide_pruned_layer_is_spread_with_its_inputs);
     tcase_add_loop_test(tests, a_small_world_keeps_its_neighbourhoods, 0, 2);
-    tcase_add_test(tests, a_sparse_graph_on_two_chips_counts_the_slots_between_them);
+    tcase_add_test(tests, relief_does_not_run_away_where_groups_are_dear);
     tcase_add_test(tests, a_readout_of_many_pixels_spreads_its_senders);
     tcase_add_test(tests, the_summary_names_the_projection_that_binds);
     tcase_add_test(tests, a_neuron_without_the_slots_names_what_spreads_its_targets);

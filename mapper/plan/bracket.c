@@ -8,7 +8,7 @@ static const double PRECISION = 0.02, CLUSTERED_PRECISION = 0.06;
 static const double CLUSTERING_SAVES = 0.94;
 /* Relief is a worse way to new cores than a cut: what it moves leaves its sources behind. A core's worth of
  * excess counts as so many, or as many more if the plan does not fit as a whole. */
-static const double EXCESS_COST = 8, MISFIT_COST = 100;
+static const double EXCESS_COST = 8, MISFIT_COST = 100, DOUBT_COST = 2;
 /* The gain is measured over a change in cores of at least this share. */
 static const double MOST_GAIN = 2.5, LEAST_GROWTH = 0.1;
 enum { MOST_CUTS = 24, PATIENCE = 3 };
@@ -29,6 +29,9 @@ standing standing_of(const plan *of)
     }
     found.fits = found.excess <= PRECISION * found.loose_cores &&
                  found.load <= (1 + PRECISION / 4) * found.loose_cores;
+    /* Once relief begins, it also trims the cores that were only in doubt, and fills their neighbours. */
+    if (excess > 0)
+        excess = MAX(excess, DOUBT_COST * found.excess);
     found.expected_cores = (double)of->cores.count + ceil(excess * (found.fits ? EXCESS_COST : MISFIT_COST));
     return found;
 }
@@ -79,6 +82,25 @@ static bool change_mode(bracket *known, loose_cut *loose, uint32_t wanted, bool 
     return true;
 }
 
+static bool is_closed(const bracket *known)
+{
+    return known->too_few && known->plenty < UINT32_MAX;
+}
+
+/* Whether another cut would be no better than the best. */
+static bool is_settled(const bracket *known, cut_mode mode, uint32_t wanted, bool fits)
+{
+    uint32_t cores = known->last.loose_cores;
+    uint32_t doubt = (uint32_t)lround(cores * (mode == CUT_IN_ORDER ? PRECISION : CLUSTERED_PRECISION));
+    if (known->cuts_since_fit == PATIENCE || known->cuts == MOST_CUTS)
+        return true;
+    if (is_closed(known) && known->plenty <= known->too_few + 1 + doubt)
+        return true;
+    bool none_to_spare = wanted + doubt >= cores;
+    return fits ? none_to_spare || known->only_rises
+                : mode == CUT_ROUGHLY && none_to_spare && wanted <= cores + doubt;
+}
+
 bool bracket_narrow(bracket *known, loose_cut *loose, const plan *tried, const fanout *sent,
                     const standing *found)
 {
@@ -94,19 +116,12 @@ bool bracket_narrow(bracket *known, loose_cut *loose, const plan *tried, const f
     loose_reweigh(loose, tried, sent, known->gain);
     loose_scale(loose, 1 + known->margin);
     uint32_t wanted = loose_cores_wanted(loose);
-    uint32_t doubt =
-        (uint32_t)(cores * (loose->mode == CUT_IN_ORDER ? PRECISION : CLUSTERED_PRECISION) + 0.5);
-    bool closed = known->too_few && known->plenty < UINT32_MAX;
-    bool near_enough = loose->mode == CUT_ROUGHLY && wanted <= cores + doubt && wanted + doubt >= cores;
-    bool settled = near_enough ||
-                   (found->fits && !uneven && (wanted + doubt >= cores || known->only_rises)) ||
-                   (closed && known->plenty <= known->too_few + 1 + doubt) ||
-                   known->cuts_since_fit == PATIENCE || known->cuts == MOST_CUTS || stuck;
+    bool settled = stuck || is_settled(known, loose->mode, wanted, found->fits && !uneven);
     if (change_mode(known, loose, wanted, settled))
         return false;
     /* Beyond so many cores, one group no longer has the slots to reach them all, and more only do worse. */
     double furthest = tried->shared->limit[SPK_OUTPUT_SLOTS] / axon_slots(SPK_POP32, true);
-    if (!settled && closed && (wanted <= known->too_few || wanted >= known->plenty))
+    if (!settled && is_closed(known) && (wanted <= known->too_few || wanted >= known->plenty))
         loose_scale_to(loose, (known->too_few + known->plenty) / 2.0);
     else if (!settled && cores < furthest * (1 - PRECISION) && found->load < furthest && wanted > furthest)
         loose_scale_to(loose, furthest);

@@ -103,6 +103,7 @@ static bool tally_sender(void *context, size_t index, int worker, spk_error *err
     work->fixed_slots[index] = slots[1];
     if (from->core != NONE) {
         usage *rows = &work->of->cores.items[from->core].rows;
+        work->of->cores.items[from->core].row_messages = (double)sent / SPIKE;
         rows->of[SPK_OUTPUT_SLOTS] = slots[0] + slots[1];
         rows->of[SENDING] = sending_cost(&work->of->shared->chip->ns, 0, 0, (double)sent / SPIKE);
     }

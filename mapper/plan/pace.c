@@ -32,10 +32,15 @@ typedef struct pacing {
     double best_step;
 } pacing;
 
+static double negligible_time(const spk_chip *chip)
+{
+    return MAX(chip->ns.barrier, message_time(chip)) * PRECISION;
+}
+
 /* No cut makes a core of one neuron faster. The others aim a little lower, since they come out uneven. */
 static double least_step(const plan *of)
 {
-    double step = of->shared->chip->ns.barrier * PRECISION;
+    double step = negligible_time(of->shared->chip);
     for (const core_plan *core = of->cores.items; core < of->cores.items + of->cores.count; core++)
         if (core->loose_count == 1)
             step = MAX(step, MIN(loose_load(of, core) * of->prices.step, core_time(core)) / UNEVENNESS);
@@ -48,11 +53,11 @@ static double middle_link_time(const pacing *work, const plan *of)
 {
     double sending = 0;
     for (size_t i = 0; work->made->loose.mode == CUT_IN_ORDER && i < of->cores.count; i++)
-        sending += of->cores.items[i].rows.of[SENDING];
+        sending += of->cores.items[i].row_messages;
     double share =
         (double)MIN(chip_cores(of->shared->chip), of->cores.count) / (double)MAX(of->cores.count, 1);
     const spk_chip *chip = of->shared->chip;
-    return sending / chip->ns.message_out * share * share / (4 * chip->mesh_height) * chip->ns.hop_x;
+    return sending * share * share / (4 * chip->mesh_height) * chip->ns.hop_x;
 }
 
 static double loose_cores_at(plan *of, double step)
@@ -110,7 +115,7 @@ static bool start_pacing(pacing *work, spk_error *err)
         loose += at->tiled ? 0 : time;
     }
     work->shaped.chips = board_chips_for(wires->chip, work->budget);
-    double step = MAX(all / work->budget, wires->chip->ns.barrier * PRECISION);
+    double step = MAX(all / work->budget, negligible_time(wires->chip));
     for (int i = 0; i < FORECASTS; i++) {
         if (!shape_for(work, step * (i ? 1 : FIRST_WASTE * STALE_SHAPES), err))
             return false;

@@ -48,6 +48,7 @@ typedef struct core_plan {
     /* What it can hold. This differs from the chip's limits once it has been built, by what counts missed. */
     double capacity[PACKED];
     double real[SUMMED]; /* what it took when it was last built */
+    double row_messages; /* that it sends in a mean step */
     bool lacks_formats;
     kinds kinds;
     const region *region; /* where placement may put it; NULL for anywhere */
