@@ -134,7 +134,7 @@ static bool sort_discrete_lists(counting *work)
         work->discrete_end[core] = total;
     if (!work->discrete && !(work->discrete = pool_resize(&work->memory, NULL, total, sizeof(row_list))))
         return false;
-    const row_source *end = work->sent->sources.items + work->sent->sources.count;
+    const row_source *end = VEC_END(&work->sent->sources);
     for (const row_source *source = work->sent->sources.items; source != end; source += source->members)
         for (uint32_t i = 0; source->type == SPK_DISCRETE && i < source->list_count; i++)
             work->discrete[work->discrete_end[source->lists[i].core]++] = source->lists[i];
