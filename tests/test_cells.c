@@ -49,15 +49,15 @@ static uint32_t record(const char *path, uint32_t steps, uint32_t period)
     for (uint32_t step = 0; done && step < steps; step += period)
         done = spk_run_inject(run, &(spk_spike){step, INPUT, 0}, 1, &err);
     size_t count;
-    uint32_t spikes = 0;
+    uint32_t spikes[3] = {0}; /* the largest population here */
     ck_assert_msg(done && spk_run_advance(run, steps, NULL, &err) &&
                       spk_samples_read(image, spk_run_samples(run, &count), steps, trace, &err) &&
-                      spk_run_read_state(run, CELL, NULL, NULL, &spikes, &err),
+                      spk_run_read_state(run, CELL, NULL, NULL, spikes, &err),
                   "%s", err.message);
     spk_run_free(run);
     spk_image_free(image);
     spk_network_free(network);
-    return spikes;
+    return spikes[0];
 }
 
 static void expect_note(const char *words)
@@ -250,7 +250,7 @@ START_TEST(the_plain_form_is_the_same_network)
     spk_network *again = must_read(scratch_path("plain.json"), NULL);
     ck_assert(same_network(network, again));
     const spk_projection_spec further = {"L4e", "L4e", SPK_PROJECTION_ONE_TO_ONE,
-                                         .weights = {&(int8_t){1}, SPK_INT8}};
+                                         .weights = {.data = &(int8_t){1}, .type = SPK_INT8}};
     ck_assert(!spk_network_add_projection(network, &further, &err));
     spk_network_free(network);
     spk_network_free(again);
