@@ -1,4 +1,4 @@
-/* Images as the files of other programs. docs/timing.md says what they hold. */
+/* Images as the files of other programs. docs/timing.md and docs/testbench.md say what they hold. */
 #ifndef SYNPACK_EXPORT_H
 #define SYNPACK_EXPORT_H
 
@@ -11,6 +11,12 @@ SPK_BEGIN_DECLS
  */
 SPK_API bool spk_image_write_sanafe(const spk_image *image, spk_sink architecture, spk_sink netlist,
                                     const spk_job *job, spk_error *err);
+
+/* For a Verilog testbench: every table of every core as a file for $readmemh, in a folder that is made if it
+ * is not there. Files of the same names are replaced, each only once it is whole, and none if the image is
+ * damaged. */
+SPK_API bool spk_image_write_readmemh(const spk_image *image, const char *folder, const spk_job *job,
+                                      spk_error *err);
 
 SPK_END_DECLS
 

@@ -34,7 +34,8 @@ static bool check_version(json_t *root, spk_error *err)
     if (number_of(version) != CHIP_FILE_VERSION)
         return fail_input(err, "synpack_chip: needs to be %d, the only version that this synpack reads",
                           CHIP_FILE_VERSION);
-    return check_keys(root, known, err);
+    const char *schema;
+    return check_keys(root, known, err) && key_text(root, "$schema", &schema, err);
 }
 
 static bool read_mesh_size(const json_t *value, const char *key, uint32_t *size, spk_error *err)

@@ -21,9 +21,9 @@ static uint32_t part_of(uint32_t all, rng *random)
 static void draw_mesh(spk_chip *chip, rng *random)
 {
     const uint32_t cores = 1 + rng_below(random, one_in(random, 2) ? 24 : MOST_CHIP_CORES);
-    chip->cores_per_tile = 1 + rng_below(random, MIN(cores, one_in(random, 8) ? cores : 5));
+    chip->cores_per_tile = 1 + rng_below(random, one_in(random, 8) ? cores : MIN(cores, 5));
     const uint32_t tiles = cores / chip->cores_per_tile;
-    chip->mesh_height = 1 + rng_below(random, MIN(tiles, one_in(random, 8) ? tiles : 8));
+    chip->mesh_height = 1 + rng_below(random, one_in(random, 8) ? tiles : MIN(tiles, 8));
     chip->mesh_width = tiles / chip->mesh_height;
 }
 

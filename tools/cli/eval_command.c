@@ -1,3 +1,4 @@
+#include "map_options.h"
 #include "network_input.h"
 #include "show_options.h"
 
@@ -11,18 +12,33 @@ static bool write_predictions(const call *args, const spk_evaluation *evaluation
            spk_file_finish(file, spk_evaluation_write_predictions(evaluation, spk_file_sink(file), err), err);
 }
 
+/* The image that --image or --chip asks for. It stays NULL without either. */
+static bool find_image(const call *args, const spk_network *network, spk_image **image, spk_error *err)
+{
+    const char *path = argument_text(args, "image");
+    if (path)
+        return (*image = spk_image_read(path, err)) && spk_image_verify(*image, network, call_job(args), err);
+    spk_chip *chip;
+    if (!read_chip(args, &chip, err))
+        return false;
+    bool found = !chip ||
+                 (*image = spk_network_map(network, &(spk_map_options){.chip = chip}, call_job(args), err)) ||
+                 fail_in(err, argument_text(args, "NETWORK"));
+    spk_chip_free(chip);
+    return found;
+}
+
 static spk_evaluation *evaluate(const call *args, const spk_network *network, const spk_data *data,
                                 spk_error *err)
 {
-    const char *path = argument_text(args, "image");
-    spk_image *image = path ? spk_image_read(path, err) : NULL;
+    spk_image *image = NULL;
     spk_eval_options options = {.steps = (uint32_t)argument_integer(args, "steps", 0),
                                 .output = argument_text(args, "output"),
                                 .wrap = argument_given(args, "wrap"),
                                 .chip_only = argument_given(args, "chip-only"),
                                 .single_spikes = argument_given(args, "single-spikes")};
     spk_evaluation *evaluation = NULL;
-    if (!path || (image && spk_image_verify(image, network, call_job(args), err))) {
+    if (find_image(args, network, &image, err)) {
         evaluation = spk_network_evaluate(network, image, data, &options, call_job(args), err);
         if (!evaluation)
             fail_in(err, argument_text(args, "NETWORK"));
@@ -33,6 +49,8 @@ static spk_evaluation *evaluate(const call *args, const spk_network *network, co
 
 static bool run_eval(const call *args, spk_error *err)
 {
+    if (argument_given(args, "image") && argument_given(args, "chip"))
+        wrong_call(args, "--image and --chip do not go together: an image has its chip");
     spk_data *data = spk_data_read(argument_text(args, "DATA"), err);
     /* An image was made without the data, and the network must be the same. */
     spk_network *network =
@@ -59,6 +77,7 @@ static const parameter parameters[] = {
      .help = "read the answer here (default: the network's output)"},
     {.name = "image", .kind = INPUT_FILE, .value = "IMAGE",
      .help = "verify and run this mapping of the network (default: map it)"},
+    CHIP_PARAMETER,
     {.name = "chip-only", .kind = FLAG, .help = "do not run the unrounded network beside the chip"},
     {.name = "single-spikes", .kind = FLAG,
      .help = "the sinabs or Rockpool network was trained with at most one spike in a step"},

@@ -293,6 +293,7 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "spk_image_traffic": (bool_, shared, address, work, POINTER(traffic), err),
     "spk_image_show_traffic": (bool_, shared, POINTER(traffic), u32, sink, err),
     "spk_image_write_sanafe": (bool_, shared, sink, sink, work, err),
+    "spk_image_write_readmemh": (bool_, shared, text, work, err),
     "spk_image_write_report": (bool_, shared, address, sink, work, err),
     "spk_list_encode": (POINTER(encoded_list), POINTER(list_spec), enum, err),
     "spk_lists_encode": (POINTER(encoded_list), POINTER(list_spec), size, enum, u32, err),

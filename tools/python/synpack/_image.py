@@ -189,6 +189,11 @@ class Image:
 
         save(architecture, lambda chip: save(netlist, lambda network: write(chip, network)))
 
+    def export_readmemh(self, folder: FilePath, *, threads: int | None = None) -> None:
+        """Writes every core's tables into a folder, as files for Verilog's $readmemh."""
+        with job(threads) as work:
+            call("spk_image_write_readmemh", self._handle, _values.path(folder), work)
+
     def read_spikes(self, path: FilePath) -> Table:
         """A spike file's step, population and neuron, sorted and without repeats."""
         count = ctypes.c_size_t()
