@@ -68,12 +68,21 @@ static void check_mapping(const spk_network *network, spk_encoder encoder)
     spk_image_free(image);
 }
 
+/* A few digits can also ask for seconds of drawing. */
+static bool is_quick(void *context, const char *stage, uint64_t done, uint64_t total)
+{
+    enum { FEW_TASKS = 8 };
+    (void)context, (void)done;
+    return total <= FEW_TASKS || strcmp(stage, "drawing") != 0;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     enum { FEW_NEURONS = 3000, FEW_WEIGHTS = 20000 };
     spk_error err;
     spk_read_options options = {.quantise = size % 4 == 0};
-    spk_network *network = spk_network_read(scratch_bytes("net.json", data, size), &options, NULL, &err);
+    spk_network *network = spk_network_read(scratch_bytes("net.json", data, size), &options,
+                                            &(spk_job){.threads = 1, .progress = is_quick}, &err);
     if (!network)
         return 0;
     check_rewriting(network);

@@ -24,7 +24,8 @@ const command convert_command = {
     .summary = "write any network as a plain network file",
     .description =
         "Reads a network in any supported format, and writes it as a plain network file of integers that "
-        "maps to the same image. Use it to see what an import made of a file, or to edit the result.",
+        "maps to the same image. Use it to see what was drawn, or what an import made of a file, or to edit "
+        "the result.",
     .example = "synpack convert model.nir --dt 0.001 -o model.json\n"
                "synpack convert connectome.csv -o connectome.json",
     .parameters = parameters,

@@ -22,7 +22,8 @@ extern const char *const reset_choices[], *const framework_choices[];
     {.name = "decays", .kind = INTEGER, .value = "N", .min = 1, .max = SPK_MAX_PROFILES, \
      .help = "quantise each population's decays to at most N pairs; a core holds 32"}, \
     {.name = "dt", .kind = REAL, .value = "TIME", \
-     .help = "the length of a step, in the unit of a NIR file or of a table's delays"}, \
+     .help = "the length of a step, in the unit of a NIR file or of a table's delays, " \
+             "or in place of a network file's dt"}, \
     {.name = "reset", .kind = CHOICE, .choices = reset_choices, \
      .help = "what a spike does to the voltage, where the file cannot say"}, \
     {.name = "framework", .kind = CHOICE, .choices = framework_choices, \
