@@ -2,25 +2,17 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <utf8proc.h>
+
+enum { LONGEST = 4 }; /* the bytes of a character, and of an escape */
 
 size_t utf8_decode(const char *text, uint32_t *code)
 {
-    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
-    unsigned char lead = (unsigned char)text[0];
-    *code = lead;
-    if (lead < 0x80)
-        return lead != 0;
-    if (lead < 0xc0 || lead > 0xf4)
-        return 0;
-    size_t size = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
-    *code = lead & (0x7fU >> size);
-    for (size_t i = 1; i < size; i++) {
-        if (!is_utf8_continuation(text[i]))
-            return 0;
-        *code = *code << 6 | (text[i] & 0x3f);
-    }
-    bool surrogate = *code >= 0xd800 && *code < 0xe000;
-    return *code < smallest[size] || *code > 0x10ffff || surrogate ? 0 : size;
+    utf8proc_int32_t found;
+    utf8proc_ssize_t size =
+        utf8proc_iterate((const utf8proc_uint8_t *)text, (utf8proc_ssize_t)strnlen(text, LONGEST), &found);
+    *code = size > 0 ? (uint32_t)found : 0;
+    return size > 0 ? (size_t)size : 0;
 }
 
 bool is_utf8(const char *text)
@@ -40,7 +32,6 @@ bool is_control(uint32_t code)
 
 const char *printable_copy(char *buffer, size_t size, const char *text)
 {
-    enum { LONGEST = 4 };
     size_t used = 0;
     while (*text && used + LONGEST < size) {
         uint32_t code;

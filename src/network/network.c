@@ -38,25 +38,6 @@ spk_network *spk_network_create(const char *name, spk_error *err)
     return network;
 }
 
-spk_network *network_create_outline(const spk_population_spec *populations, size_t count, size_t *failed,
-                                    spk_error *err)
-{
-    spk_network *network = spk_network_create(NULL, err);
-    for (*failed = 0; network && *failed < count; ++*failed) {
-        const spk_population_spec *spec = &populations[*failed];
-        spk_population_spec outline = {.name = spec->name,
-                                       .rank = spec->rank,
-                                       .channels_first = spec->channels_first,
-                                       .host = spec->host};
-        memcpy(outline.shape, spec->shape, sizeof outline.shape);
-        if (!spk_network_add_population(network, &outline, err)) {
-            spk_network_free(network);
-            return NULL;
-        }
-    }
-    return network;
-}
-
 void spk_network_free(spk_network *network)
 {
     if (network)

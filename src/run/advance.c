@@ -51,7 +51,7 @@ static size_t draw_spikes(const spk_run *run)
     size_t count = 0;
     for (const poisson_source *own = all->populations; own < all->populations + all->count; own++)
         for (uint32_t id = own->first; run->recorded[own->population] && id < own->first + own->size; id++)
-            count += all->counts[id];
+            count += run->chip.drawn[id];
     return count;
 }
 
@@ -62,8 +62,8 @@ static size_t mark_drawn(spk_run *run)
     size_t count = 0;
     for (const poisson_source *own = all->populations; own < all->populations + all->count; own++) {
         for (uint32_t id = own->first; run->recorded[own->population] && id < own->first + own->size; id++) {
-            run->drawn[id / 64] |= (uint64_t)(all->counts[id] > 0) << id % 64;
-            count += all->counts[id] > 0;
+            run->drawn[id / 64] |= (uint64_t)(run->chip.drawn[id] > 0) << id % 64;
+            count += run->chip.drawn[id] > 0;
         }
     }
     return count;
@@ -87,7 +87,7 @@ static void record_spikes(spk_run *run)
             uint32_t count = fired >> bit & 1;
             left -= count + (drawn >> bit & 1);
             if (drawn >> bit & 1)
-                count += chip->sources->counts[id];
+                count += chip->drawn[id];
             spike = roster_spike(&chip->roster, chip->step, id, spike.population);
             for (; count && run->recorded[spike.population]; count--)
                 *next++ = spike;

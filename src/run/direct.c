@@ -5,7 +5,6 @@
 #include "base/numbers.h"
 #include "base/vectorised.h"
 #include "run/meter.h"
-#include "run/sources.h"
 
 enum {
     SHORT_LIST = 8,   /* synapses; a message costs about as much as so many */
@@ -74,8 +73,8 @@ VECTORISED static void add_strips(const machine *chip, uint32_t shard_index)
     arrivals *received = chip->meter->received[shard_index];
     for (const strip *next = list->strips.items, *end = VEC_END(&list->strips); next != end;
          weights += next++->length) {
-        const uint32_t spikes = add_products(ring_cell(ring, next->cell),
-                                             chip->sources->counts + next->source, weights, next->length);
+        const uint32_t spikes =
+            add_products(ring_cell(ring, next->cell), chip->drawn + next->source, weights, next->length);
         received[next->core].messages += (uint64_t)spikes * next->messages;
         received[next->core].synapses += (uint64_t)spikes * next->synapses;
     }

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "base/numbers.h"
-#include "run/load.h"
+#include "run/loader.h"
 
 enum { KNOWN = 1 << 15, RING_GROUPS = RING_CELLS / LANES };
 

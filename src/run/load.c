@@ -1,11 +1,11 @@
-#include "run/load.h"
-
+/* From an image to a machine, pass by pass. */
 #include "base/error.h"
 #include "base/job.h"
 #include "base/numbers.h"
 #include "run/bank.h"
 #include "run/direct.h"
 #include "run/kernels.h"
+#include "run/loader.h"
 #include "run/sources.h"
 
 /* 8,192 chips. It keeps the numbers of slots, and a route's target, within 32 bits. */

@@ -2,7 +2,7 @@
 #include <zlib.h>
 
 #include "base/error.h"
-#include "run/load.h"
+#include "run/loader.h"
 
 enum {
     PARAMETER_CACHE = 1024,

@@ -5,7 +5,7 @@
 #include "base/numbers.h"
 #include "chip/decode.h"
 #include "run/bank.h"
-#include "run/load.h"
+#include "run/loader.h"
 
 typedef struct wiring {
     loader *load;

@@ -163,10 +163,11 @@ typedef struct machine {
     size_t ring_bytes;
     lane_state *state;      /* by group */
     uint32_t *spike_counts; /* by slot */
-    uint32_t *drawn_counts; /* by id: the further spikes of Poisson sources; NULL without any */
-    uint32_t *injected;     /* by group: who sends a spike in the next step, whatever its state */
-    sender *senders;        /* by slot */
-    const fusion *fusion;   /* or NULL */
+    /* By id, the spikes of Poisson sources: in the latest draw, and since step 0. NULL without any. */
+    uint32_t *drawn, *drawn_counts;
+    uint32_t *injected;   /* by group: who sends a spike in the next step, whatever its state */
+    sender *senders;      /* by slot */
+    const fusion *fusion; /* or NULL */
     fused_spikes fused_spikes;
     uint32_t *slots; /* by id */
     struct bank *banks;

@@ -3,7 +3,7 @@
 #define RUN_REACH_H
 
 #include "run/direct.h"
-#include "run/load.h"
+#include "run/loader.h"
 
 /* Where an output axon leads. */
 typedef struct destination {

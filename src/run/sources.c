@@ -80,6 +80,7 @@ bool sources_load(machine *chip, const spk_image *image, spk_error *err)
         count += spk_image_population(image, p)->attributes[SPK_POISSON_HZ].count > 0;
     if (!count)
         return true;
+    chip->drawn = POOL_NEW(&chip->memory, uint32_t, chip->roster.neuron_count);
     chip->drawn_counts = POOL_NEW(&chip->memory, uint32_t, chip->roster.neuron_count);
     sources *all = chip->sources = POOL_NEW(&chip->memory, sources, 1);
     if (all)
@@ -87,7 +88,6 @@ bool sources_load(machine *chip, const spk_image *image, spk_error *err)
             (sources){.populations = POOL_NEW(&chip->memory, poisson_source, count),
                       .of_population = POOL_NEW(&chip->memory, const poisson_source *, summary->populations),
                       .seed = summary->seed,
-                      .counts = POOL_NEW(&chip->memory, uint32_t, chip->roster.neuron_count),
                       .most_steps = UINT32_MAX};
     for (uint32_t p = 0; all && !chip->memory.failed && p < summary->populations; p++) {
         spk_values rates = spk_image_population(image, p)->attributes[SPK_POISSON_HZ];
@@ -138,7 +138,7 @@ void sources_draw(const machine *chip)
     const sources *all = chip->sources;
     for (const poisson_source *own = all->populations; own < all->populations + all->count; own++)
         draw_counts(own, hash_mix(hash_mix(hash_mix(1, all->seed), own->population), chip->step),
-                    all->counts + own->first);
+                    chip->drawn + own->first);
 }
 
 /* Says whether any is over 0. */
@@ -161,10 +161,10 @@ void sources_send(const machine *chip)
         const uint32_t end = own->first + own->size, at_once = own->steady ? own->size : LANES;
         for (uint32_t first = own->first; first < end; first += at_once) {
             const uint32_t size = MIN(at_once, end - first);
-            if (!add_counts(chip->drawn_counts + first, all->counts + first, size) || own->steady)
+            if (!add_counts(chip->drawn_counts + first, chip->drawn + first, size) || own->steady)
                 continue;
             for (uint32_t id = first; id < first + size; id++)
-                for (uint32_t k = 0; k < all->counts[id]; k++)
+                for (uint32_t k = 0; k < chip->drawn[id]; k++)
                     sent->ids[sent->count++] = id;
         }
     }

@@ -21,7 +21,6 @@ typedef struct sources {
     size_t count;
     const poisson_source **of_population; /* or NULL */
     uint64_t seed;
-    uint32_t *counts;       /* by id, of the latest draw */
     size_t most_occasional; /* spikes in a step, of those that are not steady */
     uint32_t most_steps;    /* after which a total could wrap */
 } sources;

@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 #include "run/direct.h"
-#include "run/load.h"
+#include "run/loader.h"
 
 /* Rings are powers of two long, and mostly used at the start of each row. An odd number of cache lines
  * between them spreads that use over the cache, and takes the zeros of a block that overhangs the last row.

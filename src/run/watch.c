@@ -5,7 +5,7 @@
 #include "base/numbers.h"
 #include "base/vectorised.h"
 #include "chip/chip.h"
-#include "run/load.h"
+#include "run/loader.h"
 
 enum { TOO_LARGE = MAX_INPUT_SUM + 1 };
 

@@ -1,8 +1,10 @@
 """The encoders and the layout alone."""
 
+import io
 import json
 import os
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -57,3 +59,25 @@ def test_lists_of_an_image_decode():
     place = image.cores[["chip", "core"]].tolist()[0]
     assert sorted(weight for _, weight in delivered(image.decode_list(*place, 0))) == sorted(LISTS[0][1])
     assert sorted(image.flat(*place).rows["weight"]) == sorted(LISTS[0][1])
+    explained = image.explain_flat(*place)
+    assert explained.line in str(explained) and str(max(LISTS[0][1])) in json.dumps(explained.data)
+    brief, whole = io.BytesIO(), io.BytesIO()
+    image.dump(brief, brief=True)
+    image.dump(whole)
+    assert 0 < len(brief.getvalue()) < len(whole.getvalue())
+
+
+def test_formats_merge_into_the_widest():
+    formats = [synpack.encode(SynapseList([0, last], 2), "sparse").entries[0].format for last in (9, 200)]
+    assert synpack.merge_formats(formats, 2)["index_bits"].tolist() == [6, 8]
+    assert synpack.merge_formats(formats, 1)["index_bits"].tolist() == [8, 8]
+    assert formats[0]["index_bits"] == 6
+    with pytest.raises(synpack.NoFitError):
+        synpack.merge_formats(formats, 1, soft_reset=[False, True])
+
+
+def test_a_file_of_lists_is_explained_as_by_the_command():
+    path = Path(__file__).parents[2] / "data/lists.json"
+    printed = subprocess.check_output([os.environ["SYNPACK"], "encode", path], text=True)
+    answer = synpack.explain_lists(path)
+    assert str(answer) == printed.rstrip("\n") and answer.data[0]["words"]

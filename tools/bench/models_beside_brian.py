@@ -15,7 +15,6 @@ import resource
 import subprocess
 import sys
 import tempfile
-import warnings
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -24,6 +23,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from run_beside_brian import start_brian
 
 Json = dict[str, Any]
 Array = NDArray[Any]
@@ -143,7 +143,7 @@ def brian_synapses(brian: Any, source: Any, target: Any, variable: str, parts: l
     """No weight or delay is stored where all are the same."""
     pre, post, weights, delays = map(np.concatenate, zip(*parts, strict=True))
     order = np.argsort(pre, kind="stable")
-    one_weight, one_delay = np.ptp(weights) == 0, np.ptp(delays) == 0
+    one_weight, one_delay = (not np.any(values != values[0]) for values in (weights, delays))
     synapses = brian.Synapses(
         source,
         target,
@@ -192,15 +192,7 @@ def brian_network(brian: Any, model: Json, projections: list[Json]) -> tuple[Any
 
 
 def run_brian(model: Json, projections: list[Json], folder: Path, duration: float, seeds: int) -> Results:
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        import brian2 as brian
-
-    brian.BrianLogger.log_level_error()
-    brian.set_device("cpp_standalone", build_on_run=False)
-    brian.device.reinit()
-    brian.device.activate(build_on_run=False)
-    brian.prefs.devices.cpp_standalone.extra_make_args_unix = ["-j2"]
+    brian = start_brian(threads=1)
     brian.defaultclock.dt = model["dt"] * brian.ms
     network, monitor, spans = brian_network(brian, model, projections)
     network.run(duration * brian.ms, namespace={})

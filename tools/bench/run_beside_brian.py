@@ -155,7 +155,8 @@ def brian_synapses(brian: Any, neurons: Any, edges: Edges) -> Any:
     return synapses
 
 
-def run_brian(network: Network, folder: Path, threads: int, repeats: int) -> Result:
+def start_brian(threads: int) -> Any:
+    """Brian2 in its standalone mode, with nothing left of an earlier network."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         import brian2 as brian
@@ -164,10 +165,14 @@ def run_brian(network: Network, folder: Path, threads: int, repeats: int) -> Res
     brian.set_device("cpp_standalone", build_on_run=False)
     brian.device.reinit()
     brian.device.activate(build_on_run=False)
-    brian.prefs.core.default_float_dtype = np.float32
     brian.prefs.devices.cpp_standalone.openmp_threads = threads if threads > 1 else 0
     brian.prefs.devices.cpp_standalone.extra_make_args_unix = ["-j2"]
+    return brian
 
+
+def run_brian(network: Network, folder: Path, threads: int, repeats: int) -> Result:
+    brian = start_brian(threads)
+    brian.prefs.core.default_float_dtype = np.float32
     biases = network.biases()
     model = "v : 1\nbias : 1 (constant)"
     neurons = brian.NeuronGroup(biases.size, model, threshold=f"v > {THRESHOLD}", reset="v = 0")

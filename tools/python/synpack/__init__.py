@@ -6,7 +6,18 @@ A thin layer over the C library. Its calls release the interpreter lock, and Ctr
 from ._calls import call as _call
 from ._chip import Chip
 from ._distributions import Distribution, LogNormal, Normal, Uniform
-from ._encode import AxonGroup, EncodedList, Entry, FlatView, Layout, SynapseList, encode, encode_together
+from ._encode import (
+    AxonGroup,
+    EncodedList,
+    Entry,
+    FlatView,
+    Layout,
+    SynapseList,
+    encode,
+    encode_together,
+    explain_lists,
+    merge_formats,
+)
 from ._errors import (
     CancelledError,
     Error,
@@ -86,6 +97,8 @@ __all__ = [
     "WrapError",
     "encode",
     "encode_together",
+    "explain_lists",
     "load",
     "load_image",
+    "merge_formats",
 ]

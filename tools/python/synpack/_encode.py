@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _c, _results, _values
-from ._calls import Handle, call, freeing
-from ._results import Core, from_struct
-from ._values import Table, copied
+from ._calls import Handle, call, freeing, job
+from ._results import Answer, Core, from_struct
+from ._values import FilePath, Table, copied
 
 Encoder = Literal["optimal", "sparse", "runlength", "dense1", "dense2"]
 
@@ -87,6 +87,24 @@ def encode_together(
     )
     with freeing(call("spk_lists_encode", specs, len(specs), *options), "spk_list_free") as results:
         return [encoded_list(result) for result in results[: len(specs)]]
+
+
+def merge_formats(formats: ArrayLike, limit: int, *, soft_reset: ArrayLike = False) -> Table:
+    """Widens a copy of the formats, a table or a list of entries' own, until at most `limit` differ."""
+    merged = _values.records("formats", formats, _c.synapse_format)
+    marks = _values.one_or_each("soft_reset", soft_reset, np.bool_, len(merged))
+    call("spk_formats_merge", merged.ctypes, marks.ctypes, len(merged), _values.integer("limit", limit))
+    return merged
+
+
+def explain_lists(path: FilePath, *, threads: int | None = None) -> Answer:
+    """What `synpack encode` makes of a JSON file of lists."""
+
+    def show(style: int, sink: Any) -> None:
+        with job(threads) as work:
+            call("spk_lists_show_file", _values.path(path), style, sink, work)
+
+    return Answer(show)
 
 
 @dataclass(frozen=True, eq=False)

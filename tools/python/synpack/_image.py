@@ -5,7 +5,7 @@ import html
 from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,14 +14,21 @@ from . import _c, _results, _values
 from ._calls import Handle, Output, Progress, call, collect, freeing, job, save
 from ._chip import Chip, chip_of, keys_of
 from ._encode import EncodedList, FlatView, encoded_list, flat_view
-from ._results import Answer, Core, PopulationInfo, Summary
+from ._errors import InputError
+from ._results import Answer, Core, PopulationInfo, ProjectionInfo, Summary
 from ._values import FilePath, Table
-
-if TYPE_CHECKING:
-    from ._network import Network
 
 Rates = Mapping[str, ArrayLike]
 """Spikes per step, by population: one value, or one per neuron. Other populations keep the image's."""
+
+
+class AnyNetwork(Protocol):
+    """A Network, which cannot be named here since it makes images."""
+
+    _handle: Handle
+
+    @property
+    def projections(self) -> list[ProjectionInfo]: ...
 
 
 class Image:
@@ -115,7 +122,7 @@ class Image:
         return [self._load(self._summary.cores + block) for block in range(self._summary.host_blocks)]
 
     def verify(
-        self, network: "Network", *, threads: int | None = None, progress: Progress | None = None
+        self, network: AnyNetwork, *, threads: int | None = None, progress: Progress | None = None
     ) -> None:
         """Proves that the image computes the network, or raises MismatchError with the first difference."""
         with job(threads, progress) as work:
@@ -134,6 +141,16 @@ class Image:
         """What fills this core?"""
         index = self._core(chip, core)
         return Answer(lambda style, sink: call("spk_image_show_core", self._handle, index, style, sink))
+
+    def explain_flat(self, chip: int, core: int, *, threads: int | None = None) -> Answer:
+        """What `flat` gives, as `synpack dump --flat` shows it."""
+        index = self._core(chip, core)
+
+        def show(style: int, sink: Any) -> None:
+            with job(threads) as work:
+                call("spk_image_show_flat", self._handle, index, 1, style, sink, work)
+
+        return Answer(show)
 
     def trace(self, population: str, neuron: int | str, *, reverse: bool = False) -> Answer:
         """Where does this neuron live, and where does its spike go? In reverse: who feeds it?"""
@@ -174,9 +191,13 @@ class Image:
             page = collect(lambda sink: call("spk_image_write_report", self._handle, pointers, sink, work))
         return page.decode()
 
-    def dump(self, to: Output, *, json: bool = False, threads: int | None = None) -> None:
-        """Streams every core to a path or a binary file, as text or JSON."""
-        function, *options = ("spk_image_write_json",) if json else ("spk_image_show", False)
+    def dump(
+        self, to: Output, *, json: bool = False, brief: bool = False, threads: int | None = None
+    ) -> None:
+        """Streams every core to a path or a binary file, as text or JSON, or with `brief` as a line each."""
+        if json and brief:
+            raise InputError("json and brief exclude each other; explain().data is the summary")
+        function, *options = ("spk_image_write_json",) if json else ("spk_image_show", brief)
         with job(threads) as work:
             save(to, lambda sink: call(str(function), self._handle, *options, sink, work))
 

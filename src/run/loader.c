@@ -1,7 +1,7 @@
-/* Following an output axon, and refusing one that leads nowhere. */
+#include "run/loader.h"
+
 #include "base/error.h"
 #include "chip/board.h"
-#include "run/load.h"
 
 bool fail_in_unit(const spk_core *core, spk_error *err)
 {

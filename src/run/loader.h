@@ -1,6 +1,6 @@
-/* The passes that make a machine from an image, in their order. */
-#ifndef RUN_LOAD_H
-#define RUN_LOAD_H
+/* The passes that make a machine from an image, in their order, and what they share. */
+#ifndef RUN_LOADER_H
+#define RUN_LOADER_H
 
 #include "chip/decode.h"
 #include "run/machine.h"
