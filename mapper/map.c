@@ -6,6 +6,7 @@
 #include "mapper/build/emit.h"
 #include "mapper/model/bound.h"
 #include "mapper/plan/explain.h"
+#include "mapper/plan/fixed.h"
 #include "mapper/plan/pace.h"
 
 /* The last gaps take tiny pieces, which make each core different and multiply the axons. So one core in so
@@ -127,7 +128,8 @@ spk_image *spk_network_map(const spk_network *network, const spk_map_options *op
     request asked = {.shared = &shared, .options = &given};
     spk_error why;
     bool ready = wiring_build(&wires, network, &given, job, &why) &&
-                 lower_bound(&wires, &asked.bound, &why) && planner_start(&shared, &wires, job, &why);
+                 lower_bound(&wires, &asked.bound, &why) && planner_start(&shared, &wires, job, &why) &&
+                 fixed_start(&shared, &given, &why);
     asked.budget = ready ? core_budget(wires.chip, &given) : 0;
     spk_image *image = ready ? map_request(&asked, &why) : NULL;
     planner_free(&shared);

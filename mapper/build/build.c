@@ -98,7 +98,7 @@ bool mapping_build(mapping *made, plan_search *found, spk_error *err)
         if (!over)
             return true;
         if (!needs_relief(of, 0))
-            return explain_neuron(of, over, err);
+            return explain_overload(of, over, err);
         if (!relieve_and_count(found, MAX(LEAST_SHARE, 1 - MARGIN_PER_ROUND * round), err))
             return false;
     }

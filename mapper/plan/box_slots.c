@@ -80,8 +80,8 @@ static interval cells_along(const slot_count *work, const feed *kernel, int axis
         first = MAX(first, 0) / along.stride;
         last = (last / kernel->window[axis] + along.pad_before) / along.stride;
     }
-    return (interval){(uint32_t)(first / grid->shape.size[axis]),
-                      (uint32_t)MIN(last / grid->shape.size[axis] + 1, grid->cells[axis])};
+    return (interval){(uint32_t)(first / grid->cell[axis]),
+                      (uint32_t)MIN(last / grid->cell[axis] + 1, grid->cells[axis])};
 }
 
 static void meet_kernel(slot_count *work, const feed *kernel)

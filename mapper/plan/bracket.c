@@ -19,12 +19,14 @@ standing standing_of(const plan *of)
     double excess = 0;
     for (const core_plan *core = of->cores.items; core < of->cores.items + of->cores.count; core++) {
         double load = loose_load(of, core), over = core_overload(of, core);
-        bool helpless = core->loose_count == 1 && core->first_piece == NONE;
+        bool helpless =
+            !core_is_pliable(core) &&
+            (core->first_piece == NONE || box_pin(of, &plan_piece(of, core->first_piece)->box) != NOT_FIXED);
         found.loose_cores += core->loose_count > 0;
-        found.load += core->loose_count > 1 ? load : MIN(load, 1);
-        found.excess += core->loose_count > 1 ? MAX(0, load - 1) : 0;
-        found.strained_cores += core->loose_count > 1 && load > 1;
-        found.overfull_cores += core->loose_count > 1 && over > 0 && load > 1;
+        found.load += core_is_pliable(core) ? load : MIN(load, 1);
+        found.excess += core_is_pliable(core) ? MAX(0, load - 1) : 0;
+        found.strained_cores += core_is_pliable(core) && load > 1;
+        found.overfull_cores += core_is_pliable(core) && over > 0 && load > 1;
         excess += helpless ? 0 : over;
     }
     found.fits = found.excess <= PRECISION * found.loose_cores &&
@@ -32,6 +34,7 @@ standing standing_of(const plan *of)
     /* Once relief begins, it also trims the cores that were only in doubt, and fills their neighbours. */
     if (excess > 0)
         excess = MAX(excess, DOUBT_COST * found.excess);
+    excess += of->homeless * (double)of->cores.count;
     found.expected_cores = (double)of->cores.count + ceil(excess * (found.fits ? EXCESS_COST : MISFIT_COST));
     return found;
 }

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/job.h"
 #include "chip/timing.h"
+#include "mapper/plan/fixed.h"
 #include "mapper/plan/list_words.h"
 #include "mapper/plan/ways.h"
 
@@ -379,9 +380,9 @@ bool count_rows(row_count *made, plan *of, spk_error *err)
 {
     pool_free(&made->sent.memory);
     counting work = {.of = of, .sent = &made->sent};
-    bool counted = (of->words || word_table_fill(of, err)) && fanout_build(&made->sent, of, err) &&
-                   (start_counting(&work) || fail_memory(err)) && settle_ways(&work, err) &&
-                   (write_book(made, &work) || fail_memory(err));
+    bool counted = fixed_find_sites(of, err) && (of->words || word_table_fill(of, err)) &&
+                   fanout_build(&made->sent, of, err) && (start_counting(&work) || fail_memory(err)) &&
+                   settle_ways(&work, err) && (write_book(made, &work) || fail_memory(err));
     for (int i = 0; work.workers && i < of->shared->space_count; i++)
         pool_free(&work.workers[i].finder.memory);
     pool_free(&work.memory);

@@ -135,9 +135,23 @@ static bool explain_slots(const plan *of, const resident *alone, double slots, s
         of->spread[target], cause_text(of, spread).text, resource_remedy(spread.resource));
 }
 
-bool explain_neuron(const plan *of, const core_plan *core, spk_error *err)
+static bool explain_pinned(const plan *of, const core_plan *core, spk_resource resource, spk_error *err)
+{
+    if (core->lacks_formats)
+        return fail_as(err, SPK_NO_FIT,
+                       "core %u:%u has %u synapse formats, but needs more for its assigned neurons",
+                       core->site.chip, core->site.core, of->shared->wires->encoder.max_formats);
+    return fail_as(err, SPK_NO_FIT, "core %u:%u needs %.0f %s for its assigned neurons, but has %.0f",
+                   core->site.chip, core->site.core, core->real[resource],
+                   resource == SPK_WORDS ? "words of synapse memory" : spk_resource_name(resource),
+                   of->shared->limit[resource]);
+}
+
+bool explain_overload(const plan *of, const core_plan *core, spk_error *err)
 {
     spk_resource resource = core_tightest(of, core);
+    if (core < of->cores.items + of->shared->wires->assigned.pin_count)
+        return explain_pinned(of, core, resource, err);
     seating *seats = &of->shared->spaces->seats;
     seat_core(of, core, seats);
     const resident *alone = seats->residents;

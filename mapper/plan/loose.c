@@ -6,7 +6,7 @@
 #include "mapper/plan/box_slots.h"
 
 /* Cores are filled to this, which leaves room for the chance in the next cut and in the words' estimate. */
-static const double AIM = 0.99;
+static const double AIM = 0.99, CONFINED_AIM = 0.9;
 static const double LEAST_LOAD = 1e-6;
 /* The gain holds for loads between these. */
 static const double LEAST_GAINED = 0.8, MOST_GAINED = 2;
@@ -50,12 +50,13 @@ bool loose_start(loose_cut *made, const planner *shared, spk_error *err)
 {
     const wiring *wires = shared->wires;
     *made = (loose_cut){.shared = shared};
-    if (!sequence_build(wires, &made->memory, &made->all))
+    if (!sequence_build(shared, &made->memory, &made->all))
         return fail_memory(err);
+    made->seat_count = made->all.count + shared->fixed.loose_start[wires->assigned.pin_count];
     made->nets = POOL_NEW(&made->memory, segment_nets, made->all.segments.count);
     made->weights = POOL_NEW(&made->memory, float, wires->network->neuron_count);
-    made->seats = POOL_NEW(&made->memory, struct seat, made->all.count);
-    made->saved = POOL_NEW(&made->memory, struct seat, made->all.count);
+    made->seats = POOL_NEW(&made->memory, struct seat, made->seat_count);
+    made->saved = POOL_NEW(&made->memory, struct seat, made->seat_count);
     if (made->memory.failed)
         return fail_memory(err);
     for (const node *at = wires->nodes; at < wires->nodes + wires->node_count; at++)
@@ -88,6 +89,7 @@ typedef struct filling {
     loose_cut *made;
     bool dry; /* it only counts the cores */
     uint32_t cores, placed;
+    const region *region, *wanted; /* its own, and that of the segment */
     kinds kinds;
     double compartments, weight, most_weight;
 } filling;
@@ -110,17 +112,41 @@ static bool add_neurons(filling *core, const neuron_ref *neurons, const uint32_t
            core->compartments <= core_compartments(shared->chip, kinds_delay_bits(&core->kinds));
 }
 
-/* These neurons stay together, on the core that is open or on a new one. */
+/* A pinned core opens with its fixed neurons. What its boxes leave is not known yet. */
+static void open_core(filling *core)
+{
+    const planner *shared = core->made->shared;
+    uint32_t pin = core->cores;
+    *core = (filling){.made = core->made,
+                      .dry = core->dry,
+                      .cores = pin + 1,
+                      .placed = core->placed,
+                      .region = core->wanted,
+                      .wanted = core->wanted,
+                      .most_weight = core->most_weight};
+    if (pin >= shared->wires->assigned.pin_count)
+        return;
+    const uint32_t *start = shared->fixed.loose_start + pin;
+    core->region = &shared->wires->assigned.pins[pin];
+    add_neurons(core, shared->fixed.loose + start[0], NULL, start[1] - start[0]);
+    core->placed += start[1] - start[0];
+    core->weight = shared->fixed.has_boxes[pin] ? INFINITY : core->weight;
+}
+
+static void open_pinned_cores(filling *core)
+{
+    while (core->cores < core->made->shared->wires->assigned.pin_count)
+        open_core(core);
+}
+
+/* These neurons stay together, on the first core from the open one that takes them. A new one always does. */
 static void fill(filling *core, const neuron_ref *neurons, const uint32_t *which, uint32_t count)
 {
-    loose_cut *made = core->made;
-    if (count && (!core->cores || !add_neurons(core, neurons, which, count))) {
-        *core = (filling){.made = made,
-                          .dry = core->dry,
-                          .cores = core->cores + 1,
-                          .placed = core->placed,
-                          .most_weight = core->most_weight};
-        add_neurons(core, neurons, which, count);
+    for (bool fresh = false; count; open_core(core)) {
+        bool admits = core->cores && (fresh || !core->wanted || region_within(core->region, core->wanted));
+        if (admits && (add_neurons(core, neurons, which, count) || fresh))
+            break;
+        fresh = core->cores >= core->made->shared->wires->assigned.pin_count;
     }
     core->placed += count;
 }
@@ -135,6 +161,7 @@ static bool fill_clusters(filling *core, const segment *stretch, segment_nets *n
             fill(core, neurons, nets->rough_order + i, 1);
         return true;
     }
+    open_pinned_cores(core);
     if (core->dry) {
         core->cores += limits.parts;
         core->weight = 1;
@@ -148,11 +175,12 @@ static bool fill_clusters(filling *core, const segment *stretch, segment_nets *n
     return true;
 }
 
+/* A core with the ends of two large populations would receive the messages of both. */
 static void fill_in_order(filling *core, const neuron_ref *neurons, uint32_t count)
 {
     for (uint32_t i = 0, first_core = core->cores; i < count; i++) {
         if (i && neurons[i].population != neurons[i - 1].population) {
-            if (core->made->keeps_apart && core->cores >= first_core + CORES_TO_KEEP_APART)
+            if (core->made->paced && core->cores >= first_core + CORES_TO_KEEP_APART)
                 core->weight = INFINITY;
             first_core = core->cores;
         }
@@ -165,11 +193,14 @@ static bool fill_all(filling *core, spk_error *err)
     loose_cut *made = core->made;
     for (size_t i = 0; i < made->all.segments.count; i++) {
         const segment *stretch = &made->all.segments.items[i];
+        core->wanted = stretch->region;
         if (made->nets[i].clusters && !fill_clusters(core, stretch, &made->nets[i], err))
             return false;
         if (!made->nets[i].clusters)
             fill_in_order(core, made->all.neurons + stretch->first, stretch->count);
     }
+    open_pinned_cores(core);
+    made->cores = core->dry ? made->cores : core->cores;
     return true;
 }
 
@@ -185,9 +216,27 @@ uint32_t loose_cores_wanted(loose_cut *made)
     return cores_at(made, 1);
 }
 
+/* For a shorter step, confined neurons would spread beyond their region. */
+static void confine_weights(loose_cut *made)
+{
+    const segment *end = made->all.segments.items + made->all.segments.count;
+    for (const segment *first = made->all.segments.items, *next = first; first < end && first->region;
+         first = next) {
+        double weight = 0;
+        for (; next < end && next->region == first->region; next++)
+            for (uint32_t i = next->first; i < next->first + next->count; i++)
+                weight += made->weights[neuron_number(made->shared->wires, made->all.neurons[i])];
+        for (uint32_t i = first->first; i < next[-1].first + next[-1].count; i++)
+            made->weights[neuron_number(made->shared->wires, made->all.neurons[i])] *=
+                (float)MIN(1, CONFINED_AIM * first->region->count / weight);
+    }
+}
+
 /* What the last core would leave empty is shared out, so that each has some slack. */
 bool loose_cut_anew(loose_cut *made, spk_error *err)
 {
+    if (made->paced)
+        confine_weights(made);
     uint32_t cores = cores_at(made, 1);
     double low = 1 - 1.0 / MAX(cores, 1), high = 1;
     while (cores > 1 && high - low > LEVEL_PRECISION)
@@ -197,7 +246,7 @@ bool loose_cut_anew(loose_cut *made, spk_error *err)
 
 void loose_scale(loose_cut *made, double factor)
 {
-    for (uint32_t i = 0; i < made->all.count; i++)
+    for (uint32_t i = 0; i < made->seat_count; i++)
         made->weights[made->seats[i].neuron] = (float)MIN(1, made->weights[made->seats[i].neuron] * factor);
 }
 
@@ -231,7 +280,8 @@ void loose_scale_below(loose_cut *made, uint32_t most)
 
 void loose_save(loose_cut *made)
 {
-    for (uint32_t i = 0; i < made->all.count; i++) {
+    made->saved_cores = made->cores;
+    for (uint32_t i = 0; i < made->seat_count; i++) {
         made->saved[i] = made->seats[i];
         made->saved[i].weight = made->weights[made->seats[i].neuron];
     }
@@ -239,7 +289,8 @@ void loose_save(loose_cut *made)
 
 void loose_restore(loose_cut *made)
 {
-    for (uint32_t i = 0; i < made->all.count; i++) {
+    made->cores = made->saved_cores;
+    for (uint32_t i = 0; i < made->seat_count; i++) {
         made->seats[i] = made->saved[i];
         made->weights[made->seats[i].neuron] = made->saved[i].weight;
     }
@@ -248,18 +299,21 @@ void loose_restore(loose_cut *made)
 void loose_seat(const loose_cut *made, plan *into)
 {
     const wiring *wires = into->shared->wires;
-    into->loose = POOL_NEW(&into->memory, uint32_t, made->all.count);
+    into->loose = POOL_NEW(&into->memory, uint32_t, made->seat_count);
     uint32_t *last_core = POOL_NEW(&into->memory, uint32_t, wires->node_count), index = 0; /* plus 1 */
-    for (uint32_t i = 0;
-         into->loose_count < made->all.count && !into->memory.failed && plan_add_core(into) != NONE; i++) {
+    for (uint32_t i = 0; i < made->cores && !into->memory.failed && plan_add_core(into) != NONE; i++) {
         core_plan *core = &into->cores.items[i];
+        core->region = i < wires->assigned.pin_count ? &wires->assigned.pins[i] : NULL;
+        core->site = core->region ? *core->region->sites : core->site;
         double weight = 0;
-        for (; into->loose_count < made->all.count && made->seats[into->loose_count].core == i;
+        for (; into->loose_count < made->seat_count && made->seats[into->loose_count].core == i;
              core->loose_count++) {
             uint32_t neuron = into->loose[into->loose_count] = made->seats[into->loose_count].neuron;
             into->loose_count++;
             weight += made->weights[neuron];
             index = wiring_population_near(wires, neuron, index);
+            core->fixed_count += neuron_pin(into->shared, neuron) != NOT_FIXED;
+            core->region = core->region ? core->region : population_region(into->shared, index);
             into->spread[index] += last_core[index] != i + 1;
             last_core[index] = i + 1;
         }

@@ -22,10 +22,10 @@ typedef struct loose_cut {
     struct seat {
         uint32_t neuron, core;
         float weight;  /* in `saved` only */
-    } * seats, *saved; /* core by core */
+    } * seats, *saved; /* core by core, with the fixed neurons */
+    uint32_t seat_count, cores, saved_cores;
     cut_mode mode;
-    /* A core with the ends of two large populations would receive the messages of both. */
-    bool keeps_apart;
+    bool paced; /* it aims for the shortest step */
 } loose_cut;
 
 /* The first weights are a guess from below. The caller frees the cut, also after a failure. */
@@ -44,11 +44,6 @@ void loose_scale_to(loose_cut *made, double cores);
 void loose_scale_below(loose_cut *made, uint32_t most);
 /* Raises the first weights, so that they share their synapses out over at least so many cores. */
 void loose_spread(loose_cut *made, double cores);
-
-static inline uint32_t loose_cores(const loose_cut *made)
-{
-    return made->all.count ? made->seats[made->all.count - 1].core + 1 : 0;
-}
 
 /* Keeps the cut and its weights, and goes back to them. */
 void loose_save(loose_cut *made);

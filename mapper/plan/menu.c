@@ -105,6 +105,10 @@ static bool write_menu(void *context, size_t index, int worker, spk_error *err)
     menu->shapes.count = 0;
     if (!at->tiled)
         return true;
+    if (box_neurons(&work->shared->fixed.models[index]))
+        return VEC_PUSH(&menu->memory, &menu->shapes,
+                        price_shape(work->shared->wires, work->shared->fixed.models[index])) ||
+               fail_memory(err);
     uint32_t room = core_neurons(work->shared, at), channels = channels_of_one_core(at);
     for (uint32_t rows = 1; rows <= MIN(pop->height, room);
          rows = next_size(pop->height, rows, at->window[AXIS_Y])) {

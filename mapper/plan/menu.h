@@ -20,9 +20,4 @@ typedef struct shape_menu {
  * population; the caller frees their pools. */
 bool write_menus(const planner *shared, const prices *asked, shape_menu *menus, spk_error *err);
 
-static inline uint32_t core_neurons(const planner *shared, const node *at)
-{
-    return core_compartments(shared->chip, at->delay_bits) / node_compartments(at);
-}
-
 #endif

@@ -42,7 +42,7 @@ static double least_step(const plan *of)
 {
     double step = negligible_time(of->shared->chip);
     for (const core_plan *core = of->cores.items; core < of->cores.items + of->cores.count; core++)
-        if (core->loose_count == 1)
+        if (core->loose_count && !core_is_pliable(core))
             step = MAX(step, MIN(loose_load(of, core) * of->prices.step, core_time(core)) / UNEVENNESS);
     return step;
 }
@@ -66,7 +66,7 @@ static double loose_cores_at(plan *of, double step)
     of->prices.step = step;
     for (const core_plan *core = of->cores.items; core < of->cores.items + of->cores.count; core++)
         if (core->loose_count)
-            cores += MAX(MIN(loose_load(of, core), core->loose_count),
+            cores += MAX(MIN(loose_load(of, core), core_is_pliable(core) ? core->loose_count : 1),
                          core->loose_count / of->shared->limit[SPK_COMPARTMENTS]);
     return cores;
 }
@@ -114,7 +114,7 @@ static bool start_pacing(pacing *work, spk_error *err)
         all += time;
         loose += at->tiled ? 0 : time;
     }
-    work->shaped.chips = board_chips_for(wires->chip, work->budget);
+    work->shaped.chips = plan_chips_for(work->made->shared, work->budget);
     double step = MAX(all / work->budget, negligible_time(wires->chip));
     for (int i = 0; i < FORECASTS; i++) {
         if (!shape_for(work, step * (i ? 1 : FIRST_WASTE * STALE_SHAPES), err))
@@ -122,7 +122,7 @@ static bool start_pacing(pacing *work, spk_error *err)
         step = MAX(step, (loose + work->waste * work->choice.time) / work->budget);
     }
     work->shaped.prices.step = step;
-    work->made->loose.keeps_apart = true;
+    work->made->loose.paced = true;
     loose_spread(&work->made->loose, loose / step);
     return true;
 }

@@ -191,7 +191,7 @@ static uint32_t idlest_core(const packing *work, piece *part, double place)
 }
 
 /* Layers burst in different steps, so a core that has a little of each is never much busier than its mean. */
-static void deal(packing *work)
+static void deal(packing *work, uint32_t most_cores)
 {
     plan *into = work->into;
     core_plan share = {0};
@@ -201,7 +201,7 @@ static void deal(packing *work)
         uint32_t index = work->waiting.items[--work->waiting.count], core;
         portion cut;
         find_portion(into, (vacancy){&share, 0, false, false}, &into->pieces.items[index], &cut);
-        if (into->cores.count < work->target) {
+        if (into->cores.count < MIN(work->target, most_cores)) {
             core = plan_add_core(into);
             push(work, &work->gaps, core);
         } else {
@@ -214,18 +214,29 @@ static void deal(packing *work)
     }
 }
 
+/* The cores that the plan may have before a region runs out of sites. */
+static uint32_t cores_allowed(const plan *of, const region *confined)
+{
+    uint32_t inside = 0;
+    for (size_t i = 0; confined && i < of->cores.count; i++)
+        inside += region_within(of->cores.items[i].region, confined);
+    return confined ? (uint32_t)of->cores.count + confined->count - MIN(inside, confined->count) : NONE;
+}
+
 static void pack_population(packing *work, uint32_t index, uint32_t most_cores)
 {
     plan *into = work->into;
     const tiling *grid = &into->tilings[index];
-    for (uint32_t cell = into->spread[index]; cell--;)
+    for (uint32_t cell = tiling_cells(grid); cell--;)
         for (uint32_t i = grid->first_piece[cell]; i != NONE; i = into->pieces.items[i].next_in_cell)
             if (into->pieces.items[i].core == NONE)
                 push(work, &work->waiting, i);
+    const region *confined = population_region(into->shared, index);
+    most_cores = MIN(most_cores, cores_allowed(into, confined));
     if (plan_is_paced(into) && into->shared->bursts)
-        deal(work);
+        deal(work, most_cores);
     seat_whole(work, most_cores);
-    bool last = !plan_node(into, index)->kernels_in || index == work->last_with_kernels;
+    bool last = confined || !plan_node(into, index)->kernels_in || index == work->last_with_kernels;
     uint32_t smallest = SMALLEST_EARLY_SLICE;
     if (plan_is_paced(into))
         smallest = MAX(1, MIN(smallest, box_neurons(&grid->shape) / SLICES_PER_PACED_BOX));
@@ -284,6 +295,10 @@ void pack_pieces(plan *into, uint32_t target, bool cut_kernels)
     }
     for (const uint32_t *i = wires->upstream; i < wires->upstream + wires->node_count; i++)
         work.last_with_kernels = wires->nodes[*i].kernels_in ? *i : work.last_with_kernels;
+    for (const uint32_t *i = wires->upstream; i < wires->upstream + wires->node_count && !into->memory.failed;
+         i++)
+        if (wires->nodes[*i].tiled && population_region(into->shared, *i))
+            pack_population(&work, *i, NONE);
     /* Long delays go first, since they shrink a core. */
     for (unsigned bits = MAX_DELAY_BITS; bits >= MIN_DELAY_BITS; bits--)
         for (const uint32_t *i = wires->upstream;

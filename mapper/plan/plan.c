@@ -70,6 +70,7 @@ void plan_seat_piece(plan *to, uint32_t index, uint32_t core)
     part->next_on_core = home->first_piece;
     home->first_piece = index;
     home->design = NONE;
+    home->region = home->region ? home->region : population_region(to->shared, part->box.population);
     home->strides |= piece_strides(to, part);
     usage_add(&home->use, &part->use, 1);
     box_kinds(to, &part->box, &home->kinds);
@@ -115,9 +116,36 @@ bool core_has_rows(const plan *of, const core_plan *core)
     return core->loose_count;
 }
 
+bool region_within(const region *inner, const region *outer)
+{
+    for (uint32_t i = 0; inner && outer && inner != outer && i < inner->count; i++)
+        if (!region_has(outer, inner->sites[i]))
+            return false;
+    return inner || !outer;
+}
+
+bool core_admits(const plan *of, const core_plan *core, uint32_t population_index)
+{
+    return region_within(core->region, population_region(of->shared, population_index)) ||
+           core->use.of[SPK_COMPARTMENTS] == 0;
+}
+
+uint32_t box_pin(const plan *of, const box *part)
+{
+    uint32_t neuron =
+        of->shared->wires->assigned.fixed_counts[part->population] ? box_neuron(of, part, 0) : NONE;
+    return neuron == NONE ? NOT_FIXED : neuron_pin(of->shared, neuron);
+}
+
 bool box_kinds(const plan *of, const box *part, kinds *set)
 {
     const node *at = plan_node(of, part->population);
+    if (box_pin(of, part) != NOT_FIXED) {
+        for (uint32_t i = 0; i < box_neurons(part); i++)
+            kinds_add(at->chip, set, neuron_profile(at->pop, box_neuron(of, part, i) - at->pop->first),
+                      at->delay_bits);
+        return true;
+    }
     if (at->kinds_fit)
         return kinds_merge(at->chip, set, &at->kinds);
     if (at->neuron_layer) {

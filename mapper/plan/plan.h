@@ -43,8 +43,9 @@ typedef struct piece {
 
 typedef struct core_plan {
     uint32_t first_piece, first_loose, loose_count;
-    spk_site site;   /* slots are counted for this; placement may find a better one */
-    usage use, rows; /* all of it, and the part that rows take */
+    uint32_t fixed_count; /* of the loose neurons */
+    spk_site site;        /* slots are counted for this; placement may find a better one */
+    usage use, rows;      /* all of it, and the part that rows take */
     /* What it can hold. This differs from the chip's limits once it has been built, by what counts missed. */
     double capacity[PACKED];
     double real[SUMMED]; /* what it took when it was last built */
@@ -60,11 +61,20 @@ typedef struct core_plan {
 /* A tiled population is a grid of cells of one shape. A cell is one piece, or several once it is cut. */
 typedef struct tiling {
     box shape;
-    uint32_t cells[AXES];
-    uint32_t *first_piece; /* by cell */
-    double messages;       /* that a neuron sends through its kernels */
-    double row_slots;      /* that a neuron is known to need for its rows */
+    uint32_t cell[AXES], cells[AXES]; /* their size, and how many */
+    uint32_t *first_piece;            /* by cell */
+    double messages;                  /* that a neuron sends through its kernels */
+    double row_slots;                 /* that a neuron is known to need for its rows */
 } tiling;
+
+static inline uint32_t tiling_cells(const tiling *grid)
+{
+    return grid->cells[AXIS_Y] * grid->cells[AXIS_X] * grid->cells[AXIS_CHANNEL];
+}
+
+typedef struct neuron_ref {
+    uint32_t population, neuron;
+} neuron_ref;
 
 /* What all plans for one wiring share. */
 typedef struct planner {
@@ -74,7 +84,14 @@ typedef struct planner {
     const spk_chip *chip;
     double limit[SUMMED]; /* compartments at the fewest delay bits */
     bool bursts;          /* kernels have measured rates, so steps will differ much from their mean */
-    workspace *spaces;    /* by worker */
+    struct fixed_neurons {
+        uint32_t chips;        /* up to the last that the assignment needs; 0 without one */
+        neuron_ref *loose;     /* pin by pin */
+        uint32_t *loose_start; /* by pin */
+        bool *has_boxes;       /* by pin */
+        box *models;           /* by population: one of its boxes if most of it is fixed; otherwise empty */
+    } fixed;
+    workspace *spaces; /* by worker */
     int space_count;
 } planner;
 
@@ -90,6 +107,7 @@ typedef struct plan {
     uint32_t *pixel_atoms; /* as in address_book */
     uint32_t *spread;      /* by population: the cores that it is on, or about so many */
     uint32_t chips;        /* expected */
+    bool homeless;         /* some region has more cores than sites */
     prices prices;
     /* The most memory that groups have been seen to take for the axons or slots that they save, both in
      * cores. */
@@ -115,6 +133,34 @@ static inline const node *plan_node(const plan *of, uint32_t population_index)
 static inline uint32_t plan_chip(const plan *of, uint32_t core)
 {
     return of->cores.items[core].site.chip;
+}
+
+static inline uint32_t plan_chips_for(const planner *shared, uint32_t cores)
+{
+    return MAX(board_chips_for(shared->chip, MAX(cores, 1)), shared->fixed.chips);
+}
+
+static inline uint32_t core_neurons(const planner *shared, const node *at)
+{
+    return core_compartments(shared->chip, at->delay_bits) / node_compartments(at);
+}
+
+/* For a neuron across populations: its core in every plan, or NOT_FIXED. */
+static inline uint32_t neuron_pin(const planner *shared, uint32_t neuron)
+{
+    return shared->wires->assigned.pin_of ? shared->wires->assigned.pin_of[neuron] : NOT_FIXED;
+}
+
+/* NULL if the population is not confined. */
+static inline const region *population_region(const planner *shared, uint32_t population_index)
+{
+    return shared->wires->assigned.regions[population_index];
+}
+
+/* Whether another cut could take loose neurons from it. */
+static inline bool core_is_pliable(const core_plan *core)
+{
+    return core->loose_count > MAX(core->fixed_count, 1);
 }
 
 static inline void usage_add(usage *sum, const usage *more, double times)
@@ -167,6 +213,13 @@ void plan_sum_core(const plan *of, core_plan *core);
 usage plan_total(const plan *of);
 bool core_has_rows(const plan *of, const core_plan *core);
 
+/* Whether all sites of the first are in the second. NULL is anywhere. */
+bool region_within(const region *inner, const region *outer);
+/* An empty core takes on the region of what comes first. */
+bool core_admits(const plan *of, const core_plan *core, uint32_t population_index);
+
+/* The same as neuron_pin, for all its neurons. */
+uint32_t box_pin(const plan *of, const box *part);
 /* Adds the box's kinds to the set; false if a core could not hold them. */
 bool box_kinds(const plan *of, const box *part, kinds *set);
 /* As in core_plan. */

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "mapper/graph/graph.h"
+#include "mapper/plan/fixed_boxes.h"
 #include "mapper/plan/pack.h"
 #include "mapper/plan/slice.h"
 
@@ -61,7 +62,8 @@ static void consider(const relief *work, const migrant *who, uint32_t core, move
     double lists = who->sources * MAX(0, who->shared - work->pulls->sum[host->origin]);
     double weight =
         work->weights[who->at->pop->first + who->neuron] + lists / of->shared->limit[SPK_INPUT_AXONS];
-    if (weight >= best->weight || host->load + weight > work->share)
+    if (weight >= best->weight || host->load + weight > work->share ||
+        !core_admits(of, to, (uint32_t)(who->at - of->shared->wires->nodes)))
         return;
     kinds together = to->kinds;
     if (node_add_kind(who->at, who->neuron, &together) &&
@@ -129,6 +131,8 @@ static void move_neuron(relief *work, uint32_t place)
     to->use.of[SPK_WORDS] += best.weight * to->capacity[SPK_WORDS];
     to->use.of[SPK_COMPARTMENTS] += node_compartments(at);
     to->design = NONE;
+    to->region =
+        to->region ? to->region : population_region(of->shared, (uint32_t)(at - of->shared->wires->nodes));
     node_add_kind(at, of->loose[place] - at->pop->first, &to->kinds);
 }
 
@@ -136,6 +140,11 @@ static int by_rise(const void *left, const void *right)
 {
     const candidate *a = left, *b = right;
     return a->rise != b->rise ? COMPARE(a->rise, b->rise) : COMPARE(b->place, a->place);
+}
+
+static bool is_pinned(const plan *of, size_t core)
+{
+    return core < of->shared->wires->assigned.pin_count;
 }
 
 /* Those that cost least elsewhere go first. The heaviest stays, since it would be too much anywhere. */
@@ -154,7 +163,8 @@ static void shed_loose(relief *work, uint32_t core_index, double part)
     qsort(candidates, core.loose_count, sizeof *candidates, by_rise);
     double shed = 0;
     for (uint32_t i = 0; i < core.loose_count && shed <= part * total && !work->memory.failed; i++) {
-        if (candidates[i].place == heaviest)
+        bool fixed = neuron_pin(of->shared, of->loose[candidates[i].place]) != NOT_FIXED;
+        if (fixed || (candidates[i].place == heaviest && !is_pinned(of, core_index)))
             continue;
         shed += work->weights[of->loose[candidates[i].place]];
         move_neuron(work, candidates[i].place);
@@ -192,7 +202,8 @@ static double rows_each(const plan *of, const core_plan *core, spk_resource reso
     return core->rows.of[resource] / MAX(neurons, 1);
 }
 
-/* The pieces that came last go first, since they only fill gaps. Returns what is still too much. */
+/* The pieces that came last go first, since they only fill gaps. Fixed ones came first. Returns what is still
+ * too much. */
 static double shed_pieces(plan *of, uint32_t core_index, spk_resource resource, double excess)
 {
     core_plan *core = &of->cores.items[core_index];
@@ -200,6 +211,8 @@ static double shed_pieces(plan *of, uint32_t core_index, spk_resource resource, 
     for (uint32_t index = core->first_piece, before = NONE, next; index != NONE && excess > 0; index = next) {
         piece *part = &of->pieces.items[index];
         next = part->next_on_core;
+        if (box_pin(of, &part->box) != NOT_FIXED)
+            break;
         double rows = takes_rows(plan_node(of, part->box.population), resource) * each;
         double used = part->kernels.of[resource] + rows * box_neurons(&part->box);
         bool alone = before == NONE && next == NONE && !core->loose_count;
@@ -246,6 +259,8 @@ static void relieve_core(relief *work, uint32_t index)
         if (!must_shed(work, &before, resource) || !core_can_shed(of, core, resource))
             continue;
         double excess = shed_pieces(of, index, resource, before.use.of[resource] - kept);
+        if (resource == SPK_WORDS && core->loose_count == core->fixed_count && core->design != NONE)
+            split_fixed_boxes(of, core, excess);
         excess /= work->padded && resource == SPK_WORDS ? 1 + of->group_cost : 1;
         loose_part = MAX(loose_part, excess / (kept + excess));
         core->design = NONE;
@@ -276,17 +291,18 @@ static void sort_loose(relief *work)
 
 bool core_can_shed(const plan *of, const core_plan *core, spk_resource resource)
 {
-    uint32_t takers = core->loose_count;
+    uint32_t takers = core->loose_count - core->fixed_count + is_pinned(of, (size_t)(core - of->cores.items));
     FOR_EACH_PIECE (part, of, core)
-        if (part->kernels.of[resource] > 0 || takes_rows(plan_node(of, part->box.population), resource))
+        if (box_pin(of, &part->box) == NOT_FIXED &&
+            (part->kernels.of[resource] > 0 || takes_rows(plan_node(of, part->box.population), resource)))
             takers += box_neurons(&part->box);
-    return takers > 1;
+    return takers > 1 || (resource == SPK_WORDS && core->design != NONE && fixed_boxes_can_split(of, core));
 }
 
 void relieve_cores(plan *of, loose_cut *loose, const fanout *sent, double share)
 {
     uint32_t cores = (uint32_t)of->cores.count;
-    of->chips = MAX(of->chips, board_chips_for(of->shared->chip, cores));
+    of->chips = MAX(of->chips, plan_chips_for(of->shared, cores));
     loose_reweigh(loose, of, sent, 1);
     relief work = {of, sent, loose->weights, .share = share, .old_cores = cores};
     work.new_core = POOL_NEW(&work.memory, uint32_t, of->loose_count);

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "mapper/plan/bracket.h"
+#include "mapper/plan/fixed_boxes.h"
 #include "mapper/plan/pack.h"
 #include "mapper/plan/shapes.h"
 
@@ -37,9 +38,11 @@ bool search_lay_out(plan_search *made, const plan *model, uint32_t target, bool 
         loose_seat(&made->loose, tried);
     tried->group_cost = model->group_cost;
     target = MAX(target, (uint32_t)tried->cores.count);
-    tried->chips = MAX(1, board_chips_for(made->shared->chip, target));
+    tried->chips = plan_chips_for(made->shared, target);
     if (!tried->memory.failed)
         cut_cells(tried, model);
+    if (!tried->memory.failed)
+        seat_fixed_boxes(tried);
     if (!tried->memory.failed)
         pack_pieces(tried, target, cut_kernels);
     return !tried->memory.failed ? count_rows(&made->count, tried, err) : fail_memory(err);
@@ -105,8 +108,7 @@ static bool set_prices(searching *work, prices asked, bool first, shape_choice *
             return false;
     }
     work->shaped.prices = asked;
-    work->shaped.chips =
-        board_chips_for(made->shared->chip, MAX(MAX(work->enough, loose_cores(&made->loose)), 1));
+    work->shaped.chips = plan_chips_for(made->shared, MAX(work->enough, made->loose.cores));
     *choice = choose_shapes(&work->shaped, made->menus);
     return true;
 }
@@ -147,7 +149,7 @@ static bool bisect_target(searching *work, spk_error *err)
 {
     shape_choice choice;
     prices asked = work->made->best.prices;
-    asked.chips_fixed = true;
+    asked.chips_fixed = !work->made->shared->fixed.chips;
     if (!set_prices(work, asked, false, &choice, err))
         return false;
     for (double low = work->enough, high = work->best.expected_cores;

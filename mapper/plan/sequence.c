@@ -10,16 +10,18 @@ typedef struct neuron_class {
     spk_profile profile;
     unsigned delay_bits;
     bool irregular;
-    uint32_t family_size; /* compartments of all classes that differ from it in profile alone */
+    uint32_t confined_like; /* the first population with its region; NONE if it has none */
+    uint32_t family_size;   /* compartments of all classes that differ from it in profile alone */
 } neuron_class;
 
 typedef struct sorting {
+    const planner *shared;
     const wiring *wires;
     pool scratch;
     bool by_kind;
     VEC(neuron_class) classes;
-    intern_table known;
-    VEC(uint32_t) class_of; /* by neuron, with the populations in their upstream order */
+    intern_table known, known_confined; /* the latter of one population */
+    VEC(uint32_t) class_of;             /* by neuron, with the populations in their upstream order */
 } sorting;
 
 static bool in_sequence(const node *at)
@@ -36,18 +38,33 @@ static bool kinds_all_fit(const wiring *wires)
     return true;
 }
 
-static bool classify(sorting *work, const node *at)
+static bool is_free(const sorting *work, const node *at, uint32_t neuron)
 {
+    return neuron_pin(work->shared, at->pop->first + neuron) == NOT_FIXED;
+}
+
+static bool classify(sorting *work, uint32_t index)
+{
+    const node *at = &work->wires->nodes[index];
+    const region *confined = population_region(work->shared, index);
+    uint32_t like = confined ? 0 : NONE;
+    while (confined && population_region(work->shared, like) != confined)
+        like++;
+    intern_clear(&work->known_confined);
     if (!VEC_RESERVE(&work->scratch, &work->class_of, at->pop->size))
         return false;
     for (uint32_t neuron = 0; neuron < at->pop->size; neuron++) {
+        if (!is_free(work, at, neuron))
+            continue;
         neuron_class own = {.id = (uint32_t)work->classes.count,
                             .profile = work->by_kind ? neuron_profile(at->pop, neuron) : (spk_profile){0},
                             .delay_bits = node_delay_bits(at, neuron),
-                            .irregular = at->irregular};
+                            .irregular = at->irregular,
+                            .confined_like = like};
         uint64_t key = (uint64_t)profile_key(own.profile) << 32 | own.profile.threshold << 4 |
                        own.delay_bits << 1 | own.irregular;
-        uint32_t id = intern(&work->known, &work->scratch, key, own.id, NULL, NULL);
+        uint32_t id =
+            intern(confined ? &work->known_confined : &work->known, &work->scratch, key, own.id, NULL, NULL);
         if (id == own.id && !VEC_PUSH(&work->scratch, &work->classes, own))
             return false;
         work->classes.items[id].neurons++;
@@ -67,8 +84,8 @@ static bool is_clustered(const sorting *work, const neuron_class *of)
 static int by_family(const void *left, const void *right)
 {
     const neuron_class *a = left, *b = right;
-    int orders[] = {COMPARE(b->delay_bits, a->delay_bits), COMPARE(b->irregular, a->irregular),
-                    COMPARE(a->family_size, b->family_size),
+    int orders[] = {COMPARE(a->confined_like, b->confined_like), COMPARE(b->delay_bits, a->delay_bits),
+                    COMPARE(b->irregular, a->irregular), COMPARE(a->family_size, b->family_size),
                     COMPARE(a->profile.threshold, b->profile.threshold)};
     for (size_t i = 0; i < COUNT_OF(orders); i++)
         if (orders[i])
@@ -78,7 +95,8 @@ static int by_family(const void *left, const void *right)
 
 static bool same_segment(const neuron_class *a, const neuron_class *b)
 {
-    return a->delay_bits == b->delay_bits && a->irregular == b->irregular;
+    return a->confined_like == b->confined_like && a->delay_bits == b->delay_bits &&
+           a->irregular == b->irregular;
 }
 
 static bool same_family(const neuron_class *a, const neuron_class *b)
@@ -151,7 +169,10 @@ static bool list_segments(const sorting *work, const neuron_class *classes, pool
             (at->irregular && !kinds_add(work->wires->chip, &together, at->profile, 0))) {
             together = (kinds){0};
             kinds_add(work->wires->chip, &together, at->profile, 0);
-            if (!VEC_PUSH(owner, &made->segments, (segment){made->count, 0, at->delay_bits, at->irregular}))
+            const region *confined =
+                at->confined_like == NONE ? NULL : population_region(work->shared, at->confined_like);
+            if (!VEC_PUSH(owner, &made->segments,
+                          (segment){made->count, 0, at->delay_bits, at->irregular, confined}))
                 return false;
         }
         next[at->id] = made->count;
@@ -166,7 +187,7 @@ static bool arrange(sorting *work, pool *owner, sequence *made)
     const wiring *wires = work->wires;
     const uint32_t *end = wires->upstream + wires->node_count;
     for (const uint32_t *index = wires->upstream; index < end; index++)
-        if (in_sequence(&wires->nodes[*index]) && !classify(work, &wires->nodes[*index]))
+        if (in_sequence(&wires->nodes[*index]) && !classify(work, *index))
             return false;
     const neuron_class *classes = order_classes(work);
     uint32_t *next = POOL_NEW(&work->scratch, uint32_t, work->classes.count);
@@ -177,13 +198,14 @@ static bool arrange(sorting *work, pool *owner, sequence *made)
     for (const uint32_t *index = wires->upstream; index < end && serial < work->class_of.count; index++)
         for (uint32_t neuron = 0;
              in_sequence(&wires->nodes[*index]) && neuron < wires->nodes[*index].pop->size; neuron++)
-            made->neurons[next[work->class_of.items[serial++]]++] = (neuron_ref){*index, neuron};
+            if (is_free(work, &wires->nodes[*index], neuron))
+                made->neurons[next[work->class_of.items[serial++]]++] = (neuron_ref){*index, neuron};
     return true;
 }
 
-bool sequence_build(const wiring *wires, pool *owner, sequence *made)
+bool sequence_build(const planner *shared, pool *owner, sequence *made)
 {
-    sorting work = {.wires = wires, .by_kind = !kinds_all_fit(wires)};
+    sorting work = {shared, shared->wires, .by_kind = !kinds_all_fit(shared->wires)};
     *made = (sequence){0};
     bool built = arrange(&work, owner, made);
     pool_free(&work.scratch);

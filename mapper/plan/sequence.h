@@ -4,16 +4,13 @@
 
 #include "mapper/plan/plan.h"
 
-typedef struct neuron_ref {
-    uint32_t population, neuron;
-} neuron_ref;
-
 /* A stretch of the sequence. Any of the neurons of an irregular one can share a core, so that clustering is
  * free to choose. */
 typedef struct segment {
     uint32_t first, count;
     unsigned delay_bits;
     bool irregular;
+    const region *region; /* that its neurons are confined to, or NULL */
 } segment;
 
 typedef struct sequence {
@@ -22,8 +19,8 @@ typedef struct sequence {
     VEC(segment) segments;
 } sequence;
 
-/* Long delays come first, since they shrink a core; then consumers before producers, whose slots depend on
- * them. False if `owner` runs out. */
-bool sequence_build(const wiring *wires, pool *owner, sequence *made);
+/* It leaves out fixed neurons. Confined ones come first; then long delays, since they shrink a core; then
+ * consumers before producers, whose slots depend on them. False if `owner` runs out. */
+bool sequence_build(const planner *shared, pool *owner, sequence *made);
 
 #endif

@@ -7,6 +7,7 @@
 
 #include "mapper/plan/box_cost.h"
 #include "mapper/plan/box_slots.h"
+#include "mapper/plan/fixed_boxes.h"
 
 /* A box with more slots than a core has will be cut, and its lists stored again. In messages for each box. */
 static const double OVERFLOW_PRICE = 30000;
@@ -127,27 +128,44 @@ static const shape *best_shape(const plan *of, const shape_menu *menu, const out
     return best;
 }
 
+static void cut_cell(plan *into, box cell, uint32_t *first_piece, box_list *boxes)
+{
+    for (; cell.layer < plan_node(into, cell.population)->layer_count &&
+           fixed_cut_cell(into, &cell, &into->memory, boxes);
+         cell.layer++) {
+        for (size_t i = 0; i < boxes->count; i++) {
+            piece part = {.box = boxes->items[i], .core = NONE, .next_in_cell = *first_piece};
+            part.kernels = box_kernel_use(into->shared->wires, into->pixel_atoms, &part.box);
+            if (VEC_PUSH(&into->memory, &into->pieces, part))
+                *first_piece = (uint32_t)into->pieces.count - 1;
+        }
+        into->spread[cell.population] += cell.layer ? 0 : MAX((uint32_t)boxes->count, 1);
+    }
+}
+
+/* A population that is mostly fixed is one cell, so that no border cuts its boxes. */
 static void cut_population(plan *into, uint32_t index)
 {
-    const node *at = plan_node(into, index);
-    const uint32_t whole[AXES] = {at->pop->height, at->pop->width, at->pop->channels};
+    const population *pop = plan_node(into, index)->pop;
+    const uint32_t whole[AXES] = {pop->height, pop->width, pop->channels};
     tiling *grid = &into->tilings[index];
-    for (int axis = 0; axis < AXES; axis++)
-        grid->cells[axis] = (uint32_t)divide_up(whole[axis], grid->shape.size[axis]);
-    into->spread[index] = grid->cells[AXIS_Y] * grid->cells[AXIS_X] * grid->cells[AXIS_CHANNEL];
-    grid->first_piece = POOL_NEW(&into->memory, uint32_t, into->spread[index]);
-    for (uint32_t cell = 0; !into->memory.failed && cell < into->spread[index]; cell++) {
-        piece part = {
-            .box = {.population = index, .split = grid->shape.split}, .core = NONE, .next_in_cell = NONE};
-        for (uint32_t axis = AXES, rest = cell; axis--; rest /= grid->cells[axis]) {
-            part.box.origin[axis] = rest % grid->cells[axis] * grid->shape.size[axis];
-            part.box.size[axis] = MIN(grid->shape.size[axis], whole[axis] - part.box.origin[axis]);
-        }
-        part.kernels = box_kernel_use(into->shared->wires, into->pixel_atoms, &part.box);
-        for (; part.box.layer < at->layer_count; part.box.layer++)
-            if (!box_is_empty(into, &part.box) && VEC_PUSH(&into->memory, &into->pieces, part))
-                part.next_in_cell = grid->first_piece[cell] = (uint32_t)into->pieces.count - 1;
+    for (int axis = 0; axis < AXES; axis++) {
+        grid->cell[axis] =
+            box_neurons(&into->shared->fixed.models[index]) ? whole[axis] : grid->shape.size[axis];
+        grid->cells[axis] = (uint32_t)divide_up(whole[axis], grid->cell[axis]);
     }
+    grid->first_piece = POOL_NEW(&into->memory, uint32_t, tiling_cells(grid));
+    box_list boxes = {0};
+    for (uint32_t i = 0; !into->memory.failed && i < tiling_cells(grid); i++) {
+        box cell = {.population = index, .split = grid->shape.split};
+        for (uint32_t axis = AXES, rest = i; axis--; rest /= grid->cells[axis]) {
+            cell.origin[axis] = rest % grid->cells[axis] * grid->cell[axis];
+            cell.size[axis] = MIN(grid->cell[axis], whole[axis] - cell.origin[axis]);
+        }
+        grid->first_piece[i] = NONE;
+        cut_cell(into, cell, &grid->first_piece[i], &boxes);
+    }
+    pool_release(&into->memory, boxes.items);
 }
 
 static void add_filler(shape_choice *choice, const plan *of, const usage *last)

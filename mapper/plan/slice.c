@@ -44,17 +44,22 @@ static bool use_fits(const plan *of, vacancy room, const piece *part, uint32_t c
     return gap >= 0;
 }
 
+void piece_measure(const plan *of, uint32_t chip, piece *part)
+{
+    count_use(of, part, box_kernel_slots(of, &part->box, chip));
+}
+
 bool piece_fits(const plan *of, vacancy room, piece *part)
 {
     kinds together = room.core->kinds;
-    if (!box_kinds(of, &part->box, &together))
+    if (!core_admits(of, room.core, part->box.population) || !box_kinds(of, &part->box, &together))
         return false;
     uint32_t compartments = core_compartments(of->shared->chip, kinds_delay_bits(&together));
     /* Slots take longest to count, so they come last. */
     count_use(of, part, 0);
     if (!use_fits(of, room, part, compartments))
         return false;
-    count_use(of, part, box_kernel_slots(of, &part->box, room.chip));
+    piece_measure(of, room.chip, part);
     return use_fits(of, room, part, compartments);
 }
 
@@ -133,7 +138,7 @@ static bool find_slice(const plan *of, vacancy room, const piece *whole, portion
         found->taken = best.near;
         found->rest[found->rest_count++] = best.far;
     }
-    count_use(of, &found->taken, box_kernel_slots(of, &found->taken.box, room.chip));
+    piece_measure(of, room.chip, &found->taken);
     return true;
 }
 

@@ -16,7 +16,10 @@ typedef struct vacancy {
     bool keeps_headroom, may_split;
 } vacancy;
 
-/* If it does, the piece's slots and `use` are set for that core. */
+/* Sets the piece's slots and `use`. */
+void piece_measure(const plan *of, uint32_t chip, piece *part);
+
+/* If it does, the piece is measured for that core. */
 bool piece_fits(const plan *of, vacancy room, piece *part);
 
 /* False if not one neuron fits, though an empty core always takes one. */
