@@ -8,6 +8,7 @@
 
 /* A core that is over a limit is cut back this much further in each round, so that the rounds end. */
 static const double MARGIN_PER_ROUND = 0.01, LEAST_SHARE = 0.5;
+enum { MOST_REGROUPINGS = 6 };
 /* Lists that need too many formats count as this much too long: the cure is the same, fewer neurons. */
 static const double LOAD_WITHOUT_FORMATS = 1.5;
 
@@ -89,7 +90,7 @@ bool mapping_build(mapping *made, plan_search *found, spk_error *err)
     made->outs = POOL_NEW(&made->memory, outputs, (size_t)of->shared->space_count);
     if (!made->outs)
         return fail_memory(err);
-    for (int round = 1;; round++) {
+    for (int round = 1, regroupings = 0;; round++) {
         bool builds = !needs_relief(of, WORDS_IN_DOUBT);
         if (builds &&
             !(encode_cores(made, book, err) && (needs_relief(of, 0) || route_cores(made, book, err))))
@@ -97,7 +98,8 @@ bool mapping_build(mapping *made, plan_search *found, spk_error *err)
         const core_plan *over = overfull_core(of);
         if (!over)
             return true;
-        if (!needs_relief(of, 0))
+        /* Fixed neurons cannot leave, but their sources can group anew, now that the real sizes are known. */
+        if (!needs_relief(of, 0) && (!over->fixed_count || regroupings++ == MOST_REGROUPINGS))
             return explain_overload(of, over, err);
         if (!relieve_and_count(found, MAX(LEAST_SHARE, 1 - MARGIN_PER_ROUND * round), err))
             return false;
