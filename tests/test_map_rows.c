@@ -129,7 +129,7 @@ END_TEST
 START_TEST(relief_does_not_run_away_where_groups_are_dear)
 {
     mapped found = map_and_inspect(random_graph(70000, 8, 1), DEFAULTS);
-    ck_assert_uint_le(found.summary.cores, 95);
+    ck_assert_uint_le(found.summary.cores, 94);
 }
 END_TEST
 
@@ -156,7 +156,7 @@ START_TEST(the_summary_names_the_projection_that_binds)
     draft = sketch_start(1);
     input = sketch_flat(&draft, 30000);
     sketch_sparse(&draft, input, input, 40, 60);
-    sketch_sparse(&draft, input, input, 5, 30000);
+    sketch_sparse(&draft, input, input, 7, 30000);
     found = map_and_inspect(draft.network, DEFAULTS);
     ck_assert_int_eq(found.summary.binding, SPK_OUTPUT_SLOTS);
     ck_assert_str_eq(found.cause, "p0>p0");

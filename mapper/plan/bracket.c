@@ -60,7 +60,7 @@ static void note_standing(bracket *known, const standing *found, bool uneven)
     }
     /* Where cores differ by chance, all must keep a margin for the fullest. */
     if (uneven && found->load < (1 + PRECISION) * cores)
-        known->margin += found->excess / found->strained_cores;
+        known->margin += found->excess / MAX(found->strained_cores, 2 * found->overfull_cores);
 }
 
 /* A rough cut that has settled is clustered. If that gains nothing, as where nets are scattered, the rough

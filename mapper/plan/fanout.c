@@ -29,7 +29,8 @@ typedef struct bundle {
 
 typedef struct scratch {
     pool memory;
-    bundle *bundles; /* by core */
+    bundle *bundles;    /* by core */
+    uint32_t *lists_on; /* by core: those of the whole sender */
     uint32_t *reached, reached_count;
     VEC(row_list) lists;
     char own_cache_line[64];
@@ -170,17 +171,21 @@ static row_list close_bundle(const tracing *work, const bundle *of, uint32_t cor
     return (row_list){core, MIN(words, (1 << WORDS_BITS) - 1), list->count == 1, key};
 }
 
-/* Sources are alike if their longest lists are, and they reach about as many cores, and the same first ones.
- */
-static uint64_t likeness_of(uint32_t index, const row_list *lists, uint32_t count)
+/* Sources are alike if their longest lists are, and they reach about as many cores, and the same rare ones.
+ * Each sender breaks ties its own way, or all would favour the same cores. */
+static uint64_t likeness_of(const scratch *own, size_t sender_index, uint32_t index, const row_source *source)
 {
+    enum { TIES = 1 << (CORE_BITS / 2) };
     uint32_t longest = 0, first = (1 << CORE_BITS) - 1, second = first;
-    for (const row_list *list = lists; list < lists + count; list++) {
+    for (const row_list *list = source->lists; list < source->lists + source->list_count; list++) {
+        uint32_t rank =
+            MIN(own->lists_on[list->core], TIES - 1) * TIES + (list->core - (uint32_t)sender_index) % TIES;
         longest = MAX(longest, list->words);
-        second = MIN(second, MAX(first, list->core));
-        first = MIN(first, list->core);
+        second = MIN(second, MAX(first, rank));
+        first = MIN(first, rank);
     }
-    uint64_t kind = (uint64_t)(index % 1024) << 13 | MIN(longest, 255) << 5 | (31 - bit_width(count));
+    uint64_t kind =
+        (uint64_t)(index % 1024) << 13 | MIN(longest, 255) << 5 | (31 - bit_width(source->list_count));
     return (kind << CORE_BITS | first) << CORE_BITS | second;
 }
 
@@ -203,9 +208,9 @@ static bool trace_source(const tracing *work, scratch *own, uint32_t index, row_
     for (uint32_t i = 0; i < own->reached_count; i++) {
         lists[i] = close_bundle(work, &own->bundles[own->reached[i]], own->reached[i], weight_bits);
         own->bundles[own->reached[i]] = (bundle){0};
+        own->lists_on[own->reached[i]]++;
     }
     own->lists.count += source->list_count = own->reached_count;
-    source->likeness = likeness_of(index, lists, source->list_count);
     return true;
 }
 
@@ -262,6 +267,7 @@ static bool trace_sender(void *context, size_t index, int worker, spk_error *err
     row_source *sources = work->made->sources.items + from->first;
     if (!own->bundles) {
         own->bundles = POOL_NEW(&own->memory, bundle, work->of->cores.count);
+        own->lists_on = POOL_NEW(&own->memory, uint32_t, work->of->cores.count);
         own->reached = POOL_NEW(&own->memory, uint32_t, work->of->cores.count + 1);
     }
     own->lists.count = 0;
@@ -275,8 +281,13 @@ static bool trace_sender(void *context, size_t index, int worker, spk_error *err
     if (own->memory.failed)
         return fail_memory(err);
     memcpy(lists, own->lists.items, own->lists.count * sizeof *lists);
-    for (uint32_t i = 0; i < from->count; lists += sources[i++].list_count)
+    for (uint32_t i = 0, near = 0; i < from->count; lists += sources[i++].list_count) {
+        near = wiring_population_near(work->of->shared->wires, sources[i].neuron, near);
         sources[i].lists = lists;
+        sources[i].likeness = likeness_of(own, index, near, &sources[i]);
+    }
+    for (size_t i = 0; i < own->lists.count; i++)
+        own->lists_on[own->lists.items[i].core] = 0;
     order_sources(work->of, from, sources);
     for (uint32_t i = 0; i < from->count; i++)
         work->made->source_place[sources[i].neuron] = from->first + i;
