@@ -56,10 +56,10 @@ static bool route_cores(mapping *made, const address_book *book, spk_error *err)
     return true;
 }
 
-static const core_plan *overfull_core(const plan *of)
+static const core_plan *really_overfull(const plan *of, spk_resource resource)
 {
     for (const core_plan *core = of->cores.items; core < of->cores.items + of->cores.count; core++)
-        if (core_is_over(of, core))
+        if (core->real[resource] > of->shared->limit[resource])
             return core;
     return NULL;
 }
@@ -83,24 +83,42 @@ static bool relieve_and_count(plan_search *found, double share, spk_error *err)
     return found->best.memory.failed ? fail_memory(err) : count_rows(&found->count, &found->best, err);
 }
 
+typedef struct overload {
+    const core_plan *core; /* NULL if all fit */
+    spk_resource resource;
+} overload;
+
+/* Routes need the input axons of every core, which one that is too full does not get. */
+static bool build_cores(mapping *made, const address_book *book, overload *found, spk_error *err)
+{
+    if (!encode_cores(made, book, err))
+        return false;
+    for (spk_resource resource = SPK_WORDS; resource <= SPK_OUTPUT_SLOTS && !found->core; resource++) {
+        if (resource == SPK_OUTPUT_SLOTS && !route_cores(made, book, err))
+            return false;
+        *found = (overload){really_overfull(made->of, resource), resource};
+    }
+    return true;
+}
+
 bool mapping_build(mapping *made, plan_search *found, spk_error *err)
 {
     plan *of = made->of = &found->best;
-    const address_book *book = &found->count.book;
     made->outs = POOL_NEW(&made->memory, outputs, (size_t)of->shared->space_count);
     if (!made->outs)
         return fail_memory(err);
     for (int round = 1, regroupings = 0;; round++) {
-        bool builds = !needs_relief(of, WORDS_IN_DOUBT);
-        if (builds &&
-            !(encode_cores(made, book, err) && (needs_relief(of, 0) || route_cores(made, book, err))))
-            return false;
-        const core_plan *over = overfull_core(of);
-        if (!over)
-            return true;
-        /* Fixed neurons cannot leave, but their sources can group anew, now that the real sizes are known. */
-        if (!needs_relief(of, 0) && (!over->fixed_count || regroupings++ == MOST_REGROUPINGS))
-            return explain_overload(of, over, err);
+        if (!needs_relief(of, WORDS_IN_DOUBT)) {
+            overload over = {0};
+            if (!build_cores(made, &found->count.book, &over, err))
+                return false;
+            if (!over.core)
+                return true;
+            /* Fixed neurons cannot leave, but their sources can group anew, now that the real sizes are
+             * known. */
+            if (!needs_relief(of, 0) && (!over.core->fixed_count || regroupings++ == MOST_REGROUPINGS))
+                return explain_overload(of, over.core, over.resource, err);
+        }
         if (!relieve_and_count(found, MAX(LEAST_SHARE, 1 - MARGIN_PER_ROUND * round), err))
             return false;
     }

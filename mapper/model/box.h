@@ -19,6 +19,8 @@ typedef enum tap_split { SPLIT_NONE, SPLIT_ROWS, SPLIT_TAPS, TAP_SPLITS } tap_sp
 
 typedef struct box {
     uint32_t population;
+    uint32_t
+        pin; /* of its fixed neurons, plus 1. With 0 it is free, and leaves the places of fixed ones empty */
     uint32_t origin[AXES], size[AXES];
     box_order order;
     uint8_t split; /* tap_split */
@@ -33,6 +35,24 @@ static inline uint32_t box_pixels(const box *part)
 static inline uint32_t box_neurons(const box *part)
 {
     return box_pixels(part) * part->size[AXIS_CHANNEL];
+}
+
+/* The neuron of its population at place `i`, by pixel and then by channel. */
+static inline uint32_t box_place(const node *at, const box *part, uint32_t i)
+{
+    uint32_t pixel = i / part->size[AXIS_CHANNEL];
+    uint32_t y = part->origin[AXIS_Y] + pixel / part->size[AXIS_X];
+    uint32_t x = part->origin[AXIS_X] + pixel % part->size[AXIS_X];
+    return node_neuron(at, y * at->pop->width + x, part->origin[AXIS_CHANNEL] + i % part->size[AXIS_CHANNEL]);
+}
+
+/* For a neuron of its population that lies within it. */
+static inline bool box_holds(const wiring *wires, const box *part, uint32_t neuron)
+{
+    const node *at = &wires->nodes[part->population];
+    const uint32_t *pin_of = wires->assigned.pin_of;
+    return node_in_layer(at, neuron, part->layer) &&
+           (!pin_of || pin_of[at->pop->first + neuron] + 1 == part->pin);
 }
 
 static inline uint32_t box_channel_place(const box_order *order, uint32_t channel)

@@ -19,9 +19,8 @@ standing standing_of(const plan *of)
     double excess = 0;
     for (const core_plan *core = of->cores.items; core < of->cores.items + of->cores.count; core++) {
         double load = loose_load(of, core), over = core_overload(of, core);
-        bool helpless =
-            !core_is_pliable(core) &&
-            (core->first_piece == NONE || box_pin(of, &plan_piece(of, core->first_piece)->box) != NOT_FIXED);
+        bool helpless = !core_is_pliable(core) &&
+                        (core->first_piece == NONE || plan_piece(of, core->first_piece)->box.pin);
         found.loose_cores += core->loose_count > 0;
         found.load += core_is_pliable(core) ? load : MIN(load, 1);
         found.excess += core_is_pliable(core) ? MAX(0, load - 1) : 0;

@@ -147,9 +147,8 @@ static bool explain_pinned(const plan *of, const core_plan *core, spk_resource r
                    of->shared->limit[resource]);
 }
 
-bool explain_overload(const plan *of, const core_plan *core, spk_error *err)
+bool explain_overload(const plan *of, const core_plan *core, spk_resource resource, spk_error *err)
 {
-    spk_resource resource = core_tightest(of, core);
     if (core < of->cores.items + of->shared->wires->assigned.pin_count)
         return explain_pinned(of, core, resource, err);
     seating *seats = &of->shared->spaces->seats;

@@ -8,8 +8,9 @@
 /* What leaves the most compartments empty. */
 binding_cause plan_binding(const plan *of, pool *scratch);
 
-/* Both fail with SPK_NO_FIT. The core has been built, and only one of its neurons takes what it is over. */
-bool explain_overload(const plan *of, const core_plan *core, spk_error *err);
+/* Both fail with SPK_NO_FIT. The core has been built, and has nothing that it could give up of the resource.
+ */
+bool explain_overload(const plan *of, const core_plan *core, spk_resource resource, spk_error *err);
 bool explain_budget(const plan *of, const spk_map_options *options, uint32_t budget, spk_error *err);
 
 #endif

@@ -22,6 +22,7 @@ static bool find_model(planner *shared, uint32_t index, box *model)
                 *model = *part;
         }
     }
+    model->pin = 0;
     pool_free(&scratch);
     return whole.layer == at->layer_count;
 }

@@ -44,6 +44,7 @@ static bool cover(labelled_cell cell, const box *whole, uint32_t most_neurons, p
         if (cell.labels[first] == TAKEN)
             continue;
         box part = *whole;
+        part.pin = cell.labels[first] + 1;
         for (uint32_t axis = AXES, rest = first; axis--; rest /= cell.size[axis]) {
             part.origin[axis] = rest % cell.size[axis];
             part.size[axis] = 1;
@@ -61,24 +62,30 @@ static bool cover(labelled_cell cell, const box *whole, uint32_t most_neurons, p
     return true;
 }
 
+/* Where most are free, the whole cell stays one box with holes. */
 bool fixed_cut_cell(const plan *of, const box *cell, pool *owner, box_list *boxes)
 {
-    boxes->count = 0;
-    if (!of->shared->wires->assigned.fixed_counts[cell->population])
-        return box_is_empty(of, cell) || VEC_PUSH(owner, boxes, *cell);
-    uint32_t *labels = POOL_NEW(owner, uint32_t, box_neurons(cell));
-    bool any_fixed = false;
-    for (uint32_t i = 0; labels && i < box_neurons(cell); i++) {
-        uint32_t neuron = box_neuron(of, cell, i);
-        labels[i] = neuron == NONE ? TAKEN : neuron_pin(of->shared, neuron);
-        any_fixed |= labels[i] < TAKEN;
+    const node *at = plan_node(of, cell->population);
+    uint32_t places = of->shared->wires->assigned.fixed_counts[cell->population] ? box_neurons(cell) : 0,
+             fixed = 0;
+    uint32_t *labels = places ? POOL_NEW(owner, uint32_t, places) : NULL;
+    for (uint32_t i = 0; labels && i < places; i++) {
+        uint32_t neuron = box_place(at, cell, i), pin = neuron_pin(of->shared, at->pop->first + neuron);
+        labels[i] = node_in_layer(at, neuron, cell->layer) ? pin : TAKEN;
+        fixed += pin != NOT_FIXED;
     }
-    uint32_t most_neurons = core_neurons(of->shared, plan_node(of, cell->population));
-    bool cut =
-        labels && (any_fixed ? cover((labelled_cell){cell->size, labels}, cell, most_neurons, owner, boxes)
-                             : box_is_empty(of, cell) || VEC_PUSH(owner, boxes, *cell));
+    bool mostly_free = 2 * fixed <= places;
+    for (uint32_t i = 0; labels && mostly_free && i < places; i++)
+        labels[i] = labels[i] == NOT_FIXED ? TAKEN : labels[i];
+    boxes->count = 0;
+    if (mostly_free && !box_is_empty(of, cell) && !VEC_PUSH(owner, boxes, *cell))
+        return false;
+    if (!labels)
+        return !places;
+    bool covered =
+        cover((labelled_cell){cell->size, labels}, cell, core_neurons(of->shared, at), owner, boxes);
     pool_release(owner, labels);
-    return cut;
+    return covered;
 }
 
 typedef struct splitting {
@@ -92,7 +99,7 @@ static splitting best_splitting(const plan *of, const core_plan *core, double wa
     splitting best = {0};
     FOR_EACH_PIECE (part, of, core) {
         piece split = *part;
-        while (box_pin(of, &part->box) != NOT_FIXED && ++split.box.split < TAP_SPLITS) {
+        while (part->box.pin && ++split.box.split < TAP_SPLITS) {
             split.kernels = box_kernel_use(of->shared->wires, of->pixel_atoms, &split.box);
             double saved = MIN(wanted, part->kernels.of[SPK_WORDS] - split.kernels.of[SPK_WORDS]);
             double merit =
@@ -122,12 +129,12 @@ void split_fixed_boxes(plan *of, const core_plan *core, double words)
 void seat_fixed_boxes(plan *into)
 {
     uint32_t pins = into->shared->wires->assigned.pin_count;
-    for (uint32_t i = 0, pin; pins && i < into->pieces.count; i++) {
+    for (uint32_t i = 0; pins && i < into->pieces.count; i++) {
         piece *part = &into->pieces.items[i];
-        if ((pin = box_pin(into, &part->box)) == NOT_FIXED)
+        if (!part->box.pin)
             continue;
         part->use = part->kernels;
-        plan_seat_piece(into, i, pin);
+        plan_seat_piece(into, i, part->box.pin - 1);
     }
     for (core_plan *core = into->cores.items; core < into->cores.items + pins; core++)
         split_fixed_boxes(into, core, core->use.of[SPK_WORDS] - SURELY_TOO_FULL * core->capacity[SPK_WORDS]);

@@ -7,7 +7,7 @@
 
 typedef VEC(box) box_list;
 
-/* Replaces the list by boxes that cover one layer of the cell, each fixed to one core or free throughout.
+/* Replaces the list by boxes that cover one layer of the cell, each fixed to one core or free.
  * False if `owner` runs out. */
 bool fixed_cut_cell(const plan *of, const box *cell, pool *owner, box_list *boxes);
 

@@ -130,17 +130,10 @@ bool core_admits(const plan *of, const core_plan *core, uint32_t population_inde
            core->use.of[SPK_COMPARTMENTS] == 0;
 }
 
-uint32_t box_pin(const plan *of, const box *part)
-{
-    uint32_t neuron =
-        of->shared->wires->assigned.fixed_counts[part->population] ? box_neuron(of, part, 0) : NONE;
-    return neuron == NONE ? NOT_FIXED : neuron_pin(of->shared, neuron);
-}
-
 bool box_kinds(const plan *of, const box *part, kinds *set)
 {
     const node *at = plan_node(of, part->population);
-    if (box_pin(of, part) != NOT_FIXED) {
+    if (part->pin) {
         for (uint32_t i = 0; i < box_neurons(part); i++)
             kinds_add(at->chip, set, neuron_profile(at->pop, box_neuron(of, part, i) - at->pop->first),
                       at->delay_bits);
@@ -170,12 +163,8 @@ uint32_t piece_strides(const plan *of, const piece *part)
 uint32_t box_neuron(const plan *of, const box *part, uint32_t i)
 {
     const node *at = plan_node(of, part->population);
-    uint32_t pixel = i / part->size[AXIS_CHANNEL];
-    uint32_t y = part->origin[AXIS_Y] + pixel / part->size[AXIS_X];
-    uint32_t x = part->origin[AXIS_X] + pixel % part->size[AXIS_X];
-    uint32_t neuron =
-        node_neuron(at, y * at->pop->width + x, part->origin[AXIS_CHANNEL] + i % part->size[AXIS_CHANNEL]);
-    return node_in_layer(at, neuron, part->layer) ? at->pop->first + neuron : NONE;
+    uint32_t neuron = box_place(at, part, i);
+    return box_holds(of->shared->wires, part, neuron) ? at->pop->first + neuron : NONE;
 }
 
 bool box_is_empty(const plan *of, const box *part)

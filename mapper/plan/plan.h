@@ -218,14 +218,11 @@ bool region_within(const region *inner, const region *outer);
 /* An empty core takes on the region of what comes first. */
 bool core_admits(const plan *of, const core_plan *core, uint32_t population_index);
 
-/* The same as neuron_pin, for all its neurons. */
-uint32_t box_pin(const plan *of, const box *part);
 /* Adds the box's kinds to the set; false if a core could not hold them. */
 bool box_kinds(const plan *of, const box *part, kinds *set);
 /* As in core_plan. */
 uint32_t piece_strides(const plan *of, const piece *part);
-/* The box's neuron number `i` across populations, by pixel and then by channel; NONE if it is another
- * layer's. */
+/* As box_place, but across populations; NONE if the box leaves that place empty. */
 uint32_t box_neuron(const plan *of, const box *part, uint32_t i);
 bool box_is_empty(const plan *of, const box *part);
 

@@ -211,7 +211,7 @@ static double shed_pieces(plan *of, uint32_t core_index, spk_resource resource, 
     for (uint32_t index = core->first_piece, before = NONE, next; index != NONE && excess > 0; index = next) {
         piece *part = &of->pieces.items[index];
         next = part->next_on_core;
-        if (box_pin(of, &part->box) != NOT_FIXED)
+        if (part->box.pin)
             break;
         double rows = takes_rows(plan_node(of, part->box.population), resource) * each;
         double used = part->kernels.of[resource] + rows * box_neurons(&part->box);
@@ -293,7 +293,7 @@ bool core_can_shed(const plan *of, const core_plan *core, spk_resource resource)
 {
     uint32_t takers = core->loose_count - core->fixed_count + is_pinned(of, (size_t)(core - of->cores.items));
     FOR_EACH_PIECE (part, of, core)
-        if (box_pin(of, &part->box) == NOT_FIXED &&
+        if (!part->box.pin &&
             (part->kernels.of[resource] > 0 || takes_rows(plan_node(of, part->box.population), resource)))
             takers += box_neurons(&part->box);
     return takers > 1 || (resource == SPK_WORDS && core->design != NONE && fixed_boxes_can_split(of, core));

@@ -57,7 +57,7 @@ static void list_box(const plan *of, const seated_box *seated, seating *seats)
         }
     }
     for (uint32_t i = 0; i < box_neurons(part); i++)
-        if (node_in_layer(at, first[i].neuron, part->layer))
+        if (box_holds(of->shared->wires, part, first[i].neuron))
             seats->residents[seats->resident_count++] = first[i];
 }
 

@@ -135,8 +135,11 @@ static bool find_slice(const plan *of, vacancy room, const piece *whole, portion
         for (int axis = 0; !fits && axis < AXES; axis++)
             if (part->box.size[axis] > 1)
                 consider_cut(of, part, axis, 1, 0, &best);
-        found->taken = best.near;
-        found->rest[found->rest_count++] = best.far;
+        bool hollow = box_is_empty(of, &best.near.box);
+        found->taken = hollow ? best.far : best.near;
+        fits &= !hollow;
+        if (!hollow)
+            found->rest[found->rest_count++] = best.far;
     }
     piece_measure(of, room.chip, &found->taken);
     return true;
