@@ -129,7 +129,7 @@ spk_image *spk_network_map(const spk_network *network, const spk_map_options *op
     spk_error why;
     bool ready = wiring_build(&wires, network, &given, job, &why) &&
                  lower_bound(&wires, &asked.bound, &why) && planner_start(&shared, &wires, job, &why) &&
-                 fixed_start(&shared, &given, &why);
+                 fixed_start(&shared, &why);
     asked.budget = ready ? core_budget(wires.chip, &given) : 0;
     spk_image *image = ready ? map_request(&asked, &why) : NULL;
     planner_free(&shared);

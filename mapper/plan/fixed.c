@@ -73,41 +73,45 @@ static bool check_pins(planner *shared, pinned_use *uses, spk_error *err)
     return true;
 }
 
-static int by_place(const void *left, const void *right)
+typedef struct fixed_neuron {
+    uint32_t pin;
+    uint64_t order;
+    neuron_ref ref;
+} fixed_neuron;
+
+static int by_pin_and_order(const void *left, const void *right)
 {
-    const spk_home *a = left, *b = right;
-    int orders[] = {compare_sites(&(spk_site){a->chip, a->core}, &(spk_site){b->chip, b->core}),
-                    COMPARE(a->compartment, b->compartment), COMPARE(a->population, b->population)};
-    for (size_t i = 0; i < COUNT_OF(orders); i++)
-        if (orders[i])
-            return orders[i];
-    return COMPARE(a->neuron, b->neuron);
+    const fixed_neuron *a = left, *b = right;
+    return a->pin != b->pin ? COMPARE(a->pin, b->pin) : COMPARE(a->order, b->order);
 }
 
-/* The order on a core decides how long its lists are, so that of the table's compartments is kept. */
-static bool list_loose(planner *shared, const spk_map_options *options, pool *scratch)
+/* The order on a core decides how long its lists are, so the table's is kept. */
+static bool list_loose(planner *shared, pool *scratch)
 {
     const wiring *wires = shared->wires;
-    VEC(spk_home) rows = {0};
-    for (const spk_home *row = options->assignment; row < options->assignment + options->assignment_count;
-         row++)
-        if (row->neuron != SPK_ANY && !wires->nodes[row->population].tiled && !VEC_PUSH(scratch, &rows, *row))
-            return false;
-    if (rows.count)
-        qsort(rows.items, rows.count, sizeof *rows.items, by_place);
-    uint32_t *start = shared->fixed.loose_start, count = 0;
-    neuron_ref *neurons = shared->fixed.loose = POOL_NEW(&shared->memory, neuron_ref, rows.count);
-    for (size_t i = 0; neurons && i < rows.count; i++) {
-        spk_home row = rows.items[i];
-        neurons[count++] = (neuron_ref){row.population, row.neuron};
-        start[neuron_pin(shared, wires->nodes[row.population].pop->first + row.neuron) + 1]++;
+    VEC(fixed_neuron) all = {0};
+    for (uint32_t i = 0; i < wires->node_count; i++) {
+        const population *pop = wires->nodes[i].pop;
+        for (uint32_t neuron = 0, pin; !wires->nodes[i].tiled && neuron < pop->size; neuron++)
+            if ((pin = neuron_pin(shared, pop->first + neuron)) != NOT_FIXED &&
+                !VEC_PUSH(scratch, &all,
+                          (fixed_neuron){pin, wires->assigned.pin_order[pop->first + neuron], {i, neuron}}))
+                return false;
+    }
+    if (all.count)
+        qsort(all.items, all.count, sizeof *all.items, by_pin_and_order);
+    uint32_t *start = shared->fixed.loose_start;
+    neuron_ref *neurons = shared->fixed.loose = POOL_NEW(&shared->memory, neuron_ref, all.count);
+    for (size_t i = 0; neurons && i < all.count; i++) {
+        neurons[i] = all.items[i].ref;
+        start[all.items[i].pin + 1]++;
     }
     for (uint32_t pin = 0; pin < wires->assigned.pin_count; pin++)
         start[pin + 1] += start[pin];
     return neurons;
 }
 
-bool fixed_start(planner *shared, const spk_map_options *options, spk_error *err)
+bool fixed_start(planner *shared, spk_error *err)
 {
     const wiring *wires = shared->wires;
     const assignment *assigned = &wires->assigned;
@@ -117,13 +121,13 @@ bool fixed_start(planner *shared, const spk_map_options *options, spk_error *err
     made->models = POOL_NEW(&shared->memory, box, wires->node_count);
     if (shared->memory.failed)
         return fail_memory(err);
-    if (!options->assignment_count)
+    if (!assigned->pin_order)
         return true;
     made->chips = assigned->pin_count ? assigned->pins[assigned->pin_count - 1].sites->chip + 1 : 1;
     pool scratch = {0};
     pinned_use *uses = POOL_NEW(&scratch, pinned_use, assigned->pin_count);
     bool ok = (uses || fail_memory(err)) && check_pins(shared, uses, err) &&
-              (list_loose(shared, options, &scratch) || fail_memory(err));
+              (list_loose(shared, &scratch) || fail_memory(err));
     pool_free(&scratch);
     for (uint32_t i = 0; ok && i < wires->node_count; i++) {
         made->chips = MAX(made->chips, assigned->regions[i] ? assigned->regions[i]->sites->chip + 1 : 1);

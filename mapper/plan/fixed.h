@@ -6,7 +6,7 @@
 #include "mapper/plan/plan.h"
 
 /* Sets the planner's `fixed`. Refuses a core that lacks the compartments or the kinds for its neurons. */
-bool fixed_start(planner *shared, const spk_map_options *options, spk_error *err);
+bool fixed_start(planner *shared, spk_error *err);
 
 /* Gives the cores sites that keep to their regions. If there are none, the plan is `homeless`. */
 bool fixed_find_sites(plan *of, spk_error *err);
