@@ -206,8 +206,8 @@ START_TEST(weight_bits_limit_the_weights)
         divisor = common_divisor(divisor, (uint32_t)proj->weights[i]);
         largest = MAX(largest, (uint32_t)proj->weights[i]);
     }
-    ck_assert_uint_gt(largest / divisor, _i ? 3 : 31);
-    ck_assert_uint_lt(largest / divisor, _i ? 8 : 64);
+    ck_assert_uint_gt(largest, divisor * (_i ? 3 : 31));
+    ck_assert_uint_lt(largest, divisor * (_i ? 8 : 64));
     spk_network_free(network);
 }
 

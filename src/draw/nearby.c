@@ -125,11 +125,11 @@ static void draw_in_box(search *from, size_t node, uint32_t first, uint32_t end)
     }
 }
 
-/* NOLINTNEXTLINE(readability-non-const-parameter): the search writes to it */
 uint32_t target_tree_draw(const target_tree *tree, place source, uint32_t skipped, rng *generator,
                           int32_t *found)
 {
-    search from = {tree, folded(tree->rule, source), skipped, 0, generator, found};
+    search from = {tree, folded(tree->rule, source), skipped, .generator = generator};
+    from.found = found;
     draw_in_box(&from, 1, 0, tree->count);
     return from.count;
 }
