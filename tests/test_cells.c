@@ -169,11 +169,45 @@ START_TEST(inhibition_has_room_under_the_reset)
     ck_assert_double_eq_tol(trace[299].voltage_mv, -65 + 5 / expm1(-0.05), 0.2);
 }
 
+#define MANY(count, weights)                                                                                 \
+    "{'from': 'in', 'to': 'cell', 'type': 'random', 'with_replacement': true, 'total': " count               \
+    ", 'weights': " weights "}"
+
+/* The second would be rounded more finely if there were room. */
 START_TEST(all_inputs_may_fire_at_once)
 {
-    const char *volley = "{'from': 'in', 'to': 'cell', 'type': 'random', 'total': 1000, 'with_replacement': "
-                         "true, 'weights': 0.1}";
-    ck_assert_uint_eq(record(cell_file(0.1, DELTA, volley), 9, 9), 1);
+    ck_assert_uint_eq(record(cell_file(0.1, DELTA, MANY("1000", "0.1")), 9, 9), 1);
+    ck_assert_uint_eq(record(cell_file(0.1, DELTA, MANY("5000", "{'normal': [0.01, 0.002]}")), 9, 9), 1);
+}
+
+START_TEST(poisson_sources_have_room_for_their_bursts)
+{
+    const char *path = scratch_json("net.json", "{'synpack': 1, 'dt': 1, 'populations': [{'name': 'in', "
+                                                "'size': 1, 'host': true, 'poisson_hz': 30000},"
+                                                "{'name': 'cell', 'size': 1, 'cell': {" DELTA
+                                                "}}], 'projections': [" FROM_HOST("'weights': 1") "]}");
+    ck_assert_uint_gt(record(path, 1000, 1000), 990);
+}
+
+/* Room for all inputs at once would leave the first 246 units, and the second 49. */
+START_TEST(where_not_all_inputs_fit_accuracy_comes_first_but_some_still_do)
+{
+    spk_network *network = must_read(
+        cell_file(0.1, DELTA ", 'tau_m': 58", _i ? MANY("1000", "10") : MANY("20000", "0.1")), NULL);
+    ck_assert_int_ge(network->populations.items[CELL].threshold.values[0], 750);
+    ck_assert_int_le(network->projections.items->weights[0] * 32, INT16_MAX);
+    spk_network_free(network);
+}
+
+START_TEST(a_constant_weight_stays_exact_beside_scattered_ones)
+{
+    spk_network *network = must_read(
+        cell_file(0.1, DELTA, FROM_HOST("'weights': 0.1373") "," MANY("50", "{'normal': [0.05, 0.01]}")),
+        NULL);
+    ck_assert_double_eq_tol(network->projections.items->weights[0] * 15.0 /
+                                network->populations.items[CELL].threshold.values[0],
+                            0.1373, 0.00001);
+    spk_network_free(network);
 }
 
 static uint32_t grains_of(int16_t weight)
@@ -192,14 +226,10 @@ START_TEST(weights_take_few_bits_and_keep_their_ratio)
     spk_network_free(network);
 }
 
-#define SCATTERED                                                                                            \
-    "{'from': 'in', 'to': 'cell', 'type': 'random', 'total': 500, 'with_replacement': true, 'weights': "     \
-    "{'normal': [0.01, 0.002]}}"
-
 START_TEST(weight_bits_limit_the_weights)
 {
-    spk_network *network =
-        must_read(cell_file(0.1, DELTA, SCATTERED), &(spk_read_options){.weight_bits = _i ? 4 : 0});
+    spk_network *network = must_read(cell_file(0.1, DELTA, MANY("500", "{'normal': [0.01, 0.002]}")),
+                                     &(spk_read_options){.weight_bits = _i ? 4 : 0});
     const projection *proj = network->projections.items;
     uint32_t divisor = 0, largest = 0;
     for (uint32_t i = 0; i < proj->weight_count; i++) {
@@ -323,6 +353,9 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, the_bias_gives_back_what_truncation_takes);
     tcase_add_test(tests, inhibition_has_room_under_the_reset);
     tcase_add_test(tests, all_inputs_may_fire_at_once);
+    tcase_add_test(tests, poisson_sources_have_room_for_their_bursts);
+    tcase_add_loop_test(tests, where_not_all_inputs_fit_accuracy_comes_first_but_some_still_do, 0, 2);
+    tcase_add_test(tests, a_constant_weight_stays_exact_beside_scattered_ones);
     tcase_add_test(tests, weights_take_few_bits_and_keep_their_ratio);
     tcase_add_loop_test(tests, weight_bits_limit_the_weights, 0, 2);
     tcase_add_test(tests, cells_that_differ_share_one_threshold);
