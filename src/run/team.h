@@ -2,7 +2,10 @@
  *
  * A step may take only microseconds, so a barrier is too dear: on a busy machine each one would wait for a
  * thread to get its turn. Here the leader offers the shards and takes every one that no helper has taken.
- * The helpers are not OpenMP's, which spin for milliseconds at the end of every call. */
+ * The helpers are not OpenMP's, which spin for milliseconds at the end of every call.
+ *
+ * With an OpenMP loop in each step, data/column.json takes four times as long on two threads of a busy
+ * machine. */
 #ifndef RUN_TEAM_H
 #define RUN_TEAM_H
 
