@@ -1,5 +1,6 @@
 /* Whatever the network and the options, the image computes the network. */
 #include "support/checksum.h"
+#include "support/chip_trial.h"
 #include "support/limit_network.h"
 #include "support/mapped.h"
 #include "support/random_network.h"
@@ -19,6 +20,22 @@ START_TEST(networks_on_the_limits_verify)
 {
     for (uint64_t round = 0; round < 8; round++)
         map_and_verify(limit_network(round * LIMIT_THEMES + (uint64_t)_i), DEFAULTS);
+}
+END_TEST
+
+START_TEST(random_networks_on_random_chips_verify_and_run)
+{
+    enum { TRIALS = 50 };
+    int refused = 0;
+    for (uint64_t seed = TRIALS * (uint64_t)_i; seed < TRIALS * ((uint64_t)_i + 1); seed++) {
+        chip_trial made;
+        spk_error err;
+        bool passed = chip_trial_run(&made, seed, seed % 10 ? 300 : 3000, &err);
+        ck_assert_msg(passed || err.status == SPK_NO_FIT, "seed %d: %s", (int)seed, err.message);
+        refused += !passed;
+        chip_trial_free(&made);
+    }
+    ck_assert_int_le(refused, TRIALS / 10);
 }
 END_TEST
 
@@ -123,6 +140,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, random_networks_of_every_feature_verify, 0, 3);
     tcase_add_loop_test(tests, networks_on_the_limits_verify, 0, LIMIT_THEMES);
+    tcase_add_loop_test(tests, random_networks_on_random_chips_verify_and_run, 0, 3);
     tcase_add_test(tests, few_formats_are_kept_to);
     tcase_add_loop_test(tests, a_classic_encoder_is_exact_and_takes_more_words, SPK_ENCODER_SPARSE,
                         SPK_ENCODER_DENSE2 + 1);

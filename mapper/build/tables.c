@@ -202,5 +202,8 @@ bool write_tables(workspace *space, encoder_choice encoder, core_design *design,
         if (fewest <= most || fewest > most + most / NEAR_MISS)
             break;
     }
+    /* A core that is too full has no inlets, but may still be routed on the way to its error. */
+    for (size_t span = 0; !design->inlets.count && span < design->spans.count; span++)
+        design->spans.items[span].end = 0;
     return true;
 }

@@ -11,6 +11,31 @@
 
 static const spk_job ONE_THREAD = {.threads = 1};
 
+static bool is_allowed(const spk_home *kept, size_t count, spk_home home)
+{
+    bool confined = false, within = false;
+    for (const spk_home *row = kept; row < kept + count; row++) {
+        bool here = row->chip == home.chip && (row->core == SPK_ANY || row->core == home.core);
+        if (row->population == home.population && row->neuron == home.neuron)
+            return here;
+        confined |= row->population == home.population && row->neuron == SPK_ANY;
+        within |= row->population == home.population && row->neuron == SPK_ANY && here;
+    }
+    return within || !confined;
+}
+
+static bool check_assignment(const spk_image *image, const spk_home *kept, size_t count, spk_error *err)
+{
+    spk_home *homes = spk_image_assignment(image, &ONE_THREAD, err);
+    bool allowed = homes;
+    for (uint32_t i = 0; allowed && i < spk_image_summary(image)->neurons; i++)
+        allowed = is_allowed(kept, count, homes[i]) ||
+                  fail_as(err, SPK_MISMATCH, "neuron %u of population %u has moved", homes[i].neuron,
+                          homes[i].population);
+    spk_assignment_free(homes);
+    return allowed;
+}
+
 static bool map_trial(chip_trial *made, spk_error *err)
 {
     spk_map_options options = {.chip = &made->chip};
@@ -23,6 +48,29 @@ static bool map_trial(chip_trial *made, spk_error *err)
     if (!made->image && err->status == SPK_NO_FIT)
         err->status = SPK_MISMATCH;
     return made->image || fail_within(err, "within %u cores: ", options.max_cores);
+}
+
+/* Some neurons stay where the image has them, and the first one's population on the chips that it has. */
+static bool map_again_assigned(chip_trial *made, spk_error *err)
+{
+    rng random = {made->seed};
+    spk_home *rows = spk_image_assignment(made->image, &ONE_THREAD, err);
+    const uint32_t odds = 1U << 2 * rng_below(&random, 4);
+    VEC(spk_home) kept = {0};
+    for (uint32_t i = 0; rows && i < spk_image_summary(made->image)->neurons; i++) {
+        if (!rng_below(&random, odds))
+            (void)VEC_PUSH(&made->memory, &kept, rows[i]);
+        if (rows[i].population == rows->population)
+            (void)VEC_PUSH(&made->memory, &kept,
+                           (spk_home){rows->population, SPK_ANY, rows[i].chip, SPK_ANY, 0});
+    }
+    const bool listed = rows;
+    spk_assignment_free(rows);
+    spk_image_free(made->image);
+    spk_map_options options = {.chip = &made->chip, .assignment = kept.items, .assignment_count = kept.count};
+    made->image = listed ? spk_network_map(made->network, &options, &ONE_THREAD, err) : NULL;
+    return (made->image && check_assignment(made->image, kept.items, kept.count, err)) ||
+           fail_within(err, "with one neuron in %u assigned: ", odds);
 }
 
 static bool reopen(chip_trial *made, spk_error *err)
@@ -59,7 +107,8 @@ bool chip_trial_run(chip_trial *made, uint64_t seed, uint32_t most_neurons, spk_
         rng_below(&random, MIN(most_neurons, MOST_CORES * made->chip.capacity[SPK_COMPARTMENTS]));
     made->network = random_network(seed, FEWEST_NEURONS + (neurons >> rng_below(&random, 4)));
     reached total = {0};
-    return map_trial(made, err) && reopen(made, err) && check_chips(spk_image_summary(made->image), err) &&
+    return map_trial(made, err) && check_chips(spk_image_summary(made->image), err) &&
+           (seed % 3 != 1 || map_again_assigned(made, err)) && reopen(made, err) &&
            spk_image_verify(made->image, made->network, &ONE_THREAD, err) &&
            run_matches(made->network, made->image, (trial){seed, STEPS, 1, seed % 3}, &total, err);
 }
