@@ -255,6 +255,42 @@ START_TEST(reading_survives_each_failed_allocation)
         fail_each_allocation(read_network, &(subject){.input = paths[i]});
 }
 
+static const char *own_chip_image;
+
+static bool map_onto_own_chip(subject *on, spk_error *err)
+{
+    spk_map_options options = {0};
+    spk_chip *chip = spk_chip_read(on->input, err);
+    spk_home *rows =
+        chip ? spk_assignment_read(on->network, chip, on->output, &options.assignment_count, err) : NULL;
+    options.chip = chip;
+    options.assignment = rows;
+    on->image = rows ? spk_network_map(on->network, &options, &ONE_THREAD, err) : NULL;
+    spk_image *copy = on->image && spk_image_write(on->image, own_chip_image, err)
+                          ? spk_image_read(own_chip_image, err)
+                          : NULL;
+    bool done = copy && spk_chip_write(spk_image_summary(copy)->chip, sink_of(on), err) &&
+                spk_image_write_assignment(copy, sink_of(on), &ONE_THREAD, err);
+    spk_image_free(copy);
+    spk_image_free(on->image);
+    spk_assignment_free(rows);
+    spk_chip_free(chip);
+    return done;
+}
+
+START_TEST(a_chip_and_an_assignment_survive_each_failed_allocation)
+{
+    json_set_alloc_funcs(malloc_for_jansson, free);
+    own_chip_image = scratch_path("own.spk");
+    subject on = {.network = spk_network_read(EXAMPLE, NULL, NULL, NULL),
+                  .input = scratch_json("chip.json", "{'synpack_chip': 1, 'mesh': [1, 1], 'compartments': "
+                                                     "128, 'weight_bits': [4], 'dead_cores': ['0:1']}"),
+                  .output =
+                      scratch_text("kept.csv", "population,neuron,chip,core\nout,0,1,2\nedges,*,0,*\n")};
+    fail_each_allocation(map_onto_own_chip, &on);
+    spk_network_free(on.network);
+}
+
 static bool run_directly(subject *on, spk_error *err)
 {
     spk_run *run = run_create(on->image, DIRECTLY, &ONE_THREAD, err);
@@ -331,5 +367,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, encoding_survives_each_failed_allocation);
     tcase_add_loop_test(tests, every_call_survives_each_failed_allocation, 0, COUNT_OF(OPERATIONS));
     tcase_add_test(tests, a_model_survives_each_failed_allocation);
+    tcase_add_test(tests, a_chip_and_an_assignment_survive_each_failed_allocation);
     tcase_add_test(tests, reading_survives_each_failed_allocation);
 }

@@ -234,6 +234,24 @@ START_TEST(a_core_must_be_on_the_board_once)
 }
 END_TEST
 
+START_TEST(the_limits_are_those_of_the_images_chip)
+{
+    static const spk_site dead[] = {{1, 5}};
+    CAUGHT((mapping->chip.dead_cores = dead, mapping->chip.dead_core_count = 1), "core 1:5 is dead");
+    CAUGHT((mapping->chip.mesh_width = mapping->chip.mesh_height = 1),
+           "core 1:5 is not on a board of 16384 chips with 4 cores each");
+    CAUGHT(mapping->chip.capacity[SPK_WORDS] = 1, "core 0:0: synapse memory: needs 4, over the limit of 1");
+    CAUGHT(mapping->chip.compressions = 1 << SPK_RUNLENGTH,
+           "core 0:0: formats[0]: the chip has no dense compression");
+    CAUGHT(mapping->chip.weight_bits = 1 << 1, "core 0:0: formats[0]: there is no format with 8 weight bits");
+    CAUGHT(mapping->chip.axon_types = 1 << SPK_DISCRETE,
+           "core 0:0: input_axons[0]: the chip has no pop16 axons");
+    CAUGHT((mapping->chip.capacity[SPK_COMPARTMENTS] = 64,
+            out->neurons[out->core.neuron_count - 1].compartment = 64),
+           "core 1:5: neurons[2]: has compartment 64, but the core has 32");
+}
+END_TEST
+
 START_TEST(an_illegal_format_is_caught)
 {
 #define AT "core 1:5: formats[0]"
@@ -345,6 +363,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, each_resource_may_be_full_but_no_more);
     tcase_add_test(tests, an_axon_to_another_chip_takes_one_more_slot);
     tcase_add_test(tests, a_core_must_be_on_the_board_once);
+    tcase_add_test(tests, the_limits_are_those_of_the_images_chip);
     tcase_add_test(tests, an_illegal_format_is_caught);
     tcase_add_test(tests, an_illegal_axon_is_caught);
     tcase_add_test(tests, an_illegal_route_is_caught);

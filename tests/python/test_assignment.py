@@ -37,7 +37,9 @@ def folder(tmp_path, monkeypatch):
 def mapping(table, *options):
     with open("kept.csv", "w", newline="") as file:
         file.write(table)
-    return synpack("map", "net.json", "--chip", "chip.json", "--assign", "kept.csv", "-o", "net.spk", *options)
+    return synpack(
+        "map", "net.json", "--chip", "chip.json", "--assign", "kept.csv", "-o", "net.spk", *options
+    )
 
 
 def homes(table=HEADER, *options):
@@ -67,7 +69,9 @@ def test_a_dumped_table_keeps_every_neuron_on_its_core():
     first = homes(HEADER + "out,0,1,77\n")
     again = homes(first)
     assert sites(first, "out")[0] == (1, 77)
-    assert [sites(again, name) for name in ("'=a,b", "out")] == [sites(first, name) for name in ("'=a,b", "out")]
+    assert [sites(again, name) for name in ("'=a,b", "out")] == [
+        sites(first, name) for name in ("'=a,b", "out")
+    ]
 
 
 def test_a_table_as_a_spreadsheet_saves_it_is_the_same():

@@ -22,16 +22,27 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def export(populations, projections=(), status=0):
+def export(populations, projections=(), status=0, options=""):
     network = {"synpack": 1, "populations": populations, "projections": projections}
     Path("net.json").write_text(json.dumps(network))
-    synpack("map net.json -o net.spk")
+    synpack(f"map net.json -o net.spk {options}")
     return synpack("export net.spk --architecture chip.yaml --netlist mapped.net", status)
 
 
 def lines(kind):
     rows = [line.split() for line in Path("mapped.net").read_text().splitlines() if line[0] == kind]
     return [(row[1], dict(field.split("=") for field in row[2:])) for row in rows]
+
+
+def test_the_architecture_is_the_images_chip():
+    chip = {"mesh": [3, 2], "cores_per_tile": 1, "compartments": 64, "ns": {"barrier": 0.5}}
+    Path("chip.json").write_text(json.dumps({"synpack_chip": 1, "dead_cores": ["0:0"], **chip}))
+    populations = [{"name": "in", "size": 65, "host": True}, {"name": "out", "size": 1}]
+    export(populations, options="--chip chip.json")
+    text = Path("chip.yaml").read_text()
+    for part in ("width: 4", "height: 2", "tile[0..5]", "host[0..1]", "input[0..63]", "sync: 500e-12"):
+        assert part in text
+    assert {ends.split("@")[1] for ends, _ in lines("&")} == {"1.0", "6.0", "7.0"}
 
 
 def test_each_synapse_is_an_edge_and_stored_zeros_are_kept():

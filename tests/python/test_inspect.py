@@ -284,3 +284,20 @@ def test_names_stay_text_in_a_sandboxed_frame(browser, report, image, cores):
     ] == ["wide", ODD]
     assert browser.find_elements(By.TAG_NAME, "img") == []
     click_each_core(browser, image, list(cores)[:1])
+
+
+def test_any_chip_is_drawn_with_its_dead_cores(browser, tmp_path):
+    chip = {"synpack_chip": 1, "mesh": [2, 3], "cores_per_tile": 3, "compartments": 64, "dead_cores": ["0:4"]}
+    (tmp_path / "chip.json").write_text(json.dumps(chip))
+    network = {"synpack": 1, "populations": [{"name": "cells", "size": 17 * 64}]}
+    (tmp_path / "net.json").write_text(json.dumps(network))
+    synpack("map", tmp_path / "net.json", "--chip", tmp_path / "chip.json", "-o", tmp_path / "net.spk")
+    synpack("report", tmp_path / "net.spk", "-o", tmp_path / "net.html")
+    browser.get((tmp_path / "net.html").as_uri())
+    assert browser.find_element(By.CSS_SELECTOR, ".dead").get_property("textContent") == "Core 0:4 is dead"
+    corners = browser.execute_script(
+        "return [...document.querySelectorAll('.core')].map((core) => core.transform.baseVal[0].matrix)"
+        ".map(({e, f}) => [e, f])"
+    )
+    assert len({tuple(corner) for corner in corners}) == 17
+    assert corners[-1] == [58 + 22, 2 * 58]

@@ -32,7 +32,7 @@ def test_the_chip_sets_cores_time_and_energy():
     assert (first["step_ns"], first["energy_pj"]) == (7, 625)
     run = synpack.Run(network().map(chip=chip))
     run.advance(3)
-    assert run.activity().data["per_step"]["step_ns"] == 7
+    assert run.activity().per_step.data["step_ns"] == 7
 
 
 def test_an_assignment_is_an_image_a_file_or_rows(tmp_path):

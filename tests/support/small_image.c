@@ -124,6 +124,7 @@ static void fill_host_block(small_block *block)
 small_mapping *small_mapping_create(void)
 {
     small_mapping *mapping = calloc(1, sizeof *mapping);
+    mapping->chip = *spk_chip_default();
     if (!mapping)
         abort();
     mapping->network = small_network();
@@ -149,7 +150,7 @@ void small_mapping_free(small_mapping *mapping)
 spk_image *small_mapping_image(const small_mapping *mapping, spk_error *err)
 {
     const mapping_facts facts = {.synapses = 11, .lower_bound = 1, .binding = {SPK_WORDS, 1, 2}};
-    spk_image *image = image_create(mapping->network, NULL, HOST_BLOCK, 1, err);
+    spk_image *image = image_create(mapping->network, &mapping->chip, HOST_BLOCK, 1, err);
     bool stored = image != NULL;
     for (uint32_t i = 0; stored && i < SMALL_BLOCKS; i++)
         stored = image_store_core(image, i, &mapping->blocks[i].core, err);

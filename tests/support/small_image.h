@@ -24,6 +24,7 @@ typedef struct small_block {
 
 typedef struct small_mapping {
     spk_network *network;
+    spk_chip chip;
     small_block blocks[SMALL_BLOCKS];
 } small_mapping;
 
