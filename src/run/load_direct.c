@@ -34,18 +34,18 @@ typedef struct joiner {
 } joiner;
 
 /* `batch` has the places of `count` neurons in the unit. */
-static bool draft_shard(workshop *shop, const uint32_t *batch, uint32_t count, uint32_t shard_index,
-                        spk_error *err)
+static bool draft_shard(const machine *chip, workshop *shop, const uint32_t *batch, uint32_t count,
+                        uint32_t shard_index, spk_error *err)
 {
     reach *lists = &shop->lists;
     const spk_neuron *neurons = lists->from->neurons;
-    const uint32_t ahead = 1 + LISTS_AHEAD / count;
+    const uint32_t ahead = (1 + LISTS_AHEAD / count) * chip->shard_count; /* shards take the cores in turn */
     for (uint32_t a = neurons[*batch].first_axon, end = a + neurons[*batch].axon_count; a < end; a++) {
-        const destination *to = &lists->destinations.items[a], *coming = to + MIN(ahead, end - 1 - a);
-        for (uint32_t i = 0; coming->shard == shard_index && i < count; i++)
+        const destination *to = &lists->destinations.items[a];
+        for (uint32_t i = 0; to->shard == shard_index && i < count; i++) {
+            const destination *coming = to + MIN(ahead, end - 1 - a);
             if (has_list(coming->core, &coming->axon, neurons[batch[i]].atom))
                 __builtin_prefetch(coming->core->memory + list_word(&coming->axon, neurons[batch[i]].atom));
-        for (uint32_t i = 0; to->shard == shard_index && i < count; i++) {
             row_draft *draft = &shop->drafts[i];
             if (!reach_add_list(lists, batch[i], a, &draft->synapses, err))
                 return false;
@@ -121,7 +121,7 @@ static bool join_batch(const machine *chip, workshop *shop, const uint32_t *batc
                        spk_error *err)
 {
     for (uint32_t s = 0; s < chip->shard_count; s++)
-        if (!draft_shard(shop, batch, count, s, err))
+        if (!draft_shard(chip, shop, batch, count, s, err))
             return false;
     for (uint32_t i = 0; i < count; i++)
         if (!keep_row(chip, shop, &shop->drafts[i], sender_of(chip, &shop->lists.from->neurons[batch[i]]),
