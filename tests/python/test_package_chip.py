@@ -4,6 +4,7 @@ import pickle
 
 import numpy as np
 import pytest
+
 import synpack
 from synpack import Chip, Dense, Network, Population
 

@@ -19,7 +19,7 @@ Assignment = Image | FilePath | ArrayLike
 Confinement = Mapping[str, int | Iterable[int | tuple[int, int]]]
 """By population: a chip, or several chips and (chip, core) pairs."""
 
-_ROW = _c.struct("row", **_c.each(_c.u32, "population neuron chip core"))
+_ROW = _c.struct("row", **_c.each(ctypes.c_uint32, "population neuron chip core"))
 
 
 def _index(names: Sequence[str], name: str, option: str) -> int:
@@ -57,7 +57,7 @@ def _confined(names: Sequence[str], confine: Confinement) -> Iterator[tuple[int,
         if not places or (isinstance(given, tuple) and np.ndim(given[0]) == 0):
             raise InputError(f"confine: {name!r} needs a chip, or a list of chips and (chip, core) pairs")
         for place in places:
-            site = _values.integers("confine", place, 2) if np.ndim(place) else (place, _c.ANY)
+            site = _values.integers("confine", place if np.ndim(place) else np.append(place, _c.ANY), 2)
             yield (_index(names, name, "confine"), _c.ANY, *site)
 
 
