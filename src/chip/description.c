@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/numbers.h"
+#include "base/printable.h"
 
 const char *const capacity_keys[SPK_RESOURCE_COUNT + 1] = {
     "compartments", "words", "input_axons", "output_slots", "formats", "profiles", "thresholds", NULL};
@@ -126,8 +127,8 @@ static bool check_costs(const char *key, event_table table, spk_error *err)
 
 bool spk_chip_check(const spk_chip *chip, spk_error *err)
 {
-    if (!chip->name || strlen(chip->name) > MOST_NAME_BYTES)
-        return fail_input(err, "name: needs 0 to %d bytes", MOST_NAME_BYTES);
+    if (!chip->name || strlen(chip->name) > MOST_NAME_BYTES || !is_utf8(chip->name))
+        return fail_input(err, "name: needs 0 to %d bytes of UTF-8", MOST_NAME_BYTES);
     return check_mesh(chip, err) && check_capacities(chip, err) &&
            check_set("compressions", chip->compressions, default_chip.compressions,
                      "sparse, runlength and dense", err) &&

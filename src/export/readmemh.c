@@ -240,10 +240,12 @@ bool spk_image_write_readmemh(const spk_image *image, const char *folder, const 
     enum { NEW_FOLDER_MODE = 0777 };
     exporter e = {image, folder};
     uint64_t host_axons;
+    char cause[128];
     if (!spk_image_check(image, job, err))
         return false;
     if (mkdir(folder, NEW_FOLDER_MODE) != 0 && errno != EEXIST)
-        return fail_as(err, SPK_IO_ERROR, "%s: cannot make the folder: %s", folder, strerror(errno));
+        return fail_as(err, SPK_IO_ERROR, "%s: cannot make the folder: %s", folder,
+                       strerror_r(errno, cause, sizeof cause));
     return job_for_each(job, "export", image->summary.cores, write_core, &e, err) &&
            write_host(&e, true, &host_axons, err) && write_host(&e, false, &host_axons, err) &&
            write_core_list(&e, err) && write_sizes(&e, host_axons, err);

@@ -74,6 +74,12 @@ static void read_core(board *b, const spk_core *core, uint32_t index, double *se
 
 static board read_board(const spk_image *image)
 {
+    const spk_chip *chip = spk_image_summary(image)->chip, *usual = spk_chip_default();
+    if (chip->mesh_width != usual->mesh_width || chip->mesh_height != usual->mesh_height ||
+        chip->cores_per_tile != usual->cores_per_tile || chip->dead_core_count) {
+        (void)fputs("the peers know only the default mesh, without dead cores\n", stderr);
+        exit(2);
+    }
     board b = {.core_count = spk_image_summary(image)->cores};
     b.chips = b.core_count ? spk_image_core_info(image, b.core_count - 1)->chip + 1 : 0;
     b.site = resize(NULL, b.core_count, sizeof *b.site);
