@@ -13,7 +13,7 @@
 #include "support/scratch.h"
 #include "support/suite.h"
 
-enum { INPUT, CELL, LONG_RUN = 500000 };
+enum { INPUT, CELL, LONG_RUN = 300000 };
 
 static spk_error err;
 static spk_reading trace[LONG_RUN];

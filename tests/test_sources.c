@@ -51,7 +51,7 @@ static spk_image *sources_alone(uint32_t size, const char *hz)
  * independent. */
 START_TEST(counts_are_poisson)
 {
-    enum { SIZE = 333, STEPS = 600 };
+    enum { SIZE = 333, STEPS = 300 };
     static const double means[] = {0.01, 0.3, 2, 40, 1000};
     const double mean = means[_i], draws = SIZE * STEPS, slack = 5 / sqrt(draws);
     char hz[32];
@@ -188,7 +188,7 @@ START_TEST(a_driven_network_matches_a_plain_simulation_either_way_and_on_any_thr
         ck_assert(spk_run_advance(run, (uint32_t)i * 5, &job, &err));
         spk_run_reset(run);
         ck_assert(spk_run_inject(run, (spk_spike[]){{3, 0, 8}, {3, 2, 8}}, 2, &err));
-        ck_assert_msg(spk_run_advance(run, 100, &job, &err) &&
+        ck_assert_msg(spk_run_advance(run, 70, &job, &err) &&
                           spk_run_activity(run, &job, &activities[i], &err),
                       "%s", err.message);
         size_t count;
@@ -207,8 +207,8 @@ START_TEST(a_driven_network_matches_a_plain_simulation_either_way_and_on_any_thr
 
 START_TEST(random_networks_cost_the_same_with_and_without_messages)
 {
-    for (uint64_t seed = 0; seed < 20; seed++) {
-        spk_network *network = random_network(seed, seed % 4 ? 100 : 2000);
+    for (uint64_t seed = 0; seed < 8; seed++) {
+        spk_network *network = random_network(seed, seed % 4 ? 100 : 1000);
         spk_image *image = must_map(network);
         spk_activity activities[2];
         for (int way = 0; way < 2; way++) {

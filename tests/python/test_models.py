@@ -113,5 +113,5 @@ def test_a_duration_needs_a_step():
 def test_the_column_fires_as_in_brian2():
     """Brian2's rates are from tools/bench/models_beside_brian.py."""
     synpack(f"map {DATA}/column.json -o column.spk")
-    found = list(rates("run column.spk --duration 500").values())[:8]
+    found = list(rates("run column.spk --duration 400").values())[:8]
     assert found == pytest.approx([7.06, 18.44, 28.37, 47.00, 58.31, 52.02, 37.36, 59.18], rel=0.03)

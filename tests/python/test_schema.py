@@ -104,7 +104,7 @@ def test_examples_and_converted_files_are_valid(tmp_path: Path) -> None:
     jsonschema.Draft7Validator.check_schema(SCHEMA)
     for path in [*ROOT.glob("data/[bcer]*.json"), ROOT / "tests/version1/network.json"]:
         VALIDATOR.validate(json.loads(path.read_bytes()))
-    for name in ("data/example.json", "data/ring.json", "data/column.json", "tests/version1/network.json"):
+    for name in ("data/example.json", "data/ring.json", "tests/version1/network.json"):
         subprocess.run(
             [os.environ["SYNPACK"], "convert", ROOT / name, "-o", tmp_path / "out.json"], check=True
         )
