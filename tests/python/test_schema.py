@@ -102,10 +102,11 @@ def test_the_schema_has_every_key_that_the_reader_knows() -> None:
 
 def test_examples_and_converted_files_are_valid(tmp_path: Path) -> None:
     jsonschema.Draft7Validator.check_schema(SCHEMA)
-    for path in [*ROOT.glob("data/[bcer]*.json"), ROOT / "tests/version1/network.json"]:
-        VALIDATOR.validate(json.loads(path.read_bytes()))
+    for name in ("data/brunel.json", "data/column.json"):
+        VALIDATOR.validate(json.loads((ROOT / name).read_bytes()))
     for name in ("data/example.json", "data/ring.json", "tests/version1/network.json"):
         subprocess.run(
             [os.environ["SYNPACK"], "convert", ROOT / name, "-o", tmp_path / "out.json"], check=True
         )
+        VALIDATOR.validate(json.loads((ROOT / name).read_bytes()))
         VALIDATOR.validate(json.loads((tmp_path / "out.json").read_bytes()))
