@@ -24,7 +24,7 @@ typedef struct hypergraph {
 typedef struct part_limits {
     uint32_t parts;
     uint32_t max_size; /* strict; parts * max_size may be exactly the total */
-    uint64_t max_load; /* kept as far as the sizes allow */
+    uint64_t max_load; /* soft: an excess only costs */
 } part_limits;
 
 /* What can be kept between cuts of one graph. It refers to the graph's arrays. */

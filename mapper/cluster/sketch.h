@@ -79,7 +79,7 @@ typedef struct grouping {
 bool grouping_build(pool *memory, const sketch *known, uint32_t pairings, grouping *groups,
                     const spk_job *job, spk_error *err);
 
-/* Moves vertices to lower the true cost, then makes the limits hard. `order` has neighbours close. */
+/* Moves vertices to lower the true cost, then makes the limit on sizes hard. `order` has neighbours close. */
 bool refine_parts(const sketch *known, const uint32_t *order, partition *state, const spk_job *job,
                   spk_error *err);
 

@@ -43,9 +43,10 @@ void partition_update_pressure(partition *state);
 /* The best move to a part that pulls the node, or to `also`, with penalties. Leaves the pulls clear. */
 move partition_best_move(const partition *state, uint32_t node, uint32_t also, tally *pulls);
 
-/* Makes the limits hard, at the least cost that it can find: sizes always, or it fails with SPK_NO_FIT, and
- * loads as far as the sizes allow. Sizes are 1 or 2. `wishes`, if given, has for each node a good
- * move that may be out of date, or a gain of -INFINITY where there is none. */
+/* Makes the limit on sizes hard, at the least cost that it can find, or fails with SPK_NO_FIT. Loads are
+ * estimates, and forcing them under their limit cost more than it gained. Sizes are 1 or 2. `wishes`, if
+ * given, has for each node a good move that may be out of date, or a gain of -INFINITY where there is none.
+ */
 bool partition_repair(partition *state, const move *wishes, const spk_job *job, spk_error *err);
 
 static inline double partition_penalty(const partition *state, uint32_t part, const bulk *node, double times)

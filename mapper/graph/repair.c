@@ -1,6 +1,6 @@
-/* From soft limits to hard ones. First an auction: a part that is too big evicts the node that minds least
- * and raises its price, so the excess finds a cheap way to the parts with room. Then plain moves and swaps
- * settle what is left. */
+/* From a soft limit on sizes to a hard one. First an auction: a part that is too big evicts the node that
+ * minds least and raises its price, so the excess finds a cheap way to the parts with room. Then plain moves
+ * and swaps settle what is left. */
 #include <math.h>
 #include <string.h>
 
@@ -17,16 +17,15 @@ typedef struct repair {
     partition *state;
     uint32_t *first, *next, *previous; /* each part's nodes, linked */
     move *wish;                        /* per node: its best move when it was last asked, without prices */
-    float *cling;                      /* per node: the gain of a move to a part that does not pull it */
     uint32_t *evictions;               /* per part */
     float *price;                      /* per part, for a unit of size */
     bidder *bidders;                   /* of the part that is evicting */
     uint32_t bidder_count;
 } repair;
 
-static double excess(const partition *state, uint32_t part, int measure)
+static double excess(const partition *state, uint32_t part)
 {
-    return state->fill[part].of[measure] - state->limit.of[measure];
+    return state->fill[part].of[SIZE] - state->limit.of[SIZE];
 }
 
 static void link_node(repair *work, uint32_t v)
@@ -49,11 +48,11 @@ static void relocate(repair *work, uint32_t v, uint32_t to)
     link_node(work, v);
 }
 
-static uint32_t emptiest_part(const partition *state, int measure)
+static uint32_t emptiest_part(const partition *state)
 {
     uint32_t best = 0;
     for (uint32_t p = 1; p < state->parts; p++)
-        if (state->fill[p].of[measure] < state->fill[best].of[measure])
+        if (state->fill[p].of[SIZE] < state->fill[best].of[SIZE])
             best = p;
     return best;
 }
@@ -75,7 +74,6 @@ static float ask(repair *work, uint32_t v, uint32_t refuge)
     uint32_t own = state->part[v];
     float best = -INFINITY;
     state->add_pulls(state, v, pulls);
-    work->cling[v] = -pulls->sum[own];
     pulls->keys[pulls->count] = refuge;
     for (uint32_t i = 0; i <= pulls->count; i++) {
         move wish = {pulls->keys[i], pulls->sum[pulls->keys[i]] - pulls->sum[own]};
@@ -151,13 +149,13 @@ static bool auction(repair *work, const spk_job *job, spk_error *err)
         if (!job_report(job, "balance", round, ROUNDS, err))
             return false;
         busy = false;
-        uint32_t refuge = emptiest_part(state, SIZE);
+        uint32_t refuge = emptiest_part(state);
         for (uint32_t p = 0; p < state->parts; p++) {
-            if (excess(state, p, SIZE) > 0)
+            if (excess(state, p) > 0)
                 list_bidders(work, p);
-            while (excess(state, p, SIZE) > 0) {
-                if (excess(state, refuge, SIZE) >= 0)
-                    refuge = emptiest_part(state, SIZE);
+            while (excess(state, p) > 0) {
+                if (excess(state, refuge) >= 0)
+                    refuge = emptiest_part(state);
                 evict(work, p, refuge, (float)step);
                 busy = true;
             }
@@ -180,7 +178,7 @@ static bool gather_room(repair *work)
     uint32_t giver = NO_NODE, taker = NO_NODE, rich = NO_NODE;
     for (uint32_t p = 0; p < state->parts; p++) {
         uint32_t small = node_of_size(work, work->first[p], 1);
-        bool has_room = excess(state, p, SIZE) < 0;
+        bool has_room = excess(state, p) < 0;
         if (has_room && small != NO_NODE && giver == NO_NODE)
             giver = small;
         else if (has_room)
@@ -198,9 +196,9 @@ static bool gather_room(repair *work)
 static bool settle_size(repair *work, uint32_t part)
 {
     const partition *state = work->state;
-    while (excess(state, part, SIZE) > 0) {
-        uint32_t to = emptiest_part(state, SIZE), small = node_of_size(work, work->first[part], 1);
-        double room = -excess(state, to, SIZE);
+    while (excess(state, part) > 0) {
+        uint32_t to = emptiest_part(state), small = node_of_size(work, work->first[part], 1);
+        double room = -excess(state, to);
         uint32_t back = node_of_size(work, work->first[to], 1);
         if (small != NO_NODE || room >= 2) {
             relocate(work, small != NO_NODE ? small : work->first[part], to);
@@ -212,104 +210,6 @@ static bool settle_size(repair *work, uint32_t part)
         }
     }
     return true;
-}
-
-static float gain_of(const partition *state, uint32_t v, uint32_t to)
-{
-    state->add_pulls(state, v, state->pulls);
-    float gain = state->pulls->sum[to] - state->pulls->sum[state->part[v]];
-    tally_clear(state->pulls);
-    return gain;
-}
-
-/* The lightest node of `to` that can change places with one of `size` from `from`. */
-static uint32_t lightest_swap(const repair *work, uint32_t from, uint32_t to, double size)
-{
-    const partition *state = work->state;
-    uint32_t best = NO_NODE;
-    for (uint32_t v = work->first[to]; v != NO_NODE; v = work->next[v]) {
-        double growth = size - state->bulks[v].of[SIZE];
-        if (excess(state, to, SIZE) + growth <= 0 && excess(state, from, SIZE) - growth <= 0 &&
-            (best == NO_NODE || state->bulks[v].of[LOAD] < state->bulks[best].of[LOAD]))
-            best = v;
-    }
-    return best;
-}
-
-typedef struct trade {
-    uint32_t leaver, to, back; /* back is NO_NODE for a plain move */
-    double worth;
-} trade;
-
-static const trade NO_TRADE = {.leaver = NO_NODE, .worth = -INFINITY};
-
-/* Looks for a better way to pass load from one part to another that keeps the limits of the second. */
-static void find_trade(const repair *work, uint32_t from, uint32_t to, trade *best)
-{
-    const partition *state = work->state;
-    uint32_t backs[2] = {NO_NODE, NO_NODE};
-    float back_gain[2] = {0};
-    for (int i = 0; i < (state->mean.of[SIZE] > 1 ? 2 : 1); i++) {
-        backs[i] = excess(state, to, SIZE) + i + 1 > 0 ? lightest_swap(work, from, to, i + 1) : NO_NODE;
-        back_gain[i] = backs[i] == NO_NODE ? 0 : gain_of(state, backs[i], from);
-    }
-    for (uint32_t v = work->first[from]; v != NO_NODE; v = work->next[v]) {
-        int kind = state->bulks[v].of[SIZE] > 1;
-        bulk passed = state->bulks[v];
-        if (backs[kind] != NO_NODE)
-            bulk_add(&passed, &state->bulks[backs[kind]], -1);
-        if (passed.of[LOAD] <= 0 || excess(state, to, LOAD) + passed.of[LOAD] > 0 ||
-            excess(state, to, SIZE) + passed.of[SIZE] > 0)
-            continue;
-        double gain = (work->wish[v].to == to ? work->wish[v].gain : work->cling[v]) + back_gain[kind];
-        double worth = (MIN(gain, 0) - 1e-3) / MIN(passed.of[LOAD], excess(state, from, LOAD));
-        if (worth > best->worth)
-            *best = (trade){v, to, backs[kind], worth};
-    }
-}
-
-/* Among the emptiest part and some that the part's nodes wish for. */
-static trade survey_trades(const repair *work, uint32_t part, uint32_t refuge)
-{
-    enum { NEIGHBOURS = 6 };
-    uint32_t targets[NEIGHBOURS + 1] = {refuge}, count = 1;
-    for (uint32_t v = work->first[part]; v != NO_NODE && count <= NEIGHBOURS; v = work->next[v]) {
-        uint32_t to = work->wish[v].to, known = 0;
-        while (known < count && targets[known] != to)
-            known++;
-        if (known == count && excess(work->state, to, LOAD) < 0)
-            targets[count++] = to;
-    }
-    trade best = NO_TRADE;
-    for (uint32_t i = 0; i < count; i++)
-        find_trade(work, part, targets[i], &best);
-    return best;
-}
-
-/* A survey takes long, so its winner gets several trades. */
-static void settle_load(repair *work, uint32_t part)
-{
-    enum { TRADES_PER_SURVEY = 8 };
-    const partition *state = work->state;
-    for (uint32_t trades = 0, partner = NO_NODE; excess(state, part, LOAD) > 0; trades++) {
-        uint32_t refuge = emptiest_part(state, LOAD);
-        if (excess(state, refuge, LOAD) >= 0)
-            return;
-        if (!trades)
-            canvass(work, part, refuge);
-        trade best = NO_TRADE;
-        if (trades % TRADES_PER_SURVEY)
-            find_trade(work, part, partner, &best);
-        if (best.leaver == NO_NODE)
-            best = survey_trades(work, part, refuge);
-        if (best.leaver == NO_NODE)
-            return;
-        relocate(work, best.leaver, partner = best.to);
-        if (best.back != NO_NODE) {
-            relocate(work, best.back, part);
-            ask(work, best.back, refuge);
-        }
-    }
 }
 
 static bool run_repair(repair *work, const spk_job *job, spk_error *err)
@@ -324,9 +224,6 @@ static bool run_repair(repair *work, const spk_job *job, spk_error *err)
         if (!settle_size(work, p))
             return fail_as(err, SPK_NO_FIT, "%u parts of %.0f compartments cannot hold these pairs",
                            state->parts, state->limit.of[SIZE]);
-    memset(work->price, 0, state->parts * sizeof *work->price);
-    for (uint32_t p = 0; p < state->parts; p++)
-        settle_load(work, p);
     return true;
 }
 
@@ -338,7 +235,6 @@ bool partition_repair(partition *state, const move *wishes, const spk_job *job, 
                    .next = POOL_NEW(&memory, uint32_t, state->count),
                    .previous = POOL_NEW(&memory, uint32_t, state->count),
                    .wish = POOL_NEW(&memory, move, state->count),
-                   .cling = POOL_NEW(&memory, float, state->count),
                    .evictions = POOL_NEW(&memory, uint32_t, state->parts),
                    .price = POOL_NEW(&memory, float, state->parts),
                    .bidders = POOL_NEW(&memory, bidder, state->count)};

@@ -5,7 +5,7 @@
 /* The search ends when this share of the cores is in doubt. Clustering takes longer, and varies more. */
 static const double PRECISION = 0.02, CLUSTERED_PRECISION = 0.06;
 /* What clustering is first taken to leave of the load of a rough cut. */
-static const double CLUSTERING_SAVES = 0.94;
+static const double CLUSTERING_SAVES = 0.87;
 /* Relief is a worse way to new cores than a cut: what it moves leaves its sources behind. A core's worth of
  * excess counts as so many, or as many more if the plan does not fit as a whole. */
 static const double EXCESS_COST = 8, MISFIT_COST = 100, DOUBT_COST = 2;
