@@ -35,6 +35,10 @@ static uint32_t axons_along(const slot_count *work, const feed *kernel, const bo
     interval own = own_windows(work, axis);
     uint32_t merged = kernel->window[axis] / work->source->window[axis], axons = 0;
     uint32_t end = MIN(own.end, reached.end_source * merged);
+    /* Without gaps between the taps, every source in range takes one axon. */
+    if (!box_splits_axis(target, axis) && reached.axis.dilation == 1 &&
+        reached.axis.stride <= reached.axis.taps)
+        return end - MIN(end, MAX(own.first, reached.first_source * merged));
     for (uint32_t i = MAX(own.first, reached.first_source * merged); i < end; i++)
         axons += reach_axons(axis_reach(&reached, i / merged), box_splits_axis(target, axis));
     return axons;
