@@ -123,6 +123,59 @@ START_TEST(a_quiet_layer_gets_fewer_cores)
 }
 END_TEST
 
+enum { SIDE = 16, LAYERS = 3, BURST_STEPS = 90, BURST = 60 };
+
+/* The layers take turns, and each burst is a patch somewhere in the lower half. */
+static void draw_bursts(sketch *draft, spk_spike *spikes)
+{
+    for (uint32_t step = 0; step < BURST_STEPS; step++) {
+        uint32_t layer = step % LAYERS, top = sketch_pick(draft, SIDE / 2, SIDE - 4),
+                 left = sketch_pick(draft, 0, SIDE - 4);
+        const population *pop = &draft->network->populations.items[layer];
+        for (uint32_t i = 0; i < BURST; i++)
+            *spikes++ = (spk_spike){.step = step,
+                                    .population = layer,
+                                    .neuron = neuron_at(pop, (top + i % 4) * SIDE + left + i / 4 % 4,
+                                                        (i / 16 + step) % pop->channels)};
+    }
+}
+
+START_TEST(measured_rates_balance_the_steps_and_not_only_their_mean)
+{
+    sketch draft = sketch_start(1);
+    draft.threshold = 100000;
+    for (uint32_t layer = sketch_grid(&draft, SIDE, SIDE, 8); layer < LAYERS;)
+        layer = sketch_conv(&draft, layer, 24, 3, 1);
+    static spk_spike spikes[BURST_STEPS * BURST];
+    draw_bursts(&draft, spikes);
+    ck_assert(spk_network_set_rates(draft.network, spikes, COUNT_OF(spikes), BURST_STEPS, NULL));
+    spk_image *image = spk_network_map(draft.network, &(spk_map_options){.max_cores = 48}, NULL, NULL);
+    spk_run *run = spk_run_create(image, NULL, NULL);
+    spk_activity activity;
+    ck_assert(spk_run_inject(run, spikes, COUNT_OF(spikes), NULL) &&
+              spk_run_advance(run, BURST_STEPS, NULL, NULL) && spk_run_activity(run, NULL, &activity, NULL));
+    ck_assert_double_le(activity.per_step.step_ns, 1);
+    spk_run_free(run);
+    spk_image_free(image);
+    spk_network_free(draft.network);
+}
+END_TEST
+
+/* On a second chip its inputs lack the slots, and their groups take the receivers more time. */
+START_TEST(fewer_cores_are_tried_where_more_are_slower)
+{
+    double steps[2];
+    for (uint32_t i = 0; i < 2; i++) {
+        sketch draft = sketch_start(1);
+        uint32_t input = sketch_flat(&draft, 32000);
+        sketch_sparse(&draft, input, sketch_flat(&draft, 128), 13, 128);
+        steps[i] =
+            map_and_inspect(draft.network, (spk_map_options){.max_cores = i ? 320 : 128}).traffic.step_ns;
+    }
+    ck_assert_double_le(steps[1], steps[0]);
+}
+END_TEST
+
 START_TEST(any_network_keeps_a_budget_that_its_fewest_cores_keep)
 {
     for (uint32_t seed = 0; seed < 40; seed++) {
@@ -144,5 +197,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, busy_senders_are_placed_apart);
     tcase_add_test(tests, cores_that_could_not_shorten_the_step_stay_empty);
     tcase_add_test(tests, a_quiet_layer_gets_fewer_cores);
+    tcase_add_test(tests, measured_rates_balance_the_steps_and_not_only_their_mean);
+    tcase_add_test(tests, fewer_cores_are_tried_where_more_are_slower);
     tcase_add_test(tests, any_network_keeps_a_budget_that_its_fewest_cores_keep);
 }

@@ -133,6 +133,29 @@ START_TEST(relief_does_not_run_away_where_groups_are_dear)
 }
 END_TEST
 
+START_TEST(no_core_is_favoured_when_sources_are_grouped)
+{
+    ck_assert_uint_le(map_and_verify(random_graph(45000, 7, 1), DEFAULTS).cores, 1);
+}
+END_TEST
+
+/* Without groups, or without discrete axons, or with neither a cheap group nor a cheap lone neuron. */
+START_TEST(a_chip_is_filled_with_the_axon_types_that_it_has)
+{
+    const struct {
+        unsigned types;
+        uint32_t cores;
+    } cases[] = {{1 << SPK_DISCRETE, 1},
+                 {1 << SPK_DISCRETE | 1 << SPK_POP16, 1},
+                 {1 << SPK_POP16, 1},
+                 {1 << SPK_POP32, 1}};
+    spk_chip chip = *spk_chip_default();
+    chip.axon_types = cases[_i].types;
+    ck_assert_uint_le(map_and_verify(random_graph(8000, 30, 1), (spk_map_options){.chip = &chip}).cores,
+                      cases[_i].cores);
+}
+END_TEST
+
 START_TEST(a_readout_of_many_pixels_spreads_its_senders)
 {
     sketch draft = sketch_start(1);
@@ -188,6 +211,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_wide_pruned_layer_is_spread_with_its_inputs);
     tcase_add_loop_test(tests, a_small_world_keeps_its_neighbourhoods, 0, 2);
     tcase_add_test(tests, relief_does_not_run_away_where_groups_are_dear);
+    tcase_add_test(tests, no_core_is_favoured_when_sources_are_grouped);
+    tcase_add_loop_test(tests, a_chip_is_filled_with_the_axon_types_that_it_has, 0, 4);
     tcase_add_test(tests, a_readout_of_many_pixels_spreads_its_senders);
     tcase_add_test(tests, the_summary_names_the_projection_that_binds);
     tcase_add_test(tests, a_neuron_without_the_slots_names_what_spreads_its_targets);
