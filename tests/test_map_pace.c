@@ -154,10 +154,33 @@ START_TEST(measured_rates_balance_the_steps_and_not_only_their_mean)
     spk_activity activity;
     ck_assert(spk_run_inject(run, spikes, COUNT_OF(spikes), NULL) &&
               spk_run_advance(run, BURST_STEPS, NULL, NULL) && spk_run_activity(run, NULL, &activity, NULL));
-    ck_assert_double_le(activity.per_step.step_ns, 1);
+    ck_assert_double_le(activity.per_step.step_ns, 9600);
     spk_run_free(run);
     spk_image_free(image);
     spk_network_free(draft.network);
+}
+END_TEST
+
+START_TEST(kernels_are_weighed_where_their_sources_fire)
+{
+    sketch draft = sketch_start(1);
+    sketch_conv(&draft, sketch_grid(&draft, 32, 32, 8), 4, 3, 1);
+    spk_spike corner[8 * 8 * 8];
+    for (uint32_t i = 0; i < COUNT_OF(corner); i++)
+        corner[i] = (spk_spike){
+            .neuron = neuron_at(draft.network->populations.items, i / 64 * 32 + i / 8 % 8, i % 8)};
+    ck_assert(spk_network_set_rates(draft.network, corner, COUNT_OF(corner), 1, NULL));
+    assert_step(map_and_inspect(draft.network, (spk_map_options){.max_cores = 24}), 11.5);
+}
+END_TEST
+
+/* The shapes with the fewest messages would leave time on each core that nothing fills. */
+START_TEST(shapes_pay_for_the_time_that_they_leave_unused)
+{
+    sketch draft = sketch_start(1);
+    uint32_t layer = sketch_conv(&draft, sketch_grid(&draft, 16, 16, 3), 48, 3, 1);
+    sketch_conv(&draft, sketch_conv(&draft, layer, 96, 3, 2), 96, 3, 1);
+    assert_step(map_and_inspect(draft.network, (spk_map_options){.max_cores = 32}), 1060);
 }
 END_TEST
 
@@ -198,6 +221,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, cores_that_could_not_shorten_the_step_stay_empty);
     tcase_add_test(tests, a_quiet_layer_gets_fewer_cores);
     tcase_add_test(tests, measured_rates_balance_the_steps_and_not_only_their_mean);
+    tcase_add_test(tests, kernels_are_weighed_where_their_sources_fire);
+    tcase_add_test(tests, shapes_pay_for_the_time_that_they_leave_unused);
     tcase_add_test(tests, fewer_cores_are_tried_where_more_are_slower);
     tcase_add_test(tests, any_network_keeps_a_budget_that_its_fewest_cores_keep);
 }

@@ -8,7 +8,6 @@
 
 /* A core that is over a limit is cut back this much further in each round, so that the rounds end. */
 static const double MARGIN_PER_ROUND = 0.01, LEAST_SHARE = 0.5;
-enum { MOST_REGROUPINGS = 6 };
 /* Lists that need too many formats count as this much too long: the cure is the same, fewer neurons. */
 static const double LOAD_WITHOUT_FORMATS = 1.5;
 
@@ -107,16 +106,14 @@ bool mapping_build(mapping *made, plan_search *found, spk_error *err)
     made->outs = POOL_NEW(&made->memory, outputs, (size_t)of->shared->space_count);
     if (!made->outs)
         return fail_memory(err);
-    for (int round = 1, regroupings = 0;; round++) {
+    for (int round = 1;; round++) {
         if (!needs_relief(of, WORDS_IN_DOUBT)) {
             overload over = {0};
             if (!build_cores(made, &found->count.book, &over, err))
                 return false;
             if (!over.core)
                 return true;
-            /* Fixed neurons cannot leave, but their sources can group anew, now that the real sizes are
-             * known. */
-            if (!needs_relief(of, 0) && (!over.core->fixed_count || regroupings++ == MOST_REGROUPINGS))
+            if (!needs_relief(of, 0))
                 return explain_overload(of, over.core, over.resource, err);
         }
         if (!relieve_and_count(found, MAX(LEAST_SHARE, 1 - MARGIN_PER_ROUND * round), err))

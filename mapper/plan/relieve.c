@@ -25,8 +25,6 @@ typedef struct relief {
     const fanout *sent;
     const float *weights;
     double share;
-    /* Where memory is full of the padding of groups, it is the cores that ask for groups that must shed. */
-    bool padded;
     pool memory;
     uint32_t *new_core;     /* by place in the plan's loose neurons */
     VEC(struct host) hosts; /* by core */
@@ -239,15 +237,6 @@ static double shed_pieces(plan *of, uint32_t core_index, spk_resource resource, 
     return excess;
 }
 
-static bool must_shed(const relief *work, const core_plan *core, spk_resource resource)
-{
-    double most =
-        work->padded && resource != SPK_WORDS && 2 * core->rows.of[resource] > core->use.of[resource]
-            ? work->share
-            : 1;
-    return core_load(work->of, core, resource) > most;
-}
-
 static void relieve_core(relief *work, uint32_t index)
 {
     plan *of = work->of;
@@ -256,12 +245,11 @@ static void relieve_core(relief *work, uint32_t index)
     double loose_part = 0;
     for (int resource = SPK_WORDS; resource < SUMMED; resource++) {
         double kept = work->share * before.capacity[resource];
-        if (!must_shed(work, &before, resource) || !core_can_shed(of, core, resource))
+        if (before.use.of[resource] <= before.capacity[resource] || !core_can_shed(of, core, resource))
             continue;
         double excess = shed_pieces(of, index, resource, before.use.of[resource] - kept);
         if (resource == SPK_WORDS && core->loose_count == core->fixed_count && core->design != NONE)
             split_fixed_boxes(of, core, excess);
-        excess /= work->padded && resource == SPK_WORDS ? 1 + of->group_cost : 1;
         loose_part = MAX(loose_part, excess / (kept + excess));
         core->design = NONE;
     }
@@ -308,20 +296,17 @@ void relieve_cores(plan *of, loose_cut *loose, const fanout *sent, double share)
     work.new_core = POOL_NEW(&work.memory, uint32_t, of->loose_count);
     work.pulls = tallies_create(&work.memory, 1, cores);
     /* Groups make room for more neurons, unless some core shows that they do not. */
-    bool scarce[SUMMED] = {0};
+    bool scarce[SUMMED] = {[SPK_WORDS] = true};
     for (const core_plan *core = of->cores.items; core < of->cores.items + cores; core++)
         scarce[core_tightest(of, core)] |= core_is_over(of, core);
-    work.padded = scarce[SPK_WORDS] && of->group_cost > 1;
     for (uint32_t i = 0; i < cores && !work.memory.failed; i++) {
         const core_plan *core = &of->cores.items[i];
         double load = MAX(loose_load(of, core), core_time(core) / of->prices.step);
-        for (int resource = SPK_WORDS; resource < SUMMED; resource++) {
-            if (resource == SPK_WORDS || scarce[resource] || work.padded)
-                load = must_shed(&work, core, resource) ? INFINITY : MAX(load, core_load(of, core, resource));
-        }
+        for (int resource = SPK_WORDS; resource < SUMMED; resource++)
+            load = scarce[resource] ? MAX(load, core_load(of, core, resource)) : load;
         for (uint32_t j = 0; j < core->loose_count; j++)
             work.new_core[core->first_loose + j] = i;
-        if (!VEC_PUSH(&work.memory, &work.hosts, (struct host){load, i}))
+        if (!VEC_PUSH(&work.memory, &work.hosts, (struct host){core_is_over(of, core) ? INFINITY : load, i}))
             break;
     }
     for (uint32_t i = 0; i < cores && !work.memory.failed && !of->memory.failed; i++)
