@@ -175,16 +175,20 @@ static bool fill_clusters(filling *core, const segment *stretch, segment_nets *n
     return true;
 }
 
-/* A core with the ends of two large populations would receive the messages of both. */
+/* A core with the end of a large population and the start of another would receive the messages of both. */
 static void fill_in_order(filling *core, const neuron_ref *neurons, uint32_t count)
 {
-    for (uint32_t i = 0, first_core = core->cores; i < count; i++) {
-        if (i && neurons[i].population != neurons[i - 1].population) {
-            if (core->made->paced && core->cores >= first_core + CORES_TO_KEEP_APART)
-                core->weight = INFINITY;
-            first_core = core->cores;
-        }
-        fill(core, neurons + i, NULL, 1);
+    const loose_cut *made = core->made;
+    double before = 0;
+    for (uint32_t first = 0, end; first < count; first = end) {
+        double weight = 0;
+        for (end = first; end < count && neurons[end].population == neurons[first].population; end++)
+            weight += made->paced ? made->weights[neuron_number(made->shared->wires, neurons[end])] : 0;
+        if (first && MAX(before, weight) >= CORES_TO_KEEP_APART)
+            core->weight = INFINITY;
+        before = weight;
+        for (uint32_t i = first; i < end; i++)
+            fill(core, neurons + i, NULL, 1);
     }
 }
 
