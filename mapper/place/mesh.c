@@ -55,7 +55,7 @@ static void list_pairs(mesh *work)
 {
     const spk_chip *chip = work->chip;
     for (unsigned from = 0; from < work->tiles; from++)
-        for (unsigned to = from + 1; to < MIN(work->tiles, from + chip->mesh_height + 2); to++) {
+        for (unsigned to = from + 1; to < work->tiles; to++) {
             if (!tiles_touch(chip, from, to))
                 continue;
             tile_pair pair = {.from = from, .to = to};
@@ -237,7 +237,7 @@ static void place_nodes(mesh *work, const weighted_graph *traffic, int64_t effor
 {
     const double tile_heat = 0.2, core_heat = 0.15;
     const unsigned per_tile = work->chip->cores_per_tile;
-    uint8_t rank[MOST_CHIP_CORES];
+    uint8_t rank[MOST_CHIP_CORES] = {0};
     for (uint32_t i = 0; i < traffic->count; i++)
         rank[work->order[i]] = (uint8_t)i;
     list_pairs(work);
