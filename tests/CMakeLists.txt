@@ -10,7 +10,7 @@ target_include_directories(test_support PUBLIC .)
 target_compile_definitions(test_support PUBLIC SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(test_support PUBLIC synpack_internal PkgConfig::CHECK)
 
-file(GLOB test_sources CONFIGURE_DEPENDS test_*.c)
+file(GLOB test_sources CONFIGURE_DEPENDS */test_*.c)
 foreach(source ${test_sources})
   get_filename_component(name ${source} NAME_WE)
   add_executable(${name} ${source})
@@ -20,7 +20,7 @@ foreach(source ${test_sources})
 endforeach()
 target_link_options(test_allocation_failure PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup)
 
-add_executable(soak soak.c)
+add_executable(soak mapper/soak.c)
 target_link_libraries(soak PRIVATE test_support)
 
 if(SYNPACK_FUZZ)
@@ -34,7 +34,7 @@ if(SYNPACK_FUZZ)
 endif()
 
 set(SYNPACK_PYTHON /usr/bin/python3 CACHE FILEPATH "The Python that has pytest, NumPy and SciPy")
-file(GLOB python_tests CONFIGURE_DEPENDS python/test_*.py)
+file(GLOB python_tests CONFIGURE_DEPENDS */test_*.py)
 if(SYNPACK_SANITIZE OR SYNPACK_FUZZ)
   # These load or link the library, which would need the sanitizers' runtime. The others run the program.
   list(FILTER python_tests EXCLUDE REGEX "/test_(package_[a-z_]+|examples|exports)\\.py$")

@@ -1,6 +1,6 @@
 """The published networks in $SHARED/data, which the project does not carry.
 
-SYNPACK=build/synpack SHARED=../shared /usr/bin/python3 -m pytest tests/python/check_published.py
+SYNPACK=build/synpack SHARED=../shared /usr/bin/python3 -m pytest tests/import/check_published.py
 """
 
 import csv

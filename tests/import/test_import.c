@@ -1,4 +1,4 @@
-/* What only a caller of the library can see. tests/python/test_import_*.py check the formats. */
+/* What only a caller of the library can see. test_import_*.py check the formats. */
 #include <hdf5.h>
 #include <pthread.h>
 #include <string.h>
