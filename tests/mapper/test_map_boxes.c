@@ -1,17 +1,17 @@
 /* Convolutions take few cores and messages. The bounds are tight, so that each fails without the mechanism
  * that its test names. */
 #include "support/mapped.h"
-#include "support/sketch.h"
+#include "support/network_maker.h"
 #include "support/suite.h"
 
 static const spk_map_options DEFAULTS;
 
 START_TEST(the_pixels_of_a_folded_pool_share_their_axons_and_slots)
 {
-    sketch draft = sketch_start(1);
-    draft.weights = WEIGHTS_EVEN;
-    sketch_pooled_conv(&draft, sketch_grid(&draft, 8, 8, 128), 256);
-    mapped found = map_and_inspect(draft.network, DEFAULTS);
+    network_maker maker = maker_start(1);
+    maker.weights = WEIGHTS_EVEN;
+    maker_pooled_conv(&maker, maker_grid(&maker, 8, 8, 128), 256);
+    mapped found = map_and_inspect(maker.network, DEFAULTS);
     ck_assert_uint_eq(found.summary.cores, found.summary.lower_bound);
     ck_assert_uint_le(found.summary.used[SPK_OUTPUT_SLOTS], 1000);
 }
@@ -19,24 +19,24 @@ END_TEST
 
 START_TEST(a_pool_whose_last_window_lacks_pixels_is_exact)
 {
-    sketch draft = sketch_start(1);
-    draft.channels_first = _i;
-    uint32_t pooled = sketch_pooled_conv(&draft, sketch_grid(&draft, 67, 61, 2), 4);
-    draft.weights = WEIGHTS_SAME;
-    sketch_conv(&draft, pooled, 0, 2, 2);
-    ck_assert_uint_le(map_and_inspect(draft.network, DEFAULTS).summary.cores, 14);
+    network_maker maker = maker_start(1);
+    maker.channels_first = _i;
+    uint32_t pooled = maker_pooled_conv(&maker, maker_grid(&maker, 67, 61, 2), 4);
+    maker.weights = WEIGHTS_SAME;
+    maker_conv(&maker, pooled, 0, 2, 2);
+    ck_assert_uint_le(map_and_inspect(maker.network, DEFAULTS).summary.cores, 14);
 }
 END_TEST
 
 static mapped map_with_thresholds(uint32_t channels, uint32_t thresholds)
 {
-    sketch draft = sketch_start(1);
-    uint32_t features = sketch_conv(&draft, sketch_grid(&draft, 16, 16, 2), 32, 3, 1);
-    draft.thresholds = thresholds;
-    uint32_t layer = sketch_conv(&draft, features, channels, 3, 1);
-    draft.thresholds = 1;
-    sketch_conv(&draft, layer, 4, 1, 1);
-    return map_and_inspect(draft.network, DEFAULTS);
+    network_maker maker = maker_start(1);
+    uint32_t features = maker_conv(&maker, maker_grid(&maker, 16, 16, 2), 32, 3, 1);
+    maker.thresholds = thresholds;
+    uint32_t layer = maker_conv(&maker, features, channels, 3, 1);
+    maker.thresholds = 1;
+    maker_conv(&maker, layer, 4, 1, 1);
+    return map_and_inspect(maker.network, DEFAULTS);
 }
 
 /* The thresholds take turns, so with 36 channels they follow the channels. */
@@ -58,11 +58,11 @@ END_TEST
 
 START_TEST(a_threshold_for_each_channel_is_named_as_what_binds)
 {
-    sketch draft = sketch_start(1);
-    uint32_t input = sketch_grid(&draft, 4, 4, 4);
-    draft.thresholds = 256;
-    sketch_conv(&draft, input, 256, 3, 1);
-    mapped found = map_and_inspect(draft.network, DEFAULTS);
+    network_maker maker = maker_start(1);
+    uint32_t input = maker_grid(&maker, 4, 4, 4);
+    maker.thresholds = 256;
+    maker_conv(&maker, input, 256, 3, 1);
+    mapped found = map_and_inspect(maker.network, DEFAULTS);
     ck_assert_uint_eq(found.summary.cores, 32);
     ck_assert_int_eq(found.summary.binding, SPK_THRESHOLDS);
     ck_assert_str_eq(found.cause, ">p1");
@@ -72,68 +72,68 @@ END_TEST
 /* Their memory and slots fill cores that only the first layer has the neurons for. */
 START_TEST(wide_layers_on_small_images_share_cores_with_early_ones)
 {
-    sketch draft = sketch_start((uint64_t)_i);
-    draft.weights = WEIGHTS_EVEN;
-    uint32_t last = sketch_conv(&draft, sketch_grid(&draft, 32, 32, 3), 32, 3, 1);
-    last = sketch_conv(&draft, sketch_conv(&draft, last, 32, 3, 2), 128, 3, 4);
+    network_maker maker = maker_start((uint64_t)_i);
+    maker.weights = WEIGHTS_EVEN;
+    uint32_t last = maker_conv(&maker, maker_grid(&maker, 32, 32, 3), 32, 3, 1);
+    last = maker_conv(&maker, maker_conv(&maker, last, 32, 3, 2), 128, 3, 4);
     for (int layer = 0; layer < 3; layer++)
-        last = sketch_conv(&draft, last, 384, 3, 1);
-    mapped found = map_and_inspect(draft.network, DEFAULTS);
+        last = maker_conv(&maker, last, 384, 3, 1);
+    mapped found = map_and_inspect(maker.network, DEFAULTS);
     ck_assert_uint_le(found.summary.cores, 63);
 }
 END_TEST
 
 START_TEST(a_gap_short_of_memory_is_filled_with_split_taps)
 {
-    sketch draft = sketch_start(1);
-    draft.weights = WEIGHTS_EVEN;
-    draft.host = true;
-    uint32_t last = sketch_grid(&draft, 16, 16, 48);
-    draft.host = false;
-    last = sketch_conv(&draft, sketch_conv(&draft, last, 64, 3, 1), 256, 1, 4);
-    sketch_conv(&draft, last, 512, 3, 1);
-    ck_assert_uint_le(map_and_inspect(draft.network, DEFAULTS).summary.cores, 29);
+    network_maker maker = maker_start(1);
+    maker.weights = WEIGHTS_EVEN;
+    maker.host = true;
+    uint32_t last = maker_grid(&maker, 16, 16, 48);
+    maker.host = false;
+    last = maker_conv(&maker, maker_conv(&maker, last, 64, 3, 1), 256, 1, 4);
+    maker_conv(&maker, last, 512, 3, 1);
+    ck_assert_uint_le(map_and_inspect(maker.network, DEFAULTS).summary.cores, 29);
 }
 END_TEST
 
 /* Layers of channels and stride, with kernels of 3 x 3, and then a dense one. */
-static uint32_t cores_for_layers(sketch draft, uint32_t last, const uint32_t (*layers)[2], int count,
+static uint32_t cores_for_layers(network_maker maker, uint32_t last, const uint32_t (*layers)[2], int count,
                                  uint32_t dense)
 {
-    draft.host = false;
-    draft.weights = WEIGHTS_EVEN;
+    maker.host = false;
+    maker.weights = WEIGHTS_EVEN;
     for (int i = 0; i < count; i++)
-        last = sketch_conv(&draft, last, layers[i][0], 3, layers[i][1]);
-    sketch_dense(&draft, last, sketch_flat(&draft, dense));
-    return map_and_inspect(draft.network, DEFAULTS).summary.cores;
+        last = maker_conv(&maker, last, layers[i][0], 3, layers[i][1]);
+    maker_dense(&maker, last, maker_flat(&maker, dense));
+    return map_and_inspect(maker.network, DEFAULTS).summary.cores;
 }
 
 /* Nor does it fit so few if a core that is just too full is not encoded again. */
 START_TEST(a_dense_layer_leaves_memory_for_the_boxes_that_fill_its_cores)
 {
-    sketch draft = sketch_start(1);
-    draft.host = true;
-    uint32_t input = sketch_grid(&draft, 8, 8, 64);
-    ck_assert_uint_le(cores_for_layers(draft, input, (const uint32_t[][2]){{256, 1}, {192, 2}}, 2, 200), 21);
+    network_maker maker = maker_start(1);
+    maker.host = true;
+    uint32_t input = maker_grid(&maker, 8, 8, 64);
+    ck_assert_uint_le(cores_for_layers(maker, input, (const uint32_t[][2]){{256, 1}, {192, 2}}, 2, 200), 21);
 }
 END_TEST
 
 /* It also needs the room that is left for the formats of several strides. */
 START_TEST(a_target_out_of_reach_gives_way_to_a_nearer_one)
 {
-    sketch draft = sketch_start(1);
-    uint32_t input = sketch_grid(&draft, 8, 8, 3);
+    network_maker maker = maker_start(1);
+    uint32_t input = maker_grid(&maker, 8, 8, 3);
     ck_assert_uint_le(
-        cores_for_layers(draft, input, (const uint32_t[][2]){{192, 2}, {256, 1}, {384, 1}}, 3, 200), 30);
+        cores_for_layers(maker, input, (const uint32_t[][2]){{192, 2}, {256, 1}, {384, 1}}, 3, 200), 30);
 }
 END_TEST
 
 START_TEST(shapes_keep_messages_on_their_chip)
 {
-    sketch draft = sketch_start(1);
-    uint32_t last = sketch_grid(&draft, 32, 32, 256);
-    sketch_conv(&draft, sketch_conv(&draft, last, 0, 3, 1), 256, 1, 1);
-    spk_summary summary = map_and_inspect(draft.network, DEFAULTS).summary;
+    network_maker maker = maker_start(1);
+    uint32_t last = maker_grid(&maker, 32, 32, 256);
+    maker_conv(&maker, maker_conv(&maker, last, 0, 3, 1), 256, 1, 1);
+    spk_summary summary = map_and_inspect(maker.network, DEFAULTS).summary;
     ck_assert_uint_le(summary.off_chip_messages, 140000);
 }
 END_TEST

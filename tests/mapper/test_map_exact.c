@@ -3,8 +3,8 @@
 #include "support/chip_trial.h"
 #include "support/limit_network.h"
 #include "support/mapped.h"
+#include "support/network_maker.h"
 #include "support/random_network.h"
-#include "support/sketch.h"
 #include "support/suite.h"
 
 static const spk_map_options DEFAULTS;
@@ -51,15 +51,15 @@ END_TEST
 
 static spk_network *small_classifier(void)
 {
-    sketch draft = sketch_start(1);
-    draft.weights = WEIGHTS_EVEN;
-    uint32_t features = sketch_conv(&draft, sketch_grid(&draft, 12, 12, 2), 16, 3, 1);
-    draft.soft_reset = true;
-    draft.most_delay = 5;
-    uint32_t hidden = sketch_flat(&draft, 100);
-    sketch_dense(&draft, sketch_conv(&draft, features, 0, 3, 2), hidden);
-    sketch_sparse(&draft, hidden, hidden, 10, 100);
-    return draft.network;
+    network_maker maker = maker_start(1);
+    maker.weights = WEIGHTS_EVEN;
+    uint32_t features = maker_conv(&maker, maker_grid(&maker, 12, 12, 2), 16, 3, 1);
+    maker.soft_reset = true;
+    maker.most_delay = 5;
+    uint32_t hidden = maker_flat(&maker, 100);
+    maker_dense(&maker, maker_conv(&maker, features, 0, 3, 2), hidden);
+    maker_sparse(&maker, hidden, hidden, 10, 100);
+    return maker.network;
 }
 
 START_TEST(a_classic_encoder_is_exact_and_takes_more_words)
@@ -91,13 +91,13 @@ END_TEST
 
 START_TEST(a_list_too_long_for_an_axon_takes_several)
 {
-    sketch draft = sketch_start(1);
-    draft.weights = WEIGHTS_EXTREME;
-    draft.most_delay = 6;
-    uint32_t source = sketch_flat(&draft, 1), targets = sketch_flat(&draft, 1000);
-    sketch_dense(&draft, source, targets);
-    sketch_dense(&draft, source, targets);
-    spk_summary summary = map_and_verify(draft.network, DEFAULTS);
+    network_maker maker = maker_start(1);
+    maker.weights = WEIGHTS_EXTREME;
+    maker.most_delay = 6;
+    uint32_t source = maker_flat(&maker, 1), targets = maker_flat(&maker, 1000);
+    maker_dense(&maker, source, targets);
+    maker_dense(&maker, source, targets);
+    spk_summary summary = map_and_verify(maker.network, DEFAULTS);
     ck_assert_uint_eq(summary.cores, 1);
     ck_assert_uint_gt(summary.used[SPK_WORDS], SPK_MAX_LIST_WORDS);
     ck_assert_uint_gt(summary.messages, 1);
@@ -106,10 +106,10 @@ END_TEST
 
 START_TEST(a_network_without_neurons_on_the_chip_takes_no_core)
 {
-    sketch draft = sketch_start(1);
-    draft.host = true;
-    sketch_flat(&draft, 5000);
-    ck_assert_uint_eq(map_and_verify(draft.network, DEFAULTS).cores, 0);
+    network_maker maker = maker_start(1);
+    maker.host = true;
+    maker_flat(&maker, 5000);
+    ck_assert_uint_eq(map_and_verify(maker.network, DEFAULTS).cores, 0);
 }
 END_TEST
 

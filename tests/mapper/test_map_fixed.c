@@ -4,8 +4,8 @@
 
 #include <synpack/synpack.h>
 
+#include "support/network_maker.h"
 #include "support/random_network.h"
-#include "support/sketch.h"
 #include "support/suite.h"
 
 typedef struct homes {
@@ -70,18 +70,18 @@ static int keep_every(spk_network *network, size_t period)
 
 static spk_network *convolutions(uint32_t channels)
 {
-    sketch draft = sketch_start(1);
-    uint32_t first = sketch_conv(&draft, sketch_grid(&draft, 8, 8, 2), channels, 3, 1);
-    sketch_dense(&draft, sketch_conv(&draft, first, channels, 3, 1), sketch_flat(&draft, 4));
-    return draft.network;
+    network_maker maker = maker_start(1);
+    uint32_t first = maker_conv(&maker, maker_grid(&maker, 8, 8, 2), channels, 3, 1);
+    maker_dense(&maker, maker_conv(&maker, first, channels, 3, 1), maker_flat(&maker, 4));
+    return maker.network;
 }
 
 static spk_network *random_graph(uint32_t size, uint32_t fan_out)
 {
-    sketch draft = sketch_start(1);
-    uint32_t cells = sketch_flat(&draft, size);
-    sketch_sparse(&draft, cells, cells, fan_out, size);
-    return draft.network;
+    network_maker maker = maker_start(1);
+    uint32_t cells = maker_flat(&maker, size);
+    maker_sparse(&maker, cells, cells, fan_out, size);
+    return maker.network;
 }
 
 /* The wide kernels fit their cores only with split taps. */
@@ -178,16 +178,16 @@ START_TEST(a_core_that_cannot_hold_its_neurons_is_named_with_the_resource)
 {
     crowd(random_graph(2000, 1), 0, 1025,
           "core 1:7 needs 1025 compartments for its assigned neurons, but has 1024");
-    sketch draft = sketch_start(1);
-    draft.thresholds = 20;
-    sketch_flat(&draft, 100);
-    crowd(draft.network, 0, 30,
+    network_maker maker = maker_start(1);
+    maker.thresholds = 20;
+    maker_flat(&maker, 100);
+    crowd(maker.network, 0, 30,
           "core 1:7 has 8 thresholds, but needs more for its assigned neurons, from neuron 8 of \"p0\" on");
-    draft = sketch_start(1);
-    draft.weights = WEIGHTS_EVEN;
-    uint32_t input = sketch_flat(&draft, 600);
-    sketch_dense(&draft, input, sketch_flat(&draft, 400));
-    crowd(draft.network, 1, 400, " words of synapse memory for its assigned neurons, but has 16384");
+    maker = maker_start(1);
+    maker.weights = WEIGHTS_EVEN;
+    uint32_t input = maker_flat(&maker, 600);
+    maker_dense(&maker, input, maker_flat(&maker, 400));
+    crowd(maker.network, 1, 400, " words of synapse memory for its assigned neurons, but has 16384");
 }
 END_TEST
 

@@ -4,8 +4,8 @@
 
 #include "base/numbers.h"
 #include "support/mapped.h"
+#include "support/network_maker.h"
 #include "support/random_network.h"
-#include "support/sketch.h"
 #include "support/suite.h"
 
 static const spk_map_options ONE_CHIP = {.max_chips = 1};
@@ -17,10 +17,10 @@ static void assert_step(mapped found, double most_us)
 
 static spk_network *three_convolutions(void)
 {
-    sketch draft = sketch_start(1);
-    uint32_t first = sketch_conv(&draft, sketch_grid(&draft, 24, 24, 2), 16, 3, 1);
-    sketch_conv(&draft, sketch_conv(&draft, first, 32, 3, 2), 8, 3, 1);
-    return draft.network;
+    network_maker maker = maker_start(1);
+    uint32_t first = maker_conv(&maker, maker_grid(&maker, 24, 24, 2), 16, 3, 1);
+    maker_conv(&maker, maker_conv(&maker, first, 32, 3, 2), 8, 3, 1);
+    return maker.network;
 }
 
 START_TEST(more_cores_give_a_shorter_step)
@@ -47,11 +47,11 @@ END_TEST
 
 START_TEST(gaps_in_narrow_weights_are_not_filled_with_zeros)
 {
-    sketch draft = sketch_start(1);
-    draft.weights = WEIGHTS_SAME;
-    uint32_t input = sketch_flat(&draft, 200);
-    sketch_sparse(&draft, input, sketch_flat(&draft, 2000), 700, 2000);
-    mapped found = map_and_inspect(draft.network, (spk_map_options){.max_cores = 8});
+    network_maker maker = maker_start(1);
+    maker.weights = WEIGHTS_SAME;
+    uint32_t input = maker_flat(&maker, 200);
+    maker_sparse(&maker, input, maker_flat(&maker, 2000), 700, 2000);
+    mapped found = map_and_inspect(maker.network, (spk_map_options){.max_cores = 8});
     /* Synapses that were drawn twice are stored once. */
     ck_assert_double_le(found.traffic.synaptic_operations, 0.88 * (double)found.summary.synapses);
 }
@@ -59,10 +59,10 @@ END_TEST
 
 START_TEST(random_wiring_leaves_cores_empty_rather_than_fill_the_links)
 {
-    sketch draft = sketch_start(1);
-    uint32_t cells = sketch_flat(&draft, 3000);
-    sketch_sparse(&draft, cells, cells, 250, 3000);
-    mapped found = map_and_inspect(draft.network, ONE_CHIP);
+    network_maker maker = maker_start(1);
+    uint32_t cells = maker_flat(&maker, 3000);
+    maker_sparse(&maker, cells, cells, 250, 3000);
+    mapped found = map_and_inspect(maker.network, ONE_CHIP);
     assert_step(found, 76);
     ck_assert_uint_le(found.summary.cores, 110);
 }
@@ -70,12 +70,12 @@ END_TEST
 
 static spk_network *two_layers(void)
 {
-    sketch draft = sketch_start(1);
-    uint32_t input = sketch_flat(&draft, 1200), first = sketch_flat(&draft, 1000),
-             second = sketch_flat(&draft, 500);
-    sketch_sparse(&draft, input, first, 60, 1000);
-    sketch_dense(&draft, first, second);
-    return draft.network;
+    network_maker maker = maker_start(1);
+    uint32_t input = maker_flat(&maker, 1200), first = maker_flat(&maker, 1000),
+             second = maker_flat(&maker, 500);
+    maker_sparse(&maker, input, first, 60, 1000);
+    maker_dense(&maker, first, second);
+    return maker.network;
 }
 
 START_TEST(no_core_hears_the_sources_of_two_layers)
@@ -86,22 +86,22 @@ END_TEST
 
 START_TEST(busy_senders_are_placed_apart)
 {
-    sketch draft = sketch_start(1);
-    uint32_t input = sketch_flat(&draft, 2000);
-    sketch_dense(&draft, input, sketch_flat(&draft, 400));
-    assert_step(map_and_inspect(draft.network, ONE_CHIP), 64);
+    network_maker maker = maker_start(1);
+    uint32_t input = maker_flat(&maker, 2000);
+    maker_dense(&maker, input, maker_flat(&maker, 400));
+    assert_step(map_and_inspect(maker.network, ONE_CHIP), 64);
 }
 END_TEST
 
 START_TEST(cores_that_could_not_shorten_the_step_stay_empty)
 {
-    sketch draft = sketch_start(1);
-    draft.host = true;
-    uint32_t wide = sketch_flat(&draft, 4000), narrow = sketch_flat(&draft, 100);
-    draft.host = false;
-    sketch_dense(&draft, wide, sketch_flat(&draft, 1));
-    sketch_dense(&draft, narrow, sketch_flat(&draft, 1000));
-    mapped found = map_and_inspect(draft.network, ONE_CHIP);
+    network_maker maker = maker_start(1);
+    maker.host = true;
+    uint32_t wide = maker_flat(&maker, 4000), narrow = maker_flat(&maker, 100);
+    maker.host = false;
+    maker_dense(&maker, wide, maker_flat(&maker, 1));
+    maker_dense(&maker, narrow, maker_flat(&maker, 1000));
+    mapped found = map_and_inspect(maker.network, ONE_CHIP);
     assert_step(found, 79);
     ck_assert_uint_le(found.summary.cores, 12);
 }
@@ -109,29 +109,29 @@ END_TEST
 
 START_TEST(a_quiet_layer_gets_fewer_cores)
 {
-    sketch draft = sketch_start(1);
-    draft.host = true;
-    uint32_t loud = sketch_flat(&draft, 100), quiet = sketch_flat(&draft, 100);
-    draft.host = false;
-    sketch_dense(&draft, loud, sketch_flat(&draft, 2000));
-    sketch_dense(&draft, quiet, sketch_flat(&draft, 2000));
+    network_maker maker = maker_start(1);
+    maker.host = true;
+    uint32_t loud = maker_flat(&maker, 100), quiet = maker_flat(&maker, 100);
+    maker.host = false;
+    maker_dense(&maker, loud, maker_flat(&maker, 2000));
+    maker_dense(&maker, quiet, maker_flat(&maker, 2000));
     spk_spike spikes[101] = {{.population = quiet}};
     for (uint32_t i = 0; i < 100; i++)
         spikes[i + 1] = (spk_spike){.population = loud, .neuron = i};
-    ck_assert(spk_network_set_rates(draft.network, spikes, 101, 1, NULL));
-    assert_step(map_and_inspect(draft.network, (spk_map_options){.max_cores = 24}), 36);
+    ck_assert(spk_network_set_rates(maker.network, spikes, 101, 1, NULL));
+    assert_step(map_and_inspect(maker.network, (spk_map_options){.max_cores = 24}), 36);
 }
 END_TEST
 
 enum { SIDE = 16, LAYERS = 3, BURST_STEPS = 90, BURST = 60 };
 
 /* The layers take turns, and each burst is a patch somewhere in the lower half. */
-static void draw_bursts(sketch *draft, spk_spike *spikes)
+static void draw_bursts(network_maker *maker, spk_spike *spikes)
 {
     for (uint32_t step = 0; step < BURST_STEPS; step++) {
-        uint32_t layer = step % LAYERS, top = sketch_pick(draft, SIDE / 2, SIDE - 4),
-                 left = sketch_pick(draft, 0, SIDE - 4);
-        const population *pop = &draft->network->populations.items[layer];
+        uint32_t layer = step % LAYERS, top = maker_pick(maker, SIDE / 2, SIDE - 4),
+                 left = maker_pick(maker, 0, SIDE - 4);
+        const population *pop = &maker->network->populations.items[layer];
         for (uint32_t i = 0; i < BURST; i++)
             *spikes++ = (spk_spike){.step = step,
                                     .population = layer,
@@ -142,14 +142,14 @@ static void draw_bursts(sketch *draft, spk_spike *spikes)
 
 START_TEST(measured_rates_balance_the_steps_and_not_only_their_mean)
 {
-    sketch draft = sketch_start(1);
-    draft.threshold = 100000;
-    for (uint32_t layer = sketch_grid(&draft, SIDE, SIDE, 8); layer < LAYERS;)
-        layer = sketch_conv(&draft, layer, 24, 3, 1);
+    network_maker maker = maker_start(1);
+    maker.threshold = 100000;
+    for (uint32_t layer = maker_grid(&maker, SIDE, SIDE, 8); layer < LAYERS;)
+        layer = maker_conv(&maker, layer, 24, 3, 1);
     static spk_spike spikes[BURST_STEPS * BURST];
-    draw_bursts(&draft, spikes);
-    ck_assert(spk_network_set_rates(draft.network, spikes, COUNT_OF(spikes), BURST_STEPS, NULL));
-    spk_image *image = spk_network_map(draft.network, &(spk_map_options){.max_cores = 48}, NULL, NULL);
+    draw_bursts(&maker, spikes);
+    ck_assert(spk_network_set_rates(maker.network, spikes, COUNT_OF(spikes), BURST_STEPS, NULL));
+    spk_image *image = spk_network_map(maker.network, &(spk_map_options){.max_cores = 48}, NULL, NULL);
     spk_run *run = spk_run_create(image, NULL, NULL);
     spk_activity activity;
     ck_assert(spk_run_inject(run, spikes, COUNT_OF(spikes), NULL) &&
@@ -157,30 +157,30 @@ START_TEST(measured_rates_balance_the_steps_and_not_only_their_mean)
     ck_assert_double_le(activity.per_step.step_ns, 9600);
     spk_run_free(run);
     spk_image_free(image);
-    spk_network_free(draft.network);
+    spk_network_free(maker.network);
 }
 END_TEST
 
 START_TEST(kernels_are_weighed_where_their_sources_fire)
 {
-    sketch draft = sketch_start(1);
-    sketch_conv(&draft, sketch_grid(&draft, 32, 32, 8), 4, 3, 1);
+    network_maker maker = maker_start(1);
+    maker_conv(&maker, maker_grid(&maker, 32, 32, 8), 4, 3, 1);
     spk_spike corner[8 * 8 * 8];
     for (uint32_t i = 0; i < COUNT_OF(corner); i++)
         corner[i] = (spk_spike){
-            .neuron = neuron_at(draft.network->populations.items, i / 64 * 32 + i / 8 % 8, i % 8)};
-    ck_assert(spk_network_set_rates(draft.network, corner, COUNT_OF(corner), 1, NULL));
-    assert_step(map_and_inspect(draft.network, (spk_map_options){.max_cores = 24}), 11.5);
+            .neuron = neuron_at(maker.network->populations.items, i / 64 * 32 + i / 8 % 8, i % 8)};
+    ck_assert(spk_network_set_rates(maker.network, corner, COUNT_OF(corner), 1, NULL));
+    assert_step(map_and_inspect(maker.network, (spk_map_options){.max_cores = 24}), 11.5);
 }
 END_TEST
 
 /* The shapes with the fewest messages would leave time on each core that nothing fills. */
 START_TEST(shapes_pay_for_the_time_that_they_leave_unused)
 {
-    sketch draft = sketch_start(1);
-    uint32_t layer = sketch_conv(&draft, sketch_grid(&draft, 16, 16, 3), 48, 3, 1);
-    sketch_conv(&draft, sketch_conv(&draft, layer, 96, 3, 2), 96, 3, 1);
-    assert_step(map_and_inspect(draft.network, (spk_map_options){.max_cores = 32}), 1060);
+    network_maker maker = maker_start(1);
+    uint32_t layer = maker_conv(&maker, maker_grid(&maker, 16, 16, 3), 48, 3, 1);
+    maker_conv(&maker, maker_conv(&maker, layer, 96, 3, 2), 96, 3, 1);
+    assert_step(map_and_inspect(maker.network, (spk_map_options){.max_cores = 32}), 1060);
 }
 END_TEST
 
@@ -189,11 +189,11 @@ START_TEST(fewer_cores_are_tried_where_more_are_slower)
 {
     double steps[2];
     for (uint32_t i = 0; i < 2; i++) {
-        sketch draft = sketch_start(1);
-        uint32_t input = sketch_flat(&draft, 32000);
-        sketch_sparse(&draft, input, sketch_flat(&draft, 128), 13, 128);
+        network_maker maker = maker_start(1);
+        uint32_t input = maker_flat(&maker, 32000);
+        maker_sparse(&maker, input, maker_flat(&maker, 128), 13, 128);
         steps[i] =
-            map_and_inspect(draft.network, (spk_map_options){.max_cores = i ? 320 : 128}).traffic.step_ns;
+            map_and_inspect(maker.network, (spk_map_options){.max_cores = i ? 320 : 128}).traffic.step_ns;
     }
     ck_assert_double_le(steps[1], steps[0]);
 }

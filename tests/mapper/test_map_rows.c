@@ -3,17 +3,17 @@
 #include <string.h>
 
 #include "support/mapped.h"
-#include "support/sketch.h"
+#include "support/network_maker.h"
 #include "support/suite.h"
 
 static const spk_map_options DEFAULTS;
 
 static spk_network *random_graph(uint32_t size, uint32_t fan_out, uint64_t seed)
 {
-    sketch draft = sketch_start(seed);
-    uint32_t cells = sketch_flat(&draft, size);
-    sketch_sparse(&draft, cells, cells, fan_out, size);
-    return draft.network;
+    network_maker maker = maker_start(seed);
+    uint32_t cells = maker_flat(&maker, size);
+    maker_sparse(&maker, cells, cells, fan_out, size);
+    return maker.network;
 }
 
 START_TEST(only_as_many_sources_are_grouped_as_slots_and_axons_ask)
@@ -28,12 +28,12 @@ END_TEST
 
 START_TEST(more_sources_than_axons_are_grouped_core_by_core)
 {
-    sketch draft = sketch_start(1);
-    draft.weights = WEIGHTS_SAME;
-    draft.least_delay = draft.most_delay = 14;
-    uint32_t cells = sketch_flat(&draft, 6000);
-    sketch_sparse(&draft, cells, cells, 300, 6000);
-    ck_assert_uint_le(map_and_inspect(draft.network, DEFAULTS).summary.cores, 39);
+    network_maker maker = maker_start(1);
+    maker.weights = WEIGHTS_SAME;
+    maker.least_delay = maker.most_delay = 14;
+    uint32_t cells = maker_flat(&maker, 6000);
+    maker_sparse(&maker, cells, cells, 300, 6000);
+    ck_assert_uint_le(map_and_inspect(maker.network, DEFAULTS).summary.cores, 39);
 }
 END_TEST
 
@@ -41,24 +41,24 @@ END_TEST
 START_TEST(the_numbers_for_pop16_are_rationed)
 {
     enum { POPULATIONS = 120, PROJECTIONS = 2000 };
-    sketch draft = sketch_start(1);
+    network_maker maker = maker_start(1);
     for (uint32_t i = 0; i < POPULATIONS; i++)
-        sketch_flat(&draft, 100);
+        maker_flat(&maker, 100);
     for (uint32_t i = 0; i < PROJECTIONS; i++)
-        sketch_sparse(&draft, sketch_pick(&draft, 0, POPULATIONS - 1),
-                      sketch_pick(&draft, 0, POPULATIONS - 1), 6, 100);
-    ck_assert_uint_le(map_and_inspect(draft.network, DEFAULTS).summary.cores, 51);
+        maker_sparse(&maker, maker_pick(&maker, 0, POPULATIONS - 1), maker_pick(&maker, 0, POPULATIONS - 1),
+                     6, 100);
+    ck_assert_uint_le(map_and_inspect(maker.network, DEFAULTS).summary.cores, 51);
 }
 END_TEST
 
 START_TEST(lists_that_repeat_are_counted_once)
 {
-    sketch draft = sketch_start(1);
-    draft.host = true;
-    uint32_t input = sketch_flat(&draft, 40000);
-    draft.host = false;
-    sketch_sparse(&draft, input, sketch_flat(&draft, 10), 1, 10);
-    mapped found = map_and_inspect(draft.network, DEFAULTS);
+    network_maker maker = maker_start(1);
+    maker.host = true;
+    uint32_t input = maker_flat(&maker, 40000);
+    maker.host = false;
+    maker_sparse(&maker, input, maker_flat(&maker, 10), 1, 10);
+    mapped found = map_and_inspect(maker.network, DEFAULTS);
     ck_assert_uint_eq(found.summary.cores, 1);
     ck_assert_uint_eq(found.input_axons[SPK_POP32], 0);
 }
@@ -66,14 +66,14 @@ END_TEST
 
 START_TEST(inputs_of_one_weight_take_one_core_in_either_order)
 {
-    sketch draft = sketch_start(1);
-    uint32_t last = _i ? sketch_flat(&draft, 256) : 0, hidden = sketch_flat(&draft, 256);
-    last = _i ? last : sketch_flat(&draft, 256);
-    sketch_dense(&draft, hidden, last);
-    draft.host = true;
-    draft.weights = WEIGHTS_SAME;
-    sketch_dense(&draft, sketch_flat(&draft, 4096), hidden);
-    ck_assert_uint_eq(map_and_verify(draft.network, DEFAULTS).cores, 1);
+    network_maker maker = maker_start(1);
+    uint32_t last = _i ? maker_flat(&maker, 256) : 0, hidden = maker_flat(&maker, 256);
+    last = _i ? last : maker_flat(&maker, 256);
+    maker_dense(&maker, hidden, last);
+    maker.host = true;
+    maker.weights = WEIGHTS_SAME;
+    maker_dense(&maker, maker_flat(&maker, 4096), hidden);
+    ck_assert_uint_eq(map_and_verify(maker.network, DEFAULTS).cores, 1);
 }
 END_TEST
 
@@ -81,14 +81,15 @@ START_TEST(a_drive_from_the_host_costs_no_core)
 {
     uint32_t cores[2];
     for (int driven = 0; driven < 2; driven++) {
-        sketch draft = sketch_start(1);
-        draft.most_delay = SPK_MAX_DELAY;
-        uint32_t cells = sketch_flat(&draft, 5000);
-        sketch_sparse(&draft, cells, cells, 200, 5000);
-        draft = (sketch){.network = draft.network, .weights = WEIGHTS_SAME, .host = true, .threshold = 100};
+        network_maker maker = maker_start(1);
+        maker.most_delay = SPK_MAX_DELAY;
+        uint32_t cells = maker_flat(&maker, 5000);
+        maker_sparse(&maker, cells, cells, 200, 5000);
+        maker = (network_maker){
+            .network = maker.network, .weights = WEIGHTS_SAME, .host = true, .threshold = 100};
         for (int i = 0; i < 2 * driven; i++)
-            sketch_one_to_one(&draft, sketch_flat(&draft, 5000), cells);
-        cores[driven] = map_and_inspect(draft.network, DEFAULTS).summary.cores;
+            maker_one_to_one(&maker, maker_flat(&maker, 5000), cells);
+        cores[driven] = map_and_inspect(maker.network, DEFAULTS).summary.cores;
     }
     ck_assert_uint_le(cores[1], cores[0] + 1);
 }
@@ -96,10 +97,10 @@ END_TEST
 
 START_TEST(inputs_spread_over_the_cores_that_have_slots)
 {
-    sketch draft = sketch_start(1);
-    uint32_t input = sketch_flat(&draft, 2300);
-    sketch_dense(&draft, input, sketch_flat(&draft, 400));
-    mapped found = map_and_inspect(draft.network, DEFAULTS);
+    network_maker maker = maker_start(1);
+    uint32_t input = maker_flat(&maker, 2300);
+    maker_dense(&maker, input, maker_flat(&maker, 400));
+    mapped found = map_and_inspect(maker.network, DEFAULTS);
     ck_assert_uint_le(found.summary.cores, 8);
     ck_assert_uint_eq(found.input_axons[SPK_DISCRETE], found.summary.messages);
 }
@@ -107,21 +108,21 @@ END_TEST
 
 START_TEST(a_wide_pruned_layer_is_spread_with_its_inputs)
 {
-    sketch draft = sketch_start(1);
-    uint32_t input = sketch_flat(&draft, 24000);
-    sketch_sparse(&draft, input, sketch_flat(&draft, 80), 8, 80);
-    ck_assert_uint_le(map_and_inspect(draft.network, DEFAULTS).summary.cores, 24);
+    network_maker maker = maker_start(1);
+    uint32_t input = maker_flat(&maker, 24000);
+    maker_sparse(&maker, input, maker_flat(&maker, 80), 8, 80);
+    ck_assert_uint_le(map_and_inspect(maker.network, DEFAULTS).summary.cores, 24);
 }
 END_TEST
 
 /* Its cores are all nearly full, and a neuron that leaves its neighbours needs lists of its own. */
 START_TEST(a_small_world_keeps_its_neighbourhoods)
 {
-    sketch draft = sketch_start((uint64_t)_i);
-    uint32_t cells = sketch_flat(&draft, 30000);
-    sketch_sparse(&draft, cells, cells, 40, 60);
-    sketch_sparse(&draft, cells, cells, 5, 30000);
-    ck_assert_uint_le(map_and_inspect(draft.network, DEFAULTS).summary.cores, 33);
+    network_maker maker = maker_start((uint64_t)_i);
+    uint32_t cells = maker_flat(&maker, 30000);
+    maker_sparse(&maker, cells, cells, 40, 60);
+    maker_sparse(&maker, cells, cells, 5, 30000);
+    ck_assert_uint_le(map_and_inspect(maker.network, DEFAULTS).summary.cores, 33);
 }
 END_TEST
 
@@ -156,29 +157,29 @@ END_TEST
 
 START_TEST(a_readout_of_many_pixels_spreads_its_senders)
 {
-    sketch draft = sketch_start(1);
-    uint32_t features = sketch_conv(&draft, sketch_grid(&draft, 32, 32, 1), 20, 1, 1);
-    sketch_dense(&draft, features, sketch_flat(&draft, 10));
-    ck_assert_uint_le(map_and_inspect(draft.network, DEFAULTS).summary.cores, 22);
+    network_maker maker = maker_start(1);
+    uint32_t features = maker_conv(&maker, maker_grid(&maker, 32, 32, 1), 20, 1, 1);
+    maker_dense(&maker, features, maker_flat(&maker, 10));
+    ck_assert_uint_le(map_and_inspect(maker.network, DEFAULTS).summary.cores, 22);
 }
 END_TEST
 
 START_TEST(the_summary_names_the_projection_that_binds)
 {
-    sketch draft = sketch_start(1);
-    uint32_t input = sketch_flat(&draft, 100), hidden = sketch_flat(&draft, 1000),
-             wide = sketch_flat(&draft, 900);
-    sketch_dense(&draft, input, wide);
-    sketch_dense(&draft, hidden, wide);
-    mapped found = map_and_inspect(draft.network, DEFAULTS);
+    network_maker maker = maker_start(1);
+    uint32_t input = maker_flat(&maker, 100), hidden = maker_flat(&maker, 1000),
+             wide = maker_flat(&maker, 900);
+    maker_dense(&maker, input, wide);
+    maker_dense(&maker, hidden, wide);
+    mapped found = map_and_inspect(maker.network, DEFAULTS);
     ck_assert_int_eq(found.summary.binding, SPK_WORDS);
     ck_assert_str_eq(found.cause, "p1>p2");
 
-    draft = sketch_start(1);
-    input = sketch_flat(&draft, 30000);
-    sketch_sparse(&draft, input, input, 40, 60);
-    sketch_sparse(&draft, input, input, 7, 30000);
-    found = map_and_inspect(draft.network, DEFAULTS);
+    maker = maker_start(1);
+    input = maker_flat(&maker, 30000);
+    maker_sparse(&maker, input, input, 40, 60);
+    maker_sparse(&maker, input, input, 7, 30000);
+    found = map_and_inspect(maker.network, DEFAULTS);
     ck_assert_int_eq(found.summary.binding, SPK_OUTPUT_SLOTS);
     ck_assert_str_eq(found.cause, "p0>p0");
 }
@@ -186,11 +187,11 @@ END_TEST
 
 START_TEST(a_neuron_without_the_slots_names_what_spreads_its_targets)
 {
-    sketch draft = sketch_start(1);
-    uint32_t hub = sketch_flat(&draft, 1);
-    draft.thresholds = 20000;
-    sketch_dense(&draft, hub, sketch_flat(&draft, 20000));
-    map_must_refuse(draft.network, DEFAULTS, SPK_NO_FIT,
+    network_maker maker = maker_start(1);
+    uint32_t hub = maker_flat(&maker, 1);
+    maker.thresholds = 20000;
+    maker_dense(&maker, hub, maker_flat(&maker, 20000));
+    map_must_refuse(maker.network, DEFAULTS, SPK_NO_FIT,
                     "population \"p0\": neuron 0 needs 4932 output slots, but a core has 4096; its targets "
                     "in \"p1\" lie on about 2500 cores, limited by thresholds of \"p1\"; a core holds only a "
                     "few, so folding them into the weights with --quantise would help");

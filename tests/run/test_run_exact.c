@@ -9,9 +9,9 @@
 #include "run/kernels.h"
 #include "run/run.h"
 #include "support/matching_run.h"
+#include "support/network_maker.h"
 #include "support/plain_simulation.h"
 #include "support/random_network.h"
-#include "support/sketch.h"
 #include "support/small_image.h"
 #include "support/suite.h"
 
@@ -150,13 +150,13 @@ static uint32_t compare_fused(spk_network *network, unsigned kernel_rank)
 
 START_TEST(matrices_and_kernels_are_fused_and_a_kernel_stays_shared)
 {
-    sketch dense = sketch_start(1), shared = sketch_start(1);
+    network_maker dense = maker_start(1), shared = maker_start(1);
     dense.weights = _i % 2 ? WEIGHTS_EVEN : dense.weights;
     dense.soft_reset = _i < 2;
-    uint32_t inputs = sketch_flat(&dense, 60);
-    sketch_dense(&dense, inputs, sketch_flat(&dense, 2100));
+    uint32_t inputs = maker_flat(&dense, 60);
+    maker_dense(&dense, inputs, maker_flat(&dense, 2100));
     ck_assert_uint_gt(compare_fused(dense.network, (unsigned)_i), 59 * 2100);
-    sketch_conv(&shared, sketch_grid(&shared, 12, 12, 4), 32, 3, 1);
+    maker_conv(&shared, maker_grid(&shared, 12, 12, 4), 32, 3, 1);
     ck_assert_uint_lt(compare_fused(shared.network, (unsigned)_i),
                       12 * 12 * 4 * 9 * 32 / 2); /* half a byte a synapse */
 }

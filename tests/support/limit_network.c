@@ -1,146 +1,146 @@
 #include "support/limit_network.h"
 
 #include "chip/chip.h"
-#include "support/sketch.h"
+#include "support/network_maker.h"
 
-static uint32_t around(sketch *draft, uint32_t value)
+static uint32_t around(network_maker *maker, uint32_t value)
 {
-    return sketch_pick(draft, value - 1, value + 1);
+    return maker_pick(maker, value - 1, value + 1);
 }
 
-static bool one_in(sketch *draft, uint32_t chances)
+static bool one_in(network_maker *maker, uint32_t chances)
 {
-    return sketch_pick(draft, 1, chances) == 1;
+    return maker_pick(maker, 1, chances) == 1;
 }
 
-static uint32_t add_input(sketch *draft, uint32_t size)
+static uint32_t add_input(network_maker *maker, uint32_t size)
 {
-    draft->host = one_in(draft, 2);
-    uint32_t input = sketch_flat(draft, size);
-    draft->host = false;
+    maker->host = one_in(maker, 2);
+    uint32_t input = maker_flat(maker, size);
+    maker->host = false;
     return input;
 }
 
-static void full_cores(sketch *draft)
+static void full_cores(network_maker *maker)
 {
     uint32_t per_core =
-        core_compartments(spk_chip_default(), core_delay_bits(draft->most_delay)) >> draft->soft_reset;
-    uint32_t total = around(draft, per_core * sketch_pick(draft, 1, 3)),
-             part = sketch_pick(draft, 1, total - 1);
-    uint32_t first = sketch_flat(draft, part);
-    draft->soft_reset ^= one_in(draft, 3);
-    uint32_t second = sketch_flat(draft, total - part);
-    sketch_sparse(draft, first, second, 6, 50);
-    sketch_sparse(draft, second, first, 3, part);
+        core_compartments(spk_chip_default(), core_delay_bits(maker->most_delay)) >> maker->soft_reset;
+    uint32_t total = around(maker, per_core * maker_pick(maker, 1, 3)),
+             part = maker_pick(maker, 1, total - 1);
+    uint32_t first = maker_flat(maker, part);
+    maker->soft_reset ^= one_in(maker, 3);
+    uint32_t second = maker_flat(maker, total - part);
+    maker_sparse(maker, first, second, 6, 50);
+    maker_sparse(maker, second, first, 3, part);
 }
 
-static void full_entries(sketch *draft)
+static void full_entries(network_maker *maker)
 {
-    uint32_t input = add_input(draft, sketch_pick(draft, 1, 200));
-    sketch_dense(draft, input,
-                 sketch_flat(draft, around(draft, SPK_MAX_ENTRY_SYNAPSES * sketch_pick(draft, 1, 4))));
+    uint32_t input = add_input(maker, maker_pick(maker, 1, 200));
+    maker_dense(maker, input,
+                maker_flat(maker, around(maker, SPK_MAX_ENTRY_SYNAPSES * maker_pick(maker, 1, 4))));
 }
 
-static void long_lists(sketch *draft)
+static void long_lists(network_maker *maker)
 {
-    draft->weights = one_in(draft, 2) ? WEIGHTS_EXTREME : WEIGHTS_SCALES;
-    draft->most_delay = MIN(draft->most_delay, 6);
-    draft->least_delay = 0;
-    uint32_t input = add_input(draft, sketch_pick(draft, 1, 12));
-    uint32_t targets = sketch_flat(draft, sketch_pick(draft, 400, 1000));
-    for (uint32_t copies = sketch_pick(draft, 1, 3); copies; copies--)
-        sketch_dense(draft, input, targets);
+    maker->weights = one_in(maker, 2) ? WEIGHTS_EXTREME : WEIGHTS_SCALES;
+    maker->most_delay = MIN(maker->most_delay, 6);
+    maker->least_delay = 0;
+    uint32_t input = add_input(maker, maker_pick(maker, 1, 12));
+    uint32_t targets = maker_flat(maker, maker_pick(maker, 400, 1000));
+    for (uint32_t copies = maker_pick(maker, 1, 3); copies; copies--)
+        maker_dense(maker, input, targets);
 }
 
-static void high_bases(sketch *draft)
+static void high_bases(network_maker *maker)
 {
-    uint32_t last = sketch_grid(draft, around(draft, 16), around(draft, 16 << one_in(draft, 2)),
-                                sketch_pick(draft, 1, 4));
-    for (uint32_t layers = sketch_pick(draft, 1, 3); layers; layers--) {
-        draft->channels_first = one_in(draft, 3);
-        last = sketch_conv(draft, last, sketch_pick(draft, 0, 5), sketch_pick(draft, 1, 4),
-                           1 + one_in(draft, 4));
+    uint32_t last =
+        maker_grid(maker, around(maker, 16), around(maker, 16 << one_in(maker, 2)), maker_pick(maker, 1, 4));
+    for (uint32_t layers = maker_pick(maker, 1, 3); layers; layers--) {
+        maker->channels_first = one_in(maker, 3);
+        last =
+            maker_conv(maker, last, maker_pick(maker, 0, 5), maker_pick(maker, 1, 4), 1 + one_in(maker, 4));
     }
 }
 
-static void many_formats(sketch *draft)
+static void many_formats(network_maker *maker)
 {
     uint32_t input =
-        sketch_grid(draft, sketch_pick(draft, 1, 6), sketch_pick(draft, 2, 16), sketch_pick(draft, 1, 4));
-    for (uint32_t branches = sketch_pick(draft, 4, 12); branches; branches--) {
-        draft->weights = sketch_pick(draft, 0, WEIGHT_KINDS - 1);
-        draft->soft_reset = one_in(draft, 3);
-        uint32_t branch = sketch_conv(draft, input, sketch_pick(draft, 0, 12), sketch_pick(draft, 1, 3),
-                                      sketch_pick(draft, 1, 2));
-        if (one_in(draft, 2))
-            sketch_sparse(draft, input, branch, 3, 40);
+        maker_grid(maker, maker_pick(maker, 1, 6), maker_pick(maker, 2, 16), maker_pick(maker, 1, 4));
+    for (uint32_t branches = maker_pick(maker, 4, 12); branches; branches--) {
+        maker->weights = maker_pick(maker, 0, WEIGHT_KINDS - 1);
+        maker->soft_reset = one_in(maker, 3);
+        uint32_t branch = maker_conv(maker, input, maker_pick(maker, 0, 12), maker_pick(maker, 1, 3),
+                                     maker_pick(maker, 1, 2));
+        if (one_in(maker, 2))
+            maker_sparse(maker, input, branch, 3, 40);
     }
 }
 
-static void full_synapse_map(sketch *draft)
+static void full_synapse_map(network_maker *maker)
 {
-    uint32_t size = around(draft, SPK_MAX_INPUT_AXONS), input = add_input(draft, size);
-    if (one_in(draft, 2))
-        sketch_dense(draft, input, sketch_flat(draft, sketch_pick(draft, 1, 12)));
+    uint32_t size = around(maker, SPK_MAX_INPUT_AXONS), input = add_input(maker, size);
+    if (one_in(maker, 2))
+        maker_dense(maker, input, maker_flat(maker, maker_pick(maker, 1, 12)));
     else
-        sketch_sparse(draft, input, sketch_flat(draft, sketch_pick(draft, 1, 900)), sketch_pick(draft, 1, 4),
-                      size);
+        maker_sparse(maker, input, maker_flat(maker, maker_pick(maker, 1, 900)), maker_pick(maker, 1, 4),
+                     size);
 }
 
-static void long_delays(sketch *draft)
+static void long_delays(network_maker *maker)
 {
-    uint32_t last = add_input(draft, sketch_pick(draft, 10, 300));
+    uint32_t last = add_input(maker, maker_pick(maker, 10, 300));
     for (unsigned bits = MIN_DELAY_BITS; bits <= MAX_DELAY_BITS; bits++) {
-        draft->most_delay = (uint8_t)(longest_delay(bits) + sketch_pick(draft, 0, bits < MAX_DELAY_BITS));
-        draft->least_delay = one_in(draft, 2) ? draft->most_delay : 0;
-        uint32_t next = sketch_flat(draft, sketch_pick(draft, 1, 400));
-        sketch_sparse(draft, last, next, sketch_pick(draft, 1, 8), 400);
+        maker->most_delay = (uint8_t)(longest_delay(bits) + maker_pick(maker, 0, bits < MAX_DELAY_BITS));
+        maker->least_delay = one_in(maker, 2) ? maker->most_delay : 0;
+        uint32_t next = maker_flat(maker, maker_pick(maker, 1, 400));
+        maker_sparse(maker, last, next, maker_pick(maker, 1, 8), 400);
         last = next;
     }
 }
 
 /* Thresholds spread few neurons over many cores. */
-static void chip_border(sketch *draft)
+static void chip_border(network_maker *maker)
 {
-    draft->thresholds = around(draft, SPK_MAX_THRESHOLDS * SPK_CORES_PER_CHIP);
-    uint32_t cells = sketch_flat(draft, draft->thresholds * sketch_pick(draft, 1, 2));
-    sketch_sparse(draft, cells, cells, sketch_pick(draft, 1, 20), draft->thresholds);
+    maker->thresholds = around(maker, SPK_MAX_THRESHOLDS * SPK_CORES_PER_CHIP);
+    uint32_t cells = maker_flat(maker, maker->thresholds * maker_pick(maker, 1, 2));
+    maker_sparse(maker, cells, cells, maker_pick(maker, 1, 20), maker->thresholds);
 }
 
 /* Each of many senders reaches each of many cores. */
-static void full_slots(sketch *draft)
+static void full_slots(network_maker *maker)
 {
-    uint32_t senders = sketch_flat(draft, sketch_pick(draft, 100, 1100));
-    draft->thresholds = SPK_MAX_THRESHOLDS * sketch_pick(draft, 4, 20);
-    uint32_t targets = sketch_flat(draft, draft->thresholds);
-    sketch_sparse(draft, senders, targets, sketch_pick(draft, 4, 30), draft->thresholds);
+    uint32_t senders = maker_flat(maker, maker_pick(maker, 100, 1100));
+    maker->thresholds = SPK_MAX_THRESHOLDS * maker_pick(maker, 4, 20);
+    uint32_t targets = maker_flat(maker, maker->thresholds);
+    maker_sparse(maker, senders, targets, maker_pick(maker, 4, 30), maker->thresholds);
 }
 
-static void many_kinds(sketch *draft)
+static void many_kinds(network_maker *maker)
 {
     uint32_t input =
-        sketch_grid(draft, sketch_pick(draft, 2, 9), sketch_pick(draft, 2, 9), sketch_pick(draft, 1, 40));
-    uint32_t channels = sketch_pick(draft, 7, 35);
-    draft->thresholds = one_in(draft, 2) ? channels : around(draft, SPK_MAX_THRESHOLDS);
-    draft->decays = one_in(draft, 2) ? channels : around(draft, SPK_MAX_PROFILES >> draft->soft_reset);
-    uint32_t layer = sketch_conv(draft, input, channels, sketch_pick(draft, 1, 3), 1);
-    sketch_one_to_one(draft, layer, sketch_conv(draft, layer, 0, 3, 1));
+        maker_grid(maker, maker_pick(maker, 2, 9), maker_pick(maker, 2, 9), maker_pick(maker, 1, 40));
+    uint32_t channels = maker_pick(maker, 7, 35);
+    maker->thresholds = one_in(maker, 2) ? channels : around(maker, SPK_MAX_THRESHOLDS);
+    maker->decays = one_in(maker, 2) ? channels : around(maker, SPK_MAX_PROFILES >> maker->soft_reset);
+    uint32_t layer = maker_conv(maker, input, channels, maker_pick(maker, 1, 3), 1);
+    maker_one_to_one(maker, layer, maker_conv(maker, layer, 0, 3, 1));
 }
 
 spk_network *limit_network(uint64_t seed)
 {
-    static void (*const themes[LIMIT_THEMES])(sketch *) = {
+    static void (*const themes[LIMIT_THEMES])(network_maker *) = {
         full_cores,       full_entries, long_lists,  high_bases, many_formats,
         full_synapse_map, long_delays,  chip_border, full_slots, many_kinds};
-    sketch draft = sketch_start(seed);
-    draft.weights = sketch_pick(&draft, 0, WEIGHT_KINDS - 1);
-    draft.soft_reset = one_in(&draft, 4);
-    draft.most_delay =
-        one_in(&draft, 2) ? 0 : (uint8_t)longest_delay(sketch_pick(&draft, MIN_DELAY_BITS, MAX_DELAY_BITS));
-    themes[seed % LIMIT_THEMES](&draft);
-    if (one_in(&draft, 4)) {
-        draft = (sketch){.network = draft.network, .random = draft.random, .threshold = 100};
-        themes[sketch_pick(&draft, 0, LIMIT_THEMES - 1)](&draft);
+    network_maker maker = maker_start(seed);
+    maker.weights = maker_pick(&maker, 0, WEIGHT_KINDS - 1);
+    maker.soft_reset = one_in(&maker, 4);
+    maker.most_delay =
+        one_in(&maker, 2) ? 0 : (uint8_t)longest_delay(maker_pick(&maker, MIN_DELAY_BITS, MAX_DELAY_BITS));
+    themes[seed % LIMIT_THEMES](&maker);
+    if (one_in(&maker, 4)) {
+        maker = (network_maker){.network = maker.network, .random = maker.random, .threshold = 100};
+        themes[maker_pick(&maker, 0, LIMIT_THEMES - 1)](&maker);
     }
-    return draft.network;
+    return maker.network;
 }

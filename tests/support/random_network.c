@@ -20,7 +20,7 @@ typedef struct layer {
     uint32_t incoming, outgoing;
 } layer;
 
-typedef struct maker {
+typedef struct random_maker {
     rng random;
     pool memory;
     spk_network *network;
@@ -28,9 +28,9 @@ typedef struct maker {
     uint32_t count;
     int32_t longest_delay;
     spk_error err;
-} maker;
+} random_maker;
 
-static void require(const maker *m, bool holds)
+static void require(const random_maker *m, bool holds)
 {
     if (!holds) {
         fprintf(stderr, "random_network: %s\n", m->err.message);
@@ -38,17 +38,18 @@ static void require(const maker *m, bool holds)
     }
 }
 
-static int32_t between(maker *m, int32_t low, int32_t high)
+static int32_t between(random_maker *m, int32_t low, int32_t high)
 {
     return low + (int32_t)rng_below(&m->random, (uint32_t)(high - low + 1));
 }
 
-static bool one_in(maker *m, uint32_t odds)
+static bool one_in(random_maker *m, uint32_t odds)
 {
     return rng_below(&m->random, odds) == 0;
 }
 
-static int32_t *new_values(maker *m, spk_array *array, uint32_t rank, const uint64_t *shape, size_t *count)
+static int32_t *new_values(random_maker *m, spk_array *array, uint32_t rank, const uint64_t *shape,
+                           size_t *count)
 {
     *array = (spk_array){.type = SPK_INT32, .rank = rank};
     *count = 1;
@@ -60,7 +61,8 @@ static int32_t *new_values(maker *m, spk_array *array, uint32_t rank, const uint
     return values;
 }
 
-static spk_array uniform_array(maker *m, uint32_t rank, const uint64_t *shape, int32_t low, int32_t high)
+static spk_array uniform_array(random_maker *m, uint32_t rank, const uint64_t *shape, int32_t low,
+                               int32_t high)
 {
     spk_array array;
     size_t count;
@@ -71,7 +73,7 @@ static spk_array uniform_array(maker *m, uint32_t rank, const uint64_t *shape, i
 }
 
 /* One value, one per channel or one per neuron, drawn from a few, as a core has room for only a few. */
-static spk_array random_parameter(maker *m, const layer *l, int32_t low, int32_t high)
+static spk_array random_parameter(random_maker *m, const layer *l, int32_t low, int32_t high)
 {
     int32_t choices[12], kinds = one_in(m, 12) ? (int32_t)COUNT_OF(choices) : 2;
     for (int32_t i = 0; i < kinds; i++)
@@ -85,7 +87,7 @@ static spk_array random_parameter(maker *m, const layer *l, int32_t low, int32_t
     return array;
 }
 
-static void set_neurons(maker *m, const layer *l, spk_population_spec *spec)
+static void set_neurons(random_maker *m, const layer *l, spk_population_spec *spec)
 {
     spec->soft_reset = one_in(m, 4);
     spec->threshold = random_parameter(m, l, l->strength / 2,
@@ -106,7 +108,7 @@ static void set_neurons(maker *m, const layer *l, spk_population_spec *spec)
     }
 }
 
-static const char *const *neuron_names(maker *m, const layer *l)
+static const char *const *neuron_names(random_maker *m, const layer *l)
 {
     const char **names = POOL_NEW(&m->memory, const char *, l->size);
     require(m, names);
@@ -118,7 +120,8 @@ static const char *const *neuron_names(maker *m, const layer *l)
     return names;
 }
 
-static layer *add_layer(maker *m, uint32_t height, uint32_t width, uint32_t channels, bool grid, bool host)
+static layer *add_layer(random_maker *m, uint32_t height, uint32_t width, uint32_t channels, bool grid,
+                        bool host)
 {
     static const int32_t strengths[] = {6, 100, 100, 250, 2000, SPK_MAX_WEIGHT};
     layer *l = &m->layers[m->count];
@@ -147,7 +150,7 @@ static layer *add_layer(maker *m, uint32_t height, uint32_t width, uint32_t chan
     return l;
 }
 
-static layer *add_free_layer(maker *m, uint32_t size, bool host)
+static layer *add_free_layer(random_maker *m, uint32_t size, bool host)
 {
     if (one_in(m, 3))
         return add_layer(m, 1, 1, size, false, host);
@@ -157,7 +160,7 @@ static layer *add_free_layer(maker *m, uint32_t size, bool host)
     return add_layer(m, height, MAX(1, size / channels / height), channels, true, host);
 }
 
-static void set_synapses(maker *m, spk_projection_spec *spec, const layer *to, uint32_t rank,
+static void set_synapses(random_maker *m, spk_projection_spec *spec, const layer *to, uint32_t rank,
                          const uint64_t *shape)
 {
     enum { MIXED, EXCITATORY, INHIBITORY, EVEN, PRUNED, EXTREME, CONSTANT, STYLES };
@@ -181,7 +184,7 @@ static void set_synapses(maker *m, spk_projection_spec *spec, const layer *to, u
         spec->delays = uniform_array(m, one_in(m, 3) ? 0 : rank, shape, 0, m->longest_delay);
 }
 
-static void connect(maker *m, layer *from, layer *to, spk_projection_spec *spec, uint32_t rank,
+static void connect(random_maker *m, layer *from, layer *to, spk_projection_spec *spec, uint32_t rank,
                     const uint64_t *shape)
 {
     spec->from = from->name;
@@ -192,7 +195,7 @@ static void connect(maker *m, layer *from, layer *to, spk_projection_spec *spec,
     to->incoming++;
 }
 
-static void connect_sparsely(maker *m, layer *from, layer *to)
+static void connect_sparsely(random_maker *m, layer *from, layer *to)
 {
     int32_t fan = one_in(m, 6) ? MOST_FAN / 4 : 8;
     uint64_t edges = (uint64_t)between(m, 0, fan * (int32_t)MIN(from->size, to->size));
@@ -214,7 +217,7 @@ static void connect_sparsely(maker *m, layer *from, layer *to)
     connect(m, from, to, &spec, 1, &edges);
 }
 
-static void connect_freely(maker *m, layer *from, layer *to)
+static void connect_freely(random_maker *m, layer *from, layer *to)
 {
     uint64_t shape[] = {from->size, to->size};
     if (from->size == to->size && one_in(m, 2))
@@ -226,7 +229,7 @@ static void connect_freely(maker *m, layer *from, layer *to)
 }
 
 /* Returns the target's extent. */
-static uint32_t choose_axis(maker *m, spk_projection_spec *spec, size_t axis, uint32_t source,
+static uint32_t choose_axis(random_maker *m, spk_projection_spec *spec, size_t axis, uint32_t source,
                             bool keep_extent)
 {
     uint32_t taps = spec->kernel[axis] = (uint32_t)between(m, 1, one_in(m, 6) ? 5 : 3);
@@ -241,7 +244,7 @@ static uint32_t choose_axis(maker *m, spk_projection_spec *spec, size_t axis, ui
 }
 
 /* Into a new layer of about `size` neurons if `to` is NULL; else the two have the same height and width. */
-static void convolve(maker *m, layer *from, layer *to, uint32_t size)
+static void convolve(random_maker *m, layer *from, layer *to, uint32_t size)
 {
     spk_projection_spec spec = {.type = SPK_PROJECTION_CONV};
     uint32_t height = choose_axis(m, &spec, 0, from->height, to),
@@ -262,12 +265,12 @@ static void convolve(maker *m, layer *from, layer *to, uint32_t size)
         connect(m, from, to, &spec, 4, shape);
 }
 
-static layer *any_layer(maker *m)
+static layer *any_layer(random_maker *m)
 {
     return &m->layers[rng_below(&m->random, m->count)];
 }
 
-static void grow(maker *m, uint32_t size)
+static void grow(random_maker *m, uint32_t size)
 {
     layer *from = any_layer(m);
     if (one_in(m, 2) || from->outgoing == MOST_PROJECTIONS_AT_AN_END)
@@ -283,7 +286,7 @@ static void grow(maker *m, uint32_t size)
 }
 
 /* A skip, a loop, or a second projection between a pair. */
-static void add_shortcut(maker *m)
+static void add_shortcut(random_maker *m)
 {
     layer *from = any_layer(m), *to = any_layer(m);
     if (to->host || MAX(from->outgoing, to->incoming) >= MOST_PROJECTIONS_AT_AN_END)
@@ -297,7 +300,7 @@ static void add_shortcut(maker *m)
 spk_network *random_network(uint64_t seed, uint32_t scale)
 {
     static const int32_t longest_delays[] = {0, 0, 0, 1, 6, 6, 14, 30, SPK_MAX_DELAY};
-    maker m = {.random = {seed}, .err.message = "out of memory"};
+    random_maker m = {.random = {seed}, .err.message = "out of memory"};
     m.network = spk_network_create("random", &m.err);
     require(&m, m.network);
     m.longest_delay = longest_delays[between(&m, 0, COUNT_OF(longest_delays) - 1)];

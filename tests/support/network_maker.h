@@ -1,7 +1,7 @@
 /* Building test networks in a few lines. Populations are known by number, and named "p0", "p1" and so on.
  * Every call ends the program if the builder refuses it. */
-#ifndef TESTS_SKETCH_H
-#define TESTS_SKETCH_H
+#ifndef TESTS_NETWORK_MAKER_H
+#define TESTS_NETWORK_MAKER_H
 
 #include "base/numbers.h"
 #include "network/network.h"
@@ -16,7 +16,7 @@ typedef enum weight_kind {
 } weight_kind;
 
 /* The fields after `random` apply to what is added next. */
-typedef struct sketch {
+typedef struct network_maker {
     spk_network *network;
     rng random;
     weight_kind weights;
@@ -24,22 +24,22 @@ typedef struct sketch {
     bool host, soft_reset, channels_first;
     uint32_t threshold;
     uint32_t thresholds, decays; /* above 1: neurons take turns at so many values */
-} sketch;
+} network_maker;
 
-sketch sketch_start(uint64_t seed);
+network_maker maker_start(uint64_t seed);
 /* From low to high, both included. */
-uint32_t sketch_pick(sketch *draft, uint32_t low, uint32_t high);
+uint32_t maker_pick(network_maker *maker, uint32_t low, uint32_t high);
 
-uint32_t sketch_grid(sketch *draft, uint32_t height, uint32_t width, uint32_t channels);
-uint32_t sketch_flat(sketch *draft, uint32_t size);
+uint32_t maker_grid(network_maker *maker, uint32_t height, uint32_t width, uint32_t channels);
+uint32_t maker_flat(network_maker *maker, uint32_t size);
 
 /* A new population behind a square kernel with "same" padding. With 0 channels it is depthwise. */
-uint32_t sketch_conv(sketch *draft, uint32_t from, uint32_t channels, uint32_t taps, uint32_t stride);
+uint32_t maker_conv(network_maker *maker, uint32_t from, uint32_t channels, uint32_t taps, uint32_t stride);
 /* The same behind a pool of 2 x 2 and a kernel of 3 x 3, folded into one kernel as importers do. */
-uint32_t sketch_pooled_conv(sketch *draft, uint32_t from, uint32_t channels);
-void sketch_dense(sketch *draft, uint32_t from, uint32_t to);
-void sketch_one_to_one(sketch *draft, uint32_t from, uint32_t to);
+uint32_t maker_pooled_conv(network_maker *maker, uint32_t from, uint32_t channels);
+void maker_dense(network_maker *maker, uint32_t from, uint32_t to);
+void maker_one_to_one(network_maker *maker, uint32_t from, uint32_t to);
 /* Each source gets `fan_out` targets, which may repeat, among the `reach` that follow its own place. */
-void sketch_sparse(sketch *draft, uint32_t from, uint32_t to, uint32_t fan_out, uint32_t reach);
+void maker_sparse(network_maker *maker, uint32_t from, uint32_t to, uint32_t fan_out, uint32_t reach);
 
 #endif
