@@ -1,8 +1,8 @@
 #include "encoders/lists.h"
 
 #include "base/error.h"
-#include "encoders/classic.h"
-#include "encoders/optimal.h"
+#include "encoders/classic/classic.h"
+#include "encoders/optimal/optimal.h"
 #include "encoders/pack.h"
 
 bool encode_lists(const synapse_list *lists, size_t count, encoder_choice choice, pool *owner,

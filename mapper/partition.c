@@ -2,9 +2,9 @@
 #include <synpack/encode.h>
 
 #include "base/error.h"
-#include "encoders/import.h"
 #include "encoders/pack.h"
-#include "encoders/spec.h"
+#include "encoders/public/own_entries.h"
+#include "encoders/public/spec.h"
 #include "mapper/layout.h"
 
 typedef struct owned_layout {

@@ -1,6 +1,6 @@
 /* encode_lists on chips that have more compartments, or lack compressions and widths. */
-#include "encoders/digits.h"
-#include "encoders/lanes.h"
+#include "encoders/optimal/digits.h"
+#include "encoders/optimal/lanes.h"
 #include "support/random_chip.h"
 #include "support/random_lists.h"
 #include "support/suite.h"

@@ -1,7 +1,7 @@
 /* encode_lists, as the mapper calls it. */
 #include <string.h>
 
-#include "encoders/optimal.h"
+#include "encoders/optimal/optimal.h"
 #include "support/random_lists.h"
 #include "support/suite.h"
 

@@ -1,8 +1,8 @@
 /* The optimal encoder's searches, against exhaustive ones that know only the chip's rules. */
 #include <math.h>
 
-#include "encoders/cut.h"
-#include "encoders/optimal.h"
+#include "encoders/optimal/cut.h"
+#include "encoders/optimal/optimal.h"
 #include "support/random_lists.h"
 #include "support/suite.h"
 
