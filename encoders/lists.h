@@ -1,4 +1,5 @@
-/* Encoding the lists of one core: the only price that the mapper knows, and the bits that it writes. */
+/* Encoding the lists of one core. A list is all that one spike does there. The mapper has no other price for
+ * one, and writes no other bits. */
 #ifndef ENCODERS_LISTS_H
 #define ENCODERS_LISTS_H
 
@@ -34,12 +35,17 @@ typedef struct packed_lists {
     uint64_t *words;
 } packed_lists;
 
+static inline uint32_t packed_list_words(const packed_lists *packed, size_t list)
+{
+    return packed->start[list + 1] - packed->start[list];
+}
+
 typedef struct encoder_choice {
     const spk_chip *chip;
     spk_encoder encoder;
     uint32_t max_formats;
-    uint32_t draw;        /* each number gives the optimal encoder another sample to choose formats on */
-    bool spares_synapses; /* it spends words to store fewer patches and fillers, which take time */
+    uint32_t draw;        /* the seed of the sample on which the optimal encoder chooses formats */
+    bool spares_synapses; /* spend words to store fewer synapses, since each takes the chip time */
 } encoder_choice;
 
 /* Chooses formats for these lists, and packs each one. The arrays of `packed` belong to `owner`. Fails with

@@ -20,8 +20,8 @@ static bool next_index(const spk_entry *source, uint32_t place, unsigned *index,
     return true;
 }
 
-static bool import_synapse(const spk_entry *source, uint32_t place, unsigned *index, synapse *out,
-                           spk_error *err)
+static bool check_synapse(const spk_entry *source, uint32_t place, unsigned *index, synapse *out,
+                          spk_error *err)
 {
     if (!next_index(source, place, index, err))
         return false;
@@ -42,7 +42,7 @@ static bool import_synapse(const spk_entry *source, uint32_t place, unsigned *in
     return true;
 }
 
-static bool import_entry(const spk_entry *source, uint32_t number, pool *owner, entry *out, spk_error *err)
+static bool check_entry(const spk_entry *source, uint32_t number, pool *owner, entry *out, spk_error *err)
 {
     uint32_t count = source->synapse_count;
     if (!check_format(spk_chip_default(), &source->format, err))
@@ -54,17 +54,17 @@ static bool import_entry(const spk_entry *source, uint32_t number, pool *owner, 
     if (!synapses)
         return fail_memory(err);
     for (unsigned i = 0, index = 0; i < count; i++)
-        if (!import_synapse(source, i, &index, &synapses[i], err))
+        if (!check_synapse(source, i, &index, &synapses[i], err))
             return fail_within(err, "entries[%u].synapses[%u]: ", number, i);
     *out = (entry){synapses, (uint8_t)count, (uint8_t)count, source->format, source->soft_reset};
     return true;
 }
 
-bool import_list(const spk_list *list, pool *owner, entry_table *table, spk_error *err)
+bool check_own_list(const spk_list *list, pool *owner, entry_table *table, spk_error *err)
 {
     for (uint32_t i = 0; i < list->entry_count; i++) {
         entry next;
-        if (!import_entry(&list->entries[i], i, owner, &next, err))
+        if (!check_entry(&list->entries[i], i, owner, &next, err))
             return false;
         if (!VEC_PUSH(owner, &table->entries, next))
             return fail_memory(err);

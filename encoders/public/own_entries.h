@@ -7,6 +7,6 @@
 #include "encoders/entry.h"
 
 /* Adds the list to the table, with its fillers as synapses like any other. */
-bool import_list(const spk_list *list, pool *owner, entry_table *table, spk_error *err);
+bool check_own_list(const spk_list *list, pool *owner, entry_table *table, spk_error *err);
 
 #endif

@@ -37,7 +37,7 @@ static bool encode_cores(mapping *made, const address_book *book, spk_error *err
         set_real_use(of, core, SPK_WORDS,
                      design->lacks_formats ? LOAD_WITHOUT_FORMATS * limit[SPK_WORDS]
                                            : (double)design->word_count);
-        set_real_use(of, core, SPK_INPUT_AXONS, MAX((double)design->axons.count, numbers));
+        set_real_use(of, core, SPK_INPUT_AXONS, MAX((double)design->tables.input_axon_count, numbers));
     }
     return true;
 }

@@ -3,7 +3,6 @@
 #ifndef MAPPER_BUILD_DESIGN_H
 #define MAPPER_BUILD_DESIGN_H
 
-#include "mapper/layout.h"
 #include "mapper/plan/plan.h"
 
 /* Some atoms of a group of sources send to an input axon. */
@@ -24,14 +23,11 @@ typedef struct core_design {
     uint32_t core;         /* that it was made for */
     bool has_rows;         /* then it is one core's own */
     VEC(seated_box) boxes; /* those with kernels, of that core */
-    spk_format formats[SPK_MAX_FORMATS];
-    uint32_t format_count;
-    synapse_memory words;
+    spk_core tables;       /* its formats, memory and input axons; none if the words are too many */
     size_t word_count;
     bool lacks_formats;
     uint32_t pop16_axons; /* these come first */
-    VEC(spk_input_axon) axons;
-    VEC(inlet) inlets; /* those of the spans, then those of the rows */
+    VEC(inlet) inlets;    /* those of the spans, then those of the rows */
     VEC(inlet_span) spans;
 } core_design;
 

@@ -51,16 +51,6 @@ static bool list_cores(emitting *work)
     return true;
 }
 
-static spk_core designed_core(const core_design *design)
-{
-    return (spk_core){.formats = design->formats,
-                      .format_count = design->format_count,
-                      .memory = design->words.items,
-                      .word_count = (uint32_t)design->words.count,
-                      .input_axons = design->axons.items,
-                      .input_axon_count = (uint32_t)design->axons.count};
-}
-
 static bool start_tally(emitting *work)
 {
     const mapping *made = work->made;
@@ -72,7 +62,7 @@ static bool start_tally(emitting *work)
         return false;
     for (uint32_t i = 0; i < cores; i++) {
         uint32_t core = work->by_site.items[i], design = made->of->cores.items[core].design;
-        spk_core tables = designed_core(&made->library.designs.items[design]);
+        spk_core tables = made->library.designs.items[design].tables;
         uint16_t **counts = &work->synapses_at[design];
         if (!*counts && !(*counts = POOL_NEW(&work->scratch, uint16_t, tables.word_count)))
             return false;
@@ -86,7 +76,7 @@ static bool count_design(void *context, size_t design, int worker, spk_error *er
 {
     (void)worker, (void)err;
     const emitting *work = context;
-    spk_core tables = designed_core(&work->made->library.designs.items[design]);
+    spk_core tables = work->made->library.designs.items[design].tables;
     if (work->synapses_at[design])
         count_list_synapses(&tables, work->synapses_at[design]);
     return true;
@@ -152,7 +142,7 @@ static bool draft_core(const emitting *work, uint32_t index, int worker, spk_cor
     const plan *of = work->made->of;
     const core_plan *planned = &of->cores.items[index];
     seating *seats = &of->shared->spaces[worker].seats;
-    *core = designed_core(&work->made->library.designs.items[planned->design]);
+    *core = work->made->library.designs.items[planned->design].tables;
     core->chip = work->made->sites[index].chip;
     core->core = work->made->sites[index].core;
     core->delay_bits = (uint8_t)kinds_delay_bits(&planned->kinds);

@@ -1,185 +1,154 @@
 #include "mapper/build/tables.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "base/error.h"
+#include "mapper/layout.h"
 
-/* Formats are chosen on a sample, whose luck is worth a few percent. So lists that are too long by at most
- * one part in so many get some more samples. */
+/* Formats are chosen on a sample, whose luck is worth a few percent. So a core that is too full by at most
+ * 1 / NEAR_MISS is encoded again with other samples. */
 enum { NEAR_MISS = 3, MOST_DRAWS = 6 };
 
-/* One part of a block: a synapse group. */
-typedef struct stored_group {
-    uint32_t first_list, list_count, length;
-    uint32_t earliest; /* an axon's ptr is that of atom 0, and cannot lie before the memory */
-    size_t start;
-} stored_group;
-
-typedef struct tabling {
+typedef struct table_writer {
     workspace *space;
     core_design *design;
     pool scratch;
     packed_lists packed;
-    uint32_t part_size, most_words;
-    VEC(stored_group) groups;
+    uint32_t section_size;
+    core_layout layout;    /* with a synapse group for each section of each block */
     uint32_t *first_group; /* by block */
-} tabling;
+    uint32_t *first_axon;  /* by link; it has an axon for each of its block's groups */
+    uint32_t pop16_axons;
+} table_writer;
 
 /* The synapses of the shortest list that is too long for an axon; 0 if there is none. */
-static uint32_t shortest_overlong(const tabling *work)
+static uint32_t shortest_overlong(const table_writer *work)
 {
     uint32_t shortest = 0;
     for (size_t i = 0; i < work->space->lists.count; i++) {
         uint32_t count = work->space->lists.items[i].count;
-        if (layout_group_length(&work->packed, i, 1) > SPK_MAX_LIST_WORDS && (!shortest || count < shortest))
+        if (packed_list_words(&work->packed, i) > SPK_MAX_LIST_WORDS && (!shortest || count < shortest))
             shortest = count;
     }
     return shortest;
 }
 
-static bool encode_within_axons(tabling *work, encoder_choice encoder, spk_error *err)
+/* Cuts lists into ever shorter sections, until an axon can run each. */
+static bool encode_within_axons(table_writer *work, encoder_choice encoder, spk_error *err)
 {
-    for (work->part_size = UINT32_MAX;;) {
-        if (!workspace_encode(work->space, encoder, work->part_size, &work->scratch, &work->packed, err))
+    for (work->section_size = UINT32_MAX;;) {
+        if (!workspace_encode(work->space, encoder, work->section_size, &work->scratch, &work->packed, err))
             return false;
         uint32_t overlong = shortest_overlong(work);
         if (!overlong)
             return true;
-        work->part_size = overlong * 2 / 3;
+        work->section_size = overlong * 2 / 3;
         pool_free(&work->scratch);
     }
 }
 
-static bool list_groups(tabling *work)
+static bool add_groups(table_writer *work)
 {
     const block_set *set = &work->space->blocks;
+    work->layout = (core_layout){.scratch = &work->scratch, .packed = &work->packed};
     work->first_group = POOL_NEW(&work->scratch, uint32_t, set->blocks.count + 1);
     if (!work->first_group)
         return false;
     for (size_t i = 0; i < set->blocks.count; i++) {
         const block *whole = &set->blocks.items[i];
-        for (uint32_t part = 0; part < block_parts(whole, work->part_size); part++) {
-            uint32_t first = work->space->first_list.items[i] + part * whole->list_count;
-            stored_group group = {first, whole->list_count,
-                                  layout_group_length(&work->packed, first, whole->list_count), 0, 0};
-            if (!VEC_PUSH(&work->scratch, &work->groups, group))
+        for (uint32_t section = 0; section < block_sections(whole, work->section_size); section++)
+            if (!layout_add_group(&work->layout,
+                                  work->space->first_list.items[i] + section * whole->list_count,
+                                  whole->list_count))
                 return false;
-        }
-        work->first_group[i + 1] = (uint32_t)work->groups.count;
-    }
-    for (const block_link *link = set->links.items; link < set->links.items + set->links.count; link++) {
-        for (uint32_t i = work->first_group[link->block]; i < work->first_group[link->block + 1]; i++) {
-            stored_group *group = &work->groups.items[i];
-            group->earliest = MAX(group->earliest, link->first_atom * group->length);
-        }
+        work->first_group[i + 1] = (uint32_t)work->layout.groups.count;
     }
     return true;
 }
 
-static int by_value(const void *left, const void *right)
+/* Of the links that are pop16, or of the others. Equal links share their axons. */
+static bool add_axons_of(table_writer *work, bool pop16)
 {
-    return COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
+    workspace *space = work->space;
+    for (size_t i = 0; i < space->blocks.links.count; i++) {
+        const block_link *link = &space->blocks.links.items[i];
+        if ((link->type == SPK_POP16) != pop16)
+            continue;
+        uint32_t fresh = (uint32_t)work->layout.axons.count;
+        work->first_axon[i] =
+            intern(&space->table, &space->memory, block_link_axon_key(link), fresh, NULL, NULL);
+        if (work->first_axon[i] != fresh)
+            continue;
+        for (uint32_t group = work->first_group[link->block]; group < work->first_group[link->block + 1];
+             group++)
+            if (!layout_add_axon(&work->layout,
+                                 (layout_axon){group, 0, link->first_atom, link->base, link->type}))
+                return false;
+    }
+    return !space->memory.failed;
 }
 
-static bool lay_out(tabling *work)
+/* A pop16 message can name only the first POP16_AXONS, so those axons go first. */
+static bool add_axons(table_writer *work)
 {
-    core_design *design = work->design;
-    uint64_t *order = POOL_NEW(&work->scratch, uint64_t, work->groups.count);
-    if (!order)
-        return false;
-    bool late = false;
-    for (size_t i = 0; i < work->groups.count; i++) {
-        order[i] = (uint64_t)work->groups.items[i].earliest << 32 | i;
-        late |= work->groups.items[i].earliest > 0;
-    }
-    if (late)
-        qsort(order, work->groups.count, sizeof *order, by_value);
-    for (size_t i = 0; i < work->groups.count; i++) {
-        stored_group *group = &work->groups.items[(uint32_t)order[i]];
-        group->start = MAX(design->word_count, group->earliest);
-        design->word_count = group->start + (size_t)group->length * group->list_count;
-    }
-    if (design->word_count > work->most_words)
-        return true;
-    if (!VEC_RESERVE(&design->memory, &design->words, design->word_count))
-        return false;
-    for (size_t i = 0; i < work->groups.count; i++) {
-        const stored_group *group = &work->groups.items[(uint32_t)order[i]];
-        while (design->words.count < group->start)
-            design->words.items[design->words.count++] = 0;
-        if (!layout_append_group(&design->words, &design->memory, &work->packed, group->first_list,
-                                 group->list_count))
-            return false;
-    }
-    return true;
-}
-
-/* The first of its axons, one for each part of its block. They are added if no equal link has them. */
-static uint32_t axon_for(tabling *work, const block_link *link)
-{
-    core_design *design = work->design;
-    uint32_t fresh = (uint32_t)design->axons.count;
-    uint32_t axon =
-        intern(&work->space->table, &work->space->memory, block_link_axon_key(link), fresh, NULL, NULL);
-    for (uint32_t i = work->first_group[link->block]; axon == fresh && i < work->first_group[link->block + 1];
-         i++) {
-        const stored_group *group = &work->groups.items[i];
-        spk_input_axon entry = {(uint16_t)(group->start - (size_t)link->first_atom * group->length),
-                                (uint16_t)group->length, link->base, link->type};
-        if (!VEC_PUSH(&design->memory, &design->axons, entry))
-            break;
-    }
-    return axon;
-}
-
-static bool connect_link(tabling *work, const block_link *link)
-{
-    core_design *design = work->design;
-    uint32_t axon = axon_for(work, link);
-    for (uint32_t i = work->first_group[link->block]; i < work->first_group[link->block + 1]; i++, axon++) {
-        inlet way_in = {link->group, (uint16_t)axon, link->first_atom,
-                        (uint16_t)(link->first_atom + work->groups.items[i].list_count - 1)};
-        if (!VEC_PUSH(&design->memory, &design->inlets, way_in))
-            return false;
-    }
-    return true;
-}
-
-static bool connect_links(tabling *work)
-{
-    core_design *design = work->design;
-    const block_set *set = &work->space->blocks;
     intern_clear(&work->space->table);
-    if (!VEC_RESERVE(&design->memory, &design->inlets, set->links.count))
+    work->first_axon = POOL_NEW(&work->scratch, uint32_t, work->space->blocks.links.count);
+    if (!work->first_axon || !add_axons_of(work, true))
         return false;
-    for (size_t link = 0; link < set->links.count; link++)
-        if (set->links.items[link].type == SPK_POP16)
-            axon_for(work, &set->links.items[link]);
-    design->pop16_axons = (uint32_t)design->axons.count;
-    size_t link = 0;
-    for (size_t span = 0; span <= design->spans.count; span++) {
+    work->pop16_axons = (uint32_t)work->layout.axons.count;
+    return add_axons_of(work, false);
+}
+
+static bool add_link_inlets(const table_writer *work, size_t index)
+{
+    const block_set *set = &work->space->blocks;
+    const block_link *link = &set->links.items[index];
+    uint32_t axons = work->first_group[link->block + 1] - work->first_group[link->block];
+    uint16_t last_atom = (uint16_t)(link->first_atom + set->blocks.items[link->block].list_count - 1);
+    for (uint32_t i = 0; i < axons; i++)
+        if (!VEC_PUSH(
+                &work->design->memory, &work->design->inlets,
+                (inlet){link->group, (uint16_t)(work->first_axon[index] + i), link->first_atom, last_atom}))
+            return false;
+    return true;
+}
+
+static bool add_inlets(const table_writer *work)
+{
+    core_design *design = work->design;
+    const size_t links = work->space->blocks.links.count;
+    if (!VEC_RESERVE(&design->memory, &design->inlets, links))
+        return false;
+    for (size_t span = 0, link = 0; span <= design->spans.count; span++) {
         bool rows = span == design->spans.count;
-        for (size_t end = rows ? set->links.count : design->spans.items[span].end; link < end; link++)
-            if (!connect_link(work, &set->links.items[link]))
+        for (size_t end = rows ? links : design->spans.items[span].end; link < end; link++)
+            if (!add_link_inlets(work, link))
                 return false;
         if (!rows)
             design->spans.items[span].end = (uint32_t)design->inlets.count;
     }
-    return !work->space->memory.failed && !design->memory.failed;
+    return true;
 }
 
+static bool lay_out(table_writer *work, size_t most_words)
+{
+    core_design *design = work->design;
+    if (!add_groups(work) || !add_axons(work) ||
+        !layout_write(&work->layout, most_words, &design->memory, &design->tables, &design->word_count))
+        return false;
+    if (design->word_count > most_words)
+        return true;
+    design->pop16_axons = work->pop16_axons;
+    return add_inlets(work);
+}
+
+/* False only if memory runs out. */
 static bool try_tables(workspace *space, encoder_choice encoder, core_design *design)
 {
-    tabling work = {.space = space, .design = design, .most_words = encoder.chip->capacity[SPK_WORDS]};
+    table_writer work = {.space = space, .design = design};
     spk_error why;
-    design->word_count = design->axons.count = 0;
+    design->word_count = 0;
     design->lacks_formats = !encode_within_axons(&work, encoder, &why);
-    design->format_count = work.packed.format_count;
-    memcpy(design->formats, work.packed.formats, sizeof design->formats);
-    bool written = design->lacks_formats ? why.status == SPK_NO_FIT
-                                         : list_groups(&work) && lay_out(&work) &&
-                                               (design->word_count > work.most_words || connect_links(&work));
+    bool written =
+        design->lacks_formats ? why.status == SPK_NO_FIT : lay_out(&work, encoder.chip->capacity[SPK_WORDS]);
     pool_free(&work.scratch);
     return written;
 }

@@ -32,14 +32,14 @@ typedef struct workspace {
 /* For one of zeros. */
 void workspace_start(workspace *space);
 
-/* A list of more than part_size synapses is cut, and its block becomes several. */
-static inline uint32_t block_parts(const block *whole, uint32_t part_size)
+/* A list of more than section_size synapses is cut into sections, and so are the others of its block. */
+static inline uint32_t block_sections(const block *whole, uint32_t section_size)
 {
-    return (uint32_t)divide_up(whole->longest, part_size);
+    return (uint32_t)divide_up(whole->longest, section_size);
 }
 
-/* Encodes every block. Part p of block b has the lists from first_list[b] + p * list_count on. */
-bool workspace_encode(workspace *space, encoder_choice encoder, uint32_t part_size, pool *owner,
+/* Encodes every block. Section s of block b has the lists from first_list[b] + s * list_count on. */
+bool workspace_encode(workspace *space, encoder_choice encoder, uint32_t section_size, pool *owner,
                       packed_lists *packed, spk_error *err);
 
 #endif

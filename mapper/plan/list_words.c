@@ -4,7 +4,6 @@
 
 #include "base/error.h"
 #include "base/job.h"
-#include "mapper/layout.h"
 #include "mapper/plan/seating.h"
 
 /* A sample of this size is off by well under one percent. Large networks afford a larger one, and need it
@@ -34,7 +33,7 @@ static bool take_samples(const wiring *wires, workspace *space, const packed_lis
         for (const synapse *at = list.synapses; at < list.synapses + list.count; at++)
             outline_add(&outline, (uint16_t)(at->compartment / list.stride), at->weight, at->delay);
         uint32_t bits = plain_bits(&outline, (uint32_t)lround(wires->nodes[index].row_bits));
-        uint32_t words = layout_group_length(packed, space->first_list.items[link->block], 1);
+        uint32_t words = packed_list_words(packed, space->first_list.items[link->block]);
         if (!VEC_PUSH(&into->memory, &into->samples, (list_sample){bits, words}))
             return false;
     }
