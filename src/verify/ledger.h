@@ -4,7 +4,7 @@
 #ifndef VERIFY_LEDGER_H
 #define VERIFY_LEDGER_H
 
-#include "verify/verify.h"
+#include "verify/verifier.h"
 
 /* A core's cells. Only the cores that the spike reaches have any. */
 typedef struct account {

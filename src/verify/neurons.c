@@ -1,7 +1,7 @@
-/* The first pass: each neuron's parameters, and its home. */
+#include "verify/neurons.h"
+
 #include "base/job.h"
 #include "chip/names.h"
-#include "verify/verify.h"
 
 #define NO_HOME UINT32_MAX
 #define ON_HOST (UINT32_MAX - 1)

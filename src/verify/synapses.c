@@ -1,5 +1,5 @@
-/* The second pass: fires every neuron. Senders go in batches whose targets fit in memory together, so an
- * image of any size is never unpacked whole. */
+#include "verify/synapses.h"
+
 #include "base/job.h"
 #include "verify/spike.h"
 

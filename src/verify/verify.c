@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "network/attribute.h"
+#include "verify/neurons.h"
+#include "verify/synapses.h"
 
 /* Holds a dozen full chips. A larger image has some of its cores unpacked more than once. */
 enum { RESIDENT_BYTES = 512 << 20 };
@@ -66,17 +68,6 @@ static void index_projections(verifier *check)
         first[i + 1] += first[i];
     for (size_t i = network->projections.count; i-- > 0;)
         check->outgoing[--first[network->projections.items[i].from]] = (uint32_t)i;
-}
-
-bool fail_at_neuron(const verifier *check, uint32_t neuron, const char *after, spk_error *err)
-{
-    const population *pop = check->network->populations.items;
-    while (neuron >= pop->first + pop->size)
-        pop++;
-    neuron -= pop->first;
-    if (pop->names)
-        return fail_within(err, "\"%s\" neuron %u (\"%s\")%s", pop->name, neuron, pop->names[neuron], after);
-    return fail_within(err, "\"%s\" neuron %u%s", pop->name, neuron, after);
 }
 
 bool verify_within(const spk_image *image, const spk_network *network, size_t resident_bytes,

@@ -4,6 +4,7 @@
 #include "base/numbers.h"
 #include "support/small_image.h"
 #include "support/suite.h"
+#include "verify/verifier.h"
 #include "verify/verify.h"
 
 static small_mapping *mapping;

@@ -4,6 +4,7 @@
 #include "base/numbers.h"
 #include "support/random_network.h"
 #include "support/suite.h"
+#include "verify/verifier.h"
 #include "verify/verify.h"
 
 enum { NETWORKS = 30, CHANGES = 20 };

@@ -42,9 +42,6 @@ typedef struct command {
     bool (*run)(const call *args, spk_error *err);
 } command;
 
-/* Ends with NULL. */
-extern const command *const commands[];
-
 #define THREADS_PARAMETER                                                                                    \
     {                                                                                                        \
         .name = "threads", .letter = 'j', .kind = INTEGER, .value = "N", .min = 1, .max = 1024,              \
@@ -71,7 +68,7 @@ static inline bool argument_given(const call *args, const char *name)
     return argument_count(args, name) > 0;
 }
 
-/* Reads a whole number in decimal, for values that have parts, such as CHIP:CORE. Returns what follows
+/* Reads a whole number in decimal, for values with several, such as CHIP:CORE. Returns what follows
  * it, or NULL. */
 const char *parse_integer(const char *text, uint64_t *value);
 

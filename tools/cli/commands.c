@@ -1,5 +1,5 @@
-/* The commands, in the order of --help. Each is defined in NAME_command.c. */
-#include "cli.h"
+/* Each command is defined in NAME_command.c. */
+#include "commands.h"
 
 /* clang-format off */
 #define EACH_COMMAND(X) \

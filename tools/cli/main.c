@@ -1,5 +1,6 @@
 /* Picks the command, and runs it. */
 #include "call.h"
+#include "commands.h"
 #include "console.h"
 #include "usage.h"
 
@@ -48,7 +49,7 @@ int main(int count, char **words)
     if (wants_help && count > 2)
         print_command_help(command_named(words[2]));
     else if (wants_help)
-        print_help();
+        print_help(commands);
     else if (strcmp(words[1], "--version") == 0)
         printf("synpack %s\n", spk_version());
     else

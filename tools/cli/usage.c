@@ -76,7 +76,7 @@ static void print_row(const char *term, const char *meaning, int column)
     print_wrapped(meaning, column);
 }
 
-void print_help(void)
+void print_help(const command *const *commands)
 {
     puts("Usage: synpack COMMAND [ARGUMENT...]\n\n"
          "Compresses a spiking network's synapses and maps it onto Loihi-style cores.\n");

@@ -15,7 +15,8 @@ label parameter_label(const parameter *described);
 /* "NETWORK -o IMAGE [OPTION...]" */
 label synopsis(const command *described);
 
-void print_help(void);
+/* The list ends with NULL. */
+void print_help(const command *const *commands);
 void print_command_help(const command *described);
 
 #endif

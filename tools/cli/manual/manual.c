@@ -1,4 +1,5 @@
 /* Run by the build: writes the man page and the completion for bash from the table of commands. */
+#include "../commands.h"
 #include "../usage.h"
 
 #include <stdio.h>
