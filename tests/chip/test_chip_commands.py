@@ -2,26 +2,21 @@
 
 import collections
 import json
-import os
 import random
 import subprocess
 from pathlib import Path
 
 import jsonschema
 import pytest
+from program import synpack
 
 DATA = Path(__file__).parents[2] / "data"
 SCHEMA = json.loads((DATA / "chip.schema.json").read_text())
 VALIDATOR = jsonschema.Draft7Validator(SCHEMA)
 
 
-def synpack(*arguments, text=None):
-    call = [os.environ["SYNPACK"], *map(str, arguments)]
-    return subprocess.run(call, input=text, capture_output=True, text=True, check=False)
-
-
 def read(**keys):
-    return synpack("chip", "--chip", "-", text=json.dumps({"synpack_chip": 1, **keys}))
+    return synpack("chip", "--chip", "-", input=json.dumps({"synpack_chip": 1, **keys}), status=None)
 
 
 def test_the_default_chip_is_a_file_to_start_from(tmp_path):
@@ -30,7 +25,7 @@ def test_the_default_chip_is_a_file_to_start_from(tmp_path):
     assert read().stdout == printed
     (tmp_path / "chip.json").write_text("\ufeff" + printed, newline="\r\n")
     for name, options in (("with", ["--chip", tmp_path / "chip.json"]), ("without", [])):
-        assert synpack("map", DATA / "example.json", "-o", tmp_path / name, *options).returncode == 0
+        synpack("map", DATA / "example.json", "-o", tmp_path / name, *options)
     assert (tmp_path / "with").read_bytes() == (tmp_path / "without").read_bytes()
 
 
@@ -92,8 +87,7 @@ def test_a_bad_chip_gets_its_key_and_range(keys, message):
 
 def test_a_classic_encoder_needs_its_compression(tmp_path):
     options = ["--chip", DATA / "small_chip.json", "--encoder", "runlength", "-o", tmp_path / "no.spk"]
-    verdict = synpack("map", DATA / "example.json", *options)
-    assert verdict.returncode == 1
+    verdict = synpack("map", DATA / "example.json", *options, status=1)
     assert "needs runlength compression" in verdict.stderr
 
 
@@ -131,9 +125,8 @@ def layered_network():
 def exported(folder, chip):
     (folder / "net.json").write_text(json.dumps(layered_network()[0]))
     text = json.dumps({"synpack_chip": 1, **chip})
-    mapped = synpack("map", folder / "net.json", "--chip", "-", "-o", folder / "net.spk", text=text)
-    assert mapped.returncode == 0, mapped.stderr
-    assert synpack("export", folder / "net.spk", "--readmemh", folder / "tables").returncode == 0
+    synpack("map", folder / "net.json", "--chip", "-", "-o", folder / "net.spk", input=text)
+    synpack("export", folder / "net.spk", "--readmemh", folder / "tables")
     return folder / "tables"
 
 
@@ -179,5 +172,5 @@ def test_a_damaged_image_exports_nothing(tmp_path):
     content = bytearray((tmp_path / "net.spk").read_bytes())
     content[-6] ^= 1
     (tmp_path / "net.spk").write_bytes(content)
-    assert synpack("export", tmp_path / "net.spk", "--readmemh", tables / "again").returncode == 1
+    synpack("export", tmp_path / "net.spk", "--readmemh", tables / "again", status=1)
     assert not (tables / "again").exists()

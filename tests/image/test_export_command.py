@@ -3,18 +3,11 @@
 import json
 import os
 import re
-import shlex
-import subprocess
 from collections import Counter
 from pathlib import Path
 
 import pytest
-
-
-def synpack(line, status=0):
-    done = subprocess.run([os.environ["SYNPACK"], *shlex.split(line)], capture_output=True, text=True)
-    assert done.returncode == status, done.stderr
-    return done
+from program import synpack
 
 
 @pytest.fixture(autouse=True)
@@ -26,7 +19,7 @@ def export(populations, projections=(), status=0, options=""):
     network = {"synpack": 1, "populations": populations, "projections": projections}
     Path("net.json").write_text(json.dumps(network))
     synpack(f"map net.json -o net.spk {options}")
-    return synpack("export net.spk --architecture chip.yaml --netlist mapped.net", status)
+    return synpack("export net.spk --architecture chip.yaml --netlist mapped.net", status=status)
 
 
 def lines(kind):

@@ -5,7 +5,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from test_export_command import synpack
+from program import synpack
 
 
 @pytest.fixture(autouse=True)
@@ -26,7 +26,7 @@ def test_budgets_grow_from_the_fewest_cores_to_the_largest():
     assert [point["budget"] for point in points()] == [None, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256]
     assert [point["budget"] for point in points("--cores 10 --chips 1")] == [None, 6, 8, 10]
     assert [point["budget"] for point in points("--cores 5")] == [None]
-    assert "net.json: needs" in synpack("trade net.json --cores 4 --plot trade.svg", 1).stderr
+    assert "net.json: needs" in synpack("trade net.json --cores 4 --plot trade.svg", status=1).stderr
     assert not Path("trade.svg").exists()
 
 

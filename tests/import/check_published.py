@@ -12,7 +12,8 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
-from imported import Array, Imported, convolve, refusal, rows, sum_pool, synpack
+from imported import Array, Imported, convolve, refusal, rows, sum_pool
+from program import synpack
 
 SHARED = Path(os.environ["SHARED"])
 DATA = SHARED / "data"
@@ -38,20 +39,14 @@ REFUSED = {
 }
 
 
-def succeed(*arguments: object) -> str:
-    result = synpack(*arguments)
-    assert result.returncode == 0, result.stderr
-    return result.stdout
-
-
 def replay(
     folder: Path, name: str, source: str, spikes: Array, steps: int, target: str, *options: str
 ) -> Array:
     """Maps a network and runs it. Spikes go in and come out as rows of step, neuron."""
     image, given, recorded = folder / "net.spk", folder / "in.csv", folder / "out.csv"
-    succeed("map", DATA / name, "-o", image, *options)
+    synpack("map", DATA / name, "-o", image, *options)
     given.write_text("step,population,neuron\n" + "".join(f"{t},{source},{n}\n" for t, n in spikes))
-    succeed("run", image, "--steps", steps, "--input", given, "--record", target, "-o", recorded)
+    synpack("run", image, "--steps", steps, "--input", given, "--record", target, "-o", recorded)
     with recorded.open() as file:
         return np.array([(int(row["step"]), int(row["neuron"])) for row in csv.DictReader(file)]).reshape(
             -1, 2
@@ -67,13 +62,15 @@ def test_every_file_maps_exactly_or_is_explained(tmp_path: Path, name: str) -> N
     options = OPTIONS.get(name, [])
     if options:
         assert options[0] in refusal(path, output=plain)
-    succeed("map", path, "-o", image, *options)
-    succeed("verify", path, image, *options)
-    succeed("convert", path, "-o", plain, *options)
-    succeed("map", plain, "-o", again)
+    synpack("map", path, "-o", image, *options)
+    synpack("verify", path, image, *options)
+    synpack("convert", path, "-o", plain, *options)
+    synpack("map", plain, "-o", again)
     assert image.read_bytes() == again.read_bytes()
     referee = [sys.executable, str(SHARED / "tools/referee.py"), str(plain), "-"]
-    verdict = subprocess.run(referee, input=succeed("dump", image, "--json"), capture_output=True, text=True)
+    verdict = subprocess.run(
+        referee, input=synpack("dump", image, "--json").stdout, capture_output=True, text=True
+    )
     assert verdict.returncode == 0, verdict.stdout + verdict.stderr
 
 

@@ -2,8 +2,9 @@
 
 import numpy as np
 import pytest
-from imported import Imported, convolve, deviation, evaluate, refusal, rows, sum_pool, synpack
+from imported import Imported, convolve, deviation, evaluate, refusal, rows, sum_pool
 from keras_files import called, conv, last, layer, normal, save, save_archive, source
+from program import synpack
 
 RANDOM = np.random.default_rng(0)
 FLAT, PICTURES = RANDOM.normal(0, 1, (100, 8)), RANDOM.random((100, 5, 4, 2))
@@ -154,10 +155,10 @@ def test_an_import_without_data_cannot_run_even_after_convert(tmp_path):
     path, image = between(tmp_path, activation="relu"), tmp_path / "net.spk"
     np.savez(tmp_path / "data.npz", x=FLAT)
     for network in path, Imported(path).path:
-        assert synpack("map", network, "-o", image).returncode == 0
+        synpack("map", network, "-o", image)
         for call in ("run", image), ("eval", network, tmp_path / "data.npz"):
-            result = synpack(*call, "--steps", 5)
-            assert result.returncode == 1 and "--calibrate DATA.npz" in result.stderr
+            result = synpack(*call, "--steps", 5, status=1)
+            assert "--calibrate DATA.npz" in result.stderr
 
 
 def test_calibration_does_not_depend_on_the_threads(tmp_path):
@@ -165,7 +166,7 @@ def test_calibration_does_not_depend_on_the_threads(tmp_path):
     np.save(tmp_path / "x.npy", RANDOM.normal(0, 1, (3000, 8)))
     first = synpack("map", path, "-o", tmp_path / "a.spk", "-j", 1, *options)
     assert "calibrated on 1024 samples" in first.stderr
-    assert synpack("verify", path, tmp_path / "a.spk", "-j", 3, *options).returncode == 0
+    synpack("verify", path, tmp_path / "a.spk", "-j", 3, *options)
 
 
 @pytest.mark.parametrize(("x", "words"), [(FLAT[:, :7], "has shape [100, 7]"), (FLAT * 0, "is all zeros")])

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import pytest
-from imported import Imported, convolve, deviation, evaluate, refusal, rows, sum_pool, synpack, write
+from imported import Imported, convolve, deviation, evaluate, refusal, rows, sum_pool, write
 from nir_files import CUBA, IF, LIF, chain, conv, delay, graph, linear, normal, pool, port
+from program import synpack
 
 BITS = ("--weight-bits", "11")
 SINGLE = "--single-spikes"
@@ -133,7 +134,7 @@ def test_told_nothing_a_file_is_read_rightly_or_refused_with_the_option(tmp_path
     path, compute = layers(tmp_path, cells)
     words = cells.options.split()
     dt = words[1:3] if "--dt" in words else []
-    if synpack("convert", path, "-o", tmp_path / "net.json", *dt).returncode == 0:
+    if synpack("convert", path, "-o", tmp_path / "net.json", *dt, status=None).returncode == 0:
         check(evaluate(path, X, *dt, *BITS, SINGLE), compute(X))
     else:
         message = refusal(path, *dt)
@@ -235,8 +236,8 @@ def test_each_population_of_an_image_does_what_the_trainers_did_shifted_by_its_d
         tmp_path / "in.csv",
     )
     given.write_text("step,population,neuron\n" + "".join(f"{t},n0,{n}\n" for t, n in np.argwhere(X[0])))
-    assert synpack("map", path, "-o", image, "--framework", "nir", "--dt", 1).returncode == 0
-    assert synpack("run", image, "--steps", 20, "-i", given, "-o", tmp_path / "out.csv").returncode == 0
+    synpack("map", path, "-o", image, "--framework", "nir", "--dt", 1)
+    synpack("run", image, "--steps", 20, "-i", given, "-o", tmp_path / "out.csv")
     spikes = list(csv.DictReader((tmp_path / "out.csv").read_text().splitlines()))
     for depth, train in enumerate(trains):
         own = [

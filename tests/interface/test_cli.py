@@ -13,17 +13,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from program import BUILD, PROGRAM, synpack
 
-SYNPACK = os.environ["SYNPACK"]
 COMMANDS = ["map", "trade", "verify", "dump", "trace", "report", "run", "eval", "convert", "export"]
 COMMANDS += ["encode", "chip"]
 MAP = "map net.json -o net.spk"
 ENDLESS_RUN = "run net.spk --steps 4000000000 -o old"
-
-
-def synpack(line, **options):
-    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, **options}
-    return subprocess.run([SYNPACK, *shlex.split(line)], **options)
 
 
 def files():
@@ -42,14 +37,13 @@ def folder(tmp_path, monkeypatch):
     Path("net.json").write_text(json.dumps(network))
     Path("old").write_text("precious")
     done = synpack(MAP)
-    assert (done.returncode, done.stderr) == (0, "")
+    assert done.stderr == ""
 
 
 def assert_fails(line, status, cause, **options):
     """With one line that names the cause, and no file changed."""
     before = files()
-    done = synpack(line, **options)
-    assert done.returncode == status
+    done = synpack(line, status=status, **options)
     assert cause in done.stderr and done.stderr.count("\n") == 1
     assert not done.stdout and files() == before
 
@@ -82,7 +76,7 @@ def test_wrong_call_exits_with_2(line, cause):
 
 def test_operand_may_start_with_a_dash():
     os.rename("net.json", "-net.json")
-    assert synpack("map -j1 --output=other.spk -- -net.json").returncode == 0
+    synpack("map -j1 --output=other.spk -- -net.json")
     assert files()["other.spk"] == files()["net.spk"]
 
 
@@ -130,9 +124,9 @@ def test_full_disk_on_standard_output_is_an_error(line):
 def test_closed_pipe_ends_quietly_even_if_the_parent_ignores_the_signal():
     reader, writer = os.pipe()
     os.close(reader)
-    done = synpack("dump net.spk --json", stdout=writer, restore_signals=False)
+    done = synpack("dump net.spk --json", stdout=writer, restore_signals=False, status=-signal.SIGPIPE)
     os.close(writer)
-    assert (done.returncode, done.stderr) == (-signal.SIGPIPE, "")
+    assert done.stderr == ""
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
@@ -140,7 +134,7 @@ def test_terminal_shows_progress_and_a_signal_leaves_the_old_file_whole(stop):
     before = files()
     screen, terminal = pty.openpty()
     with subprocess.Popen(
-        [SYNPACK, *ENDLESS_RUN.split()],
+        [PROGRAM, *ENDLESS_RUN.split()],
         stderr=terminal,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
@@ -159,7 +153,7 @@ def test_long_work_is_silent_in_a_pipe():
 
 
 def test_idle_threads_do_not_spin_for_long():
-    if re.search("libg?omp", subprocess.run(["ldd", SYNPACK], capture_output=True, text=True).stdout):
+    if re.search("libg?omp", subprocess.run(["ldd", PROGRAM], capture_output=True, text=True).stdout):
         pytest.skip("only a libgomp that is linked in takes the program's setting")
     assert "GOMP_SPINCOUNT = '2000'" in synpack("--version", env={"OMP_DISPLAY_ENV": "verbose"}).stderr
 
@@ -176,7 +170,7 @@ def test_help_has_examples_that_are_right_calls(command):
     examples = re.findall(rf"^  synpack ({command} [^|>\n]*)", text.split("Example:")[1], re.M)
     assert examples
     for example in examples:
-        assert synpack(example).returncode in (0, 1)
+        assert synpack(example, status=None).returncode in (0, 1)
 
 
 @pytest.mark.parametrize(
@@ -189,7 +183,7 @@ def test_help_has_examples_that_are_right_calls(command):
     ],
 )
 def test_completion(typed, offered):
-    shutil.copy(Path(SYNPACK).with_name("synpack.bash"), ".")
+    shutil.copy(BUILD / "synpack.bash", ".")
     words = ["synpack", *typed.split(" ")]
     script = f"""source synpack.bash; COMP_WORDS=({shlex.join(words)})
                  _synpack synpack {shlex.join([words[-1], words[-2]])}; echo "${{COMPREPLY[@]}}" """
@@ -197,15 +191,15 @@ def test_completion(typed, offered):
 
 
 def test_an_image_on_standard_output_is_not_mixed_with_the_summary():
-    synpack(MAP, check=True)
-    piped = synpack("map net.json -o /dev/stdout", text=False, check=True)
+    synpack(MAP)
+    piped = synpack("map net.json -o /dev/stdout", text=False)
     assert piped.stdout == Path("net.spk").read_bytes()
     assert b"2 cores" in piped.stderr
 
 
 def test_a_dash_is_standard_input_or_output():
     Path("edges.csv").write_text("pre,post,weight\n0,1,5\n")
-    synpack("map edges.csv -o edges.spk", check=True)
-    piped = synpack("map - -o -", input=Path("edges.csv").read_bytes(), text=False, check=True)
+    synpack("map edges.csv -o edges.spk")
+    piped = synpack("map - -o -", input=Path("edges.csv").read_bytes(), text=False)
     assert piped.stdout == Path("edges.spk").read_bytes()
     assert not Path("-").exists()

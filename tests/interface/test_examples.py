@@ -7,9 +7,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from program import BUILD, ROOT
 
-ROOT = Path(__file__).parents[2]
-BUILD = Path(os.environ["SYNPACK"]).parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 

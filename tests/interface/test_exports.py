@@ -1,14 +1,12 @@
 """What the libraries and headers show to a user's program."""
 
-import os
 import re
 import subprocess
-from pathlib import Path
 
 import pytest
+from program import BUILD, ROOT
 
-BUILD = Path(os.environ["SYNPACK"]).parent
-INCLUDE = Path(__file__).parents[2] / "include"
+INCLUDE = ROOT / "include"
 HEADERS = sorted(INCLUDE.glob("synpack/*.h"))
 
 

@@ -4,9 +4,9 @@ import csv
 import io
 import json
 import os
-import subprocess
 
 import pytest
+from program import as_json, synpack
 
 NETWORK = {
     "synpack": 1,
@@ -23,10 +23,6 @@ NETWORK = {
 HEADER = "population,neuron,chip,core\n"
 
 
-def synpack(*arguments):
-    return subprocess.run([os.environ["SYNPACK"], *arguments], capture_output=True, text=True, check=False)
-
-
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -38,13 +34,22 @@ def mapping(table, *options):
     with open("kept.csv", "w", newline="") as file:
         file.write(table)
     return synpack(
-        "map", "net.json", "--chip", "chip.json", "--assign", "kept.csv", "-o", "net.spk", *options
+        "map",
+        "net.json",
+        "--chip",
+        "chip.json",
+        "--assign",
+        "kept.csv",
+        "-o",
+        "net.spk",
+        *options,
+        status=None,
     )
 
 
 def homes(table=HEADER, *options):
     assert mapping(table, *options).stderr == ""
-    assert synpack("verify", "net.json", "net.spk").returncode == 0
+    synpack("verify", "net.json", "net.spk")
     return synpack("dump", "net.spk", "--assignment").stdout
 
 
@@ -57,7 +62,7 @@ def test_the_table_says_where_each_neuron_lives():
     rows = list(csv.reader(io.StringIO(homes())))
     assert rows[0] == ["population", "neuron", "chip", "core", "compartment", "name"]
     assert [row[5] for row in rows[-3:]] == ["x", "'-y", "z"]
-    cores = json.loads(synpack("dump", "net.spk", "--json").stdout)["cores"]
+    cores = as_json("dump net.spk")["cores"]
     assert [(row[0].lstrip("'"), *map(int, row[1:5])) for row in rows[1:]] == sorted(
         (own["population"], own["neuron"], core["chip"], core["core"], own["compartment"])
         for core in cores

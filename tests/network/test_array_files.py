@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 import pytest
+from program import synpack
 
 KERNEL = np.arange(120).reshape(2, 3, 4, 5)
 MEMORY_CAP = 160 << 20
@@ -23,16 +24,11 @@ def cap_memory() -> None:
 
 
 # A program built with ASan cannot start under the cap, and runs without it.
-CAN_CAP = not subprocess.run(
-    [os.environ["SYNPACK"], "--version"], preexec_fn=cap_memory, capture_output=True, check=False
-).returncode
+CAN_CAP = not synpack("--version", status=None, preexec_fn=cap_memory).returncode
 
 
 def convert(path: Path, output: Path | str = "/dev/stdout") -> subprocess.CompletedProcess[str]:
-    call = [os.environ["SYNPACK"], "convert", path, "-o", output]
-    return subprocess.run(
-        call, preexec_fn=cap_memory if CAN_CAP else None, capture_output=True, text=True, check=False
-    )
+    return synpack("convert", path, "-o", output, status=None, preexec_fn=cap_memory if CAN_CAP else None)
 
 
 def network(folder: Path, file: str, **more: str) -> Path:

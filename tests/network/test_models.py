@@ -2,14 +2,12 @@
 
 import csv
 import json
-import os
-import shlex
-import subprocess
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 from image_reader import read_image
+from program import synpack
 
 DATA = Path(__file__).parents[2] / "data"
 CELL = {"type": "IF_curr_exp", "tau_refrac": 2, "v": [-65, -60, -55, -51]}
@@ -23,12 +21,6 @@ MODEL = {
     ],
     "projections": [{"from": "drive", "to": "cells", "type": "one_to_one", "weights": 0.04, "delays": 2}],
 }
-
-
-def synpack(line, status=0):
-    done = subprocess.run([os.environ["SYNPACK"], *shlex.split(line)], capture_output=True, text=True)
-    assert done.returncode == status, done.stderr
-    return done
 
 
 def rates(line):
@@ -99,15 +91,15 @@ def test_the_plain_form_maps_to_the_same_image_which_keeps_it_all():
 def test_verify_sees_what_only_the_host_keeps(old, new, words):
     synpack("verify net.json net.spk")
     Path("other.json").write_text(json.dumps(MODEL).replace(old, new))
-    assert words in synpack("verify other.json net.spk", 1).stderr
+    assert words in synpack("verify other.json net.spk", status=1).stderr
 
 
 def test_a_duration_needs_a_step():
-    synpack("run net.spk --steps 3 --duration 3", 2)
-    assert "outside a run's" in synpack("run net.spk --duration 1e12", 1).stderr
+    synpack("run net.spk --steps 3 --duration 3", status=2)
+    assert "outside a run's" in synpack("run net.spk --duration 1e12", status=1).stderr
     synpack(f"map {DATA}/ring.json -o ring.spk")
-    assert "--steps" in synpack("run ring.spk", 2).stderr
-    assert "no length" in synpack("run ring.spk --duration 3", 1).stderr
+    assert "--steps" in synpack("run ring.spk", status=2).stderr
+    assert "no length" in synpack("run ring.spk --duration 3", status=1).stderr
 
 
 def test_the_column_fires_as_in_brian2():

@@ -2,7 +2,6 @@
 
 import copy
 import json
-import os
 import re
 import subprocess
 from collections.abc import Iterator
@@ -11,8 +10,8 @@ from typing import Any
 
 import jsonschema
 import pytest
+from program import ROOT, synpack
 
-ROOT = Path(__file__).parents[2]
 SCHEMA = json.loads((ROOT / "data/network.schema.json").read_text())
 VALIDATOR = jsonschema.Draft7Validator(SCHEMA)
 ENDS = {"from": "cell", "to": "cell"}
@@ -42,8 +41,7 @@ ABSENT = object()
 
 
 def read(document: Any) -> subprocess.CompletedProcess[str]:
-    call = [os.environ["SYNPACK"], "convert", "/dev/stdin", "-o", "/dev/null"]
-    return subprocess.run(call, input=json.dumps(document), capture_output=True, text=True, check=False)
+    return synpack("convert /dev/stdin -o /dev/null", input=json.dumps(document), status=None)
 
 
 def changed(place: tuple[Any, ...], key: str, value: Any) -> Any:
@@ -105,8 +103,6 @@ def test_examples_and_converted_files_are_valid(tmp_path: Path) -> None:
     for name in ("data/brunel.json", "data/column.json"):
         VALIDATOR.validate(json.loads((ROOT / name).read_bytes()))
     for name in ("data/example.json", "data/ring.json", "tests/version1/network.json"):
-        subprocess.run(
-            [os.environ["SYNPACK"], "convert", ROOT / name, "-o", tmp_path / "out.json"], check=True
-        )
+        synpack("convert", ROOT / name, "-o", tmp_path / "out.json")
         VALIDATOR.validate(json.loads((ROOT / name).read_bytes()))
         VALIDATOR.validate(json.loads((tmp_path / "out.json").read_bytes()))

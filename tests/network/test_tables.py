@@ -1,9 +1,6 @@
 """Connection tables as programs and people write them: each is read as meant, or refused with the way out."""
 
 import json
-import os
-import shlex
-import subprocess
 from collections import Counter
 from pathlib import Path
 
@@ -11,6 +8,7 @@ import numpy as np
 import pytest
 import scipy.io
 import scipy.sparse
+from program import synpack
 
 
 @pytest.fixture(autouse=True)
@@ -22,8 +20,7 @@ def convert(text, options=""):
     """In the text, / ends a line."""
     if text is not None:
         Path("table.txt").write_text(text.replace("/", "\n") + "\n")
-    call = [os.environ["SYNPACK"], "convert", "table.txt", "-o", "-", *shlex.split(options)]
-    return subprocess.run(call, capture_output=True, text=True)
+    return synpack(f"convert table.txt -o - {options}", status=None)
 
 
 def network(text, options=""):

@@ -2,10 +2,9 @@
 
 import io
 import json
-import os
-import subprocess
 from pathlib import Path
 
+import program
 import pytest
 
 import synpack
@@ -25,10 +24,8 @@ def test_lists_deliver_their_synapses_at_the_command_lines_price(encoder, tmp_pa
     file.write_text(
         json.dumps([{"encoder": encoder, "ids": ids, "weights": weights} for ids, weights in LISTS])
     )
-    printed = subprocess.run(
-        [os.environ["SYNPACK"], "encode", file, "--json"], capture_output=True, check=True
-    )
-    for (ids, weights), expected in zip(LISTS, json.loads(printed.stdout), strict=True):
+    printed = program.as_json("encode", file)
+    for (ids, weights), expected in zip(LISTS, printed, strict=True):
         encoded = synpack.encode(SynapseList(ids, weights), encoder)
         assert delivered(encoded) == list(zip(ids, weights, strict=True))
         assert [entry.bits for entry in encoded.entries] == [entry["bits"] for entry in expected["entries"]]
@@ -78,6 +75,6 @@ def test_formats_merge_into_the_widest():
 
 def test_a_file_of_lists_is_explained_as_by_the_command():
     path = Path(__file__).parents[2] / "data/lists.json"
-    printed = subprocess.check_output([os.environ["SYNPACK"], "encode", path], text=True)
+    printed = program.synpack("encode", path).stdout
     answer = synpack.explain_lists(path)
     assert str(answer) == printed.rstrip("\n") and answer.data[0]["words"]

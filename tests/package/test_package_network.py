@@ -1,13 +1,12 @@
 """Building networks from arrays, and mapping them."""
 
 import json
-import os
 import pickle
-import subprocess
 from pathlib import Path
 
 import h5py
 import numpy as np
+import program
 import pytest
 import scipy.sparse
 
@@ -138,8 +137,7 @@ def test_every_field_means_what_it_does_in_a_file(tmp_path):
 
 
 def test_image_is_the_command_lines(tmp_path):
-    words = [os.environ["SYNPACK"], "map", EXAMPLE, "-o", tmp_path / "cli.spk", "--encoder", "dense1"]
-    printed = subprocess.run(words, check=True, capture_output=True, text=True).stdout
+    printed = program.synpack("map", EXAMPLE, "-o", tmp_path / "cli.spk", "--encoder", "dense1").stdout
     image = synpack.load(EXAMPLE).map(encoder="dense1")
     assert bytes(image) == (tmp_path / "cli.spk").read_bytes()
     assert str(image) + "\n" == printed

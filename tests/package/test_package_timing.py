@@ -1,17 +1,13 @@
 """Estimates, the trade and the files for SANA-FE, from Python."""
 
 import io
-import os
-import subprocess
 from pathlib import Path
+
+import program
 
 import synpack
 
 EXAMPLE = Path(__file__).parents[2] / "data" / "example.json"
-
-
-def command(*words):
-    return subprocess.run([os.environ["SYNPACK"], *words], capture_output=True, text=True, check=True).stdout
 
 
 def test_the_summary_has_the_estimate_unless_the_image_is_of_version_1():
@@ -25,7 +21,10 @@ def test_the_summary_has_the_estimate_unless_the_image_is_of_version_1():
 
 def test_the_trade_is_that_of_the_command(tmp_path):
     trade = synpack.load(EXAMPLE).trade(cores=4)
-    assert f"{trade}\n" == command("trade", EXAMPLE, "--cores", "4", "--plot", tmp_path / "command.svg")
+    assert (
+        f"{trade}\n"
+        == program.synpack("trade", EXAMPLE, "--cores", "4", "--plot", tmp_path / "command.svg").stdout
+    )
     trade.plot(tmp_path / "package.svg")
     assert (
         (tmp_path / "package.svg").read_text() == (tmp_path / "command.svg").read_text() == trade._repr_svg_()
@@ -36,7 +35,7 @@ def test_the_files_for_sanafe_are_those_of_the_command(tmp_path):
     image, netlist = synpack.load(EXAMPLE).map(), io.BytesIO()
     image.save(tmp_path / "a.spk")
     image.export_sanafe(tmp_path / "package.yaml", netlist)
-    command(
+    program.synpack(
         "export", tmp_path / "a.spk", "--architecture", tmp_path / "a.yaml", "--netlist", tmp_path / "a.net"
     )
     assert netlist.getvalue() == (tmp_path / "a.net").read_bytes()

@@ -4,8 +4,9 @@ import json
 
 import numpy as np
 import pytest
-from imported import deviation, evaluate, synpack
+from imported import deviation, evaluate
 from nir_files import CUBA, IF, chain, linear, normal
+from program import synpack
 
 PLAIN = ("--framework", "nir", "--dt", "1")
 X = np.random.default_rng(0).random((40, 10, 3)) < 0.4
@@ -32,8 +33,8 @@ def relay(folder, host=True, more=()):
 
 def failure(path, x, *options, **arrays):
     np.savez(path.with_name("data.npz"), x=x, **arrays)
-    result = synpack("eval", path, path.with_name("data.npz"), *options)
-    assert result.returncode == 1 and not result.stdout
+    result = synpack("eval", path, path.with_name("data.npz"), *options, status=1)
+    assert not result.stdout
     return result.stderr.splitlines()[-1]
 
 

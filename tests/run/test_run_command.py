@@ -1,21 +1,13 @@
 """`synpack run` and `synpack map --rates`, on a chain whose spikes can be worked out by hand."""
 
 import json
-import os
-import shlex
-import subprocess
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+from program import synpack
 
 HEADER = "step,population,neuron\n"
-
-
-def synpack(line, status=0):
-    done = subprocess.run([os.environ["SYNPACK"], *shlex.split(line)], capture_output=True, text=True)
-    assert done.returncode == status, done.stderr
-    return done
 
 
 def map_chain(size):
@@ -88,7 +80,7 @@ def test_measured_rates_reach_the_image():
     ],
 )
 def test_a_failure_names_its_cause_and_writes_nothing(options, status, cause):
-    assert cause in synpack(f"run net.spk --steps 5 -o out.csv {options}", status).stderr
+    assert cause in synpack(f"run net.spk --steps 5 -o out.csv {options}", status=status).stderr
     assert not Path("out.csv").exists()
 
 
@@ -110,7 +102,7 @@ def test_a_wrap_is_foreseen_and_stops_the_run(shape, projection, neuron):
     }
     Path("net.json").write_text(json.dumps(network))
     assert '"out" could wrap' in synpack("map net.json -o net.spk").stderr
-    assert "neuron out[0]" in synpack("run net.spk --steps 50 --poisson 1 -o out.csv", 1).stderr
+    assert "neuron out[0]" in synpack("run net.spk --steps 50 --poisson 1 -o out.csv", status=1).stderr
     assert not Path("out.csv").exists()
     assert json.loads(synpack("run net.spk --steps 50 --poisson 1 --wrap --json").stdout)["wraps"] > 0
 

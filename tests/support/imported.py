@@ -1,14 +1,13 @@
 """Writes HDF5 files, imports them with `synpack convert`, and reads the result as plain matrices."""
 
 import json
-import os
-import subprocess
 from pathlib import Path
 from typing import Any
 
 import h5py
 import numpy as np
 from numpy.typing import NDArray
+from program import synpack
 
 Array = NDArray[Any]
 Tree = dict[str, Any]
@@ -34,15 +33,9 @@ def write(folder: Path, tree: Tree) -> Path:
     return path
 
 
-def synpack(*arguments: object) -> subprocess.CompletedProcess[str]:
-    command = [os.environ["SYNPACK"], *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, check=False)
-
-
 def refusal(path: Path, *options: str, output: Path | None = None) -> str:
     """The message, which must be the last line and not libhdf5's."""
-    result = synpack("convert", path, "-o", output or path.with_suffix(".json"), *options)
-    assert result.returncode == 1, result.stderr
+    result = synpack("convert", path, "-o", output or path.with_suffix(".json"), *options, status=1)
     assert "HDF5-DIAG" not in result.stderr
     message = result.stderr.splitlines()[-1]
     assert message.startswith(f"{path}: ")
@@ -53,7 +46,6 @@ def evaluate(path: Path, x: Array, *options: object, y: Array | None = None) -> 
     """What `synpack eval --json` prints. The data is left beside the network, as data.npz."""
     np.savez(path.with_name("data.npz"), x=x, **{} if y is None else {"y": y})
     result = synpack("eval", path, path.with_name("data.npz"), "--json", *options)
-    assert result.returncode == 0, result.stderr
     return {
         key: np.array(v) if key.endswith("outputs") else v for key, v in json.loads(result.stdout).items()
     }
@@ -97,7 +89,6 @@ class Imported:
     def __init__(self, path: Path, *options: str, output: Path | None = None) -> None:
         self.path = output or path.with_suffix(".json")
         result = synpack("convert", path, "-o", self.path, *options)
-        assert result.returncode == 0, result.stderr
         self.notes = result.stderr
         network = json.loads(self.path.read_text())
         self.populations = {population["name"]: population for population in network["populations"]}
