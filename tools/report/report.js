@@ -16,8 +16,8 @@ const amount = (value) => (value >= 100 ? wholeNumbers : threeDigits).format(val
 const counted = (value, noun) => `${amount(value)} ${noun}${value === 1 ? "" : "s"}`;
 const coreLabel = (core) => `${core.chip}:${core.core}`;
 
-function percent(part, whole) {
-  const share = whole ? (100 * part) / whole : 0;
+function percent(value, whole) {
+  const share = whole ? (100 * value) / whole : 0;
   if (share > 0 && share < 1) return "<1%";
   return `${Math.round(share < 100 ? Math.min(share, 99) : share)}%`;
 }
@@ -35,12 +35,13 @@ const BIT_COLOURS = ["#27508f", "#5b9be6", "#3fa66b", "#e3a634", "#aab1bd"];
 // The style sheet has a ramp for each colour scheme, whose top stands out most from the page.
 const RAMP = [0, 1, 2, 3, 4].map((stop) => `var(--ramp-${stop})`);
 
-// Past the palette, hues step by the golden angle, so that neighbours differ.
+// Past the palette, hues step by the golden angle, so that neighbours differ. Their lightness stands out from
+// an empty site in both colour schemes.
 const populationColours = new Map();
 populations.forEach((population, index) => {
   if (population.host) return;
   const n = populationColours.size;
-  populationColours.set(index, PALETTE[n] ?? `hsl(${(n * 137.5) % 360} ${[45, 62][n % 2]}% ${[40, 72, 56][n % 3]}%)`);
+  populationColours.set(index, PALETTE[n] ?? `oklch(${[60, 78, 69][n % 3]}% ${[0.1, 0.15][n % 2]} ${(n * 137.5) % 360})`);
 });
 
 function rampColour(share) {
@@ -67,8 +68,9 @@ function replace(element, children) {
 
 const row = (cells, tag = "td") => html("tr", {}, cells.map((cell) => html(tag, {}, cell)));
 const quiet = (text) => html("span", { class: "quiet" }, text);
+const breakingAtDots = (name) => name.split(/(?<=[./_])/).flatMap((word) => [word, html("wbr")]);
 const key = (colour, name, tag = "span") =>
-  html(tag, { class: "key" }, html("i", { class: "swatch", style: `background:${colour}` }), html("bdi", {}, name));
+  html(tag, { class: "key" }, html("i", { class: "swatch", style: `background:${colour}` }), html("bdi", {}, breakingAtDots(name)));
 const populationKey = (index, tag) => key(populationColours.get(index), populations[index].name, tag);
 
 function button(onClick, ...children) {
@@ -77,9 +79,9 @@ function button(onClick, ...children) {
   return element;
 }
 
-function bar(parts, whole, colours) {
-  const segment = (part, i) => html("i", { style: `width:${whole ? (100 * part) / whole : 0}%;background:${colours[i]}` });
-  return html("div", { class: "bar" }, parts.map(segment));
+function bar(values, whole, colours) {
+  const segment = (value, i) => html("i", { style: `width:${whole ? (100 * value) / whole : 0}%;background:${colours[i]}` });
+  return html("div", { class: "bar" }, values.map(segment));
 }
 
 const usageRow = (name, used, available) =>
@@ -115,25 +117,27 @@ const deadElement = ([chip, site]) =>
   svg("path", { class: "dead", d: `M${cornerOf(site)}l${MESH.core},${MESH.core}m0,-${MESH.core}l-${MESH.core},${MESH.core}` },
     svg("title", {}, `Core ${chip}:${site} is dead`));
 
-// An arrowhead in the gap between two tiles, as wide as the link is busy.
+// An arrowhead in the gap between two tiles, as wide as the link is busy. The busiest has a ring for its focus.
 function linkElement(chip, [x, y, toX, toY, messages]) {
   const busiest = traffic.busiest_link;
   const isBusiest = busiest?.chip === chip && `${busiest.from},${busiest.to}` === `${[x, y, toX, toY]}`;
   const [tail, tip, lane] = [TILE / 2 + 2, TILE / 2 + MESH.gap - 2, (TILE + MESH.seam) / 4];
   const half = 0.8 + (Math.min(lane - 1, MESH.core / 2) - 1.3) * (messages / heaviestLink);
   const degrees = (Math.atan2(toY - y, toX - x) * 180) / Math.PI;
-  return svg("path", {
+  const arrow = svg("path", {
     ...(isBusiest ? { id: "busiest-link", class: "link busiest", tabindex: -1 } : { class: "link" }),
     d: `M${tail},${lane - half}L${tip},${lane}L${tail},${lane + half}z`,
-    transform: `translate(${x * PITCH + TILE / 2},${y * PITCH + TILE / 2}) rotate(${degrees})`,
     "fill-opacity": isBusiest ? 1 : 0.4 + 0.5 * (messages / heaviestLink),
   }, svg("title", {}, `(${x}, ${y}) to (${toX}, ${toY}): ${counted(messages, "message")} per step`));
+  const ring = (kind) => svg("circle", { class: kind, cx: (tail + tip) / 2, cy: lane, r: MESH.gap });
+  const transform = `translate(${x * PITCH + TILE / 2},${y * PITCH + TILE / 2}) rotate(${degrees})`;
+  return svg("g", { transform }, arrow, isBusiest ? ["ring halo", "ring"].map(ring) : []);
 }
 
 function coreElement(core, index) {
   coreElements[index] = svg("g", {
     class: "core", role: "button", tabindex: -1, "data-core": coreLabel(core), transform: `translate(${cornerOf(core.core)})`,
-  }, svg("title"), svg("g"), ["halo", "frame"].map((part) => svg("rect", { class: part, width: MESH.core, height: MESH.core })));
+  }, svg("title"), svg("g"), ["halo", "frame"].map((kind) => svg("rect", { class: kind, width: MESH.core, height: MESH.core })));
   coreElements[index].addEventListener("click", () => showCore(index));
   coreElements[index].addEventListener("focus", () => index === selected || select(index));
   return coreElements[index];
@@ -144,10 +148,11 @@ function drawChips() {
   cores.forEach((core, index) => onChip[core.chip].push(coreElement(core, index)));
   const extent = (tiles) => tiles * PITCH - MESH.gap + 2 * MESH.margin;
   const viewBox = [-MESH.margin, -MESH.margin, extent(MESH.columns), extent(MESH.rows)].join(" ");
+  const style = `max-width:${MOST_ZOOM * extent(MESH.columns)}px;aspect-ratio:${extent(MESH.columns) / extent(MESH.rows)}`;
   const figure = (elements, chip) =>
     html("figure", {}, html("figcaption", {}, `Chip ${chip} · ${counted(elements.length, "core")}`),
-      svg("svg", { viewBox, style: `max-width:${MOST_ZOOM * extent(MESH.columns)}px` }, svg("path", { class: "sites", d: emptySites }),
-        deadCores.filter(([own]) => own === chip).map(deadElement), links[chip].map((link) => linkElement(chip, link)), elements));
+      svg("svg", { viewBox, style }, svg("path", { class: "sites", d: emptySites }),
+        deadCores.filter(([own]) => own === chip).map(deadElement), elements, links[chip].map((link) => linkElement(chip, link))));
   byId("chips").style.setProperty("--chip-width", links.length === 1 ? "100%" : links.length <= 4 ? "40%" : "28%");
   replace(byId("chips"), onChip.map(figure));
 
@@ -165,7 +170,8 @@ let picked = null;
 function pick(index) {
   picked = index;
   const holds = (core) => core.shares.some((share) => share.population === picked);
-  cores.forEach((core, i) => coreElements[i].classList.toggle("faded", picked !== null && !holds(core)));
+  cores.forEach((core, i) => [...coreElements[i].children[1].children].forEach((band, share) =>
+    band.classList.toggle("faded", picked !== null && core.shares[share].population !== picked)));
   for (const element of byId("legend").querySelectorAll("button"))
     element.setAttribute("aria-pressed", element.dataset.population === `${picked}`);
   if (picked === null) return replace(byId("picked"), []);
@@ -332,12 +338,12 @@ function showCore(index) {
   byId("core").scrollIntoView();
 }
 
-// The nearest core that way in the picture, with those in line first.
-function neighbour(index, [right, down]) {
+// The nearest core that way from a site in the picture, with those in line first.
+function neighbour(site, [right, down]) {
   const chipBoxes = [...byId("chips").children].map((figure) => figure.lastChild.getBoundingClientRect());
   const scale = chipBoxes[0].width / (MESH.columns * PITCH);
   const place = ({ chip, core }) => cornerOf(core).map((offset, axis) => chipBoxes[chip][axis ? "y" : "x"] + offset * scale);
-  const [fromX, fromY] = place(cores[index]);
+  const [fromX, fromY] = place(site);
   const nearness = (core) => {
     const [x, y] = place(core);
     const ahead = (x - fromX) * right + (y - fromY) * down;
@@ -345,13 +351,16 @@ function neighbour(index, [right, down]) {
     return ahead > 1 ? 1 / (ahead + 4 * aside) : 0;
   };
   const nearest = highest(nearness);
-  return nearness(cores[nearest]) ? nearest : index;
+  return nearness(cores[nearest]) ? nearest : selected;
 }
+
+const siteOfLink = ({ chip, from: [x, y] }) => ({ chip, core: (x * MESH.rows + y) * MESH.coresPerTile });
 
 function onChipKey(event) {
   if (event.altKey || event.ctrlKey || event.metaKey) return;
   const way = { ArrowLeft: [-1, 0], ArrowUp: [0, -1], ArrowRight: [1, 0], ArrowDown: [0, 1] }[event.key];
-  if (way) goTo(neighbour(selected, way));
+  const site = event.target.id === "busiest-link" ? siteOfLink(traffic.busiest_link) : cores[selected];
+  if (way) goTo(neighbour(site, way));
   else if (event.key === "Enter" || event.key === " ") showCore(selected);
   else return;
   event.preventDefault();
@@ -378,12 +387,12 @@ function drawHeader() {
 
 function drawBits() {
   const bits = populations.map(() => bitUses.map(() => 0));
-  for (const share of cores.flatMap((core) => core.shares)) share.bits.forEach((part, use) => (bits[share.population][use] += part));
+  for (const share of cores.flatMap((core) => core.shares)) share.bits.forEach((own, use) => (bits[share.population][use] += own));
   const most = largest(bits.map(sum));
   const populationRow = (index) => {
     const total = sum(bits[index]);
     return row([populationKey(index), amount(populations[index].size), amount(populations[index].cores), size(total),
-      bar(bits[index], most, BIT_COLOURS), ...bits[index].map((part) => (part ? percent(part, total) : quiet("–")))]);
+      bar(bits[index], most, BIT_COLOURS), ...bits[index].map((own) => (own ? percent(own, total) : quiet("–")))]);
   };
   replace(byId("bit-legend"), bitUses.map((use, i) => key(BIT_COLOURS[i], use)));
   replace(byId("bits"), [row(["population", "neurons", "on cores", "memory", "", ...bitUses], "th"), [...populationColours.keys()].map(populationRow)]);
