@@ -19,15 +19,6 @@ void entry_rows(const entry *source, entry_row *rows)
     assert(row - rows == source->rows);
 }
 
-void entries_reverse(entry *entries, size_t count)
-{
-    for (size_t i = 0; i < count / 2; i++) {
-        entry swapped = entries[i];
-        entries[i] = entries[count - 1 - i];
-        entries[count - 1 - i] = swapped;
-    }
-}
-
 uint64_t entries_bits(const entry *entries, size_t count)
 {
     uint64_t bits = 0;

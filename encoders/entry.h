@@ -1,4 +1,4 @@
-/* The entry builder. Every encoder only says where to cut and in which format. */
+/* Entries, which are what every encoder makes: it says only where to cut a list, and in which formats. */
 #ifndef ENCODERS_ENTRY_H
 #define ENCODERS_ENTRY_H
 
@@ -20,10 +20,9 @@ typedef struct entry_row {
     bool filler;
 } entry_row;
 
-/* Sets entry->rows of them. */
+/* The synapses as they are stored, with the fillers: source->rows of them. */
 void entry_rows(const entry *source, entry_row *rows);
 
-void entries_reverse(entry *entries, size_t count);
 uint64_t entries_bits(const entry *entries, size_t count);
 
 /* Takes the entries of each list in turn; they last only for the call. False if memory runs out. */
@@ -41,6 +40,7 @@ typedef struct entry_table {
 /* Closes a list with the entries that were added since the last. False if memory runs out. */
 bool entry_table_end_list(entry_table *table, pool *owner);
 uint64_t entry_table_words(const entry_table *table);
+/* Gives the sink each list in turn. */
 bool entry_table_pour(const entry_table *table, entry_sink sink);
 
 #endif

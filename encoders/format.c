@@ -16,7 +16,8 @@ bool format_meet(spk_format *format, demand needs, uint32_t widths)
     format->sign = demand_is_mixed(needs) ? SPK_MIXED : needs.lowest < 0 ? SPK_INHIBITORY : SPK_EXCITATORY;
     format->weight_bits = (uint8_t)bits;
     format->weight_exp = 0;
-    /* Only a field that was widened can pass the limit, and it has as many bits to spare. */
+    /* The exponent passes the chip's limit only if the field is wider than needed, and its spare bits make up
+     * for that. */
     int exponent = (int)demand_shift(needs) - format_shift(format);
     format->weight_exp = (int8_t)MIN(exponent, MAX_WEIGHT_EXP);
     format->delay_bits = (uint8_t)bit_width(needs.delays_ored);

@@ -112,7 +112,7 @@ static inline unsigned format_stride(const spk_format *format)
     return format->index_mult + 1U;
 }
 
-/* Exact for compartments, and much faster than a division in a loop. */
+/* Division by multiplying with a reciprocal: exact for compartments, and much faster in a loop. */
 _Static_assert(MOST_COMPARTMENTS *MAX_STRIDE <= 1 << 16, "a reciprocal's error stays below one");
 static inline unsigned stride_quotient(unsigned compartment, unsigned stride)
 {

@@ -30,7 +30,7 @@ static bit_writer put_entry(bit_writer out, const entry *source, unsigned format
     put_bits(&out, source->rows | format_id << COUNT_BITS | prefix << (COUNT_BITS + FORMAT_ID_BITS),
              header_bits(&format));
 
-    enum { FRACTION = MAX_WEIGHT_EXP }; /* no shift is below minus this */
+    enum { FRACTION = MAX_WEIGHT_EXP }; /* bits, so that no shift is negative */
     int scale = format.sign == SPK_INHIBITORY ? -(1 << FRACTION) : 1 << FRACTION;
     int shift = format_shift(&format) + FRACTION, largest = (1 << format.weight_bits) - 1;
     unsigned weight_at = position_bits(&format), delay_at = weight_at + format.weight_bits;
@@ -38,8 +38,8 @@ static bit_writer put_entry(bit_writer out, const entry *source, unsigned format
     unsigned bits = synapse_bits(&format);
     for (const entry_row *row = rows, *end = rows + source->rows; row < end; row++) {
         unsigned position = (row->index - (previous & relative)) & position_mask;
-        /* The chip rounds down, so the largest inhibitory field of a fractional format stands for one more.
-         */
+        /* With a negative shift the chip rounds down, so an inhibitory weight can be one past the largest
+         * field. */
         unsigned field = (unsigned)(MIN(row->weight * scale >> shift, largest) & largest);
         put_bits(&out, position | field << weight_at | (unsigned)row->delay << delay_at, bits);
         previous = row->index;

@@ -31,8 +31,7 @@ static int by_value(const void *left, const void *right)
     return COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
 }
 
-/* Groups follow each other in order, but those that cannot start at word 0 go last, to leave the fewest gaps.
- */
+/* By their earliest starts, which leaves the smallest gaps, and otherwise in the order of their numbers. */
 static bool place_groups(core_layout *layout, size_t *words)
 {
     uint64_t *order = POOL_NEW(layout->scratch, uint64_t, layout->groups.count);

@@ -1,6 +1,5 @@
 /* From a core's packed lists to its synapse memory and input axons, for the mapper and for
- * spk_partition_lay_out alike. Add the synapse groups and the axons that run them, and then write the core.
- */
+ * spk_partition_lay_out alike. Add the synapse groups and their axons, and then write the core. */
 #ifndef MAPPER_LAYOUT_H
 #define MAPPER_LAYOUT_H
 

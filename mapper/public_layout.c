@@ -2,6 +2,7 @@
 #include <synpack/encode.h>
 
 #include "base/error.h"
+#include "encoders/classic/classic.h"
 #include "encoders/pack.h"
 #include "encoders/public/own_entries.h"
 #include "encoders/public/spec.h"

@@ -1,4 +1,5 @@
-/* The classic encoders: four rules for where to cut, and the merging of their formats. */
+/* The classic encoders, which are those of Intel's NxTF: four greedy rules for where to cut, and the merging
+ * of their formats. */
 #ifndef ENCODERS_CLASSIC_CLASSIC_H
 #define ENCODERS_CLASSIC_CLASSIC_H
 

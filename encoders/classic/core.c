@@ -1,5 +1,4 @@
-/* A classic encoder on the mapper's lists: 8 weight bits, each projection's exponent, the better sign mode.
- */
+/* A classic encoder on a core's lists: 8 weight bits, each projection's exponent, the better sign mode. */
 #include "base/error.h"
 #include "chip/names.h"
 #include "encoders/classic/classic.h"
@@ -24,7 +23,7 @@ static bool holds_by_sign(int exponent, demand needs)
     return holds(SPK_EXCITATORY, exponent, positive) && holds(SPK_INHIBITORY, exponent, negative);
 }
 
-/* One that allows mixed signs if there is one, and then the nearest to 0, where projections share formats. */
+/* Prefers one that allows mixed signs, and then the nearest to 0, so that projections share formats. */
 static bool find_exponent(demand needs, int8_t *exponent)
 {
     static const int8_t order[] = {0, -1, 1, 2, 3, 4, 5, 6, 7};
@@ -69,7 +68,7 @@ bool classic_exponent(const int16_t *weights, size_t count, int8_t *exponent, sp
                       culprit, weights[culprit]);
 }
 
-/* The core's lists, cut in one way. */
+/* The core's lists with one sign mode, and with or without their strides. */
 typedef struct classic_run {
     const synapse_list *lists;
     size_t list_count;

@@ -1,3 +1,5 @@
+/* Merging formats as NxTF does, by agglomerative clustering: the two closest become one, with the larger of
+ * each width, until few enough are left. */
 #include "base/error.h"
 #include "encoders/classic/classic.h"
 
@@ -33,7 +35,8 @@ static unsigned squared_length(int x, int y, int z)
     return (unsigned)(x * x + y * y + z * z);
 }
 
-/* Closeness is a fraction, and is compared as one. Ties go to the earliest pair. */
+/* The distance of widths a and b is |a - b|^2 / |a + b|^2, compared without dividing. Ties go to the earliest
+ * pair. */
 static bool closest_pair(const merging_format *formats, size_t count, size_t *kept, size_t *merged)
 {
     unsigned least_apart = 1, least_size = 0;
@@ -83,7 +86,8 @@ static bool last_is_a_new_kind(const format_set *set)
     return first == last;
 }
 
-/* Refuses as soon as more kinds have come than can stay, which also bounds the set. */
+/* Formats of one kind differ only in widths. Refuses as soon as there are more kinds than the limit, which
+ * also bounds the set. */
 static bool gather_formats(format_set *set, pool *owner, const entry *entries, size_t count, size_t limit,
                            uint32_t *places, spk_error *err)
 {

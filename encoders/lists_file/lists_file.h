@@ -10,16 +10,16 @@
 
 enum { ENCODER_COUNT = SPK_ENCODER_DENSE2 + 1 };
 
-typedef struct listed {
+typedef struct file_list {
     json_t *object; /* the file's */
     spk_list_spec spec;
     spk_encoder encoder;
-} listed;
+} file_list;
 
 typedef struct lists_file {
     pool memory;
     json_t *root;
-    listed *lists;
+    file_list *lists;
     size_t count;
 } lists_file;
 

@@ -64,7 +64,7 @@ static uint32_t fewest_delay_bits(const spk_array *delays)
     return longest > 0 ? core_delay_bits((unsigned)MIN(longest, SPK_MAX_DELAY)) : 0;
 }
 
-static bool read_list(json_t *object, pool *owner, listed *list, spk_error *err)
+static bool read_list(json_t *object, pool *owner, file_list *list, spk_error *err)
 {
     spk_list_spec *spec = &list->spec;
     list->object = object;
@@ -98,7 +98,7 @@ bool lists_file_read(lists_file *file, const char *path, const spk_job *job, spk
     for (size_t i = 0; i < count; i++)
         if (!json_is_object(json_array_get(file->root, i)))
             return fail_input(err, "[%zu]: needs an object with \"ids\" and \"weights\"", i);
-    if (!(file->lists = POOL_NEW(&file->memory, listed, count)))
+    if (!(file->lists = POOL_NEW(&file->memory, file_list, count)))
         return fail_memory(err);
     file->count = count;
     for (size_t i = 0; i < count; i++)

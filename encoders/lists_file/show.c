@@ -11,16 +11,16 @@ typedef struct list_size {
     uint32_t bits, words; /* no words if the encoder cannot hold the list */
 } list_size;
 
-typedef struct result {
+typedef struct list_result {
     spk_list *list; /* by the list's own encoder */
     list_size sizes[ENCODER_COUNT];
-} result;
+} list_result;
 
-typedef struct encoding {
+typedef struct encoded_file {
     lists_file file;
-    result *results;
+    list_result *results;
     bool compare;
-} encoding;
+} encoded_file;
 
 /* With the list's settings, or else with the other sign mode. Fails only if memory runs out. */
 static bool measure(spk_list_spec spec, spk_encoder encoder, list_size *size, spk_error *err)
@@ -40,9 +40,9 @@ static bool measure(spk_list_spec spec, spk_encoder encoder, list_size *size, sp
 static bool encode_one(void *context, size_t index, int worker, spk_error *err)
 {
     (void)worker;
-    const encoding *all = context;
-    const listed *source = &all->file.lists[index];
-    result *out = &all->results[index];
+    const encoded_file *all = context;
+    const file_list *source = &all->file.lists[index];
+    list_result *out = &all->results[index];
     if (!(out->list = spk_list_encode(&source->spec, source->encoder, err)))
         return fail_within(err, "[%zu].", index);
     out->sizes[source->encoder] = (list_size){out->list->bits, out->list->words};
@@ -52,17 +52,24 @@ static bool encode_one(void *context, size_t index, int worker, spk_error *err)
     return true;
 }
 
-typedef enum attribute { INDICES, WEIGHTS, DELAYS, KERNEL_IDS, COMPARTMENTS, ATTRIBUTES } attribute;
+typedef enum synapse_attribute {
+    INDICES,
+    WEIGHTS,
+    DELAYS,
+    KERNEL_IDS,
+    COMPARTMENTS,
+    ATTRIBUTES
+} synapse_attribute;
 
 /* Those that the list has a use for. */
-static void write_attributes(writer *out, const listed *source, const spk_entry *entry, bool json)
+static void write_attributes(writer *out, const file_list *source, const spk_entry *entry, bool json)
 {
     static const char *const keys[ATTRIBUTES][2] = {{"    indices      ", ", \"indices\": ["},
                                                     {"    weights      ", ", \"weights\": ["},
                                                     {"    delays       ", ", \"delays\": ["},
                                                     {"    kernel ids   ", ", \"kernel_ids\": ["},
                                                     {"    compartments ", ", \"compartments\": ["}};
-    for (attribute a = 0; a < ATTRIBUTES; a++) {
+    for (synapse_attribute a = 0; a < ATTRIBUTES; a++) {
         if ((a == DELAYS && source->spec.delays.type == SPK_ABSENT && !entry->format.delay_bits) ||
             (a == KERNEL_IDS && source->spec.kernel_ids.type == SPK_ABSENT))
             continue;
@@ -81,7 +88,7 @@ static void write_attributes(writer *out, const listed *source, const spk_entry 
     }
 }
 
-static void write_json_list(writer *out, const listed *source, const spk_list *list)
+static void write_json_list(writer *out, const file_list *source, const spk_list *list)
 {
     json_object_del(source->object, "entries");
     json_object_del(source->object, "words");
@@ -104,7 +111,7 @@ static void write_json_list(writer *out, const listed *source, const spk_list *l
     write_format(out, "],\n  \"words\": %u}", list->words);
 }
 
-static void write_json_lists(writer *out, const encoding *all)
+static void write_json_lists(writer *out, const encoded_file *all)
 {
     write_text(out, "[");
     for (size_t i = 0; i < all->file.count && out->status == SPK_OK; i++) {
@@ -114,12 +121,12 @@ static void write_json_lists(writer *out, const encoding *all)
     write_text(out, "]\n");
 }
 
-static uint64_t synapse_count(const listed *source)
+static uint64_t synapse_count(const file_list *source)
 {
     return source->spec.ids.shape[0];
 }
 
-static void write_text_list(writer *out, size_t number, const listed *source, const spk_list *list)
+static void write_text_list(writer *out, size_t number, const file_list *source, const spk_list *list)
 {
     write_format(out, "List %zu, %s: %s in %s, %s\n", number, spk_encoder_name(source->encoder),
                  counted(synapse_count(source), "synapse").text, counted(list->bits, "bit").text,
@@ -140,7 +147,7 @@ static void write_text_list(writer *out, size_t number, const listed *source, co
     write_text(out, "\n");
 }
 
-static void write_total(writer *out, const encoding *all, spk_encoder encoder)
+static void write_total(writer *out, const encoded_file *all, spk_encoder encoder)
 {
     uint64_t bits = 0, words = 0, synapses = 0, refused = 0;
     for (size_t i = 0; i < all->file.count; i++) {
@@ -161,7 +168,7 @@ static void write_total(writer *out, const encoding *all, spk_encoder encoder)
     write_text(out, "\n");
 }
 
-static void write_text_lists(writer *out, const encoding *all, bool brief)
+static void write_text_lists(writer *out, const encoded_file *all, bool brief)
 {
     for (size_t i = 0; !brief && i < all->file.count && out->status == SPK_OK; i++)
         write_text_list(out, i, &all->file.lists[i], all->results[i].list);
@@ -171,18 +178,18 @@ static void write_text_lists(writer *out, const encoding *all, bool brief)
         write_total(out, all, encoder);
 }
 
-static bool encode_file(encoding *all, const char *path, const spk_job *job, spk_error *err)
+static bool encode_file(encoded_file *all, const char *path, const spk_job *job, spk_error *err)
 {
     if (!lists_file_read(&all->file, path, job, err))
         return false;
-    if (!(all->results = POOL_NEW(&all->file.memory, result, all->file.count)))
+    if (!(all->results = POOL_NEW(&all->file.memory, list_result, all->file.count)))
         return fail_memory(err);
     return job_for_each(job, "encoding", all->file.count, encode_one, all, err);
 }
 
 bool spk_lists_show_file(const char *path, unsigned style, spk_sink sink, const spk_job *job, spk_error *err)
 {
-    encoding all = {.compare = !(style & SPK_SHOW_JSON)};
+    encoded_file all = {.compare = !(style & SPK_SHOW_JSON)};
     bool done = encode_file(&all, path, job, err) || fail_within(err, "%s: ", path);
     if (done) {
         writer out;

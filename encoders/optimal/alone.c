@@ -4,62 +4,64 @@
 #include "encoders/optimal/trials.h"
 
 enum {
-    MOST_PLANS = 8,
-    /* A cut may come in below its estimate by a header, and about one part in so many. */
+    MOST_TRIED = 8,
+    /* A cut may come in below its estimate by a header, and about 1 / OPTIMISM. */
     OPTIMISM = 64
 };
 
-/* Weights that no one format holds. Estimates are too rough for a short list, so every bit is tried. */
-static void try_each_parting(search *s, synapse_list list, plan how, unsigned shift)
+/* For weights that no one format holds. Estimates are too rough for a short list, so every bit is tried. */
+static void try_each_split(list_trials *trials, synapse_list list, decomposition how, unsigned shift)
 {
     enum { HIGHEST_BIT = 14 };
     for (how.bit = (uint8_t)(shift + 1); how.bit <= MIN(shift + MAX_WEIGHT_BITS, HIGHEST_BIT); how.bit++)
-        for (how.parting = PART_WRAP; how.parting <= PART_ROUND_DOWN; how.parting++)
-            search_try(s, list, how);
+        for (how.split = SPLIT_WRAP; how.split <= SPLIT_ROUND_DOWN; how.split++)
+            trials_run(trials, list, how);
 }
 
-static void search_alone(search *s, synapse_list list)
+static void try_decompositions(list_trials *trials, synapse_list list)
 {
     if (list.count <= MAX_GROUPED)
-        search_judge(s, group_freely(list, s->next.room, s->next.entries));
-    census counts;
-    census_take(&counts, spk_chip_default(), s->resort, list);
-    plan plain = plain_plan(common_stride(list)), by_sign = plain;
+        trials_keep_best(trials, group_freely(list, trials->next.room, trials->next.entries));
+    list_census counts;
+    census_take(&counts, spk_chip_default(), trials->resort, list);
+    decomposition plain = plain_decomposition(common_stride(list)), by_sign = plain;
     by_sign.by_sign = true;
-    bool plain_due = true, by_sign_due = demand_is_mixed(counts.needs);
+    bool plain_untried = true, by_sign_untried = demand_is_mixed(counts.needs);
 
-    guess guesses[MOST_PLANS];
-    for (size_t i = 0, count = guess_plans(&counts, plain.stride, guesses, MOST_PLANS); i < count; i++) {
-        if (guesses[i].bits > s->best.bits + s->best.bits / OPTIMISM + TYPICAL_HEADER_BITS)
+    decomposition_ranking ranking;
+    ranking_start(&ranking, MOST_TRIED);
+    rank_decompositions(&counts, plain.stride, &ranking);
+    for (const ranked_decomposition *next = ranking.items; next < ranking.items + ranking.count; next++) {
+        if (next->bits > trials->best.bits + trials->best.bits / OPTIMISM + TYPICAL_HEADER_BITS)
             break;
-        search_try(s, list, guesses[i].plan);
-        plain_due &= !plans_equal(&guesses[i].plan, &plain);
-        by_sign_due &= !plans_equal(&guesses[i].plan, &by_sign);
+        trials_run(trials, list, next->how);
+        plain_untried &= !decompositions_equal(&next->how, &plain);
+        by_sign_untried &= !decompositions_equal(&next->how, &by_sign);
     }
-    /* These two hold every classic encoder's cut. */
-    if (plain_due)
-        search_try(s, list, plain);
-    if (by_sign_due)
-        search_try(s, list, by_sign);
+    /* Every classic encoder's result is a cut of one of these two, so none can be shorter. */
+    if (plain_untried)
+        trials_run(trials, list, plain);
+    if (by_sign_untried)
+        trials_run(trials, list, by_sign);
     bool wide = demand_bits(counts.needs) > MAX_WEIGHT_BITS + 1;
     if (wide && list.count <= SPK_MAX_ENTRY_SYNAPSES)
-        try_each_parting(s, list, plain, demand_shift(counts.needs));
-    if (wide || !s->best.count)
-        search_try(s, list, s->resort->plan);
+        try_each_split(trials, list, plain, demand_shift(counts.needs));
+    if (wide || !trials->best.count)
+        trials_run(trials, list, trials->resort->how);
 }
 
 const entry *optimal_encode_alone(synapse_list list, pool *owner, size_t *count)
 {
-    search s;
+    list_trials trials;
     last_resort resort;
     if (!sum_repeats(&list, owner))
         return NULL;
     last_resort_for(demand_of(list.synapses, list.count), spk_chip_default(), SPK_MAX_FORMATS, &resort);
-    if (!search_start(&s, NULL, &resort, list.count, owner))
+    if (!trials_start(&trials, NULL, &resort, list.count, owner))
         return NULL;
-    search_forget(&s);
+    trials_reset(&trials);
     if (list.count)
-        search_alone(&s, list);
-    *count = s.best.count;
-    return s.best.entries;
+        try_decompositions(&trials, list);
+    *count = trials.best.count;
+    return trials.best.entries;
 }

@@ -1,5 +1,5 @@
-/* The optimal encoder on a core's lists: formats are chosen once, and then each list tries the chosen plans.
- */
+/* The optimal encoder on a core's lists: formats and decompositions are chosen once, and then each list tries
+ * those decompositions that may save it a word. */
 #include <assert.h>
 
 #include "base/error.h"
@@ -9,123 +9,132 @@
 #include "encoders/optimal/trials.h"
 
 enum {
-    /* A cut may come in below its estimate by one part in so many, and by at most so many bits. */
+    /* A cut may come in below its estimate by 1 / OPTIMISM, and by at most MOST_OPTIMISM bits. */
     OPTIMISM = 32,
     MOST_OPTIMISM = 16,
-    /* A plan's record starts as if it had met its estimates for so many bits. */
+    /* A record starts as if its estimates had been right for so many bits. */
     TRUST_BITS = 1024,
-    /* One list worsens a record by at most one part in so many, and one that sits out mends it a little. */
+    /* A list counts as at most 1 / WORST_MISS over its estimate. */
     WORST_MISS = 8,
+    /* An estimate that is not tried counts as right, at 1 / IDLE_SHARE, so that a bad record heals. */
     IDLE_SHARE = 64,
-    /* Of one entry of up to so many synapses, another plan seldom saves more than one part in so many. */
+    /* On one entry of up to FEW_SYNAPSES, another decomposition seldom saves more than 1 / LIKELY_SAVING. */
     FEW_SYNAPSES = 8,
     LIKELY_SAVING = 8,
-    SPARED_FILLER_BITS = 8 /* what is spent to save one */
+    SPARED_FILLER_BITS = 8 /* what spares_synapses spends to save a filler */
 };
 
-/* What a plan took in this core, beside what it was estimated to take with ideal formats. */
-typedef struct record {
+/* The bits that a decomposition took with this core's formats, and its estimates with ideal ones. Their ratio
+ * corrects later estimates. */
+typedef struct track_record {
     uint64_t taken, estimated;
-} record;
+} track_record;
 
-typedef struct core_search {
-    search search;
-    selection chosen;
-    const survey *core;
-    record records[MAX_CHOSEN_PLANS];
-    uint64_t plain_words; /* the estimate without patches, for the last list that was estimated */
-} core_search;
+typedef struct core_encoder {
+    list_trials trials;
+    core_repertoire chosen;
+    const core_survey *core;
+    track_record records[MAX_RANKED]; /* by chosen decomposition */
+    uint64_t plain_words;             /* the estimate without patches, for the last list that was estimated */
+} core_encoder;
 
-static void record_outcome(record *r, uint64_t estimated, uint64_t taken)
+static void record_outcome(track_record *record, uint64_t estimated, uint64_t taken)
 {
-    r->taken += MIN(taken, estimated + estimated / WORST_MISS);
-    r->estimated += estimated;
+    record->taken += MIN(taken, estimated + estimated / WORST_MISS);
+    record->estimated += estimated;
     /* Older lists fade, since they may be another layer's. */
-    if (r->estimated > 32 * TRUST_BITS)
-        *r = (record){r->taken / 2, r->estimated / 2};
+    if (record->estimated > 32 * TRUST_BITS)
+        *record = (track_record){record->taken / 2, record->estimated / 2};
 }
 
-/* The chosen plans that suit the list, by their corrected estimates. Where padding leaves room for a plan
- * without patches, that comes first. */
-static size_t rank_plans(core_search *c, synapse_list list, uint32_t *estimates, guess *guesses)
+/* Ranks the chosen decompositions that suit the list by their corrected estimates, and gives the raw ones.
+ * Where padding leaves room for one without patches, that comes first. */
+static void rank_chosen(core_encoder *encoder, synapse_list list, uint32_t *estimates,
+                        decomposition_ranking *ranking)
 {
-    census counts;
-    census_take(&counts, c->core->chip, &c->core->resort, list);
-    size_t count = 0;
-    c->plain_words = UINT64_MAX;
-    for (uint32_t i = 0; i < c->chosen.plan_count; i++) {
-        plan how = c->chosen.plans[i];
-        if (list.stride % how.stride || (estimates[i] = estimate_plan(&counts, how)) >= HOPELESS)
+    list_census counts;
+    census_take(&counts, encoder->core->chip, &encoder->core->resort, list);
+    ranking_start(ranking, MAX_RANKED);
+    encoder->plain_words = UINT64_MAX;
+    for (uint32_t i = 0; i < encoder->chosen.decomposition_count; i++) {
+        decomposition how = encoder->chosen.decompositions[i];
+        if (list.stride % how.stride || (estimates[i] = estimate_bits(&counts, how)) >= HOPELESS)
             continue;
-        const record *r = &c->records[i];
-        uint32_t bits = (uint32_t)(estimates[i] * (r->taken + TRUST_BITS) / (r->estimated + TRUST_BITS));
-        if (how.parting == PART_NOTHING) {
-            c->plain_words = MIN(c->plain_words, list_words(bits));
-            bits = list_words(bits) <= c->search.allowance ? 0 : bits;
+        const track_record *record = &encoder->records[i];
+        uint32_t bits =
+            (uint32_t)(estimates[i] * (record->taken + TRUST_BITS) / (record->estimated + TRUST_BITS));
+        if (how.split == UNSPLIT) {
+            encoder->plain_words = MIN(encoder->plain_words, list_words(bits));
+            bits = list_words(bits) <= encoder->trials.padded_words ? 0 : bits;
         }
-        count = keep_guess(guesses, count, MAX_CHOSEN_PLANS, (guess){how, bits, i});
+        ranking_add(ranking, (ranked_decomposition){how, bits, i});
     }
-    return count;
 }
 
-/* In a padded or a short list, the plan of the list before usually reaches the fewest words that can be had,
- * and spares the estimates. Patches are not repeated where they may be needless. */
-static bool repeat_last_plan(core_search *c, synapse_list list)
+/* In a padded or a short list, the decomposition of the list before usually gives the fewest words, with no
+ * need for estimates. True if it did. One with patches is not repeated where padding may have room without
+ * them. */
+static bool repeat_last(core_encoder *encoder, synapse_list list)
 {
-    search *s = &c->search;
-    plan last = s->best.plan;
-    bool promising = last.parting == PART_NOTHING ? s->allowance || list.count <= FEW_SYNAPSES
-                                                  : s->allowance && c->plain_words > s->allowance;
+    list_trials *trials = &encoder->trials;
+    decomposition last = trials->best.how;
+    bool promising = last.split == UNSPLIT
+                         ? trials->padded_words || list.count <= FEW_SYNAPSES
+                         : trials->padded_words && encoder->plain_words > trials->padded_words;
     if (!promising || !last.stride || list.stride % last.stride)
         return false;
-    uint64_t bits = search_try(s, list, last), words = list_words(bits);
-    return words <= MAX(s->allowance, 1) || (s->best.count == 1 && list.count <= FEW_SYNAPSES &&
-                                             list_words(bits - bits / LIKELY_SAVING) == words);
+    uint64_t bits = trials_run(trials, list, last), words = list_words(bits);
+    return words <= MAX(trials->padded_words, 1) || (trials->best.count == 1 && list.count <= FEW_SYNAPSES &&
+                                                     list_words(bits - bits / LIKELY_SAVING) == words);
 }
 
-/* Tries plans while one may still save a word. A list that would lengthen others is worth a longer search. */
-static void search_in_core(core_search *c, synapse_list list)
+/* Tries decompositions while one may still save a word. A padded list would lengthen its whole group, and so
+ * is worth more trials. */
+static void encode_list(core_encoder *encoder, synapse_list list)
 {
-    search *s = &c->search;
-    if (repeat_last_plan(c, list))
+    list_trials *trials = &encoder->trials;
+    if (repeat_last(encoder, list))
         return;
-    guess guesses[MAX_CHOSEN_PLANS];
-    uint32_t estimates[MAX_CHOSEN_PLANS];
-    size_t count = rank_plans(c, list, estimates, guesses);
-    for (const guess *next = guesses; next < guesses + count; next++) {
-        uint32_t estimate = estimates[next->place];
-        uint32_t hope = s->allowance ? next->bits / WORST_MISS : MIN(next->bits / OPTIMISM, MOST_OPTIMISM);
-        bool spares_patches = next->plan.parting == PART_NOTHING && s->best.plan.parting != PART_NOTHING &&
-                              search_size(s, next->bits) == search_size(s, s->best.bits);
-        if (spares_patches || search_size(s, next->bits - hope) < search_size(s, s->best.bits))
-            record_outcome(&c->records[next->place], estimate, search_try(s, list, next->plan));
+    decomposition_ranking ranking;
+    uint32_t estimates[MAX_RANKED];
+    rank_chosen(encoder, list, estimates, &ranking);
+    for (const ranked_decomposition *next = ranking.items; next < ranking.items + ranking.count; next++) {
+        uint32_t estimate = estimates[next->tag];
+        uint32_t margin =
+            trials->padded_words ? next->bits / WORST_MISS : MIN(next->bits / OPTIMISM, MOST_OPTIMISM);
+        bool spares_patches = next->how.split == UNSPLIT && trials->best.how.split != UNSPLIT &&
+                              trials_size(trials, next->bits) == trials_size(trials, trials->best.bits);
+        if (spares_patches ||
+            trials_size(trials, next->bits - margin) < trials_size(trials, trials->best.bits))
+            record_outcome(&encoder->records[next->tag], estimate, trials_run(trials, list, next->how));
         else
-            record_outcome(&c->records[next->place], estimate / IDLE_SHARE, estimate / IDLE_SHARE);
+            record_outcome(&encoder->records[next->tag], estimate / IDLE_SHARE, estimate / IDLE_SHARE);
     }
-    if (!s->best.count)
-        search_try(s, list, c->core->resort.plan);
-    assert(s->best.count);
+    if (!trials->best.count)
+        trials_run(trials, list, encoder->core->resort.how);
+    assert(trials->best.count);
 }
 
-static bool encode_core(const survey *core, unsigned max_formats, pool *scratch, entry_sink sink)
+static bool encode_core(const core_survey *core, unsigned max_formats, pool *scratch, entry_sink sink)
 {
-    core_search c = {.core = core};
-    search *s = &c.search;
-    if (!choose_formats(core, max_formats, scratch, &c.chosen))
+    core_encoder encoder = {.core = core};
+    list_trials *trials = &encoder.trials;
+    if (!choose_formats(core, max_formats, scratch, &encoder.chosen))
         return false;
     palette *formats =
-        palette_create(c.chosen.formats, c.chosen.format_count,
-                       (size_t)core->longest * MAX(core->resort.parts.growth, MAX_REPEATS),
+        palette_create(encoder.chosen.formats, encoder.chosen.format_count,
+                       (size_t)core->longest * MAX(core->resort.digits.growth, MAX_REPEATS),
                        core->compartments, core->spares_synapses ? SPARED_FILLER_BITS : 0, scratch);
-    if (!formats || !search_start(s, formats, &core->resort, core->longest, scratch))
+    if (!formats || !trials_start(trials, formats, &core->resort, core->longest, scratch))
         return false;
     for (size_t i = 0; i < core->count; i++) {
-        s->allowance =
-            core->lists[i].padded_with_previous ? search_size(s, s->best.count ? s->best.bits : 0) : 0;
-        search_forget(s);
+        trials->padded_words = core->lists[i].padded_with_previous
+                                   ? trials_size(trials, trials->best.count ? trials->best.bits : 0)
+                                   : 0;
+        trials_reset(trials);
         if (core->lists[i].count)
-            search_in_core(&c, core->lists[i]);
-        if (!sink.take(sink.context, s->best.entries, s->best.count))
+            encode_list(&encoder, core->lists[i]);
+        if (!sink.take(sink.context, trials->best.entries, trials->best.count))
             return false;
     }
     return true;
@@ -135,11 +144,9 @@ bool optimal_encode_core(const synapse_list *lists, size_t count, encoder_choice
                          spk_error *err)
 {
     pool scratch = {0};
-    survey core;
-    bool done = survey_lists(choice.chip, lists, count, &scratch, &core) || fail_memory(err);
+    core_survey core;
+    bool done = survey_lists(choice, lists, count, &scratch, &core) || fail_memory(err);
     unsigned max_formats = choice.max_formats;
-    core.draw = choice.draw;
-    core.spares_synapses = choice.spares_synapses;
     if (done && !last_resort_for(core.needs, choice.chip, max_formats, &core.resort))
         done = fail_as(err, SPK_NO_FIT,
                        "weights from %d to %d need more than %u synapse format%s of up to %u bits",

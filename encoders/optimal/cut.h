@@ -1,4 +1,5 @@
-/* The cheapest cut of a strand into entries: a shortest path. */
+/* The cheapest cut of a strand into entries, by dynamic programming. It is a shortest path in the acyclic
+ * graph whose nodes lie between the synapses, and whose edges are entries. */
 #ifndef ENCODERS_OPTIMAL_CUT_H
 #define ENCODERS_OPTIMAL_CUT_H
 
@@ -8,7 +9,7 @@
 /* A path costs its bits times this, plus its fillers: ties go to the cut with fewer synapses. */
 enum { COST_PER_BIT = 128 };
 
-/* A core's formats, arranged for the search, and the search's scratch memory. */
+/* A core's formats in vector lanes, with scratch memory for cutting. */
 typedef struct palette palette;
 
 /* For strands of up to `longest` synapses, below `compartments`. Each format's offset is below its stride.

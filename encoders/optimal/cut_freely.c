@@ -1,5 +1,5 @@
 /* With any format allowed, a run of synapses has one cheapest format. One pass grows an entry from each
- * synapse on, for as long as it can beat one that starts later; only a few do at any time. */
+ * synapse on, and prunes it once an entry that starts later dominates it. Only a few are open at any time. */
 #include "encoders/optimal/cut.h"
 #include "encoders/optimal/span.h"
 
@@ -25,14 +25,14 @@ unsigned common_stride(synapse_list list)
     return bit_width(strides);
 }
 
-/* With the largest offset. */
+/* The compartment's index if the format's offset is as large as it can be. */
 static inline unsigned smallest_index(unsigned compartment, unsigned stride)
 {
     return stride_quotient(MAX(compartment, MAX_INDEX_OFFSET) - MAX_INDEX_OFFSET + stride - 1, stride);
 }
 
-/* It takes the longest stride that meets all its gaps, which needs the fewest fillers and smallest indices.
- */
+/* An open entry. It takes the longest stride that divides all its gaps, for the fewest fillers and smallest
+ * indices. */
 typedef struct growing_span {
     span run;
     shape_rates positions;
@@ -59,19 +59,19 @@ static inline void start_span(growing_span *g, const synapse *first)
 }
 
 /* A synapse that follows another. */
-typedef struct step {
+typedef struct span_step {
     lanes rows; /* at stride 1 */
     const synapse *to;
     unsigned gap, strides;
-} step;
+} span_step;
 
-static inline step step_to(const synapse *s)
+static inline span_step step_to(const synapse *s)
 {
     unsigned gap = s->compartment - s[-1].compartment;
-    return (step){gap_fillers(gap) + 1, s, gap, strides_dividing(gap)};
+    return (span_step){gap_fillers(gap) + 1, s, gap, strides_dividing(gap)};
 }
 
-static inline void grow(growing_span *g, const step *next)
+static inline void grow(growing_span *g, const span_step *next)
 {
     span *run = &g->run;
     demand_add(&run->needs, next->to->weight, next->to->delay);
@@ -116,7 +116,7 @@ static entry cheapest_entry(const synapse *synapses, unsigned count)
     growing_span g;
     start_span(&g, synapses);
     for (unsigned i = 1; i < count; i++) {
-        step next = step_to(&synapses[i]);
+        span_step next = step_to(&synapses[i]);
         grow(&g, &next);
     }
     int64_t cost;
@@ -133,27 +133,28 @@ static entry cheapest_entry(const synapse *synapses, unsigned count)
     return made;
 }
 
-typedef struct race {
+typedef struct open_entries {
     growing_span open[SPK_MAX_ENTRY_SYNAPSES + 1]; /* the earliest first */
     size_t count;
     unsigned stride; /* no entry has a shorter one */
     int64_t cost;    /* of the cheapest path so far */
-} race;
+} open_entries;
 
 /* Grows the open entries, and drops those that reach the synapse at no less than the cost of starting anew:
- * from there on, the new entry's fields are no wider. Returns the length of the cheapest path's last entry.
- */
-static inline unsigned take_synapse(race *r, const synapse *s)
+ * from there on, the new entry's fields are no wider. Returns the length of the best path's last entry. */
+static inline unsigned take_synapse(open_entries *paths, const synapse *s)
 {
+    /* Costs are relative to the best path's, and capped to fit a lane. `best` is one times PLACES, plus the
+     * synapses that its last entry has before this one. */
     enum { FAR_BEHIND = INT16_MAX / COST_PER_BIT / 2, PLACES = 64 };
-    const lanes restart = shape_headers(index_bits_for(smallest_index(s->compartment, r->stride)));
-    step next = r->count ? step_to(s) : (step){0};
-    growing_span *kept = r->open;
+    const lanes restart = shape_headers(index_bits_for(smallest_index(s->compartment, paths->stride)));
+    span_step next = paths->count ? step_to(s) : (span_step){0};
+    growing_span *kept = paths->open;
     int best = INT16_MAX * PLACES;
-    for (growing_span *g = r->open, *end = g + r->count; g < end; g++) {
+    for (growing_span *g = paths->open, *end = g + paths->count; g < end; g++) {
         grow(g, &next);
         shape_rates rates = with_payload(g->positions, g->run.needs, ALL_WEIGHT_BITS);
-        unsigned lead = (unsigned)(r->cost - g->cost_before);
+        unsigned lead = (unsigned)(paths->cost - g->cost_before);
         lanes bits = shape_bits(rates, g->run.rows) - lanes_of((int)(lead / COST_PER_BIT));
         lanes extra = lanes_min(bits, lanes_of(FAR_BEHIND)) * COST_PER_BIT +
                       (span_fillers(&g->run) & (bits < FAR_BEHIND)) - lanes_of((int)(lead % COST_PER_BIT));
@@ -165,22 +166,24 @@ static inline unsigned take_synapse(race *r, const synapse *s)
         kept++;
     }
     start_span(kept, s);
-    kept->cost_before = r->cost;
+    kept->cost_before = paths->cost;
     shape_rates rates = with_payload(kept->positions, kept->run.needs, ALL_WEIGHT_BITS);
     best = MIN(best, (rates.header + rates.row)[SHAPE_SPARSE] * COST_PER_BIT * PLACES);
-    r->count = (size_t)(kept + 1 - r->open);
-    r->cost += best / PLACES;
+    paths->count = (size_t)(kept + 1 - paths->open);
+    paths->cost += best / PLACES;
     return span_fits(kept) ? (unsigned)best % PLACES + 1 : 0;
 }
 
 size_t cut_freely(strand source, entry *entries)
 {
-    race r;
-    r.count = 0;
-    r.cost = 0;
-    r.stride = common_stride(source);
+    open_entries paths;
+    paths.count = 0;
+    paths.cost = 0;
+    paths.stride = common_stride(source);
+    /* Until the path is traced back, entries[i].count is the length of the best entry that ends with synapse
+     * i. */
     for (size_t i = 0; i < source.count; i++)
-        if (!(entries[i].count = (uint8_t)take_synapse(&r, &source.synapses[i])))
+        if (!(entries[i].count = (uint8_t)take_synapse(&paths, &source.synapses[i])))
             return 0;
     entry *first = entries + source.count;
     for (size_t end = source.count; end; end -= first->count) {
@@ -209,7 +212,7 @@ static void price_sets(set_prices *p, unsigned set, const growing_span *g, synap
     for (unsigned i = bit_width(set); i < p->list.count; i++) {
         last[1] = p->list.synapses[i];
         growing_span longer = *g;
-        step next = step_to(last + 1);
+        span_step next = step_to(last + 1);
         grow(&longer, &next);
         price_sets(p, set | 1U << i, &longer, last + 1);
     }
@@ -227,7 +230,8 @@ size_t group_freely(synapse_list list, synapse *room, entry *entries)
             return 0;
         price_sets(&p, 1U << i, &g, p.members);
     }
-    /* The least cost of each set, above the set that its first entry leaves over. */
+    /* Set partitioning, by dynamic programming over subsets. least[set] is its least cost times SETS, plus
+     * the subset that is left after its first entry. */
     enum { SETS = 1 << MAX_GROUPED };
     int64_t least[SETS];
     unsigned all = (1U << list.count) - 1;

@@ -1,14 +1,14 @@
-/* One pass over the strand, with a lane for each format. A lane holds the cheapest path whose last entry has
- * its format and is still open. Each synapse either extends that entry, or starts a new one after the best
- * path of all. Only when an entry outgrows the chip's limit does its lane look back for its next best start.
- */
+/* The Viterbi algorithm, with a state for each format and a vector lane for each state. A lane holds the
+ * cheapest path whose last entry has its format and is still open. Each synapse either extends that entry, or
+ * starts a new one after the best path of all. Only when an entry outgrows the chip's limit does its lane
+ * look back for its next best start. */
 #include "encoders/optimal/cut.h"
 #include "encoders/optimal/lanes.h"
 
 enum {
-    HALVES = 2,
-    /* Costs are kept relative to the best path's. Two of these add up within a lane, and ORing it in sets it.
-     */
+    HALVES = 2, /* vectors for all the formats */
+    /* Costs are kept relative to the best path's, and this one stands for infinity. Twice it still fits a
+     * lane, and it is all ones, so that cost | NEVER is NEVER. */
     NEVER = 0x3fff,
     /* An entry's size is its rows times this, plus its synapses. */
     ROW = 256,
@@ -179,6 +179,15 @@ static bool find_paths(palette *p, strand source)
         }
     }
     return true;
+}
+
+static void entries_reverse(entry *entries, size_t count)
+{
+    for (size_t i = 0; i < count / 2; i++) {
+        entry swapped = entries[i];
+        entries[i] = entries[count - 1 - i];
+        entries[count - 1 - i] = swapped;
+    }
 }
 
 size_t cut_with_palette(palette *formats, strand source, entry *entries)

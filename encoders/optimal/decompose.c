@@ -2,20 +2,20 @@
 
 enum { HALF_RANGE = 1 << 14 };
 
-typedef struct parts {
+typedef struct split_list {
     synapse *body, *patches;
     uint32_t body_count, patch_count;
-} parts;
+} split_list;
 
-/* Without branches, since outliers come at no regular time. Inlined, so that `how` is a constant. */
-static inline __attribute__((always_inline)) void part_each(parting how, unsigned bit, synapse_list list,
-                                                            parts *out)
+/* Without branches, since outliers come at no regular time. Inlined, so that `split` is a constant. */
+static inline __attribute__((always_inline)) void split_each(weight_split split, unsigned bit,
+                                                             synapse_list list, split_list *out)
 {
     synapse *body = out->body, *patch = out->patches;
     for (const synapse *s = list.synapses, *end = s + list.count; s < end; s++) {
-        int kept = plan_body(how, bit, s->weight), rest = s->weight - kept;
+        int kept = body_of(split, bit, s->weight), rest = s->weight - kept;
         *body = *patch = *s;
-        if (how == PART_WRAP && abs(rest) > INT16_MAX) {
+        if (split == SPLIT_WRAP && abs(rest) > INT16_MAX) { /* too large for one synapse */
             rest /= 2;
             patch++->weight = (int16_t)rest;
             *patch = *s;
@@ -29,16 +29,17 @@ static inline __attribute__((always_inline)) void part_each(parting how, unsigne
     out->patch_count = (uint32_t)(patch - out->patches);
 }
 
-static void part_list(plan how, synapse_list list, parts *out)
+static void split_weights(decomposition how, synapse_list list, split_list *out)
 {
-    if (how.parting == PART_WRAP)
-        part_each(PART_WRAP, how.bit, list, out);
+    if (how.split == SPLIT_WRAP)
+        split_each(SPLIT_WRAP, how.bit, list, out);
     else
-        part_each(how.parting, how.bit, list, out);
+        split_each(how.split, how.bit, list, out);
 }
 
 /* A patch that would take more than `most` synapses stays whole. */
-static uint32_t repeat_patches(plan how, const synapse *patches, uint32_t count, int most, synapse *out)
+static uint32_t repeat_patches(decomposition how, const synapse *patches, uint32_t count, int most,
+                               synapse *out)
 {
     int highest = 1 << how.bit, lowest = how.patch_style == PATCH_TWO_BITS ? -2 * highest : -highest;
     synapse *next = out;
@@ -56,18 +57,19 @@ static uint32_t repeat_patches(plan how, const synapse *patches, uint32_t count,
     return (uint32_t)(next - out);
 }
 
-typedef struct sorting {
+typedef struct strand_keys {
     unsigned stride;
     bool by_sign, by_delay;
-} sorting;
+} strand_keys;
 
-static inline unsigned strand_key(sorting by, const synapse *s)
+static inline unsigned strand_key(strand_keys by, const synapse *s)
 {
     return stride_remainder(s->compartment, by.stride) * 4 + (by.by_sign & (s->weight < 0)) * 2 +
            (by.by_delay & (s->delay != 0));
 }
 
-static size_t sort_into_strands(sorting by, const synapse *synapses, uint32_t count, synapse *room,
+/* A counting sort into `room`. */
+static size_t sort_into_strands(strand_keys by, const synapse *synapses, uint32_t count, synapse *room,
                                 strand *strands)
 {
     if (by.stride == 1 && !by.by_sign && !by.by_delay) {
@@ -90,43 +92,44 @@ static size_t sort_into_strands(sorting by, const synapse *synapses, uint32_t co
     return strand_count;
 }
 
-static size_t deal_digits(unsigned stride, const digits *all, synapse_list list, synapse *room,
-                          strand *strands)
+static size_t decompose_into_digits(unsigned stride, const digits *all, synapse_list list, synapse *room,
+                                    strand *strands)
 {
     synapse *spare = room + (size_t)list.count * all->growth;
     size_t count = 0;
     for (unsigned place = 0; place < all->count; place++) {
         uint32_t synapses = digit_synapses(all, place, list, room);
-        count += sort_into_strands((sorting){.stride = stride}, room, synapses, spare, strands + count);
+        count += sort_into_strands((strand_keys){.stride = stride}, room, synapses, spare, strands + count);
         room += synapses;
         spare += synapses;
     }
     return count;
 }
 
-size_t plan_deal(plan how, const last_resort *resort, synapse_list list, synapse *room, strand *strands)
+size_t decompose(decomposition how, const last_resort *resort, synapse_list list, synapse *room,
+                 strand *strands)
 {
-    if (how.parting == PART_DIGITS)
-        return deal_digits(how.stride, &resort->parts, list, room, strands);
-    sorting body_sorting = {how.stride, how.by_sign, how.by_delay};
-    if (how.parting == PART_NOTHING)
-        return sort_into_strands(body_sorting, list.synapses, list.count, room, strands);
+    if (how.split == SPLIT_DIGITS)
+        return decompose_into_digits(how.stride, &resort->digits, list, room, strands);
+    strand_keys body_keys = {how.stride, how.by_sign, how.by_delay};
+    if (how.split == UNSPLIT)
+        return sort_into_strands(body_keys, list.synapses, list.count, room, strands);
 
     synapse *spare = room + (size_t)list.count * STRAND_GROWTH;
-    parts parted = {.body = room, .patches = room + list.count};
-    part_list(how, list, &parted);
-    size_t count = sort_into_strands(body_sorting, parted.body, parted.body_count, spare, strands);
+    split_list split = {.body = room, .patches = room + list.count};
+    split_weights(how, list, &split);
+    size_t count = sort_into_strands(body_keys, split.body, split.body_count, spare, strands);
 
-    synapse *patches = parted.patches, *unused = spare + list.count;
+    synapse *patches = split.patches, *unused = spare + list.count;
     if (how.patch_style != PATCH_WHOLE) {
         /* Patches outnumber the list only where the largest were halved, and then none is repeated. */
-        int most = parted.patch_count > list.count ? 1 : MAX_REPEATS;
-        parted.patch_count = repeat_patches(how, patches, parted.patch_count, most, unused);
+        int most = split.patch_count > list.count ? 1 : MAX_REPEATS;
+        split.patch_count = repeat_patches(how, patches, split.patch_count, most, unused);
         patches = unused;
-        unused = parted.patches;
+        unused = split.patches;
     }
-    sorting patch_sorting = {how.patch_stride, how.patch_style == PATCH_ONE_BIT, false};
-    return count + sort_into_strands(patch_sorting, patches, parted.patch_count, unused, strands + count);
+    strand_keys patch_keys = {how.patch_stride, how.patch_style == PATCH_ONE_BIT, false};
+    return count + sort_into_strands(patch_keys, patches, split.patch_count, unused, strands + count);
 }
 
 /* Sums the synapses of one compartment by delay. */
@@ -178,16 +181,16 @@ bool sum_repeats(synapse_list *list, pool *owner)
 /* Two fields of 8 bits hold any weight. */
 static last_resort wrap_and_patch(demand needs)
 {
-    last_resort resort = {.plan = plain_plan(1), .parts.count = 2};
+    last_resort resort = {.how = plain_decomposition(1), .digits.count = 2};
     unsigned shift = demand_shift(needs), bit = shift + MAX_WEIGHT_BITS;
-    resort.plan.parting = PART_WRAP;
-    resort.plan.bit = (uint8_t)bit;
-    resort.parts.needs[0] =
+    resort.how.split = SPLIT_WRAP;
+    resort.how.bit = (uint8_t)bit;
+    resort.digits.needs[0] =
         (demand){-(1 << (bit - 1)), (1 << (bit - 1)) - (1 << shift), 1U << shift, needs.delays_ored};
     int largest = (INT16_MAX >> MIN(bit, 14)) << MIN(bit, 14);
-    int lowest = needs.lowest - plan_body(PART_WRAP, bit, needs.lowest);
-    int highest = needs.highest - plan_body(PART_WRAP, bit, needs.highest);
-    resort.parts.needs[1] =
+    int lowest = needs.lowest - body_of(SPLIT_WRAP, bit, needs.lowest);
+    int highest = needs.highest - body_of(SPLIT_WRAP, bit, needs.highest);
+    resort.digits.needs[1] =
         (demand){MAX(lowest, -largest), MIN(highest, largest), MIN(1U << bit, HALF_RANGE), needs.delays_ored};
     return resort;
 }
@@ -195,7 +198,7 @@ static last_resort wrap_and_patch(demand needs)
 bool last_resort_for(demand needs, const spk_chip *chip, unsigned max_formats, last_resort *resort)
 {
     const unsigned width = chip_widest_weight(chip);
-    *resort = (last_resort){.plan = plain_plan(1), .parts = {.needs = {needs}, .count = 1}};
+    *resort = (last_resort){.how = plain_decomposition(1), .digits = {.needs = {needs}, .count = 1}};
     if (demand_fits(needs, chip->weight_bits))
         return true;
     /* Narrower fields leave most weights a patch, and digits serve those better. */
@@ -203,6 +206,6 @@ bool last_resort_for(demand needs, const spk_chip *chip, unsigned max_formats, l
         *resort = wrap_and_patch(needs);
         return true;
     }
-    resort->plan.parting = PART_DIGITS;
-    return digits_for(needs, width, max_formats, &resort->parts);
+    resort->how.split = SPLIT_DIGITS;
+    return digits_for(needs, width, max_formats, &resort->digits);
 }

@@ -1,58 +1,62 @@
-/* A plan deals a list out into strands that add up to it. Each strand is then cut into entries by itself. */
+/* Decomposing a list into strands that add up to it. Each strand is then cut into entries by itself.
+ *
+ * A few wide weights would widen the fields of all. So, as in patched frame-of-reference coding (PFOR), a
+ * weight may be split into a narrow body and a patch: a second synapse to the same compartment, which the
+ * chip adds. */
 #ifndef ENCODERS_OPTIMAL_DECOMPOSE_H
 #define ENCODERS_OPTIMAL_DECOMPOSE_H
 
 #include "encoders/optimal/digits.h"
 
-/* How each weight is parted into a body and a patch, at some bit. A part of 0 takes no synapse. */
-typedef enum parting {
-    PART_NOTHING,
-    PART_WRAP,        /* the body is the bits below, in two's complement */
-    PART_MAGNITUDE,   /* the body is the bits below of the magnitude, with the weight's sign */
-    PART_ROUND_DOWN,  /* the patch is the bits below */
-    PART_LARGE_APART, /* weights that reach the bit in magnitude are all patch */
-    PART_FINE_APART,  /* weights with a bit below are all patch */
-    PART_DIGITS       /* neither body nor patch, but the digits of the core's last resort */
-} parting;
+/* How each weight is split at some bit. A body or a patch of 0 takes no synapse. */
+typedef enum weight_split {
+    UNSPLIT,
+    SPLIT_WRAP,        /* the body is the bits below, in two's complement */
+    SPLIT_MAGNITUDE,   /* the body is the bits below of the magnitude, with the weight's sign */
+    SPLIT_ROUND_DOWN,  /* the patch is the bits below */
+    SPLIT_LARGE_APART, /* weights that reach the bit in magnitude are all patch */
+    SPLIT_FINE_APART,  /* weights with a bit below are all patch */
+    SPLIT_DIGITS       /* no body and patch, but the digits of the last resort */
+} weight_split;
 
-/* A patch that wrapping leaves is a small multiple of the bit. Repeating its synapse keeps the field narrow.
- */
+/* After wrapping, a patch is a small multiple of 2^bit. Several synapses for it keep its field narrow. */
 typedef enum patch_style {
     PATCH_WHOLE,
     PATCH_TWO_BITS, /* multiples -2 to 1 */
     PATCH_ONE_BIT   /* multiples -1 and 1, in a strand each */
 } patch_style;
 
-typedef struct plan {
-    uint8_t parting, bit, patch_style;
+typedef struct decomposition {
+    uint8_t split, bit, patch_style;
     uint8_t stride, patch_stride; /* a strand for each remainder */
-    bool by_sign;                 /* of the body */
+    bool by_sign;                 /* the body's two signs go apart */
     bool by_delay;                /* the body's synapses without a delay go apart */
-} plan;
+} decomposition;
 
-static inline plan plain_plan(unsigned stride)
+/* Whole weights, and a strand for each remainder. */
+static inline decomposition plain_decomposition(unsigned stride)
 {
-    return (plan){.stride = (uint8_t)stride, .patch_stride = 1};
+    return (decomposition){.stride = (uint8_t)stride, .patch_stride = 1};
 }
 
-static inline bool plans_equal(const plan *a, const plan *b)
+static inline bool decompositions_equal(const decomposition *a, const decomposition *b)
 {
     return !memcmp(a, b, sizeof *a);
 }
 
-static inline int plan_body(parting how, unsigned bit, int weight)
+static inline int body_of(weight_split split, unsigned bit, int weight)
 {
     int unit = 1 << bit, below = unit - 1;
-    switch (how) {
-    case PART_WRAP:
+    switch (split) {
+    case SPLIT_WRAP:
         return ((weight + unit / 2) & below) - unit / 2;
-    case PART_MAGNITUDE:
+    case SPLIT_MAGNITUDE:
         return weight < 0 ? -(-weight & below) : weight & below;
-    case PART_ROUND_DOWN:
+    case SPLIT_ROUND_DOWN:
         return weight < below - INT16_MAX ? weight : weight & ~below; /* never to -32,768 */
-    case PART_LARGE_APART:
+    case SPLIT_LARGE_APART:
         return abs(weight) < unit ? weight : 0;
-    case PART_FINE_APART:
+    case SPLIT_FINE_APART:
         return weight & below ? 0 : weight;
     default:
         return weight;
@@ -64,15 +68,15 @@ typedef synapse_list strand;
 
 enum {
     MAX_STRANDS = SPK_MAX_FORMATS * MAX_STRIDE, /* by digit; a body and its patches make fewer */
-    MAX_REPEATS = 4,
+    MAX_REPEATS = 4,                            /* synapses for one patch */
     /* The strands of a list hold at most this many synapses for each of its own, unless they are digits. */
     STRAND_GROWTH = 1 + MAX_REPEATS
 };
 
-/* Formats that can encode any list within a demand, and the plan that leads to them. */
+/* A decomposition that can encode any list within a demand, and what it asks of the formats. */
 typedef struct last_resort {
-    plan plan;
-    digits parts; /* for any plan, `needs` has one for each format */
+    decomposition how;
+    digits digits; /* one for each format: the whole weight, a body and a patch, or true digits */
 } last_resort;
 
 /* False if there is none within so many formats. */
@@ -80,12 +84,13 @@ bool last_resort_for(demand needs, const spk_chip *chip, unsigned max_formats, l
 
 static inline size_t strand_growth(const last_resort *resort)
 {
-    return MAX(resort->parts.growth, STRAND_GROWTH);
+    return MAX(resort->digits.growth, STRAND_GROWTH);
 }
 
 /* `room` has twice strand_growth places for each synapse. The strands point into it or into the list. Returns
  * their number. */
-size_t plan_deal(plan how, const last_resort *resort, synapse_list list, synapse *room, strand *strands);
+size_t decompose(decomposition how, const last_resort *resort, synapse_list list, synapse *room,
+                 strand *strands);
 
 /* Sums synapses of one compartment and delay, as far as a weight can hold the sum. A list that changes then
  * points into `owner`. False if memory runs out. */

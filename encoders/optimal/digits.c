@@ -89,10 +89,10 @@ uint32_t digit_synapses(const digits *all, unsigned place, synapse_list list, sy
     const demand own = all->needs[place];
     uint32_t count = 0;
     for (const synapse *s = list.synapses; s < list.synapses + list.count; s++) {
-        for (int rest = digit_of(all, place, s->weight), part; rest; rest -= part, count++) {
-            part = MIN(MAX(rest, own.lowest), own.highest);
+        for (int rest = digit_of(all, place, s->weight), share; rest; rest -= share, count++) {
+            share = MIN(MAX(rest, own.lowest), own.highest);
             if (out)
-                out[count] = (synapse){(int16_t)part, s->compartment, s->delay, 0};
+                out[count] = (synapse){(int16_t)share, s->compartment, s->delay, 0};
         }
     }
     return count;

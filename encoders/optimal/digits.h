@@ -7,12 +7,12 @@
 
 typedef enum digit_style {
     DIGITS_OF_MAGNITUDE, /* all have the weight's sign */
-    DIGITS_BALANCED,     /* each has either sign, so a small weight takes only the lowest */
+    DIGITS_BALANCED,     /* signed digits, so that a small weight takes only the lowest */
     DIGITS_AFTER_OFFSET  /* for fields of one bit: a negative one comes first, and leaves a positive rest */
 } digit_style;
 
 typedef struct digits {
-    demand needs[SPK_MAX_FORMATS]; /* of one synapse of each digit, whose unit is its weights_ored */
+    demand needs[SPK_MAX_FORMATS]; /* of one synapse of each digit; weights_ored is its place value */
     unsigned count;
     unsigned growth; /* the most synapses for one weight */
     digit_style style;

@@ -4,7 +4,7 @@
 
 enum {
     LONGEST_GAP = 96, /* past it, a new entry is cheaper than any fillers */
-    PIECE = 1024,     /* so many synapses' costs add up within a lane */
+    CHUNK = 1024,     /* so many synapses' costs add up within a lane */
     FINE_BITS = 2,    /* more low bits than these are not worth a patch */
     SIXTEENTHS = 16,  /* fractions of a bit */
     SKIP_SURPLUS = 29 /* sixteenths that a skip and its fillers take above log2 of the mean gap */
@@ -14,11 +14,11 @@ spacing spacing_of(const spk_chip *chip, synapse_list list, unsigned stride, uns
 {
     spacing found = {.index_bits = index_bits_for(list.synapses[list.count - 1].compartment / stride)};
     lanes per_row = shape_skip_bits() + lanes_of((int)payload_bits);
-    uint32_t bridges[SHAPE_COUNT] = {0}, seen = 0;
+    uint32_t filler_bits[SHAPE_COUNT] = {0}, seen = 0;
     uint16_t previous[MAX_STRIDE];
-    for (uint32_t first = 0; first < list.count; first += PIECE) {
+    for (uint32_t first = 0; first < list.count; first += CHUNK) {
         lanes sum = {0};
-        for (uint32_t i = first; i < MIN(list.count, first + PIECE); i++) {
+        for (uint32_t i = first; i < MIN(list.count, first + CHUNK); i++) {
             unsigned index = stride_quotient(list.synapses[i].compartment, stride);
             unsigned remainder = list.synapses[i].compartment - index * stride;
             unsigned gap = seen >> remainder & 1 ? index - previous[remainder] : 1;
@@ -28,7 +28,7 @@ spacing spacing_of(const spk_chip *chip, synapse_list list, unsigned stride, uns
             sum += lanes_min(gap_fillers(gap) * per_row, lanes_of(TYPICAL_HEADER_BITS));
         }
         for (unsigned shape = 0; shape < SHAPE_COUNT; shape++)
-            bridges[shape] += (uint32_t)sum[shape];
+            filler_bits[shape] += (uint32_t)sum[shape];
     }
     found.strands = (uint32_t)__builtin_popcount(seen);
     uint32_t entries = found.strands + (list.count - found.strands) / SPK_MAX_ENTRY_SYNAPSES;
@@ -37,7 +37,7 @@ spacing spacing_of(const spk_chip *chip, synapse_list list, unsigned stride, uns
                          ? entries * (COUNT_BITS + FORMAT_ID_BITS) + list.count * found.index_bits
                          : UINT32_MAX;
     for (unsigned shape = 0; shape < SHAPE_SPARSE; shape++) {
-        uint32_t bits = entries * (COUNT_BITS + FORMAT_ID_BITS + found.index_bits) + bridges[shape] +
+        uint32_t bits = entries * (COUNT_BITS + FORMAT_ID_BITS + found.index_bits) + filler_bits[shape] +
                         list.count * (uint32_t)shape_skip_bits()[shape];
         if (bits < found.overhead && chip_has_compression(chip, shape_compression(shape))) {
             found.overhead = bits;
@@ -47,7 +47,7 @@ spacing spacing_of(const spk_chip *chip, synapse_list list, unsigned stride, uns
     return found;
 }
 
-void census_take(census *counts, const spk_chip *chip, const last_resort *resort, synapse_list list)
+void census_take(list_census *counts, const spk_chip *chip, const last_resort *resort, synapse_list list)
 {
     demand needs = demand_of(list.synapses, list.count);
     unsigned shift = demand_shift(needs);
@@ -78,12 +78,12 @@ void census_take(census *counts, const spk_chip *chip, const last_resort *resort
     }
 }
 
-static unsigned payload_bits(const census *counts, unsigned weight_bits)
+static unsigned payload_bits(const list_census *counts, unsigned weight_bits)
 {
     return field_width(weight_bits, counts->chip->weight_bits) + bit_width(counts->needs.delays_ored);
 }
 
-static const spacing *spacing_for(census *counts, unsigned stride)
+static const spacing *spacing_for(list_census *counts, unsigned stride)
 {
     if (!(counts->strides_known >> stride & 1)) {
         unsigned weight_bits = MIN(demand_bits(counts->needs), chip_widest_weight(counts->chip));
@@ -94,15 +94,15 @@ static const spacing *spacing_for(census *counts, unsigned stride)
     return &counts->spacings[stride];
 }
 
-/* In sixteenths, on straight lines between the powers of two. */
-static uint32_t logarithm(uint32_t value)
+/* Interpolates linearly between the powers of two. */
+static uint32_t log2_sixteenths(uint32_t value)
 {
     unsigned whole = bit_width(value | 1) - 1;
     return (whole - 1) * SIXTEENTHS + (uint32_t)((uint64_t)(value | !value) * SIXTEENTHS >> whole);
 }
 
-/* Some of the list's synapses, picked at random, in strands of their own. */
-static uint32_t share_bits(census *counts, unsigned stride, uint32_t share, unsigned payload)
+/* The bits of `share` of the list's synapses, as if picked at random, in strands of their own. */
+static uint32_t share_bits(list_census *counts, unsigned stride, uint32_t share, unsigned payload)
 {
     if (!share)
         return 0;
@@ -111,17 +111,17 @@ static uint32_t share_bits(census *counts, unsigned stride, uint32_t share, unsi
     if (share >= counts->list.count)
         return as_all + (share - counts->list.count) * TYPICAL_HEADER_BITS;
     uint32_t entries = MIN(all->strands, share) + share / SPK_MAX_ENTRY_SYNAPSES;
-    uint32_t skip = logarithm(MAX(all->extent, share)) - logarithm(share) + SKIP_SURPLUS;
+    uint32_t skip = log2_sixteenths(MAX(all->extent, share)) - log2_sixteenths(share) + SKIP_SURPLUS;
     uint32_t skips = entries * all->index_bits + share * MAX(skip, MIN_SKIP_BITS * SIXTEENTHS) / SIXTEENTHS;
-    /* Without indices or skips, nearly each takes an entry. */
+    /* On a chip with only dense entries, nearly each synapse takes one. */
     uint32_t positions = chip_has_compression(counts->chip, SPK_SPARSE) ? share * all->index_bits
                                                                         : share * TYPICAL_HEADER_BITS;
     positions = chip_has_compression(counts->chip, SPK_RUNLENGTH) ? MIN(skips, positions) : positions;
     return MIN(as_all, entries * (COUNT_BITS + FORMAT_ID_BITS) + positions + share * payload);
 }
 
-/* `count` synapses of the body, dealt out as the plan says. */
-static uint32_t body_bits(census *counts, plan how, uint32_t count, demand needs)
+/* The bits of a body of `count` synapses. */
+static uint32_t body_bits(list_census *counts, decomposition how, uint32_t count, demand needs)
 {
     uint32_t all = counts->list.count;
     uint32_t negative = how.by_sign ? (uint32_t)((uint64_t)count * counts->negative / all) : 0;
@@ -138,15 +138,15 @@ static uint32_t body_bits(census *counts, plan how, uint32_t count, demand needs
             bits += outliers * (width > widest + 1 ? 8 : 2) * TYPICAL_HEADER_BITS;
             width = widest;
         }
-        uint32_t prompt =
+        uint32_t undelayed =
             how.by_delay ? (uint32_t)((uint64_t)shares[side] * (all - counts->delayed) / all) : 0;
-        bits += share_bits(counts, how.stride, prompt, width) +
-                share_bits(counts, how.stride, shares[side] - prompt, payload_bits(counts, width));
+        bits += share_bits(counts, how.stride, undelayed, width) +
+                share_bits(counts, how.stride, shares[side] - undelayed, payload_bits(counts, width));
     }
     return bits;
 }
 
-static uint32_t patch_bits(census *counts, plan how, uint32_t count, demand needs)
+static uint32_t patch_bits(list_census *counts, decomposition how, uint32_t count, demand needs)
 {
     unsigned width = demand_bits(needs);
     /* Patches of two units or more. The tail is taken to fall off exponentially. */
@@ -160,53 +160,53 @@ static uint32_t patch_bits(census *counts, plan how, uint32_t count, demand need
         return HOPELESS;
     if (how.patch_style == PATCH_TWO_BITS)
         return share_bits(counts, how.patch_stride, count + beyond / 2 + further, payload_bits(counts, 2));
-    if (how.parting == PART_MAGNITUDE)
+    if (how.split == SPLIT_MAGNITUDE)
         return share_bits(counts, how.patch_stride, count + further * 3 / 2, payload_bits(counts, 1));
     count += beyond + further;
     return share_bits(counts, how.patch_stride, count / 2, payload_bits(counts, 1)) +
            share_bits(counts, how.patch_stride, count - count / 2, payload_bits(counts, 1));
 }
 
-/* How a plan parts a list's weights. */
-typedef struct outcome {
+/* What a split makes of a list's weights. */
+typedef struct split_estimate {
     demand body, patches;
     uint32_t body_count, patch_count;
-} outcome;
+} split_estimate;
 
-static outcome part_large(const census *counts, plan how)
+static split_estimate split_off_large(const list_census *counts, decomposition how)
 {
     demand needs = counts->needs;
-    bool wrap = how.parting == PART_WRAP, apart = how.parting == PART_LARGE_APART;
+    bool wrap = how.split == SPLIT_WRAP, apart = how.split == SPLIT_LARGE_APART;
     int step = 1 << demand_shift(needs), limit = 1 << (how.bit - wrap);
-    outcome parted = {needs, needs, counts->list.count, counts->large[how.bit - wrap]};
-    parted.body.lowest = wrap ? -limit : MAX(needs.lowest, step - limit);
-    parted.body.highest = wrap ? limit - step : MIN(needs.highest, limit - step);
+    split_estimate split = {needs, needs, counts->list.count, counts->large[how.bit - wrap]};
+    split.body.lowest = wrap ? -limit : MAX(needs.lowest, step - limit);
+    split.body.highest = wrap ? limit - step : MIN(needs.highest, limit - step);
     if (apart) {
-        parted.body_count -= parted.patch_count;
+        split.body_count -= split.patch_count;
     } else {
-        parted.patches.lowest -= plan_body(how.parting, how.bit, needs.lowest);
-        parted.patches.highest -= plan_body(how.parting, how.bit, needs.highest);
-        parted.patches.weights_ored = 1U << how.bit;
+        split.patches.lowest -= body_of(how.split, how.bit, needs.lowest);
+        split.patches.highest -= body_of(how.split, how.bit, needs.highest);
+        split.patches.weights_ored = 1U << how.bit;
     }
-    return parted;
+    return split;
 }
 
-static outcome part_fine(const census *counts, plan how)
+static split_estimate split_off_fine(const list_census *counts, decomposition how)
 {
     demand needs = counts->needs;
     unsigned shift = demand_shift(needs);
-    outcome parted = {needs, needs, counts->list.count, counts->fine[MIN(how.bit - shift, FINE_BITS)]};
-    parted.body.weights_ored = 1U << how.bit;
-    if (how.parting == PART_FINE_APART)
-        parted.body_count -= parted.patch_count;
+    split_estimate split = {needs, needs, counts->list.count, counts->fine[MIN(how.bit - shift, FINE_BITS)]};
+    split.body.weights_ored = 1U << how.bit;
+    if (how.split == SPLIT_FINE_APART)
+        split.body_count -= split.patch_count;
     else
-        parted.patches = (demand){0, (1 << how.bit) - (1 << shift), 1U << shift, 0};
-    return parted;
+        split.patches = (demand){0, (1 << how.bit) - (1 << shift), 1U << shift, 0};
+    return split;
 }
 
-static uint32_t digit_bits(census *counts, unsigned stride)
+static uint32_t digit_bits(list_census *counts, unsigned stride)
 {
-    const digits *all = &counts->resort->parts;
+    const digits *all = &counts->resort->digits;
     uint32_t bits = 0;
     for (unsigned place = 0; place < all->count; place++)
         bits += share_bits(counts, stride, digit_synapses(all, place, counts->list, NULL),
@@ -214,70 +214,64 @@ static uint32_t digit_bits(census *counts, unsigned stride)
     return bits;
 }
 
-uint32_t estimate_plan(census *counts, plan how)
+uint32_t estimate_bits(list_census *counts, decomposition how)
 {
-    if (how.parting == PART_DIGITS)
+    if (how.split == SPLIT_DIGITS)
         return digit_bits(counts, how.stride);
     if ((how.by_sign && !demand_is_mixed(counts->needs)) ||
         (how.by_delay && (!counts->delayed || counts->delayed == counts->list.count)))
         return HOPELESS;
-    if (how.parting == PART_NOTHING)
+    if (how.split == UNSPLIT)
         return body_bits(counts, how, counts->list.count, counts->needs);
     if (how.bit <= demand_shift(counts->needs))
         return HOPELESS;
-    bool fine = how.parting == PART_ROUND_DOWN || how.parting == PART_FINE_APART;
-    outcome parted = fine ? part_fine(counts, how) : part_large(counts, how);
-    if (!parted.patch_count)
+    bool fine = how.split == SPLIT_ROUND_DOWN || how.split == SPLIT_FINE_APART;
+    split_estimate split = fine ? split_off_fine(counts, how) : split_off_large(counts, how);
+    if (!split.patch_count)
         return HOPELESS;
-    uint32_t patches = patch_bits(counts, how, parted.patch_count, parted.patches);
-    return patches == HOPELESS ? HOPELESS : patches + body_bits(counts, how, parted.body_count, parted.body);
+    uint32_t patches = patch_bits(counts, how, split.patch_count, split.patches);
+    return patches == HOPELESS ? HOPELESS : patches + body_bits(counts, how, split.body_count, split.body);
 }
 
-size_t keep_guess(guess *guesses, size_t count, size_t most, guess next)
+void ranking_add(decomposition_ranking *ranking, ranked_decomposition next)
 {
-    if (next.bits >= HOPELESS || (count == most && next.bits >= guesses[count - 1].bits))
-        return count;
-    size_t place = count - (count == most);
-    for (; place && guesses[place - 1].bits > next.bits; place--)
-        guesses[place] = guesses[place - 1];
-    guesses[place] = next;
-    return count + (count < most);
+    const bool full = ranking->count == ranking->most;
+    if (next.bits >= HOPELESS || (full && next.bits >= ranking->items[ranking->count - 1].bits))
+        return;
+    ranking->count += !full;
+    size_t place = ranking->count - 1;
+    for (; place && ranking->items[place - 1].bits > next.bits; place--)
+        ranking->items[place] = ranking->items[place - 1];
+    ranking->items[place] = next;
 }
 
-typedef struct shortlist {
-    census *counts;
-    guess *guesses;
-    size_t count, most;
-} shortlist;
-
-/* Takes the plan with its patches at the better stride: the body's, or 1. */
-static void consider(shortlist *list, plan how)
+/* With the patches at the better stride: the body's, or 1. */
+static void rank_one(list_census *counts, decomposition how, decomposition_ranking *ranking)
 {
-    guess best = {how, estimate_plan(list->counts, how), 0};
-    if (how.stride > 1 && how.parting != PART_NOTHING && best.bits < HOPELESS) {
+    ranked_decomposition best = {how, estimate_bits(counts, how), 0};
+    if (how.stride > 1 && how.split != UNSPLIT && best.bits < HOPELESS) {
         how.patch_stride = how.stride;
-        uint32_t bits = estimate_plan(list->counts, how);
+        uint32_t bits = estimate_bits(counts, how);
         if (bits < best.bits)
-            best = (guess){how, bits, 0};
+            best = (ranked_decomposition){how, bits, 0};
     }
-    list->count = keep_guess(list->guesses, list->count, list->most, best);
+    ranking_add(ranking, best);
 }
 
-static void consider_parting(shortlist *list, plan how, parting kind, unsigned bit, patch_style style)
+static decomposition with_split(decomposition how, weight_split split, unsigned bit, patch_style style)
 {
-    how.parting = (uint8_t)kind;
+    how.split = (uint8_t)split;
     how.bit = (uint8_t)bit;
     how.patch_style = (uint8_t)style;
-    consider(list, how);
+    return how;
 }
 
-static void consider_partings(shortlist *list, plan base)
+static void rank_splits(list_census *counts, decomposition base, decomposition_ranking *ranking)
 {
-    const census *counts = list->counts;
     unsigned shift = demand_shift(counts->needs), mixed = demand_is_mixed(counts->needs);
-    parting wrap = mixed ? PART_WRAP : PART_MAGNITUDE;
+    weight_split wrap = mixed ? SPLIT_WRAP : SPLIT_MAGNITUDE;
     const unsigned widest = chip_widest_weight(counts->chip);
-    consider(list, base);
+    rank_one(counts, base, ranking);
     for (unsigned width = 1 + mixed; width <= widest && shift + width <= 15; width++) {
         unsigned bit = shift + width;
         uint32_t outliers = counts->large[bit - mixed];
@@ -286,32 +280,30 @@ static void consider_partings(shortlist *list, plan base)
         if (field_width(width, counts->chip->weight_bits) != width ||
             (width + 2 < widest && outliers * 3 > counts->list.count * 2))
             continue;
-        consider_parting(list, base, wrap, bit, PATCH_WHOLE);
-        consider_parting(list, base, wrap, bit, PATCH_ONE_BIT);
+        rank_one(counts, with_split(base, wrap, bit, PATCH_WHOLE), ranking);
+        rank_one(counts, with_split(base, wrap, bit, PATCH_ONE_BIT), ranking);
         if (mixed)
-            consider_parting(list, base, wrap, bit, PATCH_TWO_BITS);
-        consider_parting(list, base, PART_LARGE_APART, bit - mixed, PATCH_WHOLE);
+            rank_one(counts, with_split(base, wrap, bit, PATCH_TWO_BITS), ranking);
+        rank_one(counts, with_split(base, SPLIT_LARGE_APART, bit - mixed, PATCH_WHOLE), ranking);
     }
     for (unsigned bit = shift + 1; bit <= shift + FINE_BITS && counts->large[bit]; bit++) {
-        consider_parting(list, base, PART_ROUND_DOWN, bit, PATCH_WHOLE);
-        consider_parting(list, base, PART_FINE_APART, bit, PATCH_WHOLE);
+        rank_one(counts, with_split(base, SPLIT_ROUND_DOWN, bit, PATCH_WHOLE), ranking);
+        rank_one(counts, with_split(base, SPLIT_FINE_APART, bit, PATCH_WHOLE), ranking);
     }
 }
 
-size_t guess_plans(census *counts, unsigned stride, guess *guesses, size_t most)
+void rank_decompositions(list_census *counts, unsigned stride, decomposition_ranking *ranking)
 {
-    shortlist list = {counts, guesses, 0, most};
-    plan base = plain_plan(stride), by_digits = base;
-    by_digits.parting = PART_DIGITS;
-    if (counts->resort->plan.parting == PART_DIGITS)
-        list.count = keep_guess(guesses, 0, most, (guess){by_digits, estimate_plan(counts, by_digits), 0});
-    for (int by_delay = 0; by_delay <= (counts->delayed && counts->delayed < counts->list.count);
-         by_delay++) {
+    decomposition base = plain_decomposition(stride), by_digits = base;
+    by_digits.split = SPLIT_DIGITS;
+    if (counts->resort->how.split == SPLIT_DIGITS)
+        ranking_add(ranking, (ranked_decomposition){by_digits, estimate_bits(counts, by_digits), 0});
+    const bool some_delayed = counts->delayed && counts->delayed < counts->list.count;
+    for (int by_delay = 0; by_delay <= some_delayed; by_delay++) {
         base.by_delay = by_delay;
         base.by_sign = false;
-        consider_partings(&list, base);
+        rank_splits(counts, base, ranking);
         base.by_sign = true;
-        consider(&list, base);
+        rank_one(counts, base, ranking);
     }
-    return list.count;
 }

@@ -1,10 +1,10 @@
-/* A quick guess at what each plan makes of a list, so that only the promising ones are tried. */
+/* Estimating a list's bits under each decomposition, so that only the promising ones are tried. */
 #ifndef ENCODERS_OPTIMAL_ESTIMATE_H
 #define ENCODERS_OPTIMAL_ESTIMATE_H
 
 #include "encoders/optimal/decompose.h"
 
-/* Where a list's synapses lie when it is dealt out by a stride. */
+/* Where a list's synapses lie when each remainder of a stride has a strand. */
 typedef struct spacing {
     uint32_t strands;
     uint32_t extent; /* the indices that they span, without the longest gaps */
@@ -15,37 +15,51 @@ typedef struct spacing {
 
 spacing spacing_of(const spk_chip *chip, synapse_list list, unsigned stride, unsigned payload_bits);
 
-/* Counts of a list's synapses. */
-typedef struct census {
+/* The counts of a list's synapses that estimates need. */
+typedef struct list_census {
     const spk_chip *chip;
     const last_resort *resort;
     synapse_list list;
     demand needs;
     uint32_t negative, delayed;
     uint32_t large[18]; /* by bit: those whose magnitude reaches it */
-    uint32_t fine[3];   /* by n: those with one of the n lowest bits that any weight has */
+    uint32_t fine[3];   /* by n: those with a 1 in the n bits from demand_shift up */
     spacing spacings[MAX_STRIDE + 1];
-    uint32_t strides_known;
-} census;
+    uint32_t strides_known; /* the set of those whose spacing has been measured */
+} list_census;
 
 /* The list is not empty. */
-void census_take(census *counts, const spk_chip *chip, const last_resort *resort, synapse_list list);
+void census_take(list_census *counts, const spk_chip *chip, const last_resort *resort, synapse_list list);
 
 enum { HOPELESS = 1 << 30 };
 
-/* In bits, with the best formats for it. HOPELESS if the plan makes no sense for the list. */
-uint32_t estimate_plan(census *counts, plan how);
+/* With the best formats for it. HOPELESS if the decomposition makes no sense for the list. */
+uint32_t estimate_bits(list_census *counts, decomposition how);
 
-typedef struct guess {
-    plan plan;
+typedef struct ranked_decomposition {
+    decomposition how;
     uint32_t bits;
-    uint32_t place; /* for the caller's own use */
-} guess;
+    uint32_t tag; /* the caller's own */
+} ranked_decomposition;
 
-/* Keeps up to `most` guesses, the cheapest first. Returns their new number. */
-size_t keep_guess(guess *guesses, size_t count, size_t most, guess next);
+enum { MAX_RANKED = 12 };
 
-/* The most promising of all plans whose body has this stride. */
-size_t guess_plans(census *counts, unsigned stride, guess *guesses, size_t most);
+/* The cheapest decompositions so far, the cheapest first. */
+typedef struct decomposition_ranking {
+    size_t count, most; /* up to MAX_RANKED */
+    ranked_decomposition items[MAX_RANKED];
+} decomposition_ranking;
+
+static inline void ranking_start(decomposition_ranking *ranking, size_t most)
+{
+    ranking->count = 0;
+    ranking->most = most;
+}
+
+/* Ignores one that is HOPELESS. */
+void ranking_add(decomposition_ranking *ranking, ranked_decomposition next);
+
+/* Adds every decomposition whose body has this stride. */
+void rank_decompositions(list_census *counts, unsigned stride, decomposition_ranking *ranking);
 
 #endif

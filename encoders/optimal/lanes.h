@@ -1,4 +1,5 @@
-/* Eight 16-bit numbers at once. The compiler's vector operators do the rest; a comparison gives -1 or 0. */
+/* SIMD vectors of eight 16-bit lanes. The compiler's vector operators do the rest; a comparison gives -1 or
+ * 0. */
 #ifndef ENCODERS_OPTIMAL_LANES_H
 #define ENCODERS_OPTIMAL_LANES_H
 

@@ -1,4 +1,8 @@
-/* The optimal encoder. docs/encoders.md states what it searches. */
+/* The optimal encoder. docs/encoders.md states what it searches, and what it guarantees.
+ *
+ * A list is decomposed into strands (decompose.h), and each strand is cut into entries (cut.h). That is tried
+ * (trials.h) for the decompositions with the best estimates (estimate.h). For a core, the formats are chosen
+ * first (choose.h), from rough cuts (rough_cut.h) of a sample of its lists (sample.h). */
 #ifndef ENCODERS_OPTIMAL_OPTIMAL_H
 #define ENCODERS_OPTIMAL_OPTIMAL_H
 

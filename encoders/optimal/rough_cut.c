@@ -3,58 +3,59 @@
 #include "encoders/optimal/estimate.h"
 
 enum {
-    DRAFTS_PER_STRIDE = 4,
-    /* A plan is drafted if its estimate is within one part in so many of the best one's. */
+    CUTS_PER_STRIDE = 4,
+    /* A decomposition is cut if its estimate is within 1 / CLOSE_ENOUGH of the best one's. */
     CLOSE_ENOUGH = 8
 };
 
-typedef struct sketcher {
-    sketch *out;
-    const survey *core;
+typedef struct rough_cutter {
+    rough_sample *out;
+    const core_survey *core;
     pool *scratch;
     synapse *room;
     lanes missing_shapes;
-    uint32_t weight; /* of the list in hand */
-} sketcher;
+    uint32_t stands_for; /* of the list in hand */
+} rough_cutter;
 
-static void add_wish(sketch *out, spk_format format, uint64_t merit)
+static void add_nominee(rough_sample *out, spk_format format, uint64_t bits)
 {
     uint64_t head;
     memcpy(&head, &format, sizeof head);
-    size_t slot = hash_mix(head, (uint64_t)format.index_mult << 60) % WISH_SLOTS;
-    while (out->wishes[slot].merit && !formats_equal(&out->wishes[slot].format, &format))
-        slot = (slot + 1) % WISH_SLOTS;
-    wish *found = &out->wishes[slot];
-    if (!found->merit && out->wish_count == WISH_SLOTS * 3 / 4)
+    size_t slot = hash_mix(head, (uint64_t)format.index_mult << 60) % NOMINEE_SLOTS;
+    while (out->nominees[slot].bits && !formats_equal(&out->nominees[slot].format, &format))
+        slot = (slot + 1) % NOMINEE_SLOTS;
+    nominee *found = &out->nominees[slot];
+    if (!found->bits && out->nominee_count == NOMINEE_SLOTS * 3 / 4)
         return;
-    out->wish_count += !found->merit;
-    *found = (wish){format, found->merit + merit};
+    out->nominee_count += !found->bits;
+    *found = (nominee){format, found->bits + bits};
 }
 
-/* The format that fits the span best, and one that would also serve its like elsewhere in the core. */
-static void wish_for(sketcher *s, span run, demand strand_needs)
+/* Nominates the narrowest format for the span, the same with an index that reaches the whole core, and that
+ * with weights and delays for the whole strand. */
+static void nominate_for_span(rough_cutter *cutter, span run, demand strand_needs)
 {
-    const uint32_t widths = s->core->chip->weight_bits;
+    const uint32_t widths = cutter->core->chip->weight_bits;
     lanes bits =
-        shape_bits(with_payload(position_rates(&run), run.needs, widths), run.rows) | s->missing_shapes;
+        shape_bits(with_payload(position_rates(&run), run.needs, widths), run.rows) | cutter->missing_shapes;
     unsigned shape = cheapest_shape(bits);
-    uint64_t merit = (uint64_t)bits[shape] * s->weight;
-    add_wish(s->out, span_format(&run, shape, widths), merit);
-    run.first = run.last = (uint16_t)MAX(s->core->compartments - 1, run.last);
-    add_wish(s->out, span_format(&run, shape, widths), merit);
+    uint64_t weighted = (uint64_t)bits[shape] * cutter->stands_for;
+    add_nominee(cutter->out, span_format(&run, shape, widths), weighted);
+    run.first = run.last = (uint16_t)MAX(cutter->core->compartments - 1, run.last);
+    add_nominee(cutter->out, span_format(&run, shape, widths), weighted);
     if (demand_fits(strand_needs, widths)) {
         run.needs = strand_needs;
-        add_wish(s->out, span_format(&run, shape, widths), merit);
+        add_nominee(cutter->out, span_format(&run, shape, widths), weighted);
     }
 }
 
 /* Cuts where a new entry is cheaper than fillers, in the shape that suits the strand as a whole. */
-static bool sketch_strand(sketcher *s, strand source)
+static bool cut_strand(rough_cutter *cutter, strand source)
 {
-    if (!VEC_RESERVE(s->scratch, &s->out->spans, source.count))
+    if (!VEC_RESERVE(cutter->scratch, &cutter->out->spans, source.count))
         return false;
     demand needs = demand_of(source.synapses, source.count);
-    const spk_chip *chip = s->core->chip;
+    const spk_chip *chip = cutter->core->chip;
     const bool fits = demand_fits(needs, chip->weight_bits);
     unsigned payload = MIN(demand_weight_bits(needs, chip->weight_bits), chip_widest_weight(chip)) +
                        bit_width(needs.delays_ored);
@@ -78,77 +79,80 @@ static bool sketch_strand(sketcher *s, strand source)
             run.needs = wider;
             run.last = next->compartment;
         }
-        s->out->spans.items[s->out->spans.count++] = run;
+        cutter->out->spans.items[cutter->out->spans.count++] = run;
         if (demand_fits(run.needs, chip->weight_bits))
-            wish_for(s, run, needs);
+            nominate_for_span(cutter, run, needs);
     }
     return true;
 }
 
-static bool sketch_plan(sketcher *s, synapse_list list, plan how)
+static bool cut_decomposition(rough_cutter *cutter, synapse_list list, decomposition how)
 {
     strand strands[MAX_STRANDS];
-    draft next = {.plan = how, .weight = s->weight, .first_span = (uint32_t)s->out->spans.count};
-    for (size_t i = 0, count = plan_deal(how, &s->core->resort, list, s->room, strands); i < count; i++)
-        if (!sketch_strand(s, strands[i]))
+    rough_cut next = {
+        .how = how, .stands_for = cutter->stands_for, .first_span = (uint32_t)cutter->out->spans.count};
+    for (size_t i = 0, count = decompose(how, &cutter->core->resort, list, cutter->room, strands); i < count;
+         i++)
+        if (!cut_strand(cutter, strands[i]))
             return false;
-    next.end_span = (uint32_t)s->out->spans.count;
-    return VEC_PUSH(s->scratch, &s->out->drafts, next);
+    next.end_span = (uint32_t)cutter->out->spans.count;
+    return VEC_PUSH(cutter->scratch, &cutter->out->cuts, next);
 }
 
-/* Those without patches that hold the list. */
-static size_t guess_whole_plans(census *counts, unsigned stride, guess *guesses)
+static void rank_unsplit(list_census *counts, unsigned stride, decomposition_ranking *ranking)
 {
-    size_t count = 0;
+    decomposition how = plain_decomposition(stride);
     for (int by_sign = 0; by_sign < 2; by_sign++) {
-        guess next = {.plan = plain_plan(stride)};
-        next.plan.by_sign = by_sign;
-        if ((next.bits = estimate_plan(counts, next.plan)) < HOPELESS)
-            count = keep_guess(guesses, count, DRAFTS_PER_STRIDE, next);
+        how.by_sign = by_sign;
+        ranking_add(ranking, (ranked_decomposition){how, estimate_bits(counts, how), 0});
     }
-    return count;
 }
 
-/* Drafts the best plan of each stride, since formats may run short for any but 1, and the close seconds. */
-static bool sketch_list(sketcher *s, synapse_list list)
+/* Cuts the best decomposition of every stride, since formats may run short for any but 1, and those that come
+ * close to the best of all. */
+static bool cut_list(rough_cutter *cutter, synapse_list list)
 {
-    census counts;
-    census_take(&counts, s->core->chip, &s->core->resort, list);
+    list_census counts;
+    census_take(&counts, cutter->core->chip, &cutter->core->resort, list);
     uint32_t best = HOPELESS;
     for (unsigned stride = list.stride; stride; stride--) {
         if (list.stride % stride)
             continue;
-        guess guesses[DRAFTS_PER_STRIDE];
-        size_t count = s->core->spares_synapses && s->core->resort.plan.parting != PART_DIGITS
-                           ? guess_whole_plans(&counts, stride, guesses)
-                           : 0;
-        count = count ? count : guess_plans(&counts, stride, guesses, COUNT_OF(guesses));
-        best = MIN(best, guesses[0].bits);
-        for (size_t i = 0; i < count && (!i || guesses[i].bits <= best + best / CLOSE_ENOUGH); i++)
-            if (!sketch_plan(s, list, guesses[i].plan))
+        decomposition_ranking ranking;
+        ranking_start(&ranking, CUTS_PER_STRIDE);
+        if (cutter->core->spares_synapses && cutter->core->resort.how.split != SPLIT_DIGITS)
+            rank_unsplit(&counts, stride, &ranking);
+        if (!ranking.count)
+            rank_decompositions(&counts, stride, &ranking);
+        for (size_t i = 0; i < ranking.count; i++) {
+            best = MIN(best, ranking.items[i].bits);
+            if (i && ranking.items[i].bits > best + best / CLOSE_ENOUGH)
+                break;
+            if (!cut_decomposition(cutter, list, ranking.items[i].how))
                 return false;
+        }
     }
-    s->out->drafts.items[s->out->drafts.count - 1].last_of_list = true;
+    cutter->out->cuts.items[cutter->out->cuts.count - 1].last_of_list = true;
     return true;
 }
 
-sketch *sketch_core(const survey *core, pool *scratch)
+rough_sample *cut_sample_roughly(const core_survey *core, pool *scratch)
 {
     sampled_list sample[MAX_SAMPLE];
     size_t count = sample_lists(core, sample);
-    sketcher s = {
-        POOL_NEW(scratch, sketch, 1),
+    rough_cutter cutter = {
+        POOL_NEW(scratch, rough_sample, 1),
         core,
         scratch,
         pool_resize(scratch, NULL, core->longest, 2 * strand_growth(&core->resort) * sizeof(synapse)),
         missing_shapes(core->chip),
         0};
-    if (!s.out || !s.room || !VEC_RESERVE(scratch, &s.out->drafts, count * DRAFTS_PER_STRIDE))
+    if (!cutter.out || !cutter.room || !VEC_RESERVE(scratch, &cutter.out->cuts, count * CUTS_PER_STRIDE))
         return NULL;
     for (size_t i = 0; i < count; i++) {
-        s.weight = sample[i].weight;
-        if (!sketch_list(&s, sample[i].list))
+        cutter.stands_for = sample[i].stands_for;
+        if (!cut_list(&cutter, sample[i].list))
             return NULL;
     }
-    return s.out;
+    return cutter.out;
 }

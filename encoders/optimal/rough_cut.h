@@ -1,34 +1,35 @@
-/* A rough encoding of a sample of a core's lists: each under a few plans, cut by rule of thumb. */
+/* Cutting a sample of a core's lists into spans before there are formats: greedily, and each list under a few
+ * decompositions. Each span nominates the formats that would suit it. */
 #ifndef ENCODERS_OPTIMAL_ROUGH_CUT_H
 #define ENCODERS_OPTIMAL_ROUGH_CUT_H
 
 #include "encoders/optimal/sample.h"
 #include "encoders/optimal/span.h"
 
-/* One list under one plan. */
-typedef struct draft {
-    plan plan;
+/* One list under one decomposition. A list's cuts follow each other. */
+typedef struct rough_cut {
+    decomposition how;
     uint32_t first_span, end_span;
-    uint32_t weight; /* the lists that it stands for */
+    uint32_t stands_for; /* so many of the core's lists */
     bool last_of_list;
-} draft;
+} rough_cut;
 
-/* A format that would suit some spans, and their bits in it. */
-typedef struct wish {
+/* A format, and the bits of all the spans that nominated it. */
+typedef struct nominee {
     spk_format format;
-    uint64_t merit;
-} wish;
+    uint64_t bits;
+} nominee;
 
-enum { WISH_SLOTS = 512 };
+enum { NOMINEE_SLOTS = 512 };
 
-typedef struct sketch {
+typedef struct rough_sample {
     VEC(span) spans;
-    VEC(draft) drafts;
-    wish wishes[WISH_SLOTS]; /* a hash table; the free slots have no merit */
-    size_t wish_count;
-} sketch;
+    VEC(rough_cut) cuts;
+    nominee nominees[NOMINEE_SLOTS]; /* a hash table; the free slots have no bits */
+    size_t nominee_count;
+} rough_sample;
 
 /* NULL if memory runs out. */
-sketch *sketch_core(const survey *core, pool *scratch);
+rough_sample *cut_sample_roughly(const core_survey *core, pool *scratch);
 
 #endif

@@ -5,7 +5,8 @@
 #include "encoders/format.h"
 #include "encoders/optimal/lanes.h"
 
-/* A shape is a lane: DENSE, RUNLENGTH with each width of skip, SPARSE. */
+/* A shape is a compression with its skip bits. Each has a lane: DENSE, RUNLENGTH with each width of skip,
+ * SPARSE. */
 enum { SHAPE_DENSE, SHAPE_SPARSE = MAX_SKIP_BITS, SHAPE_COUNT };
 
 static inline lanes shape_skip_bits(void)
@@ -50,7 +51,7 @@ static inline lanes gap_fillers(unsigned gap)
     return lanes_min(lanes_divide(lanes_of((int)gap - 1), per_reach), lanes_of(SPK_MAX_ENTRY_SYNAPSES));
 }
 
-/* Up to 60 neighbours in a strand. */
+/* Neighbours in a strand that may become one entry. */
 typedef struct span {
     lanes rows; /* by shape, with fillers */
     demand needs;

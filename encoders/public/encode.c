@@ -14,7 +14,7 @@ typedef struct owned_lists {
 static owned_lists *lists_create(size_t capacity)
 {
     pool memory = {0};
-    /* The header is no larger than two lists. */
+    /* Two more lists make room for the fields before them. */
     owned_lists *out = capacity < SIZE_MAX - 2 ? pool_alloc(&memory, capacity + 2, sizeof(spk_list)) : NULL;
     if (out)
         out->memory = memory;
@@ -54,14 +54,14 @@ static spk_entry export_entry(const entry *source, const int32_t *kernel_ids, sp
                        source->rows, synapses};
 }
 
-typedef struct exporter {
+typedef struct list_exporter {
     owned_lists *out;
     const checked_list *sources;
-} exporter;
+} list_exporter;
 
 static bool export_list(void *context, const entry *entries, size_t count)
 {
-    const exporter *to = context;
+    const list_exporter *to = context;
     const checked_list *source = &to->sources[to->out->count];
     size_t rows = 0;
     for (size_t i = 0; i < count; i++)
@@ -117,7 +117,7 @@ spk_list *spk_list_encode(const spk_list_spec *spec, spk_encoder encoder, spk_er
 {
     pool scratch = {0};
     checked_list source;
-    exporter to = {lists_create(1), &source};
+    list_exporter to = {lists_create(1), &source};
     bool done = (to.out || fail_memory(err)) && check_list_spec(spec, encoder, &scratch, &source, err) &&
                 (encode_alone(&source, &scratch, (entry_sink){export_list, &to}) || fail_memory(err));
     pool_free(&scratch);
@@ -162,7 +162,7 @@ static bool encode_together(const spk_list_spec *specs, size_t count, encoder_ch
     for (size_t i = 0; i < count; i++)
         if (!check_list_spec(&specs[i], choice.encoder, scratch, &sources[i], err))
             return !scratch->failed && fail_within(err, "lists[%zu].", i);
-    exporter to = {out, sources};
+    list_exporter to = {out, sources};
     entry_sink sink = {export_list, &to};
     if (choice.encoder == SPK_ENCODER_OPTIMAL)
         return encode_optimal_together(sources, count, choice.max_formats, scratch, sink, err);

@@ -14,11 +14,11 @@ typedef struct flat_list {
     bool known;
 } flat_list;
 
-typedef struct axon_job {
+typedef struct numbered_axon {
     spk_input_axon axon;
     spk_atom_range atoms;
     uint32_t number;
-} axon_job;
+} numbered_axon;
 
 typedef struct flattener {
     const spk_core *core;
@@ -64,37 +64,37 @@ static bool append_list(flattener *f, uint32_t word, uint32_t length, spk_error 
 
 /* Whether the axon's lists follow each other among the rows, as far as they are there, and the rest can be
  * appended to them. */
-static bool continues_rows(const flattener *f, const axon_job *job, uint32_t *known)
+static bool continues_rows(const flattener *f, const numbered_axon *next, uint32_t *known)
 {
     uint32_t next_row = 0;
-    for (*known = job->atoms.first; *known < job->atoms.end; ++*known) {
-        flat_list list = f->list_at[list_word(&job->axon, *known)];
-        if (!list.known || (*known > job->atoms.first && list.first_row != next_row))
+    for (*known = next->atoms.first; *known < next->atoms.end; ++*known) {
+        flat_list list = f->list_at[list_word(&next->axon, *known)];
+        if (!list.known || (*known > next->atoms.first && list.first_row != next_row))
             return next_row == f->rows.count;
         next_row = list.first_row + list.rows;
     }
     return true;
 }
 
-static bool flatten_axon(flattener *f, const axon_job *job, spk_flat_axon *out, spk_error *err)
+static bool flatten_axon(flattener *f, const numbered_axon *next, spk_flat_axon *out, spk_error *err)
 {
-    if (job->atoms.first >= job->atoms.end)
+    if (next->atoms.first >= next->atoms.end)
         return true;
-    if (!job->axon.length || list_word(&job->axon, job->atoms.end) > f->core->word_count)
-        return fail_input(err, "the list of atom %u is not within the %u words in use", job->atoms.end - 1U,
+    if (!next->axon.length || list_word(&next->axon, next->atoms.end) > f->core->word_count)
+        return fail_input(err, "the list of atom %u is not within the %u words in use", next->atoms.end - 1U,
                           f->core->word_count);
-    uint32_t *lengths = POOL_NEW(f->memory, uint32_t, job->atoms.end), known;
+    uint32_t *lengths = POOL_NEW(f->memory, uint32_t, next->atoms.end), known;
     if (!lengths)
         return fail_memory(err);
-    if (!continues_rows(f, job, &known))
-        known = job->atoms.first;
-    for (uint32_t atom = job->atoms.first; atom < job->atoms.end; atom++) {
-        uint32_t word = list_word(&job->axon, atom);
-        if (atom >= known && !append_list(f, word, job->axon.length, err))
+    if (!continues_rows(f, next, &known))
+        known = next->atoms.first;
+    for (uint32_t atom = next->atoms.first; atom < next->atoms.end; atom++) {
+        uint32_t word = list_word(&next->axon, atom);
+        if (atom >= known && !append_list(f, word, next->axon.length, err))
             return false;
         lengths[atom] = f->list_at[word].rows;
     }
-    *out = (spk_flat_axon){f->list_at[list_word(&job->axon, job->atoms.first)].first_row, job->atoms.end,
+    *out = (spk_flat_axon){f->list_at[list_word(&next->axon, next->atoms.first)].first_row, next->atoms.end,
                            lengths};
     return true;
 }
@@ -102,7 +102,7 @@ static bool flatten_axon(flattener *f, const axon_job *job, spk_flat_axon *out, 
 /* In the order of the memory, a group before the axons that point into it. */
 static int by_first_word(const void *left, const void *right)
 {
-    const axon_job *a = left, *b = right;
+    const numbered_axon *a = left, *b = right;
     int words = (int)list_word(&a->axon, a->atoms.first) - (int)list_word(&b->axon, b->atoms.first);
     int atoms = (b->atoms.end - b->atoms.first) - (a->atoms.end - a->atoms.first);
     return words ? words : atoms ? atoms : (int)a->number - (int)b->number;
@@ -113,20 +113,20 @@ static bool flatten(const spk_core *core, const spk_atom_range *atoms, pool *scr
 {
     uint32_t count = core->input_axon_count;
     flattener f = {core, &out->memory, .list_at = POOL_NEW(scratch, flat_list, core->word_count)};
-    axon_job *jobs = POOL_NEW(scratch, axon_job, count);
+    numbered_axon *order = POOL_NEW(scratch, numbered_axon, count);
     spk_flat_axon *axons = POOL_NEW(&out->memory, spk_flat_axon, count);
-    if (!f.list_at || !jobs || !axons)
+    if (!f.list_at || !order || !axons)
         return fail_memory(err);
     for (uint32_t i = 0; i < count; i++) {
         if (atoms[i].first > atoms[i].end || atoms[i].end > POP32_ATOMS)
             return fail_input(err, "atoms[%u]: %u up to %u is no range within the chip's %d", i,
                               atoms[i].first, atoms[i].end, POP32_ATOMS);
-        jobs[i] = (axon_job){core->input_axons[i], atoms[i], i};
+        order[i] = (numbered_axon){core->input_axons[i], atoms[i], i};
     }
-    qsort(jobs, count, sizeof *jobs, by_first_word);
+    qsort(order, count, sizeof *order, by_first_word);
     for (uint32_t i = 0; i < count; i++)
-        if (!flatten_axon(&f, &jobs[i], &axons[jobs[i].number], err))
-            return !out->memory.failed && fail_within(err, "input axon %u: ", jobs[i].number);
+        if (!flatten_axon(&f, &order[i], &axons[order[i].number], err))
+            return !out->memory.failed && fail_within(err, "input axon %u: ", order[i].number);
     out->flat =
         (spk_flat){core->format_count, (uint32_t)f.rows.count, count, .rows = f.rows.items, .axons = axons};
     for (uint32_t i = 0; i < core->format_count; i++)

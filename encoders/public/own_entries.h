@@ -1,4 +1,4 @@
-/* A caller's entries, checked and put in the encoders' terms. */
+/* Entries that a caller made, checked and put in the encoders' terms. */
 #ifndef ENCODERS_PUBLIC_OWN_ENTRIES_H
 #define ENCODERS_PUBLIC_OWN_ENTRIES_H
 

@@ -49,130 +49,132 @@ static bool check_settings(const spk_list_spec *spec, spk_encoder encoder, class
     return true;
 }
 
-/* One of the spec's arrays at a time. */
-typedef struct column {
+/* Reads the spec's arrays into `synapses`, each in turn through `values`. */
+typedef struct spec_reader {
     const spk_list_spec *spec;
     const classic_rule *rule;
     size_t count;
     int32_t *values;
     synapse *synapses;
-} column;
+} spec_reader;
 
-static bool is_classic(const column *c)
+static bool is_classic(const spec_reader *reader)
 {
-    return c->rule->encoder != SPK_ENCODER_OPTIMAL;
+    return reader->rule->encoder != SPK_ENCODER_OPTIMAL;
 }
 
-static bool check_column(const spk_array *array, const char *name, spk_error *err)
+static bool check_array(const spk_array *array, const char *name, spk_error *err)
 {
     return array_check(array, name, err) &&
            (array->rank <= 1 || fail_input(err, "%s: needs one axis, but has %u", name, array->rank));
 }
 
-static bool read_column(const column *c, const spk_array *array, field range, spk_error *err)
+static bool read_values(const spec_reader *reader, const spk_array *array, field range, spk_error *err)
 {
-    if (!check_column(array, range.name, err))
+    if (!check_array(array, range.name, err))
         return false;
-    uint64_t length = array->rank ? array->shape[0] : c->count;
-    if (length != c->count)
+    uint64_t length = array->rank ? array->shape[0] : reader->count;
+    if (length != reader->count)
         return fail_input(err, "%s[%" PRIu64 "]: %s; the length of %s is %" PRIu64 ", and that of ids %zu",
-                          range.name, MIN(length, c->count), length < c->count ? "missing" : "has no id",
-                          range.name, length, c->count);
-    return !c->count || array_read(array, &range, 0, c->count, c->values, err);
+                          range.name, MIN(length, reader->count),
+                          length < reader->count ? "missing" : "has no id", range.name, length,
+                          reader->count);
+    return !reader->count || array_read(array, &range, 0, reader->count, reader->values, err);
 }
 
-static bool read_ids(const column *c, spk_error *err)
+static bool read_ids(const spec_reader *reader, spk_error *err)
 {
-    if (!read_column(c, &c->spec->ids, (field){.name = "ids", .high = LAST_COMPARTMENT}, err))
+    if (!read_values(reader, &reader->spec->ids, (field){.name = "ids", .high = LAST_COMPARTMENT}, err))
         return false;
-    unsigned stride = format_stride(&c->rule->format), offset = c->rule->format.index_offset;
-    bool must_ascend = is_classic(c);
-    for (size_t i = 0; i < c->count; i++) {
-        int id = c->values[i];
+    unsigned stride = format_stride(&reader->rule->format), offset = reader->rule->format.index_offset;
+    bool must_ascend = is_classic(reader);
+    for (size_t i = 0; i < reader->count; i++) {
+        int id = reader->values[i];
         unsigned compartment = offset + (unsigned)id * stride;
         if (compartment > LAST_COMPARTMENT)
             return fail_input(err, "ids[%zu]: %d names compartment %u, over the chip's limit of %d", i, id,
                               compartment, LAST_COMPARTMENT);
-        if (must_ascend && i && id <= c->values[i - 1])
+        if (must_ascend && i && id <= reader->values[i - 1])
             return fail_input(err, "ids[%zu]: %d %s %d; a classic encoder needs strictly ascending ids", i,
-                              id, id == c->values[i - 1] ? "repeats the" : "comes after", c->values[i - 1]);
-        c->synapses[i] = (synapse){.compartment = (uint16_t)compartment};
+                              id, id == reader->values[i - 1] ? "repeats the" : "comes after",
+                              reader->values[i - 1]);
+        reader->synapses[i] = (synapse){.compartment = (uint16_t)compartment};
     }
     return true;
 }
 
-/* Judged before the exponent, so that a fractional format rounds nothing that the exponent does not. */
-static bool check_classic_weights(const column *c, spk_error *err)
+/* Checks the weights before the exponent scales them: a negative one rounds, and would hide a misfit. */
+static bool check_classic_weights(const spec_reader *reader, spk_error *err)
 {
-    spk_format formats[2] = {c->rule->format, c->rule->format};
+    spk_format formats[2] = {reader->rule->format, reader->rule->format};
     demand capacities[2];
     for (size_t negative = 0; negative < 2; negative++) {
         formats[negative].weight_exp = 0;
-        if (c->spec->shared_sign)
+        if (reader->spec->shared_sign)
             formats[negative].sign = negative ? SPK_INHIBITORY : SPK_EXCITATORY;
         capacities[negative] = format_capacity(&formats[negative]);
     }
-    for (size_t i = 0; i < c->count; i++) {
-        int weight = c->values[i];
+    for (size_t i = 0; i < reader->count; i++) {
+        int weight = reader->values[i];
         if (!demand_within(demand_of_weight(weight), capacities[weight < 0]))
             return fail_input(err,
                               "weights[%zu]: %d does not fit %u weight bits with %s, which hold the "
                               "multiples of %d from %d to %d",
                               i, weight, formats[0].weight_bits,
-                              c->spec->shared_sign ? "a shared sign" : "mixed signs",
+                              reader->spec->shared_sign ? "a shared sign" : "mixed signs",
                               1 << format_shift(formats), capacities[1].lowest, capacities[0].highest);
     }
     return true;
 }
 
-static bool read_weights(const column *c, spk_error *err)
+static bool read_weights(const spec_reader *reader, spk_error *err)
 {
-    if (!read_column(c, &c->spec->weights,
+    if (!read_values(reader, &reader->spec->weights,
                      (field){.name = "weights", .low = -SPK_MAX_WEIGHT, .high = SPK_MAX_WEIGHT}, err) ||
-        (is_classic(c) && !check_classic_weights(c, err)))
+        (is_classic(reader) && !check_classic_weights(reader, err)))
         return false;
-    int exponent = c->spec->weight_exp;
-    for (size_t i = 0; i < c->count; i++) {
-        int32_t weight = scaled_weight(c->values[i], exponent);
+    int exponent = reader->spec->weight_exp;
+    for (size_t i = 0; i < reader->count; i++) {
+        int32_t weight = scaled_weight(reader->values[i], exponent);
         if (abs(weight) > SPK_MAX_WEIGHT)
             return fail_input(err,
                               "weights[%zu]: %d at exponent %d is %d, past the chip's limit of %d in size", i,
-                              c->values[i], exponent, weight, SPK_MAX_WEIGHT);
-        c->synapses[i].weight = (int16_t)weight;
+                              reader->values[i], exponent, weight, SPK_MAX_WEIGHT);
+        reader->synapses[i].weight = (int16_t)weight;
     }
     return true;
 }
 
-static bool read_delays(const column *c, spk_error *err)
+static bool read_delays(const spec_reader *reader, spk_error *err)
 {
-    if (c->spec->delays.type == SPK_ABSENT)
+    if (reader->spec->delays.type == SPK_ABSENT)
         return true;
-    if (!read_column(c, &c->spec->delays, (field){.name = "delays", .high = SPK_MAX_DELAY, .unit = " steps"},
-                     err))
+    if (!read_values(reader, &reader->spec->delays,
+                     (field){.name = "delays", .high = SPK_MAX_DELAY, .unit = " steps"}, err))
         return false;
-    unsigned bits = is_classic(c) ? c->spec->delay_bits : MAX_DELAY_BITS;
+    unsigned bits = is_classic(reader) ? reader->spec->delay_bits : MAX_DELAY_BITS;
     int longest = bits ? (int)longest_delay(bits) : 0;
-    for (size_t i = 0; i < c->count; i++) {
-        if (c->values[i] > longest)
+    for (size_t i = 0; i < reader->count; i++) {
+        if (reader->values[i] > longest)
             return fail_input(err, "delays[%zu]: %d is over the limit of %d for %u delay bits", i,
-                              c->values[i], longest, bits);
-        c->synapses[i].delay = (uint8_t)c->values[i];
+                              reader->values[i], longest, bits);
+        reader->synapses[i].delay = (uint8_t)reader->values[i];
     }
     return true;
 }
 
-static bool read_kernel_ids(const column *c, pool *owner, checked_list *checked, spk_error *err)
+static bool read_kernel_ids(const spec_reader *reader, pool *owner, checked_list *checked, spk_error *err)
 {
-    if (c->spec->kernel_ids.type == SPK_ABSENT)
+    if (reader->spec->kernel_ids.type == SPK_ABSENT)
         return true;
     field range = {.name = "kernel_ids", .low = INT32_MIN, .high = INT32_MAX, .limit = "the limit of"};
-    if (!read_column(c, &c->spec->kernel_ids, range, err))
+    if (!read_values(reader, &reader->spec->kernel_ids, range, err))
         return false;
     int32_t *by_compartment = POOL_NEW(owner, int32_t, SPK_MAX_COMPARTMENTS);
     if (!by_compartment)
         return fail_memory(err);
-    for (size_t i = 0; i < c->count; i++)
-        by_compartment[c->synapses[i].compartment] = c->values[i];
+    for (size_t i = 0; i < reader->count; i++)
+        by_compartment[reader->synapses[i].compartment] = reader->values[i];
     checked->kernel_ids = by_compartment;
     return true;
 }
@@ -203,23 +205,23 @@ bool check_list_spec(const spk_list_spec *spec, spk_encoder encoder, pool *owner
                      spk_error *err)
 {
     *checked = (checked_list){.shared_sign = spec->shared_sign};
-    if (!check_settings(spec, encoder, &checked->rule, err) || !check_column(&spec->ids, "ids", err))
+    if (!check_settings(spec, encoder, &checked->rule, err) || !check_array(&spec->ids, "ids", err))
         return false;
     uint64_t count = array_count(&spec->ids);
     if (count > SPK_MAX_LIST_SYNAPSES)
         return fail_input(err, "ids: %" PRIu64 " are over the limit of %d for a list", count,
                           SPK_MAX_LIST_SYNAPSES);
-    column c = {spec, &checked->rule, count, pool_resize(owner, NULL, count, sizeof *c.values),
-                pool_resize(owner, NULL, count, sizeof *c.synapses)};
-    if (!c.values || !c.synapses)
+    spec_reader reader = {spec, &checked->rule, count, pool_resize(owner, NULL, count, sizeof *reader.values),
+                          pool_resize(owner, NULL, count, sizeof *reader.synapses)};
+    if (!reader.values || !reader.synapses)
         return fail_memory(err);
-    if (!read_ids(&c, err) || !read_weights(&c, err) || !read_delays(&c, err) ||
-        !read_kernel_ids(&c, owner, checked, err))
+    if (!read_ids(&reader, err) || !read_weights(&reader, err) || !read_delays(&reader, err) ||
+        !read_kernel_ids(&reader, owner, checked, err))
         return false;
-    pool_release(owner, c.values);
-    if (!is_classic(&c))
-        count = sort_without_zeros(c.synapses, count);
-    checked->list = (synapse_list){c.synapses, (uint32_t)count, spec->index_mult + 1, false};
+    pool_release(owner, reader.values);
+    if (!is_classic(&reader))
+        count = sort_without_zeros(reader.synapses, count);
+    checked->list = (synapse_list){reader.synapses, (uint32_t)count, spec->index_mult + 1, false};
     return true;
 }
 

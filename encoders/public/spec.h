@@ -7,8 +7,7 @@
 #include "encoders/classic/classic.h"
 
 typedef struct checked_list {
-    /* For a classic encoder as it was given, with its weights of 0; for the optimal one sorted, and without.
-     */
+    /* A classic encoder gets it as it was given. The optimal one gets it sorted, without weights of 0. */
     synapse_list list;
     const int32_t *kernel_ids; /* by compartment; NULL if there are none */
     classic_rule rule;         /* with mixed signs */

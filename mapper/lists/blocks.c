@@ -52,7 +52,8 @@ static bool same_block(const void *context, uint32_t known, uint32_t item)
     return true;
 }
 
-/* The highest base gives the smallest indices. Leaving a multiple of the stride keeps the formats few. */
+/* The highest base gives the smallest indices. The lowest compartment stays a multiple of the stride above
+ * it, so that blocks need the same index offsets, and share formats. */
 static uint32_t choose_base(uint32_t lowest_compartment, uint32_t stride, uint32_t highest_base)
 {
     uint32_t remainder = lowest_compartment % stride;

@@ -1,7 +1,7 @@
 /* The lists of one core, before they are encoded.
  *
- * A block is what one input axon points at: a list for each of some consecutive atoms. Equal blocks are kept
- * once, also if they differ by the axon's base. */
+ * A block is what one input axon points at: a list for each of some consecutive atoms. Encoded, it becomes a
+ * synapse group. Equal blocks are kept once, also if they differ by the axon's base. */
 #ifndef MAPPER_LISTS_BLOCKS_H
 #define MAPPER_LISTS_BLOCKS_H
 

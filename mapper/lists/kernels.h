@@ -9,6 +9,6 @@
 
 /* The box lies on its core from first_compartment on. False if there is no memory. */
 bool gather_kernel(block_set *set, const wiring *wires, const address_book *book, const feed *kernel,
-                   const box *part, uint32_t first_compartment);
+                   const box *into, uint32_t first_compartment);
 
 #endif

@@ -7,7 +7,7 @@ struct row_source {
     uint32_t neuron;
     uint32_t count; /* its sparse synapses */
     uint32_t end;   /* in `sorted`, of what has been sorted so far */
-    bool done;
+    bool done;      /* its list is written, or it is not in the sample */
 };
 
 /* Neighbouring residents that one dense feed reaches. */
@@ -29,7 +29,7 @@ static incoming_range incoming_of(const row_finder *finder, const resident *targ
                             at->incoming + at->incoming_start[target->neuron + 1]};
 }
 
-/* `sources` has room. */
+/* Finds the source, or adds it. The caller has made room in `sources`. */
 static struct row_source *note_source(row_finder *finder, uint32_t neuron)
 {
     uint32_t *place = &finder->source_place[neuron];
@@ -76,6 +76,7 @@ static bool list_dense_spans(row_finder *finder)
     return true;
 }
 
+/* The dense spans that one population feeds, and their residents in all. */
 typedef struct span_range {
     size_t first, end;
     size_t columns;
@@ -221,6 +222,7 @@ static uint32_t open_block_stride(const block_set *set, uint32_t soft_end)
     return 2;
 }
 
+/* For the group of this neuron, which is of population `index`. */
 static bool write_block(const row_finder *finder, const address_book *book, uint32_t index, uint32_t neuron,
                         uint32_t soft_end, block_set *set)
 {
@@ -228,7 +230,8 @@ static bool write_block(const row_finder *finder, const address_book *book, uint
     address group = book ? address_of(book, wires, index, neuron - wires->nodes[index].pop->first)
                          : (address){neuron, 0, 1, SPK_DISCRETE};
     uint32_t first = 0, end = group.members;
-    /* Other groups exist to share their output axons, so all their members send, with or without synapses. */
+    /* A pixel's channels before the first and after the last with synapses here are left out. Any other group
+     * shares its output axons, so all its members send, and each needs a list. */
     if (book && book->pixel_atoms[index]) {
         while (!source_of(finder, address_member(book, wires, index, group, first)))
             first++;
@@ -243,7 +246,7 @@ static bool write_block(const row_finder *finder, const address_book *book, uint
            VEC_PUSH(set->memory, &set->links, link);
 }
 
-/* Without a book, every source is discrete and has no base, as if it were in a group. */
+/* Without a book, each source gets a block of its own. Its base is 0, to price the list as one of a group. */
 static bool write_blocks(row_finder *finder, const address_book *book, block_set *set)
 {
     uint32_t soft_end = 0, index = 0;

@@ -8,11 +8,13 @@
 typedef struct seated_box {
     box box;
     uint32_t first_compartment;
-    uint32_t
-        words; /* the heaviest come first, where indices are shortest and no other box moves their lists */
+    /* Boxes with the most words are seated first, where indices are shortest and no other box shifts their
+     * lists. */
+    uint32_t words;
 } seated_box;
 
-/* Soft-reset neurons come first, so that their pairs start on even compartments with no hole. */
+/* Where a core's neurons lie among its compartments. Soft-reset neurons come first, so that their pairs start
+ * on even compartments with no hole. */
 typedef struct seating {
     resident residents[MOST_COMPARTMENTS]; /* by ascending compartment */
     seated_box boxes[MOST_COMPARTMENTS];   /* in an order that does not depend on how they came */
@@ -26,10 +28,10 @@ typedef struct workspace {
     row_finder rows;
     VEC(synapse_list) lists;
     VEC(uint32_t) first_list; /* by block, in `lists` */
-    intern_table table;       /* for any one caller */
+    intern_table table;       /* scratch, which each user clears first */
 } workspace;
 
-/* For one of zeros. */
+/* The workspace must be all zeros. */
 void workspace_start(workspace *space);
 
 /* A list of more than section_size synapses is cut into sections, and so are the others of its block. */

@@ -23,15 +23,15 @@ static int random_weight(rng *random, unsigned shift)
 
 static void check_digits(const digits *all, int weight, unsigned width)
 {
-    synapse whole = {.weight = (int16_t)weight}, parts[MOST_DIGIT_SYNAPSES];
+    synapse whole = {.weight = (int16_t)weight}, shares[MOST_DIGIT_SYNAPSES];
     unsigned synapses = 0;
     for (unsigned place = 0; place < all->count; place++) {
-        uint32_t count = digit_synapses(all, place, (synapse_list){&whole, 1, 1, false}, parts);
+        uint32_t count = digit_synapses(all, place, (synapse_list){&whole, 1, 1, false}, shares);
         for (uint32_t i = 0; i < count; i++)
-            weight -= parts[i].weight;
+            weight -= shares[i].weight;
         spk_format format = {0};
         if (!format_meet(&format, all->needs[place], 1U << width) ||
-            !demand_within(demand_of(parts, count), format_capacity(&format)))
+            !demand_within(demand_of(shares, count), format_capacity(&format)))
             ck_abort_msg("digit %u of %d fits no field of %u bits", place, whole.weight, width);
         synapses += count;
     }

@@ -110,8 +110,7 @@ START_TEST(padding_is_spent_on_fewer_synapses)
 {
     rng generator = {0};
     pool owner = {0};
-    /* The first list needs 8 bits for each weight. The second is shorter with patches, but has room without.
-     */
+    /* The first list needs 8 bits for each weight. The second is shorter with patches, but fits without. */
     synapse wide[300];
     for (size_t i = 0; i < COUNT_OF(wide); i++)
         wide[i] =

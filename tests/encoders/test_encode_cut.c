@@ -204,7 +204,7 @@ START_TEST(a_list_whose_weights_change_on_the_way_is_no_longer_than_its_plain_cu
     pool_free(&owner);
 }
 
-START_TEST(weights_past_eight_bits_are_parted_where_it_is_cheapest)
+START_TEST(weights_past_eight_bits_are_split_where_it_is_cheapest)
 {
     /* Multiples of 32 in 6 bits, and 7 twice in 3 bits. */
     const synapse synapses[] = {{839, 8, 6, 0}, {1703, 10, 3, 0}};
@@ -273,6 +273,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, free_cut_is_the_cheapest_in_any_format, 0, LIST_KINDS);
     tcase_add_loop_test(tests, palette_cut_is_the_cheapest_for_its_formats, 0, LIST_KINDS);
     tcase_add_test(tests, a_list_whose_weights_change_on_the_way_is_no_longer_than_its_plain_cut);
-    tcase_add_test(tests, weights_past_eight_bits_are_parted_where_it_is_cheapest);
+    tcase_add_test(tests, weights_past_eight_bits_are_split_where_it_is_cheapest);
     tcase_add_test(tests, a_tie_in_bits_goes_to_fewer_synapses);
 }

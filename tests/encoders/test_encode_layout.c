@@ -1,4 +1,5 @@
 /* Laying out a caller's partition, and the flat view. */
+#include "mapper/layout.h"
 #include "support/list_specs.h"
 #include "support/small_image.h"
 #include "support/suite.h"
@@ -115,6 +116,26 @@ START_TEST(discrete_axons_have_unpadded_lengths)
     ASSERT_AXONS(layout, .ptr, 0, 3, 6);
     ASSERT_AXONS(layout, .length, 2, 3, 1);
     spk_layout_free(layout);
+}
+
+/* Only the mapper has axons whose first list is not that of atom 0. */
+START_TEST(a_group_starts_late_enough_for_its_axons_to_point_into_the_memory)
+{
+    const packed_lists packed = {.start = (uint32_t[]){0, 1, 3, 4}, .words = (uint64_t[]){1, 2, 3, 4}};
+    pool owner = {0};
+    core_layout layout = {.scratch = &owner, .packed = &packed};
+    ck_assert(layout_add_group(&layout, 0, 2) && layout_add_group(&layout, 2, 1));
+    ck_assert(layout_add_axon(&layout, (layout_axon){.group = 0, .first_atom = 1, .type = SPK_POP32}));
+    ck_assert(layout_add_axon(&layout, (layout_axon){.group = 0, .type = SPK_POP16}));
+    ck_assert(layout_add_axon(&layout, (layout_axon){.group = 1, .type = SPK_DISCRETE}));
+    spk_core core = {0};
+    size_t words;
+    ck_assert(layout_write(&layout, 6, &owner, &core, &words));
+    ck_assert_uint_eq(words, 6);
+    ASSERT_EACH(core.memory, core.word_count, , 4, 0, 1, 0, 2, 3);
+    ASSERT_EACH(core.input_axons, core.input_axon_count, .ptr, 0, 2, 0);
+    ASSERT_EACH(core.input_axons, core.input_axon_count, .length, 2, 2, 1);
+    pool_free(&owner);
 }
 
 START_TEST(flat_lists_have_no_padding)
@@ -291,6 +312,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, axon_groups_get_a_population_axon_and_then_discrete_ones);
     tcase_add_test(tests, discrete_axons_have_unpadded_lengths);
+    tcase_add_test(tests, a_group_starts_late_enough_for_its_axons_to_point_into_the_memory);
     tcase_add_test(tests, flat_lists_have_no_padding);
     tcase_add_loop_test(tests, flat_ids_alternate_and_indices_are_before_the_multiplier, 0, 2);
     tcase_add_test(tests, an_axon_across_other_axons_lists_gets_rows_in_its_own_order);
