@@ -5,8 +5,8 @@
 #ifndef MAPPER_LISTS_BLOCKS_H
 #define MAPPER_LISTS_BLOCKS_H
 
+#include "base/intern.h"
 #include "encoders/lists.h"
-#include "mapper/model/intern.h"
 
 typedef struct block {
     uint32_t first_list, list_count;

@@ -1,8 +1,8 @@
 #include "mapper/model/bound.h"
 
 #include "base/error.h"
+#include "base/intern.h"
 #include "base/numbers.h"
-#include "mapper/model/intern.h"
 
 /* Neurons with long delays need small cores, whose spare compartments any other neuron can take. */
 static uint32_t cores_for_compartments(const wiring *wires)
@@ -33,16 +33,15 @@ typedef struct census {
 
 static void count_profile(census *seen, uint32_t key)
 {
-    size_t known = seen->profiles.count;
-    intern(&seen->profiles, &seen->memory, key, 0, NULL, NULL);
-    seen->profile_use += (seen->profiles.count - known) * profile_key_use(key);
+    if (intern_is_new(&seen->profiles, &seen->memory, key))
+        seen->profile_use += profile_key_use(key);
 }
 
 static void count_kinds(census *seen, const node *at)
 {
     const population *pop = at->pop;
     for (uint32_t i = 0; i < pop->threshold.count; i++)
-        intern(&seen->thresholds, &seen->memory, (uint64_t)pop->threshold.values[i], 0, NULL, NULL);
+        intern_is_new(&seen->thresholds, &seen->memory, (uint64_t)pop->threshold.values[i]);
     if (at->kinds_fit)
         for (uint32_t i = 0; i < at->kinds.profile_count; i++)
             count_profile(seen, at->kinds.profiles[i]);

@@ -1,11 +1,12 @@
 #include "mapper/model/survey.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/error.h"
-#include "base/job.h"
 #include "base/numbers.h"
+#include "mapper/graph/transpose.h"
 #include "mapper/model/reach.h"
 
 enum {
@@ -13,9 +14,7 @@ enum {
     OUTLIER_SHARE = 32, /* one weight in so many may be left to a patch */
     SAMPLE_LISTS = 4,
     SAMPLE_LENGTH = 4 * SPK_MAX_ENTRY_SYNAPSES,
-    SAMPLE_OVERHEAD_BITS = 4 * 18 + 6 + 32, /* entry headers, the closing count and half a word of padding */
-    SLICE_SYNAPSES = 1 << 16,               /* less is not worth a thread */
-    MAX_SLICES = 8                          /* each has a counter per neuron */
+    SAMPLE_OVERHEAD_BITS = 4 * 18 + 6 + 32 /* entry headers, the closing count and half a word of padding */
 };
 
 static void note_delay(uint8_t *delay_bits, const projection *proj, size_t index)
@@ -201,64 +200,41 @@ bool survey_channels(wiring *wires, node *at)
     return true;
 }
 
-/* A counting sort by target, in which each slice of the sources has counters of its own. */
-typedef struct transposition {
+typedef struct sparse_inputs {
     const wiring *wires;
-    node *target;
-    size_t slices;
-    size_t *next; /* [slice][neuron]: first a count, then where its next synapse goes */
-} transposition;
+    const feed *first;
+} sparse_inputs;
 
-static bool transpose_slice(void *context, size_t slice, int worker, spk_error *err)
+static void scatter_synapses(const void *context, row_slice slice)
 {
-    (void)worker, (void)err;
-    const transposition *sort = context;
-    size_t *next = sort->next + slice * sort->target->pop->size;
-    incoming_synapse *incoming = sort->target->incoming;
-    for (const feed *from = sort->target->sparse_in; from; from = from->next_in) {
+    const sparse_inputs *inputs = context;
+    incoming_synapse *incoming = slice.entries;
+    for (const feed *from = inputs->first; from; from = from->next_in) {
         const projection *proj = &from->synapses;
-        const population *source = sort->wires->nodes[proj->from].pop;
-        size_t end = source->size * (slice + 1) / sort->slices;
-        for (size_t row = source->size * slice / sort->slices; row < end; row++) {
+        const population *source = inputs->wires->nodes[proj->from].pop;
+        const uint32_t end = slice_edge(slice, source->size, 1);
+        for (uint32_t row = slice_edge(slice, source->size, 0); row < end; row++) {
             for (uint32_t i = proj->row_start[row], last = proj->row_start[row + 1]; i < last; i++) {
                 if (!proj->weights[i])
                     continue;
-                size_t place = next[proj->post[i]]++;
+                uint32_t place = slice.next[proj->post[i]]++;
                 if (incoming)
-                    incoming[place] = (incoming_synapse){source->first + (uint32_t)row, proj->weights[i],
+                    incoming[place] = (incoming_synapse){source->first + row, proj->weights[i],
                                                          projection_delay(proj, i), from->classic_exp};
             }
         }
     }
-    return true;
 }
 
 bool survey_incoming(wiring *wires, node *target, const spk_job *job, spk_error *err)
 {
-    size_t size = target->pop->size;
-    /* The order of a target's synapses depends on the slices, so they must not depend on the threads. */
-    size_t slices = MIN(MAX_SLICES, 1 + target->sparse_synapses / MAX(SLICE_SYNAPSES, 16 * size));
-    transposition sort = {wires, target, slices + (slices > 1) * (slices % 2), NULL};
-    sort.next = POOL_NEW(&wires->memory, size_t, sort.slices * size);
-    target->incoming_start = POOL_NEW(&wires->memory, size_t, size + 1);
-    if (wires->memory.failed)
-        return fail_memory(err);
-    if (!job_for_each(job, "wire", sort.slices, transpose_slice, &sort, err))
-        return false;
-
-    size_t total = 0;
-    for (size_t neuron = 0; neuron < size; neuron++) {
-        for (size_t *next = sort.next + neuron; next < sort.next + sort.slices * size; next += size) {
-            size_t count = *next;
-            *next = total;
-            total += count;
-        }
-        target->incoming_start[neuron + 1] = total;
-    }
-    target->incoming = POOL_NEW(&wires->memory, incoming_synapse, total);
-    if (!target->incoming)
-        return fail_memory(err);
-    bool done = job_for_each(job, "wire", sort.slices, transpose_slice, &sort, err);
-    pool_release(&wires->memory, sort.next);
-    return done;
+    if (target->sparse_synapses > UINT32_MAX)
+        return fail_as(err, SPK_NO_FIT,
+                       "population \"%s\": %" PRIu64 " sparse synapses are over the limit of %u",
+                       target->pop->name, target->sparse_synapses, UINT32_MAX);
+    sparse_inputs inputs = {wires, target->sparse_in};
+    sparse_matrix synapses = {target->pop->size, (uint32_t)target->sparse_synapses, sizeof *target->incoming,
+                              scatter_synapses, &inputs};
+    target->incoming = transpose(&wires->memory, synapses, &target->incoming_start, job, "wire", err);
+    return target->incoming;
 }

@@ -70,7 +70,7 @@ typedef struct node {
     double *activity[AXES]; /* running sums for node_activity; NULL if all its neurons fire alike */
     uint64_t dense_synapses, sparse_synapses; /* into it */
     /* Its sparse feeds by target, NULL if it has none: from incoming_start[n] up to incoming_start[n + 1]. */
-    size_t *incoming_start;
+    uint32_t *incoming_start;
     incoming_synapse *incoming;
 } node;
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/intern.h"
 #include "base/job.h"
 #include "chip/timing.h"
 #include "mapper/plan/fixed.h"
@@ -36,7 +37,7 @@ typedef struct arrivals {
 typedef struct worker_state {
     way_finder finder;
     arrivals *arrived; /* by core */
-    VEC(uint64_t) seen;
+    intern_table seen;
     bool changed;
     char own_cache_line[64];
 } worker_state;
@@ -142,32 +143,26 @@ static bool sort_discrete_lists(counting *work)
     return true;
 }
 
-/* An open hash set of keys that are not 0. */
-static bool is_new(uint64_t *seen, unsigned bits, uint64_t key)
-{
-    size_t slot = key * 0x9e3779b97f4a7c15U >> (64 - bits);
-    while (seen[slot] && seen[slot] != key)
-        slot = (slot + 1) % ((size_t)1 << bits);
-    bool fresh = !seen[slot];
-    seen[slot] = key;
-    return fresh;
-}
-
 static bool sum_receiver(void *context, size_t core, int worker, spk_error *err)
 {
     const counting *work = context;
     worker_state *own = &work->workers[worker];
     const arrivals *at = &work->arrived[core];
-    unsigned bits = bit_width(at->discrete_lists) + 2;
-    if (!VEC_RESERVE(&own->finder.memory, &own->seen, (size_t)1 << bits))
-        return fail_memory(err);
-    uint64_t *seen = memset(own->seen.items, 0, sizeof *seen << bits), words = 0, axons = 0;
+    pool *memory = &own->finder.memory;
+    uint64_t words = 0, axons = 0;
+    intern_clear(&own->seen);
+    /* In a sparse table most keys take one probe. */
+    while (own->seen.capacity < 4 * (size_t)at->discrete_lists)
+        if (!intern_grow(&own->seen, memory))
+            return fail_memory(err);
     const row_list *end = work->discrete + work->discrete_end[core];
     for (const row_list *list = end - at->discrete_lists; list < end; list++) {
-        if (!is_new(seen, bits, (uint64_t)list->key << 2 | 1))
+        if (!intern_is_new(&own->seen, memory, (uint64_t)list->key << 2 | 1))
             continue;
         axons += list_axons(*list);
-        words += !list->single || is_new(seen, bits, (uint64_t)(list->key >> 8) << 2 | 2) ? list->words : 0;
+        words += !list->single || intern_is_new(&own->seen, memory, (uint64_t)(list->key >> 8) << 2 | 2)
+                     ? list->words
+                     : 0;
     }
     core_plan *planned = &work->of->cores.items[core];
     planned->rows.messages = (double)at->messages;
@@ -181,7 +176,7 @@ static bool sum_receiver(void *context, size_t core, int worker, spk_error *err)
     to->word_share = at->discrete_lists ? (float)words / (float)at->discrete_words : 1;
     to->axon_share = at->discrete_lists ? (float)axons / (float)at->discrete_lists : 1;
     plan_sum_core(work->of, planned);
-    return true;
+    return !memory->failed || fail_memory(err);
 }
 
 /* Quotas are fair shares, and can add up to too many on some core. Then the groups that come too late for it

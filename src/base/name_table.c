@@ -2,76 +2,45 @@
 
 #include <string.h>
 
-#include "base/numbers.h"
+typedef struct name_query {
+    const name_table *table;
+    const char *name;
+    size_t length;
+} name_query;
 
-/* A name of up to 7 bytes is its own key, so that finding it touches only its slot. */
-struct name_slot {
-    uint64_t key;
-    uint32_t number_plus_one; /* 0 in an empty slot */
-};
-
+/* A name of up to 7 bytes is its own hash, so that finding it reads only its slot. Others have this bit. */
 #define LONG_NAME (UINT64_C(1) << 63)
 
-static uint64_t name_key(const char *name, size_t length)
+static uint64_t name_hash(const char *name, size_t length)
 {
-    uint64_t hash = 0, word = 0;
-    size_t at = 0;
-    for (; at + sizeof word <= length; at += sizeof word) {
-        memcpy(&word, name + at, sizeof word);
-        hash = hash_mix(hash, word);
-    }
-    for (word = 0; at < length; at++)
-        word = word << 8 | (unsigned char)name[at];
-    return length < sizeof word ? word : hash_mix(hash, word) | LONG_NAME;
+    return length < sizeof(uint64_t) ? pack_bytes(name, length) : hash_bytes(0, name, length) | LONG_NAME;
+}
+
+static bool same_name(const void *context, uint32_t known, uint32_t item)
+{
+    (void)item;
+    const name_query *query = context;
+    if (query->length < sizeof(uint64_t))
+        return true;
+    const char *name = query->table->names.items[known];
+    return strncmp(name, query->name, query->length) == 0 && !name[query->length];
 }
 
 uint32_t name_table_find(const name_table *table, const char *name, size_t length)
 {
-    if (!table->slots)
+    if (!table->numbers.count)
         return NAME_ABSENT;
-    uint64_t key = name_key(name, length);
-    for (size_t at = hash_mix(0, key);; at++) {
-        const struct name_slot *slot = &table->slots[at & (table->slot_count - 1)];
-        if (!slot->number_plus_one)
-            return NAME_ABSENT;
-        if (slot->key != key)
-            continue;
-        uint32_t number = slot->number_plus_one - 1;
-        if (!(key & LONG_NAME) ||
-            (strncmp(table->names.items[number], name, length) == 0 && !table->names.items[number][length]))
-            return number;
-    }
-}
-
-static void insert(struct name_slot *slots, size_t slot_count, struct name_slot slot)
-{
-    size_t at = hash_mix(0, slot.key);
-    while (slots[at & (slot_count - 1)].number_plus_one)
-        at++;
-    slots[at & (slot_count - 1)] = slot;
-}
-
-static bool grow(pool *owner, name_table *table)
-{
-    size_t count = MAX(16, 2 * table->slot_count);
-    struct name_slot *slots = POOL_NEW(owner, struct name_slot, count);
-    if (!slots)
-        return false;
-    for (size_t i = 0; i < table->slot_count; i++)
-        if (table->slots[i].number_plus_one)
-            insert(slots, count, table->slots[i]);
-    pool_release(owner, table->slots);
-    table->slots = slots;
-    table->slot_count = count;
-    return true;
+    const name_query query = {table, name, length};
+    const intern_slot *slot = intern_probe(&table->numbers, name_hash(name, length), 0, same_name, &query);
+    return intern_slot_taken(&table->numbers, slot) ? slot->item : NAME_ABSENT;
 }
 
 bool name_table_add(pool *owner, name_table *table, const char *name)
 {
-    if ((2 * table->names.count >= table->slot_count && !grow(owner, table)) ||
-        !VEC_PUSH(owner, &table->names, name))
+    const name_query query = {table, name, strlen(name)};
+    const uint32_t number = (uint32_t)table->names.count;
+    if (!VEC_RESERVE(owner, &table->names, 1))
         return false;
-    insert(table->slots, table->slot_count,
-           (struct name_slot){name_key(name, strlen(name)), (uint32_t)table->names.count});
-    return true;
+    intern(&table->numbers, owner, name_hash(name, query.length), number, same_name, &query);
+    return table->numbers.count > number && VEC_PUSH(owner, &table->names, name);
 }

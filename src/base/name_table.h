@@ -2,16 +2,13 @@
 #ifndef BASE_NAME_TABLE_H
 #define BASE_NAME_TABLE_H
 
-#include <stdint.h>
-
-#include "base/pool.h"
+#include "base/intern.h"
 
 #define NAME_ABSENT UINT32_MAX
 
 typedef struct name_table {
     VEC(const char *) names;
-    struct name_slot *slots;
-    size_t slot_count;
+    intern_table numbers;
 } name_table;
 
 /* The name's number, or NAME_ABSENT. It need not end in a NUL, and must not hold one. */

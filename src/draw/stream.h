@@ -6,6 +6,7 @@
 
 #include "base/numbers.h"
 
+/* Not hash_bytes, which is free to change: this fixes the network that a seed gives. */
 static inline uint64_t stream_named(uint64_t stream, const char *name)
 {
     do

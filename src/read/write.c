@@ -46,17 +46,6 @@ static bool spares_inputs(const spk_network *network, const char *path, spk_erro
     return true;
 }
 
-static uint64_t hash_bytes(uint64_t hash, const char *bytes, size_t size)
-{
-    uint64_t word = 0;
-    for (; size >= sizeof word; size -= sizeof word, bytes += sizeof word) {
-        memcpy(&word, bytes, sizeof word);
-        hash = hash_mix(hash, word);
-    }
-    memcpy(&word, bytes, size);
-    return hash_mix(hash, word);
-}
-
 static bool holds_array(const char *path, const spk_array *array)
 {
     array_store store = {0};

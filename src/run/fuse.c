@@ -30,16 +30,7 @@ static bool store_once(fuser *f, const void *bytes, size_t size, size_t alignmen
     *place = 0;
     if (!size)
         return true;
-    uint64_t hash = size;
-    for (size_t i = 0; i < size; i += sizeof hash) {
-        uint64_t word = 0;
-        if (size - i < sizeof word)
-            memcpy(&word, (const char *)bytes + i, sizeof(uint32_t));
-        else
-            memcpy(&word, (const char *)bytes + i, sizeof word);
-        hash = hash_mix(hash, word);
-    }
-    uint32_t *known = &f->known_places[hash % KNOWN];
+    uint32_t *known = &f->known_places[hash_bytes(size, bytes, size) % KNOWN];
     if (*known % alignment || *known + size > f->store.count ||
         memcmp(f->store.items + *known, bytes, size) != 0) {
         size_t gap = -f->store.count % alignment;
