@@ -50,15 +50,15 @@ static bool check_settings(const spk_list_spec *spec, spk_encoder encoder, class
 }
 
 /* Reads the spec's arrays into `synapses`, each in turn through `values`. */
-typedef struct spec_reader {
+typedef struct list_reader {
     const spk_list_spec *spec;
     const classic_rule *rule;
     size_t count;
     int32_t *values;
     synapse *synapses;
-} spec_reader;
+} list_reader;
 
-static bool is_classic(const spec_reader *reader)
+static bool is_classic(const list_reader *reader)
 {
     return reader->rule->encoder != SPK_ENCODER_OPTIMAL;
 }
@@ -69,7 +69,7 @@ static bool check_array(const spk_array *array, const char *name, spk_error *err
            (array->rank <= 1 || fail_input(err, "%s: needs one axis, but has %u", name, array->rank));
 }
 
-static bool read_values(const spec_reader *reader, const spk_array *array, field range, spk_error *err)
+static bool read_values(const list_reader *reader, const spk_array *array, field range, spk_error *err)
 {
     if (!check_array(array, range.name, err))
         return false;
@@ -82,7 +82,7 @@ static bool read_values(const spec_reader *reader, const spk_array *array, field
     return !reader->count || array_read(array, &range, 0, reader->count, reader->values, err);
 }
 
-static bool read_ids(const spec_reader *reader, spk_error *err)
+static bool read_ids(const list_reader *reader, spk_error *err)
 {
     if (!read_values(reader, &reader->spec->ids, (field){.name = "ids", .high = LAST_COMPARTMENT}, err))
         return false;
@@ -104,7 +104,7 @@ static bool read_ids(const spec_reader *reader, spk_error *err)
 }
 
 /* Checks the weights before the exponent scales them: a negative one rounds, and would hide a misfit. */
-static bool check_classic_weights(const spec_reader *reader, spk_error *err)
+static bool check_classic_weights(const list_reader *reader, spk_error *err)
 {
     spk_format formats[2] = {reader->rule->format, reader->rule->format};
     demand capacities[2];
@@ -127,7 +127,7 @@ static bool check_classic_weights(const spec_reader *reader, spk_error *err)
     return true;
 }
 
-static bool read_weights(const spec_reader *reader, spk_error *err)
+static bool read_weights(const list_reader *reader, spk_error *err)
 {
     if (!read_values(reader, &reader->spec->weights,
                      (field){.name = "weights", .low = -SPK_MAX_WEIGHT, .high = SPK_MAX_WEIGHT}, err) ||
@@ -145,7 +145,7 @@ static bool read_weights(const spec_reader *reader, spk_error *err)
     return true;
 }
 
-static bool read_delays(const spec_reader *reader, spk_error *err)
+static bool read_delays(const list_reader *reader, spk_error *err)
 {
     if (reader->spec->delays.type == SPK_ABSENT)
         return true;
@@ -163,7 +163,7 @@ static bool read_delays(const spec_reader *reader, spk_error *err)
     return true;
 }
 
-static bool read_kernel_ids(const spec_reader *reader, pool *owner, checked_list *checked, spk_error *err)
+static bool read_kernel_ids(const list_reader *reader, pool *owner, checked_list *checked, spk_error *err)
 {
     if (reader->spec->kernel_ids.type == SPK_ABSENT)
         return true;
@@ -211,7 +211,7 @@ bool check_list_spec(const spk_list_spec *spec, spk_encoder encoder, pool *owner
     if (count > SPK_MAX_LIST_SYNAPSES)
         return fail_input(err, "ids: %" PRIu64 " are over the limit of %d for a list", count,
                           SPK_MAX_LIST_SYNAPSES);
-    spec_reader reader = {spec, &checked->rule, count, pool_resize(owner, NULL, count, sizeof *reader.values),
+    list_reader reader = {spec, &checked->rule, count, pool_resize(owner, NULL, count, sizeof *reader.values),
                           pool_resize(owner, NULL, count, sizeof *reader.synapses)};
     if (!reader.values || !reader.synapses)
         return fail_memory(err);
