@@ -4,7 +4,7 @@
 #include "assignment/check.h"
 #include "base/error.h"
 #include "chip/description.h"
-#include "spikes/cells.h"
+#include "spikes/csv_cells.h"
 #include "table/records.h"
 
 enum { POPULATION, NEURON, CHIP, CORE, NAME, COMPARTMENT, COLUMNS };
@@ -38,7 +38,7 @@ static bool read_number_or_any(assignment_reader *reader, table_cell cell, const
 }
 
 /* A table with other names was made for a network whose neurons have other numbers. */
-static bool check_name(const spk_network *network, spk_home row, table_cell name, spk_error *err)
+static bool check_neuron_name(const spk_network *network, spk_home row, table_cell name, spk_error *err)
 {
     const population *pop = &network->populations.items[row.population];
     return !name.length || !pop->names || row.neuron == SPK_ANY || cell_holds(name, pop->names[row.neuron]) ||
@@ -50,14 +50,14 @@ static bool read_row(void *context, const table_cell *cells, spk_error *err)
 {
     assignment_reader *reader = context;
     spk_home row = {0};
-    return read_population(&reader->names, cells[POPULATION], &row.population, err) &&
+    return read_population_cell(&reader->names, cells[POPULATION], &row.population, err) &&
            read_number_or_any(reader, cells[NEURON], "neuron", &row.neuron, err) &&
            read_whole_number(&reader->table.numbers, cells[CHIP], "chip", &row.chip, err) &&
            read_number_or_any(reader, cells[CORE], "core", &row.core, err) &&
            (!cells[COMPARTMENT].length ||
             read_number_or_any(reader, cells[COMPARTMENT], "compartment", &row.compartment, err)) &&
            assignment_check_row(&reader->check, row, err) &&
-           check_name(reader->check.network, row, cells[NAME], err) &&
+           check_neuron_name(reader->check.network, row, cells[NAME], err) &&
            (VEC_PUSH(&reader->memory, &reader->rows, row) || fail_memory(err));
 }
 

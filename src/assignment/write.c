@@ -6,18 +6,18 @@
 #include "base/error.h"
 #include "base/job.h"
 #include "image/image.h"
-#include "spikes/cells.h"
+#include "spikes/csv_cells.h"
 
-typedef struct gathering {
+typedef struct home_rows {
     const spk_image *image;
     uint32_t *first_row; /* by population */
     spk_home *rows;
-} gathering;
+} home_rows;
 
 static bool gather_core(void *context, size_t index, int worker, spk_error *err)
 {
     (void)worker;
-    const gathering *work = context;
+    const home_rows *work = context;
     spk_core *core = spk_image_load_core(work->image, (uint32_t)index, err);
     if (!core)
         return false;
@@ -34,7 +34,7 @@ static bool gather_core(void *context, size_t index, int worker, spk_error *err)
     return true;
 }
 
-static bool gather(gathering *work, const spk_job *job, spk_error *err)
+static bool gather_homes(home_rows *work, const spk_job *job, spk_error *err)
 {
     const spk_image *image = work->image;
     for (uint32_t p = 0, row = 0; p < image->summary.populations; p++) {
@@ -57,9 +57,9 @@ static bool gather(gathering *work, const spk_job *job, spk_error *err)
 
 spk_home *spk_image_assignment(const spk_image *image, const spk_job *job, spk_error *err)
 {
-    gathering work = {image, calloc(image->summary.populations + 1, sizeof *work.first_row),
+    home_rows work = {image, calloc(image->summary.populations + 1, sizeof *work.first_row),
                       calloc(image->summary.neurons + 1, sizeof *work.rows)};
-    bool done = work.first_row && work.rows ? gather(&work, job, err) : fail_memory(err);
+    bool done = work.first_row && work.rows ? gather_homes(&work, job, err) : fail_memory(err);
     free(work.first_row);
     if (done)
         return work.rows;

@@ -39,11 +39,11 @@ void write_bytes(writer *out, const void *bytes, size_t size)
     while (size) {
         if (out->used == sizeof out->buffer)
             flush(out);
-        size_t part = MIN(size, sizeof out->buffer - out->used);
-        memcpy(out->buffer + out->used, rest, part);
-        out->used += part;
-        rest += part;
-        size -= part;
+        size_t chunk = MIN(size, sizeof out->buffer - out->used);
+        memcpy(out->buffer + out->used, rest, chunk);
+        out->used += chunk;
+        rest += chunk;
+        size -= chunk;
     }
 }
 
@@ -77,15 +77,15 @@ void write_format(writer *out, const char *format, ...)
 
 void write_printable(writer *out, const char *text)
 {
-    char part[256];
+    char chunk[256];
     while (*text) {
-        text = printable_copy(part, sizeof part, text);
-        write_text(out, part);
+        text = printable_copy(chunk, sizeof chunk, text);
+        write_text(out, chunk);
     }
 }
 
 /* Jansson gives whole characters, and escapes only the controls below a space. */
-static int write_json_part(const char *bytes, size_t size, void *out)
+static int write_json_chunk(const char *bytes, size_t size, void *out)
 {
     const char *plain = bytes, *end = bytes + size;
     while (bytes < end) {
@@ -104,7 +104,7 @@ static int write_json_part(const char *bytes, size_t size, void *out)
 
 void write_json(writer *out, json_t *value, size_t flags)
 {
-    if (!value || json_dump_callback(value, write_json_part, out, flags | JSON_ENCODE_ANY) != 0)
+    if (!value || json_dump_callback(value, write_json_chunk, out, flags | JSON_ENCODE_ANY) != 0)
         out->status = SPK_NO_MEMORY;
     json_decref(value);
 }
@@ -128,10 +128,10 @@ void write_json_string(writer *out, const char *text)
 
 void write_markup_text(writer *out, const char *text)
 {
-    char part[256];
+    char chunk[256];
     while (*text) {
-        text = printable_copy(part, sizeof part, text);
-        for (const char *byte = part; *byte; byte++) {
+        text = printable_copy(chunk, sizeof chunk, text);
+        for (const char *byte = chunk; *byte; byte++) {
             if (strchr("<>&\"'", *byte))
                 write_format(out, "&#%d;", *byte);
             else

@@ -29,14 +29,14 @@ void tally_receiver(tally *all, uint32_t index, spk_site site, receiver lists)
 }
 
 /* Where one output axon leads. */
-typedef struct route {
+typedef struct tallied_route {
     const uint16_t *synapses_at;
     spk_input_axon axon;
     uint32_t words, flow;
-} route;
+} tallied_route;
 
 static bool find_routes(const tally *all, tallied_core *sender, const spk_core *core, uint32_t *flow_of,
-                        route *routes)
+                        tallied_route *routes)
 {
     for (uint32_t i = 0; i < core->output_axon_count; i++) {
         const spk_output_axon *axon = &core->output_axons[i];
@@ -46,19 +46,20 @@ static bool find_routes(const tally *all, tallied_core *sender, const spk_core *
         if (!flow_of[target])
             flow_of[target] = (uint32_t)sender->flows.count;
         const receiver *far = &all->cores[target].lists;
-        routes[i] = (route){far->synapses_at, far->axons[axon->axon], far->words, flow_of[target] - 1};
+        routes[i] =
+            (tallied_route){far->synapses_at, far->axons[axon->axon], far->words, flow_of[target] - 1};
     }
     return true;
 }
 
-static bool send_spikes(tallied_core *sender, const spk_neuron *neuron, double rate, const route *routes,
-                        stray_spike *stray)
+static bool send_spikes(tallied_core *sender, const spk_neuron *neuron, double rate,
+                        const tallied_route *routes, stray_spike *stray)
 {
     sender->spikes += rate;
     sender->messages_out += rate * neuron->axon_count;
     sender->all_rates_one &= rate == 1;
     for (uint32_t i = 0; i < neuron->axon_count; i++) {
-        const route *way = &routes[neuron->first_axon + i];
+        const tallied_route *way = &routes[neuron->first_axon + i];
         core_flow *flow = &sender->flows.items[way->flow];
         uint32_t word = list_word(&way->axon, neuron->atom);
         if (word >= way->words || way->synapses_at[word] == NO_LIST) {
@@ -75,7 +76,7 @@ bool tally_sender(tally *all, uint32_t index, const spk_core *core, int worker, 
 {
     tallied_core *sender = &all->cores[index];
     uint32_t *flow_of = all->flow_of + (size_t)worker * all->core_count;
-    route *routes = POOL_NEW(&sender->memory, route, core->output_axon_count);
+    tallied_route *routes = POOL_NEW(&sender->memory, tallied_route, core->output_axon_count);
     bool done = routes && find_routes(all, sender, core, flow_of, routes);
     sender->neurons = core->neuron_count;
     sender->all_rates_one = true;

@@ -19,13 +19,13 @@ typedef struct bounds {
     place low, high;
 } bounds;
 
-typedef struct search {
+typedef struct source_draw {
     const target_tree *tree;
     place source;
     uint32_t skipped, count;
     rng *generator;
     int32_t *found;
-} search;
+} source_draw;
 
 static place folded(const spk_rule *rule, place where)
 {
@@ -82,7 +82,7 @@ bool target_tree_build(target_tree *tree, const spk_rule *rule, const places *ta
 }
 
 /* The probability at the point of a box that is nearest to the source. */
-static double highest_chance(const search *from, const place *low, const place *high)
+static double highest_chance(const source_draw *from, const place *low, const place *high)
 {
     const spk_rule *rule = from->tree->rule;
     double square = 0;
@@ -102,7 +102,7 @@ static double highest_chance(const search *from, const place *low, const place *
                                                                     : -sqrt(square) / length);
 }
 
-static void draw_in_box(search *from, size_t node, uint32_t first, uint32_t end)
+static void draw_in_box(source_draw *from, size_t node, uint32_t first, uint32_t end)
 {
     const bounds *box = &from->tree->boxes[node];
     double chance = highest_chance(from, &box->low, &box->high);
@@ -128,7 +128,7 @@ static void draw_in_box(search *from, size_t node, uint32_t first, uint32_t end)
 uint32_t target_tree_draw(const target_tree *tree, place source, uint32_t skipped, rng *generator,
                           int32_t *found)
 {
-    search from = {tree, folded(tree->rule, source), skipped, .generator = generator};
+    source_draw from = {tree, folded(tree->rule, source), skipped, .generator = generator};
     from.found = found;
     draw_in_box(&from, 1, 0, tree->count);
     return from.count;

@@ -20,9 +20,9 @@ static inline uint64_t stream_numbered(uint64_t stream, uint64_t number)
     return hash_mix(hash_mix(0, stream), number);
 }
 
-static inline rng stream_generator(uint64_t stream, uint64_t part)
+static inline rng stream_generator(uint64_t stream, uint64_t block)
 {
-    return (rng){stream_numbered(stream, part)};
+    return (rng){stream_numbered(stream, block)};
 }
 
 #endif

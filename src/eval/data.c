@@ -13,7 +13,7 @@ typedef struct stored_data {
     array_store store;
 } stored_data;
 
-static bool load(stored_data *stored, const char *path, spk_error *err)
+static bool load_arrays(stored_data *stored, const char *path, spk_error *err)
 {
     array_store *store = &stored->store;
     const char *extension = strrchr(path, '.');
@@ -27,7 +27,7 @@ static bool load(stored_data *stored, const char *path, spk_error *err)
 spk_data *spk_data_read(const char *path, spk_error *err)
 {
     stored_data *stored = calloc(1, sizeof *stored);
-    if (stored ? load(stored, path, err) : fail_memory(err))
+    if (stored ? load_arrays(stored, path, err) : fail_memory(err))
         return &stored->data;
     spk_data_free(stored ? &stored->data : NULL);
     error_prefix(err, "%s: ", path);

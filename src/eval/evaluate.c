@@ -23,7 +23,7 @@ enum { MOST_FUSED_BYTES = 1 << 27 };
 enum { TIMED_SAMPLES = 100 };
 
 /* Totals are whole numbers of these, so that the order of the samples cannot change them. */
-static const double PARTS_OF_A_SPIKE = 256;
+static const double UNITS_PER_SPIKE = 256;
 
 typedef struct layer_totals {
     int64_t sizes[VERSIONS], difference;
@@ -43,7 +43,7 @@ typedef struct owned_evaluation {
     pool memory;
 } owned_evaluation;
 
-typedef struct session {
+typedef struct evaluator {
     task task;
     const spk_image *image;
     machine original;
@@ -52,9 +52,9 @@ typedef struct session {
     double *outputs[VERSIONS];
     spk_evaluation *result;
     pool *kept; /* the result's */
-} session;
+} evaluator;
 
-static bool start_worker(const session *s, worker *w, spk_error *err)
+static bool start_worker(const evaluator *s, worker *w, spk_error *err)
 {
     const task *t = &s->task;
     pool *memory = &w->feed.memory;
@@ -88,9 +88,9 @@ static void compare_layer(const task *t, uint32_t index, const outcome *outcomes
         difference += fabsf(a[n] - b[n]);
     }
     const double most = 0x1p40; /* which also stands for what is no number */
-    totals->sizes[ON_CHIP] += llround(fmin(on_chip * PARTS_OF_A_SPIKE, most));
-    totals->sizes[UNROUNDED] += llround(fmin(in_floats * PARTS_OF_A_SPIKE, most));
-    totals->difference += llround(fmin(difference * PARTS_OF_A_SPIKE, most));
+    totals->sizes[ON_CHIP] += llround(fmin(on_chip * UNITS_PER_SPIKE, most));
+    totals->sizes[UNROUNDED] += llround(fmin(in_floats * UNITS_PER_SPIKE, most));
+    totals->difference += llround(fmin(difference * UNITS_PER_SPIKE, most));
 }
 
 static bool is_layer(const population *pop)
@@ -100,7 +100,7 @@ static bool is_layer(const population *pop)
 
 static bool run_sample(void *context, size_t sample, int thread, spk_error *err)
 {
-    const session *s = context;
+    const evaluator *s = context;
     const task *t = &s->task;
     worker *w = &s->workers[thread];
     if ((!w->started && !start_worker(s, w, err)) || !feed_load(&w->feed, sample, err))
@@ -122,7 +122,7 @@ static bool run_sample(void *context, size_t sample, int thread, spk_error *err)
     return true;
 }
 
-static double deviation(const session *s, uint32_t index)
+static double deviation(const evaluator *s, uint32_t index)
 {
     layer_totals sum = {0};
     for (const worker *w = s->workers; w < s->workers + s->worker_count; w++) {
@@ -134,7 +134,7 @@ static double deviation(const session *s, uint32_t index)
 }
 
 /* An error passes on to all later layers, so the one to blame is where it grows most. rates is by neuron. */
-static bool describe_layers(session *s, const double *rates, spk_error *err)
+static bool describe_layers(evaluator *s, const double *rates, spk_error *err)
 {
     task *t = &s->task;
     const spk_network *network = t->network;
@@ -162,7 +162,7 @@ static bool describe_layers(session *s, const double *rates, spk_error *err)
     return !s->kept->failed || fail_memory(err);
 }
 
-static bool describe_activity(session *s, const spk_job *job, spk_error *err)
+static bool describe_activity(evaluator *s, const spk_job *job, spk_error *err)
 {
     task *t = &s->task;
     spk_evaluation *result = s->result;
@@ -202,7 +202,7 @@ static bool check_image(const spk_image *image, const spk_network *network, spk_
            fail_as(err, SPK_MISMATCH, "the image was mapped from another network: their populations differ");
 }
 
-static bool start_result(session *s, const spk_array *y, spk_error *err)
+static bool start_result(evaluator *s, const spk_array *y, spk_error *err)
 {
     const task *t = &s->task;
     for (int version = 0; version <= t->compared; version++)
@@ -218,7 +218,7 @@ static bool start_result(session *s, const spk_array *y, spk_error *err)
     return s->kept->failed ? fail_memory(err) : read_labels(s->result, y, s->kept, err);
 }
 
-static bool run_samples(session *s, const spk_job *job, spk_error *err)
+static bool run_samples(evaluator *s, const spk_job *job, spk_error *err)
 {
     spk_evaluation *result = s->result;
     result->cores = spk_image_summary(s->image)->cores;
@@ -236,7 +236,7 @@ static bool run_samples(session *s, const spk_job *job, spk_error *err)
     return describe_activity(s, job, err);
 }
 
-static void end_session(session *s)
+static void end_session(evaluator *s)
 {
     for (int i = 0; i < s->worker_count; i++) {
         pool_free(&s->workers[i].feed.memory);
@@ -253,7 +253,7 @@ spk_evaluation *spk_network_evaluate(const spk_network *network, const spk_image
     owned_evaluation *owned = calloc(1, sizeof *owned);
     if (!owned)
         return (void)fail_memory(err), NULL;
-    session s = {.image = image, .result = &owned->result, .kept = &owned->memory};
+    evaluator s = {.image = image, .result = &owned->result, .kept = &owned->memory};
     spk_image *mapped = NULL;
     bool done = task_prepare(&s.task, network, &data->x, options, err) && start_result(&s, &data->y, err) &&
                 (image || (s.image = mapped = spk_network_map(network, NULL, job, err))) &&

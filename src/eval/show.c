@@ -47,7 +47,7 @@ static void write_details(writer *out, const spk_evaluation *e)
                      name_label(layer->name).text);
 }
 
-static json_t *put_real(json_t *object, const char *key, double value)
+static json_t *json_put_finite(json_t *object, const char *key, double value)
 {
     return isfinite(value) ? json_put(object, key, json_real(value)) : object;
 }
@@ -56,9 +56,10 @@ static json_t *totals_json(const spk_evaluation *e)
 {
     json_t *layers = json_array();
     for (const spk_eval_layer *layer = e->layers; layer < e->layers + e->layer_count; layer++)
-        layers = json_append(layers, put_real(json_pack("{ss sI sf}", "name", layer->name, "size",
-                                                        (json_int_t)layer->size, "spikes", layer->spikes),
-                                              "deviation", layer->deviation));
+        layers =
+            json_append(layers, json_put_finite(json_pack("{ss sI sf}", "name", layer->name, "size",
+                                                          (json_int_t)layer->size, "spikes", layer->spikes),
+                                                "deviation", layer->deviation));
     json_t *object =
         json_pack("{ss sI sI sI sI ss sb sb sI s{sf sf sf sf} so ss*}", "answer", answer(e).text, "samples",
                   (json_int_t)e->samples, "steps", (json_int_t)e->steps, "latency", (json_int_t)e->latency,
@@ -66,8 +67,9 @@ static json_t *totals_json(const spk_evaluation *e)
                   e->bursts, "wraps", (json_int_t)e->wraps, "per_sample", "spikes", e->spikes,
                   "synaptic_operations", e->synaptic_operations, "energy_pj", e->energy_pj, "time_ns",
                   e->time_ns, "layers", layers, "worst_layer", e->worst_layer ? e->worst_layer->name : NULL);
-    object = put_real(object, "accuracy", e->chip.accuracy);
-    return put_real(put_real(object, "unrounded_accuracy", e->unrounded.accuracy), "agreement", e->agreement);
+    object = json_put_finite(object, "accuracy", e->chip.accuracy);
+    return json_put_finite(json_put_finite(object, "unrounded_accuracy", e->unrounded.accuracy), "agreement",
+                           e->agreement);
 }
 
 static void write_number(writer *out, double value)
@@ -122,7 +124,7 @@ bool spk_evaluation_show(const spk_evaluation *evaluation, unsigned style, spk_s
     return writer_finish(&out, err);
 }
 
-static void write_cell(writer *out, const uint32_t *column, size_t row)
+static void write_class_cell(writer *out, const uint32_t *column, size_t row)
 {
     if (!column)
         return;
@@ -138,9 +140,9 @@ bool spk_evaluation_write_predictions(const spk_evaluation *evaluation, spk_sink
                  evaluation->labels ? ",label" : "");
     for (size_t i = 0; i < evaluation->samples; i++) {
         write_integer(&out, (int64_t)i);
-        write_cell(&out, evaluation->chip.predictions, i);
-        write_cell(&out, evaluation->unrounded.predictions, i);
-        write_cell(&out, evaluation->labels, i);
+        write_class_cell(&out, evaluation->chip.predictions, i);
+        write_class_cell(&out, evaluation->unrounded.predictions, i);
+        write_class_cell(&out, evaluation->labels, i);
         write_text(&out, "\n");
     }
     return writer_finish(&out, err);

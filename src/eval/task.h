@@ -5,7 +5,7 @@
 
 #include <synpack/eval.h>
 
-#include "floats/map.h"
+#include "floats/float_map.h"
 #include "floats/samples.h"
 
 typedef struct task {

@@ -17,40 +17,40 @@
 #include "network/network.h"
 
 /* Whole hex digits, and the same on every chip. A row's fields stand from its highest bits down. */
-typedef struct field {
+typedef struct hex_field {
     const char *name;
     unsigned bits;
-} field;
+} hex_field;
 
-static const field core_fields[] = {{"chip", 16},         {"core", 8},      {"delay_bits", 4},
-                                    {"formats", 4},       {"words", 20},    {"input_axons", 16},
-                                    {"output_axons", 16}, {"profiles", 12}, {0}};
-static const field format_fields[] = {
+static const hex_field core_fields[] = {{"chip", 16},         {"core", 8},      {"delay_bits", 4},
+                                        {"formats", 4},       {"words", 20},    {"input_axons", 16},
+                                        {"output_axons", 16}, {"profiles", 12}, {0}};
+static const hex_field format_fields[] = {
     {"compression", 4}, {"sign", 4},      {"weight_bits", 4},  {"weight_exp", 4}, {"delay_bits", 4},
     {"index_bits", 4},  {"skip_bits", 4}, {"index_offset", 4}, {"index_mult", 4}, {0}};
-static const field word_fields[] = {{"word", 64}, {0}};
-static const field input_fields[] = {{"type", 4}, {"ptr", 16}, {"length", 12}, {"base", 8}, {0}};
-static const field output_fields[] = {{"type", 4}, {"chip", 16}, {"core", 8}, {"axon", 16}, {0}};
-static const field profile_fields[] = {{"threshold", 20}, {"current_decay", 12}, {"voltage_decay", 16},
-                                       {"refractory", 8}, {"soft_reset", 4},     {0}};
-static const field compartment_fields[] = {
+static const hex_field word_fields[] = {{"word", 64}, {0}};
+static const hex_field input_fields[] = {{"type", 4}, {"ptr", 16}, {"length", 12}, {"base", 8}, {0}};
+static const hex_field output_fields[] = {{"type", 4}, {"chip", 16}, {"core", 8}, {"axon", 16}, {0}};
+static const hex_field profile_fields[] = {{"threshold", 20}, {"current_decay", 12}, {"voltage_decay", 16},
+                                           {"refractory", 8}, {"soft_reset", 4},     {0}};
+static const hex_field compartment_fields[] = {
     {"used", 4},     {"population", 20}, {"neuron", 28},     {"profile", 8}, {"bias", 16},
     {"bias_exp", 4}, {"first_axon", 16}, {"axon_count", 16}, {"atom", 12},   {0}};
-static const field host_fields[] = {{"population", 20}, {"neuron", 28}, {"first_axon", 48},
-                                    {"axon_count", 28}, {"atom", 12},   {0}};
+static const hex_field host_fields[] = {{"population", 20}, {"neuron", 28}, {"first_axon", 48},
+                                        {"axon_count", 28}, {"atom", 12},   {0}};
 
 _Static_assert(MAX_POPULATIONS <= 1 << 20 && MAX_NEURONS <= 1 << 28 && MOST_CHIPS <= 1 << 16 &&
                    MOST_CHIP_CORES <= 1 << 8 && MOST_WORDS <= 1 << 16 && MOST_INPUT_AXONS < 1 << 16 &&
                    MOST_OUTPUT_SLOTS < 1 << 16,
                "the fields have room");
 
-typedef struct exporter {
+typedef struct hex_exporter {
     const spk_image *image;
     const char *folder;
-} exporter;
+} hex_exporter;
 
 /* With an address, a simulator does not warn of a file that fills only a part of its memory. */
-static void start_table(writer *out, const field *fields, unsigned first_address)
+static void start_hex_file(writer *out, const hex_field *fields, unsigned first_address)
 {
     write_text(out, "//");
     for (; fields->name; fields++)
@@ -58,7 +58,7 @@ static void start_table(writer *out, const field *fields, unsigned first_address
     write_format(out, "\n@%x\n", first_address);
 }
 
-static void write_row(writer *out, const field *fields, const uint64_t *values)
+static void write_row(writer *out, const hex_field *fields, const uint64_t *values)
 {
     for (; fields->name; fields++, values++) {
         char text[sizeof *values * 2 + 1], *at = text;
@@ -73,7 +73,7 @@ static void write_row(writer *out, const field *fields, const uint64_t *values)
 
 static void write_formats(writer *out, const spk_core *core)
 {
-    start_table(out, format_fields, 1);
+    start_hex_file(out, format_fields, 1);
     for (const spk_format *f = core->formats; f < core->formats + core->format_count; f++)
         write_row(out, format_fields,
                   ROW(f->compression, f->sign, f->weight_bits, (uint8_t)f->weight_exp, f->delay_bits,
@@ -82,14 +82,14 @@ static void write_formats(writer *out, const spk_core *core)
 
 static void write_memory(writer *out, const spk_core *core)
 {
-    start_table(out, word_fields, 0);
+    start_hex_file(out, word_fields, 0);
     for (uint32_t i = 0; i < core->word_count; i++)
         write_row(out, word_fields, &core->memory[i]);
 }
 
 static void write_input_axons(writer *out, const spk_core *core)
 {
-    start_table(out, input_fields, 0);
+    start_hex_file(out, input_fields, 0);
     for (const spk_input_axon *a = core->input_axons; a < core->input_axons + core->input_axon_count; a++)
         write_row(out, input_fields, ROW(a->type, a->ptr, a->length, a->base));
 }
@@ -102,13 +102,13 @@ static void write_axon_rows(writer *out, const spk_core *core)
 
 static void write_output_axons(writer *out, const spk_core *core)
 {
-    start_table(out, output_fields, 0);
+    start_hex_file(out, output_fields, 0);
     write_axon_rows(out, core);
 }
 
 static void write_profiles(writer *out, const spk_core *core)
 {
-    start_table(out, profile_fields, 0);
+    start_hex_file(out, profile_fields, 0);
     for (const spk_profile *p = core->profiles; p < core->profiles + core->profile_count; p++)
         write_row(out, profile_fields,
                   ROW(p->threshold, p->current_decay, p->voltage_decay, p->refractory, p->soft_reset));
@@ -117,7 +117,7 @@ static void write_profiles(writer *out, const spk_core *core)
 static void write_compartments(writer *out, const spk_core *core)
 {
     static const uint64_t empty[COUNT_OF(compartment_fields)];
-    start_table(out, compartment_fields, 0);
+    start_hex_file(out, compartment_fields, 0);
     for (uint32_t compartment = 0, next = 0; compartment < core->compartments; compartment++) {
         const spk_neuron *n = next < core->neuron_count && core->neurons[next].compartment == compartment
                                   ? &core->neurons[next++]
@@ -129,7 +129,7 @@ static void write_compartments(writer *out, const spk_core *core)
     }
 }
 
-static spk_file *start_file(const exporter *e, const char *name, writer *out, spk_error *err)
+static spk_file *start_file(const hex_exporter *e, const char *name, writer *out, spk_error *err)
 {
     char path[PATH_MAX];
     if (snprintf(path, sizeof path, "%s/%s", e->folder, name) >= (int)sizeof path)
@@ -149,7 +149,7 @@ static bool write_core(void *context, size_t index, int worker, spk_error *err)
     } tables[] = {{"formats", write_formats},         {"memory", write_memory},
                   {"input_axons", write_input_axons}, {"output_axons", write_output_axons},
                   {"profiles", write_profiles},       {"compartments", write_compartments}};
-    const exporter *e = context;
+    const hex_exporter *e = context;
     spk_core *core = spk_image_load_core(e->image, (uint32_t)index, err);
     bool done = core;
     for (size_t i = 0; done && i < COUNT_OF(tables); i++) {
@@ -166,13 +166,13 @@ static bool write_core(void *context, size_t index, int worker, spk_error *err)
 }
 
 /* Either the host's neurons or their axons, through all blocks. */
-static bool write_host(const exporter *e, bool neurons, uint64_t *axons, spk_error *err)
+static bool write_host(const hex_exporter *e, bool neurons, uint64_t *axons, spk_error *err)
 {
     writer out;
     spk_file *file = start_file(e, neurons ? "host_neurons.hex" : "host_axons.hex", &out, err);
     if (!file)
         return false;
-    start_table(&out, neurons ? host_fields : output_fields, 0);
+    start_hex_file(&out, neurons ? host_fields : output_fields, 0);
     *axons = 0;
     for (uint32_t i = e->image->summary.cores; i < image_block_count(e->image); i++) {
         spk_core *block = spk_image_load_core(e->image, i, err);
@@ -189,13 +189,13 @@ static bool write_host(const exporter *e, bool neurons, uint64_t *axons, spk_err
     return spk_file_finish(file, writer_finish(&out, err), err);
 }
 
-static bool write_core_list(const exporter *e, spk_error *err)
+static bool write_core_list(const hex_exporter *e, spk_error *err)
 {
     writer out;
     spk_file *file = start_file(e, "cores.hex", &out, err);
     if (!file)
         return false;
-    start_table(&out, core_fields, 0);
+    start_hex_file(&out, core_fields, 0);
     for (uint32_t i = 0; i < e->image->summary.cores; i++) {
         spk_core *core = spk_image_load_core(e->image, i, err);
         if (!core)
@@ -208,7 +208,7 @@ static bool write_core_list(const exporter *e, spk_error *err)
     return spk_file_finish(file, writer_finish(&out, err), err);
 }
 
-static bool write_sizes(const exporter *e, uint64_t host_axons, spk_error *err)
+static bool write_sizes(const hex_exporter *e, uint64_t host_axons, spk_error *err)
 {
     const spk_summary *summary = &e->image->summary;
     const spk_chip *chip = summary->chip;
@@ -238,7 +238,7 @@ static bool write_sizes(const exporter *e, uint64_t host_axons, spk_error *err)
 bool spk_image_write_readmemh(const spk_image *image, const char *folder, const spk_job *job, spk_error *err)
 {
     enum { NEW_FOLDER_MODE = 0777 };
-    exporter e = {image, folder};
+    hex_exporter e = {image, folder};
     uint64_t host_axons;
     char cause[128];
     if (!spk_image_check(image, job, err))

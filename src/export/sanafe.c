@@ -27,7 +27,7 @@ typedef struct numbering {
     bool host;
 } numbering;
 
-typedef struct exporter {
+typedef struct netlist_writer {
     const spk_image *image;
     const spk_chip *chip;
     writer out;
@@ -35,7 +35,7 @@ typedef struct exporter {
     decoded_list list;
     uint32_t host_neurons;
     numbering populations[];
-} exporter;
+} netlist_writer;
 
 /* value / 2^bits, exactly and whatever the locale. */
 static void write_fraction(writer *out, const char *key, int64_t value, unsigned bits)
@@ -48,7 +48,7 @@ static void write_fraction(writer *out, const char *key, int64_t value, unsigned
     } while ((rest = rest * 10 % unit));
 }
 
-static void write_address(exporter *e, const char *before, const spk_neuron *neuron)
+static void write_address(netlist_writer *e, const char *before, const spk_neuron *neuron)
 {
     const numbering *own = &e->populations[neuron->population];
     write_text(&e->out, before);
@@ -57,7 +57,7 @@ static void write_address(exporter *e, const char *before, const spk_neuron *neu
     write_integer(&e->out, own->host ? 0 : neuron->neuron);
 }
 
-static void write_groups(exporter *e)
+static void write_groups(netlist_writer *e)
 {
     for (uint32_t p = 0, group = 0; p < spk_image_summary(e->image)->populations; p++) {
         const spk_population_info *pop = spk_image_population(e->image, p);
@@ -76,7 +76,7 @@ static void write_groups(exporter *e)
     }
 }
 
-static bool write_parameters(exporter *e, const spk_neuron *neuron, spk_profile profile, spk_error *err)
+static bool write_parameters(netlist_writer *e, const spk_neuron *neuron, spk_profile profile, spk_error *err)
 {
     if (profile.refractory > 1 && profile.current_decay != MAX_CURRENT_DECAY)
         return fail_input(err,
@@ -92,7 +92,7 @@ static bool write_parameters(exporter *e, const spk_neuron *neuron, spk_profile 
     return true;
 }
 
-static bool write_neuron(exporter *e, const spk_core *core, const spk_neuron *neuron, spk_error *err)
+static bool write_neuron(netlist_writer *e, const spk_core *core, const spk_neuron *neuron, spk_error *err)
 {
     uint32_t site = core->core;
     write_address(e, "n ", neuron);
@@ -108,7 +108,8 @@ static bool write_neuron(exporter *e, const spk_core *core, const spk_neuron *ne
     return true;
 }
 
-static bool write_edges(exporter *e, const spk_neuron *from, const spk_output_axon *axon, spk_error *err)
+static bool write_edges(netlist_writer *e, const spk_neuron *from, const spk_output_axon *axon,
+                        spk_error *err)
 {
     const uint32_t index = image_core_at(e->image, axon->chip, axon->core);
     const core_contents *far = &e->cores[index];
@@ -138,7 +139,7 @@ static bool write_edges(exporter *e, const spk_neuron *from, const spk_output_ax
     return true;
 }
 
-static bool write_block(exporter *e, uint32_t index, spk_error *err)
+static bool write_block(netlist_writer *e, uint32_t index, spk_error *err)
 {
     spk_core *core = spk_image_load_core(e->image, index, err);
     if (!core)
@@ -154,7 +155,7 @@ static bool write_block(exporter *e, uint32_t index, spk_error *err)
     return done || fail_in_image(e->image, err);
 }
 
-static bool write_netlist(exporter *e, spk_sink sink, const spk_job *job, spk_error *err)
+static bool write_netlist(netlist_writer *e, spk_sink sink, const spk_job *job, spk_error *err)
 {
     const uint32_t blocks = image_block_count(e->image);
     for (uint32_t i = 0; i < spk_image_summary(e->image)->cores; i++)
@@ -176,7 +177,7 @@ bool spk_image_write_sanafe(const spk_image *image, spk_sink architecture, spk_s
                   spk_image_summary(image)->chips);
         return fail_in_image(image, err);
     }
-    exporter *e = calloc(1, sizeof *e + spk_image_summary(image)->populations * sizeof(numbering));
+    netlist_writer *e = calloc(1, sizeof *e + spk_image_summary(image)->populations * sizeof(numbering));
     if (!e)
         return fail_memory(err);
     e->image = image;

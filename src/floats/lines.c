@@ -5,7 +5,7 @@
 /* Compilers keep sums in registers only if they are vectors of the processor's own size, and a fixed number
  * of them. Every size adds in the same order, and so rounds alike. */
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
-#define SUM_IN_PARTS_OF(vectors)                                                                             \
+#define SUM_IN_GROUPS_OF(vectors)                                                                            \
     for (; floats - done >= (vectors)*width; done += (vectors)*width) {                                      \
         vector totals[vectors], weights;                                                                     \
         UNROLLED for (size_t k = 0; k < (vectors); k++) totals[k] = (vector){0};                             \
@@ -29,14 +29,14 @@
         typedef float vector __attribute__((vector_size(bytes), aligned(sizeof(float))));                    \
         const size_t floats = lines->panels * PANEL, width = (bytes) / sizeof(float);                        \
         size_t done = 0;                                                                                     \
-        SUM_IN_PARTS_OF(12);                                                                                 \
-        SUM_IN_PARTS_OF(10);                                                                                 \
-        SUM_IN_PARTS_OF(8);                                                                                  \
-        SUM_IN_PARTS_OF(6);                                                                                  \
-        SUM_IN_PARTS_OF(4);                                                                                  \
-        SUM_IN_PARTS_OF(3);                                                                                  \
-        SUM_IN_PARTS_OF(2);                                                                                  \
-        SUM_IN_PARTS_OF(1);                                                                                  \
+        SUM_IN_GROUPS_OF(12);                                                                                \
+        SUM_IN_GROUPS_OF(10);                                                                                \
+        SUM_IN_GROUPS_OF(8);                                                                                 \
+        SUM_IN_GROUPS_OF(6);                                                                                 \
+        SUM_IN_GROUPS_OF(4);                                                                                 \
+        SUM_IN_GROUPS_OF(3);                                                                                 \
+        SUM_IN_GROUPS_OF(2);                                                                                 \
+        SUM_IN_GROUPS_OF(1);                                                                                 \
     }
 /* NOLINTEND(bugprone-macro-parentheses) */
 

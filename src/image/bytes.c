@@ -82,7 +82,7 @@ const char *get_text(byte_reader *in)
     return text;
 }
 
-static bool deflate_in_two_parts(z_stream *z, size_t size, size_t compressible)
+static bool deflate_then_store(z_stream *z, size_t size, size_t compressible)
 {
     z->avail_in = (uInt)compressible;
     if (deflate(z, Z_BLOCK) != Z_OK || deflateParams(z, Z_NO_COMPRESSION, Z_DEFAULT_STRATEGY) != Z_OK)
@@ -101,7 +101,7 @@ bool stream_pack(stream *result, const uint8_t *bytes, size_t size, size_t compr
         return fail_memory(err);
     z.avail_out = (uInt)deflateBound(&z, size) + LEVEL_SWITCH_BYTES;
     uint8_t *packed = z.next_out = pool_resize(owner, NULL, z.avail_out, 1);
-    bool done = packed && deflate_in_two_parts(&z, size, compressible);
+    bool done = packed && deflate_then_store(&z, size, compressible);
     deflateEnd(&z);
     if (!done || !(packed = pool_resize(owner, packed, z.total_out, 1)))
         return fail_memory(err);

@@ -137,7 +137,7 @@ spk_image *spk_image_read_bytes(const void *bytes, size_t size, spk_error *err)
     return NULL;
 }
 
-static bool emit(spk_sink sink, const void *bytes, size_t size, spk_error *err)
+static bool write_to_sink(spk_sink sink, const void *bytes, size_t size, spk_error *err)
 {
     return sink.write(sink.context, bytes, size) || fail_as(err, SPK_IO_ERROR, "cannot write the output");
 }
@@ -153,8 +153,8 @@ static bool write_head(const spk_image *image, spk_sink sink, spk_error *err)
                               .directory_size = htole32(directory.size),
                               .directory_crc = htole32(directory.crc)};
         memcpy(header.magic, magic, sizeof magic);
-        done = emit(sink, &header, sizeof header, err) &&
-               emit(sink, directory.packed, directory.packed_size, err);
+        done = write_to_sink(sink, &header, sizeof header, err) &&
+               write_to_sink(sink, directory.packed, directory.packed_size, err);
     }
     pool_free(&scratch);
     return done;
@@ -165,7 +165,8 @@ static bool write_block(const spk_image *image, uint32_t index, spk_sink sink, s
     pool scratch = {0};
     const stream *data = &image->blocks[index].data;
     const uint8_t *packed = data->packed ? data->packed : image_fetch(image, data, &scratch, err);
-    bool done = packed ? emit(sink, packed, data->packed_size, err) : fail_loading(image, index, err);
+    bool done =
+        packed ? write_to_sink(sink, packed, data->packed_size, err) : fail_loading(image, index, err);
     pool_free(&scratch);
     return done;
 }

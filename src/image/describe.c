@@ -81,7 +81,7 @@ static uint32_t append_span(spk_span *spans, uint32_t count, spk_span next)
     return count;
 }
 
-static void *keep(pool *owner, const void *items, size_t count, size_t size)
+static void *copy_items(pool *owner, const void *items, size_t count, size_t size)
 {
     void *copy = pool_alloc(owner, count, size);
     return copy ? memcpy(copy, items, count * size) : NULL;
@@ -100,7 +100,7 @@ static void find_spans(const spk_core *core, spk_core_info *info, pool *owner, p
     qsort(spans, runs, sizeof *spans, compare_keys);
     for (uint32_t i = 0; i < runs; i++)
         info->span_count = append_span(spans, info->span_count, spans[i]);
-    info->spans = keep(owner, spans, info->span_count, sizeof *spans);
+    info->spans = copy_items(owner, spans, info->span_count, sizeof *spans);
 }
 
 static void find_targets(const spk_core *core, spk_core_info *info, pool *owner, pool *scratch)
@@ -119,7 +119,7 @@ static void find_targets(const spk_core *core, spk_core_info *info, pool *owner,
     for (uint32_t i = 0; i < count; i++)
         if (i == 0 || targets[i] != targets[i - 1])
             targets[info->target_count++] = targets[i];
-    info->targets = keep(owner, targets, info->target_count, sizeof *targets);
+    info->targets = copy_items(owner, targets, info->target_count, sizeof *targets);
 }
 
 void derive_core_info(const spk_chip *chip, spk_core_info *info)

@@ -7,7 +7,7 @@
 #include "chip/description.h"
 #include "image/attributes.h"
 #include "image/chip_record.h"
-#include "image/estimate.h"
+#include "image/estimate_record.h"
 #include "network/network.h"
 
 enum { CHANNELS_FIRST = 1, HOST = 2, NAMED = 4, VERSION_1_FLAGS = 7, ATTRIBUTED = 8 };

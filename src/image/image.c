@@ -84,7 +84,7 @@ bool spk_image_find_population(const spk_image *image, const char *name, uint32_
 }
 
 /* Placement leaves gaps, so a chip's cores are several ranges. Prefixes build the list from its end. */
-static void list_cores(const spk_image *image, uint32_t chip, spk_error *err)
+static void append_core_ranges(const spk_image *image, uint32_t chip, spk_error *err)
 {
     const char *separator = "";
     error_set(err, SPK_BAD_INPUT, "%s", "");
@@ -111,7 +111,7 @@ static bool fail_no_core(const spk_image *image, uint32_t chip, uint32_t core, s
     else if (chip >= image->summary.chips)
         error_set(err, SPK_BAD_INPUT, "the image has chips 0 to %u", image->summary.chips - 1);
     else
-        list_cores(image, chip, err);
+        append_core_ranges(image, chip, err);
     return fail_within(err, "there is no core %u:%u; ", chip, core);
 }
 

@@ -21,8 +21,8 @@ static bool same_targets(const spk_image *image, const spk_core_info *listed, co
     return same;
 }
 
-static bool check_entry(const spk_image *image, const spk_core_info *listed, const spk_core_info *found,
-                        spk_error *err)
+static bool check_directory_entry(const spk_image *image, const spk_core_info *listed,
+                                  const spk_core_info *found, spk_error *err)
 {
     const char *differing = NULL;
     if (listed->span_count != found->span_count ||
@@ -37,7 +37,8 @@ static bool check_entry(const spk_image *image, const spk_core_info *listed, con
     return !differing || fail_input(err, "damaged: its %s are not those in the directory", differing);
 }
 
-static bool load(const spk_image *image, const image_block *block, loaded_core *loaded, spk_error *err)
+static bool unpack_block(const spk_image *image, const image_block *block, loaded_core *loaded,
+                         spk_error *err)
 {
     const spk_core_info *listed = &block->info;
     spk_core *core = &loaded->core;
@@ -53,7 +54,7 @@ static bool load(const spk_image *image, const image_block *block, loaded_core *
     bool done = packed && stream_unpack(&block->data, packed, &scratch, &in, err) &&
                 tables_unpack(&in, image->summary.chip, core, &loaded->memory, err) &&
                 tables_check(image, core, err) && tables_describe(core, &found, &scratch, err) &&
-                check_entry(image, listed, &found, err);
+                check_directory_entry(image, listed, &found, err);
     pool_free(&scratch);
     return done;
 }
@@ -66,7 +67,7 @@ spk_core *spk_image_load_core(const spk_image *image, uint32_t index, spk_error 
         return NULL;
     }
     loaded_core *loaded = calloc(1, sizeof *loaded);
-    if (loaded ? load(image, &image->blocks[index], loaded, err) : fail_memory(err))
+    if (loaded ? unpack_block(image, &image->blocks[index], loaded, err) : fail_memory(err))
         return &loaded->core;
     fail_loading(image, index, err);
     spk_core_free((spk_core *)loaded);

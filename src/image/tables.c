@@ -10,25 +10,25 @@
 #include "base/numbers.h"
 #include "chip/chip.h"
 
-typedef struct column {
+typedef struct table_column {
     const char *name;
     size_t offset, size;
     int64_t lowest, highest; /* the field is signed if lowest is negative */
-} column;
+} table_column;
 
-typedef struct table {
+typedef struct table_schema {
     const char *name;
     size_t row_size;
-    const column *columns;
+    const table_column *columns;
     size_t column_count;
-} table;
+} table_schema;
 
 #define COLUMN(row, field, lowest, highest)                                                                  \
     {                                                                                                        \
 #field, offsetof(row, field), sizeof(((row *)0)->field), lowest, highest                             \
     }
 
-static const column format_columns[] = {
+static const table_column format_columns[] = {
     COLUMN(spk_format, compression, SPK_SPARSE, SPK_DENSE),
     COLUMN(spk_format, sign, SPK_MIXED, SPK_INHIBITORY),
     COLUMN(spk_format, weight_bits, 1, 8),
@@ -40,21 +40,21 @@ static const column format_columns[] = {
     COLUMN(spk_format, index_mult, 0, MAX_STRIDE - 1),
 };
 
-static const column input_axon_columns[] = {
+static const table_column input_axon_columns[] = {
     COLUMN(spk_input_axon, type, SPK_DISCRETE, SPK_POP32),
     COLUMN(spk_input_axon, ptr, 0, MOST_WORDS - 1),
     COLUMN(spk_input_axon, length, 1, SPK_MAX_LIST_WORDS),
     COLUMN(spk_input_axon, base, 0, SPK_MAX_BASE),
 };
 
-static const column output_axon_columns[] = {
+static const table_column output_axon_columns[] = {
     COLUMN(spk_output_axon, type, SPK_DISCRETE, SPK_POP32),
     COLUMN(spk_output_axon, chip, 0, MOST_CHIPS - 1),
     COLUMN(spk_output_axon, core, 0, MOST_CHIP_CORES - 1),
     COLUMN(spk_output_axon, axon, 0, MOST_INPUT_AXONS - 1),
 };
 
-static const column profile_columns[] = {
+static const table_column profile_columns[] = {
     COLUMN(spk_profile, threshold, 0, MAX_THRESHOLD),
     COLUMN(spk_profile, current_decay, 0, MAX_CURRENT_DECAY),
     COLUMN(spk_profile, voltage_decay, 0, MAX_VOLTAGE_DECAY),
@@ -63,7 +63,7 @@ static const column profile_columns[] = {
 };
 
 enum { HOST_NEURON_COLUMNS = 6 };
-static const column neuron_columns[] = {
+static const table_column neuron_columns[] = {
     COLUMN(spk_neuron, population, 0, UINT32_MAX),
     COLUMN(spk_neuron, neuron, 0, UINT32_MAX),
     COLUMN(spk_neuron, first_axon, 0, HOST_BLOCK_AXONS),
@@ -81,12 +81,12 @@ static const column neuron_columns[] = {
         name, sizeof(row), columns, COUNT_OF(columns)                                                        \
     }
 
-static const table formats = TABLE("formats", spk_format, format_columns);
-static const table input_axons = TABLE("input_axons", spk_input_axon, input_axon_columns);
-static const table output_axons = TABLE("output_axons", spk_output_axon, output_axon_columns);
-static const table profiles = TABLE("profiles", spk_profile, profile_columns);
-static const table neurons = TABLE("neurons", spk_neuron, neuron_columns);
-static const table host_neurons = {"neurons", sizeof(spk_neuron), neuron_columns, HOST_NEURON_COLUMNS};
+static const table_schema formats = TABLE("formats", spk_format, format_columns);
+static const table_schema input_axons = TABLE("input_axons", spk_input_axon, input_axon_columns);
+static const table_schema output_axons = TABLE("output_axons", spk_output_axon, output_axon_columns);
+static const table_schema profiles = TABLE("profiles", spk_profile, profile_columns);
+static const table_schema neurons = TABLE("neurons", spk_neuron, neuron_columns);
+static const table_schema host_neurons = {"neurons", sizeof(spk_neuron), neuron_columns, HOST_NEURON_COLUMNS};
 
 /* Both are inlined with a constant size, which keeps the choice out of the loops over rows. */
 __attribute__((always_inline)) static inline int64_t load_field(const char *field, size_t size,
@@ -114,7 +114,7 @@ __attribute__((always_inline)) static inline void store_field(char *field, size_
         *field = (char)value;
 }
 
-static inline uint8_t *encode_run(uint8_t *at, int64_t step, uint32_t rows)
+static inline uint8_t *put_run(uint8_t *at, int64_t step, uint32_t rows)
 {
     uint64_t folded = step < 0 ? 2 * (uint64_t)-step - 1 : 2 * (uint64_t)step;
     at = encode_number(at, 2 * folded + (rows > 1));
@@ -131,16 +131,16 @@ encode_column(uint8_t *at, const char *field, size_t size, bool is_signed, size_
         do
             previous += step;
         while (++row < rows && load_field(field + row * row_size, size, is_signed) == previous + step);
-        at = encode_run(at, step, row - first);
+        at = put_run(at, step, row - first);
     }
     return at;
 }
 
-static void put_table(byte_writer *out, const table *kind, const void *rows, uint32_t count)
+static void put_table(byte_writer *out, const table_schema *kind, const void *rows, uint32_t count)
 {
     enum { MAX_ROW_BYTES = 5 }; /* a run of one, whose step has 32 bits and a sign */
     put_number(out, count);
-    for (const column *c = kind->columns; count && c < kind->columns + kind->column_count; c++) {
+    for (const table_column *c = kind->columns; count && c < kind->columns + kind->column_count; c++) {
         uint8_t *at = writer_room(out, (size_t)count * MAX_ROW_BYTES);
         if (!at)
             return;
@@ -184,8 +184,9 @@ bool tables_pack(const spk_core *core, stream *result, pool *owner, spk_error *e
 }
 
 /* The first row that the input does not give a legal value, with that value; or `rows`. */
-__attribute__((always_inline)) static inline uint32_t decode_column(byte_reader *source, const column *c,
-                                                                    char *field, size_t size, size_t row_size,
+__attribute__((always_inline)) static inline uint32_t decode_column(byte_reader *source,
+                                                                    const table_column *c, char *field,
+                                                                    size_t size, size_t row_size,
                                                                     uint32_t rows, int64_t *illegal)
 {
     byte_reader in = *source; /* copies, which the stores below cannot alias */
@@ -216,7 +217,8 @@ typedef struct table_reader {
     spk_error *err;
 } table_reader;
 
-static bool get_column(table_reader *reader, const table *kind, const column *c, char *rows, uint32_t count)
+static bool get_column(table_reader *reader, const table_schema *kind, const table_column *c, char *rows,
+                       uint32_t count)
 {
     byte_reader *in = reader->in;
     char *field = rows + c->offset;
@@ -247,7 +249,7 @@ static void *allocate_rows(table_reader *reader, const char *name, size_t row_si
     return rows ? rows : ((void)fail_memory(reader->err), NULL);
 }
 
-static void *get_table(table_reader *reader, const table *kind, uint32_t limit, uint32_t *count)
+static void *get_table(table_reader *reader, const table_schema *kind, uint32_t limit, uint32_t *count)
 {
     char *rows = allocate_rows(reader, kind->name, kind->row_size, limit, count);
     for (size_t i = 0; rows && i < kind->column_count; i++)

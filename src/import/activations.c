@@ -63,7 +63,7 @@ static uint32_t size_of(const pass *p, size_t index)
     return (uint32_t)shape_size(&p->model->populations.items[index].shape);
 }
 
-static bool prepare(pass *p, size_t slot_count, pool *memory)
+static bool prepare_pass(pass *p, size_t slot_count, pool *memory)
 {
     const size_t count = p->model->populations.count;
     uint32_t largest = 0;
@@ -130,7 +130,7 @@ bool model_activations(importer *im, const model *m, const sample_set *samples, 
     pass p = {.model = m, .samples = samples, .taken = MIN(samples->count, MOST_SAMPLES)};
     const spk_job quiet = {.threads = job_threads(im->job)};
     const size_t batch = MIN(p.taken, (size_t)quiet.threads * SAMPLES_PER_THREAD);
-    bool done = prepare(&p, batch, &memory) || fail_memory(im->err);
+    bool done = prepare_pass(&p, batch, &memory) || fail_memory(im->err);
     for (; done && p.first < p.taken; p.first += batch) {
         size_t count = MIN(batch, p.taken - p.first);
         done = job_report(im->job, "calibrate", p.first, p.taken, im->err) &&

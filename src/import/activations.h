@@ -2,7 +2,7 @@
 #ifndef IMPORT_ACTIVATIONS_H
 #define IMPORT_ACTIVATIONS_H
 
-#include "floats/map.h"
+#include "floats/float_map.h"
 #include "floats/samples.h"
 #include "import/model.h"
 

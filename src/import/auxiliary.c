@@ -38,7 +38,8 @@ static int32_t nearest(double value)
     return (int32_t)rint(fmax(fmin(value, 1 << 24), -(1 << 24))); /* the builder refuses what is that large */
 }
 
-static bool connect(const adder *a, uint32_t from, uint32_t to, const int32_t *weights, uint8_t delay)
+static bool add_auxiliary_weights(const adder *a, uint32_t from, uint32_t to, const int32_t *weights,
+                                  uint8_t delay)
 {
     const population *target = population_at(a, to);
     spk_projection_spec spec = {.from = population_at(a, from)->name,
@@ -70,7 +71,7 @@ static bool add_next_clock(adder *a)
                                 .bias = {.data = a->clock_count ? &zero : &one, .type = SPK_INT32}};
     uint32_t index = (uint32_t)a->network->populations.count;
     if (!spk_network_add_population(a->network, &spec, a->err) ||
-        (a->clock_count && !connect(a, index - 1, index, &one, 0)))
+        (a->clock_count && !add_auxiliary_weights(a, index - 1, index, &one, 0)))
         return false;
     population_at(a, index)->role = (trained_role){.depth = a->clock_count, .clock = true};
     a->clock_count++;
@@ -85,7 +86,7 @@ static double current_kept(const population *pop, uint32_t neuron)
 
 /* Gives what the neuron must receive in each of its first steps, and returns the rest that no whole weight
  * holds. To reach the voltage alone, a weight must be taken back as far as the current keeps it. */
-static double plan_inputs(const population *pop, uint32_t n, double correction, int32_t inputs[CLOCK_DELAYS])
+static double clock_inputs(const population *pop, uint32_t n, double correction, int32_t inputs[CLOCK_DELAYS])
 {
     const unrounded *exact = pop->unrounded;
     double kept = current_kept(pop, n), lost = 1 - kept;
@@ -110,7 +111,7 @@ static bool clock_population(adder *a, uint32_t index, reals corrections)
     int32_t *mantissas = weights + CLOCK_DELAYS * size, *exponents = mantissas + size;
     for (uint32_t n = 0; n < size; n++) {
         int32_t inputs[CLOCK_DELAYS];
-        double rest = plan_inputs(pop, n, real_at(pop, corrections, n), inputs);
+        double rest = clock_inputs(pop, n, real_at(pop, corrections, n), inputs);
         for (int delay = 0; delay < CLOCK_DELAYS; delay++)
             weights[delay * size + n] = inputs[delay] - (delay ? inputs[delay - 1] : 0);
         /* The rest stays a bias, unless it could fire the neuron before its time. */
@@ -126,7 +127,8 @@ static bool clock_population(adder *a, uint32_t index, reals corrections)
             continue;
         while (done && a->clock_count < depth)
             done = add_next_clock(a);
-        done = done && connect(a, a->first_clock + depth - 1, index, weights + delay * size, (uint8_t)delay);
+        done = done && add_auxiliary_weights(a, a->first_clock + depth - 1, index, weights + delay * size,
+                                             (uint8_t)delay);
     }
     pool_release(&a->memory, weights);
     return done;
@@ -174,7 +176,7 @@ static bool adjust_population(adder *a, uint32_t index, bool rounded)
     bool done = network_replace_parameter(a->network, pop, &pop->threshold, thresholds, a->err);
     for (unsigned delay = 0; done && delay < RESET_SYNAPSES; delay++)
         done = all_zero(weights + delay * size, size) ||
-               connect(a, index, index, weights + delay * size, (uint8_t)delay);
+               add_auxiliary_weights(a, index, index, weights + delay * size, (uint8_t)delay);
     pool_release(&a->memory, weights);
     return done;
 }

@@ -30,11 +30,11 @@ typedef struct layer_survey {
     double *scales;      /* by neuron: the activation that is a spike in every step */
 } layer_survey;
 
-typedef struct survey {
+typedef struct activation_survey {
     const model *model;
     layer_survey *layers;
     size_t samples;
-} survey;
+} activation_survey;
 
 static uint32_t bin_of(float value)
 {
@@ -53,7 +53,7 @@ static double bin_top(uint32_t bin)
 
 static void take_sample(void *context, const float *const *activations)
 {
-    survey *s = context;
+    activation_survey *s = context;
     s->samples++;
     for (size_t i = 0; i < s->model->populations.count; i++) {
         const layer_survey *layer = &s->layers[i];
@@ -78,7 +78,7 @@ static void follow_kernel(layer_survey *layer, const grid *g, bool *fixed)
     *fixed = true;
 }
 
-static bool start_survey(importer *im, survey *s)
+static bool start_survey(importer *im, activation_survey *s)
 {
     const model_population *pops = s->model->populations.items;
     const size_t count = s->model->populations.count;
@@ -130,7 +130,7 @@ static double percentile(const uint32_t *histograms, uint32_t channels)
 }
 
 /* For a layer that the data never activates. */
-static double scale_of_sources(const survey *s, const model_population *pop)
+static double scale_of_sources(const activation_survey *s, const model_population *pop)
 {
     double largest = 0;
     for (size_t k = 0; k < pop->input.term_count; k++)
@@ -138,7 +138,7 @@ static double scale_of_sources(const survey *s, const model_population *pop)
     return largest;
 }
 
-static void choose_scales(const importer *im, const survey *s, const model_population *pop,
+static void choose_scales(const importer *im, const activation_survey *s, const model_population *pop,
                           layer_survey *layer)
 {
     const grid *g = &layer->grid;
@@ -158,7 +158,7 @@ static void choose_scales(const importer *im, const survey *s, const model_popul
     }
 }
 
-static bool rescale_input(importer *im, const survey *s, model_population *pop, values gains)
+static bool rescale_input(importer *im, const activation_survey *s, model_population *pop, values gains)
 {
     term *terms = flow_own_terms(im, &pop->input);
     for (size_t k = 0; terms && k < pop->input.term_count; k++) {
@@ -189,7 +189,8 @@ static double bias_room(const model_population *pop)
     return 2 + largest;
 }
 
-static bool rescale(importer *im, const survey *s, model_population *pop, const layer_survey *layer)
+static bool rescale(importer *im, const activation_survey *s, model_population *pop,
+                    const layer_survey *layer)
 {
     const size_t size = shape_size(&pop->shape);
     double *gains = IMPORT_NEW(im, double, size), *ceilings = gains ? IMPORT_NEW(im, double, size) : NULL;
@@ -218,7 +219,7 @@ bool model_calibrate(importer *im, model *m)
 {
     uint32_t input;
     sample_set samples;
-    survey s = {.model = m};
+    activation_survey s = {.model = m};
     if (!model_measure_samples(m, &im->options->calibration, &input, &samples, im->err))
         return fail_within(im->err, "--calibrate: ");
     if (samples.largest == 0)

@@ -2,7 +2,7 @@
  * correction" (2019), with measured means. */
 #include "import/correct.h"
 
-#include "floats/map.h"
+#include "floats/float_map.h"
 
 static bool correct_projection(const spk_network *network, const projection *proj, const float *rates,
                                float *sums)

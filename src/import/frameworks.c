@@ -131,7 +131,8 @@ const framework frameworks[FRAMEWORK_COUNT] = {
 /* clang-format on */
 
 /* The share of its state that a neuron loses in a step. */
-static bool find_share(const convention *how, const char *name, double tau, double *share, spk_error *err)
+static bool find_share_lost(const convention *how, const char *name, double tau, double *share,
+                            spk_error *err)
 {
     double rate = how->dt / tau;
     if (how->writer->decay != CLAMPED_EULER && tau < 0)
@@ -148,8 +149,8 @@ static bool find_shares(const convention *how, const written_neuron *n, stepped_
     step->voltage_share = n->type == NIR_THRESHOLD;
     step->current_share = 1;
     if ((n->tau_mem &&
-         !find_share(how, n->tau_syn ? "tau_mem" : "tau", n->tau_mem, &step->voltage_share, err)) ||
-        (n->tau_syn && !find_share(how, "tau_syn", n->tau_syn, &step->current_share, err)))
+         !find_share_lost(how, n->tau_syn ? "tau_mem" : "tau", n->tau_mem, &step->voltage_share, err)) ||
+        (n->tau_syn && !find_share_lost(how, "tau_syn", n->tau_syn, &step->current_share, err)))
         return false;
     if (how->writer->decay == CLAMPED_EULER)
         step->current_share = fmax(step->current_share, least);

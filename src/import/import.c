@@ -1,8 +1,8 @@
 #include "import/import.h"
 
-#include "import/build.h"
 #include "import/formats.h"
 #include "import/h5.h"
+#include "import/to_network.h"
 
 typedef enum import_format { OTHER_FORMAT, NIR, NETX, KERAS } import_format;
 

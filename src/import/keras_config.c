@@ -48,11 +48,11 @@ static const json_t *unwrap(const json_t *value)
 typedef VEC(double) number_list;
 
 /* A number that is left open is NaN. */
-static bool gather(importer *im, const json_t *value, size_t first, number_list *numbers)
+static bool collect_numbers(importer *im, const json_t *value, size_t first, number_list *numbers)
 {
     value = unwrap(value);
     for (size_t i = first; i < json_array_size(value); i++)
-        if (!gather(im, json_array_get(value, i), 0, numbers))
+        if (!collect_numbers(im, json_array_get(value, i), 0, numbers))
             return false;
     return json_is_array(value) ||
            IMPORT_PUSH(im, numbers, json_is_number(value) ? json_number_value(value) : NAN);
@@ -61,7 +61,7 @@ static bool gather(importer *im, const json_t *value, size_t first, number_list 
 bool keras_open_numbers(importer *im, const json_t *value, size_t first, tensor *result)
 {
     number_list numbers = {0};
-    if (value && !json_is_null(value) && !gather(im, value, first, &numbers))
+    if (value && !json_is_null(value) && !collect_numbers(im, value, first, &numbers))
         return false;
     *result = (tensor){flat_shape(numbers.count), numbers.count, numbers.items};
     return true;

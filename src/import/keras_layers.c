@@ -150,7 +150,7 @@ static bool apply_pool(keras_layer *l, const keras_type *type)
     return read_window(l, type->spatial_axes, &w) && average(l, &in, &w, type->spatial_axes);
 }
 
-static bool flatten(keras_layer *l)
+static bool flatten_flow(keras_layer *l)
 {
     l->flow->shape = flat_shape(shape_size(&l->flow->shape));
     return true;
@@ -160,7 +160,7 @@ static bool flatten(keras_layer *l)
 static bool apply_flatten(keras_layer *l, const keras_type *type)
 {
     (void)type;
-    return (!is_channels_first(l) || flow_put_channels_last(l->im, l->flow)) && flatten(l);
+    return (!is_channels_first(l) || flow_put_channels_last(l->im, l->flow)) && flatten_flow(l);
 }
 
 static bool apply_permute(keras_layer *l, const keras_type *type)
@@ -187,7 +187,7 @@ static bool apply_global_pool(keras_layer *l, const keras_type *type)
     w.taps[0] = in.height;
     w.taps[1] = in.width;
     return average(l, &in, &w, type->spatial_axes) &&
-           (json_is_true(json_object_get(l->config, "keepdims")) || flatten(l));
+           (json_is_true(json_object_get(l->config, "keepdims")) || flatten_flow(l));
 }
 
 /* One number, one for each axis, or one for each side. */

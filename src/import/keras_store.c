@@ -51,10 +51,10 @@ static size_t parent_length(const char *path, size_t length)
     return slash ? (size_t)(slash - path) : 0;
 }
 
-static bool ends_in(const char *path, size_t length, const char *part)
+static bool ends_in(const char *path, size_t length, const char *suffix)
 {
-    size_t size = strlen(part);
-    return length >= size && strncmp(path + length - size, part, size) == 0 &&
+    size_t size = strlen(suffix);
+    return length >= size && strncmp(path + length - size, suffix, size) == 0 &&
            (length == size || path[length - size - 1] == '/');
 }
 

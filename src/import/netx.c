@@ -15,7 +15,7 @@ enum { TRAINER_SCALE = 64 };
 /* Lava-dl's threshold for a layer that does not spike. */
 enum { READOUT_THRESHOLD = (1 << 18) - 1 };
 
-typedef struct layer {
+typedef struct netx_layer {
     importer *im;
     model *model;
     const char *group, *name, *type;
@@ -23,14 +23,14 @@ typedef struct layer {
     shape shape;
     flow *flow; /* what enters the layer, and then what leaves it */
     bool last;  /* of those on the chip */
-} layer;
+} netx_layer;
 
-static bool is_type(const layer *l, const char *type)
+static bool is_type(const netx_layer *l, const char *type)
 {
     return strcmp(l->type, type) == 0;
 }
 
-static bool read_values(const layer *l, const char *group, const char *name, bool needed, values *result)
+static bool read_values(const netx_layer *l, const char *group, const char *name, bool needed, values *result)
 {
     tensor given;
     return (needed ? h5_numbers : h5_optional_numbers)(l->im, group, name, &given) &&
@@ -38,7 +38,7 @@ static bool read_values(const layer *l, const char *group, const char *name, boo
 }
 
 /* 0 if it is absent. */
-static bool read_setting(const layer *l, const char *group, const char *name, int limit, int32_t *result)
+static bool read_setting(const netx_layer *l, const char *group, const char *name, int limit, int32_t *result)
 {
     values given;
     if (!read_values(l, group, name, false, &given))
@@ -50,7 +50,7 @@ static bool read_setting(const layer *l, const char *group, const char *name, in
     return true;
 }
 
-static bool check_neuron_kind(const layer *l, const char *group)
+static bool check_neuron_kind(const netx_layer *l, const char *group)
 {
     const char *type;
     int32_t graded;
@@ -66,7 +66,7 @@ static bool check_neuron_kind(const layer *l, const char *group)
 }
 
 /* Batch normalisation divides the input by a power of 2. Multiplying the threshold instead rounds nothing. */
-static bool apply_norm(const layer *l, const char *group, model_population *pop)
+static bool apply_norm(const netx_layer *l, const char *group, model_population *pop)
 {
     int32_t exponent;
     if (!read_setting(l, group, "weight_exp", INT16_MAX, &exponent))
@@ -84,7 +84,7 @@ static bool apply_norm(const layer *l, const char *group, model_population *pop)
     return linear_apply(l->im, &scale, pop->threshold, &pop->threshold);
 }
 
-static bool read_neuron(const layer *l, model_population *pop)
+static bool read_neuron(const netx_layer *l, model_population *pop)
 {
     static const double less_one = -1;
     const char *group = l->neuron;
@@ -102,7 +102,7 @@ static bool read_neuron(const layer *l, model_population *pop)
            read_setting(l, group, "wgtExp", MAX_WEIGHT_EXP, &pop->weight_exp) && apply_norm(l, group, pop);
 }
 
-static bool check_input_shape(const layer *l, const shape *s)
+static bool check_input_shape(const netx_layer *l, const shape *s)
 {
     shape told;
     return shape_from_options(l->im, &told) &&
@@ -111,14 +111,14 @@ static bool check_input_shape(const layer *l, const shape *s)
                        SHAPE_TEXT(*s)));
 }
 
-static bool add_host(const layer *l, const char *name, const shape *s)
+static bool add_host(const netx_layer *l, const char *name, const shape *s)
 {
     model_population host = {.name = name, .shape = *s, .channels_first = true, .host = true};
     return shape_check(l->im, s) && check_input_shape(l, s) && model_add(l->im, l->model, &host, l->flow);
 }
 
 /* The layer's own spikes come back before its delay. */
-static bool add_recurrence(const layer *l, flow *input)
+static bool add_recurrence(const netx_layer *l, flow *input)
 {
     const char *name = is_type(l, "recurrent") ? "recWeight" : "weight_rec";
     tensor weight;
@@ -134,7 +134,7 @@ static bool never_spikes(const model_population *pop)
     return values_uniform(pop->threshold) && (threshold == MAX_THRESHOLD || threshold == READOUT_THRESHOLD);
 }
 
-static bool make_readout(const layer *l, model_population *pop)
+static bool make_readout(const netx_layer *l, model_population *pop)
 {
     static const double worth = 1.0 / TRAINER_SCALE;
     if (!l->last)
@@ -150,7 +150,7 @@ static bool make_readout(const layer *l, model_population *pop)
 
 /* Makes the layer's population, with what flows in as its input. The trainers hold each layer's spikes back
  * for a step, as the chip does, and add a bias after the current. */
-static bool add_population(const layer *l)
+static bool add_population(const netx_layer *l)
 {
     model_population pop = {
         .name = l->name, .shape = l->shape, .channels_first = true, .input = *l->flow, .late = true};
@@ -172,7 +172,7 @@ static bool add_population(const layer *l)
     return !delays.data || flow_delay(l->im, l->flow, delays);
 }
 
-static bool read_input(const layer *l)
+static bool read_input(const netx_layer *l)
 {
     if (l->flow->term_count)
         return fail_input(l->im->err, "an input layer must come first");
@@ -199,7 +199,7 @@ static bool read_input(const layer *l)
     return check_input_shape(l, &l->shape) && add_population(l);
 }
 
-static bool read_dense(layer *l)
+static bool read_dense(netx_layer *l)
 {
     tensor weight;
     size_t outputs = shape_size(&l->shape);
@@ -213,7 +213,7 @@ static bool read_dense(layer *l)
 }
 
 /* A stride leaves the input open: several sizes give this output, and each numbers its pixels otherwise. */
-static bool infer_input(const layer *l, const window *w, uint64_t channels)
+static bool infer_input(const netx_layer *l, const window *w, uint64_t channels)
 {
     grid out;
     shape told, likely = {3, {channels}};
@@ -237,7 +237,7 @@ static bool infer_input(const layer *l, const window *w, uint64_t channels)
 }
 
 /* SLAYER leaves out a kernel's axes of length 1. */
-static bool restore_axes(const layer *l, tensor *weight)
+static bool restore_axes(const netx_layer *l, tensor *weight)
 {
     uint32_t taps[2] = {0, 0};
     if (weight->shape.rank >= 4 || !torch_read_pair(l->im, l->group, "kernelSize", 1, taps))
@@ -248,7 +248,7 @@ static bool restore_axes(const layer *l, tensor *weight)
     return true;
 }
 
-static bool read_conv(const layer *l)
+static bool read_conv(const netx_layer *l)
 {
     tensor weight;
     window w;
@@ -261,7 +261,7 @@ static bool read_conv(const layer *l)
     return torch_conv(l->im, l->group, 2, &weight, l->flow);
 }
 
-static bool read_pool(const layer *l)
+static bool read_pool(const netx_layer *l)
 {
     window w = PLAIN_WINDOW;
     tensor size, weight;
@@ -287,7 +287,7 @@ static bool read_pool(const layer *l)
     return flow_convolve(l->im, l->flow, &kernel, 2);
 }
 
-static bool read_synapses(layer *l)
+static bool read_synapses(netx_layer *l)
 {
     if (is_type(l, "dense") || is_type(l, "recurrent") || is_type(l, "dense_rec"))
         return read_dense(l);
@@ -301,7 +301,7 @@ static bool read_synapses(layer *l)
                       l->type);
 }
 
-static bool read_layer(layer *l)
+static bool read_layer(netx_layer *l)
 {
     if (is_type(l, "flatten"))
         return true;
@@ -329,11 +329,11 @@ static bool read_layer(layer *l)
 }
 
 /* Names the layers and reads their types. Those after the last one with neurons count as last too. */
-static bool list_layers(importer *im, layer *layers, size_t count)
+static bool list_layers(importer *im, netx_layer *layers, size_t count)
 {
     bool last = true;
     for (size_t i = count; i-- > 0;) {
-        layer *l = &layers[i];
+        netx_layer *l = &layers[i];
         if (!(l->name = import_text(im, "layer%zu", i)) || !(l->group = import_text(im, "layer/%zu", i)))
             return false;
         if (!h5_has(im, "layer", l->name + strlen("layer")))
@@ -355,12 +355,12 @@ bool netx_read(importer *im, model *m)
     strings members;
     if (!h5_members(im, "", "layer", &members))
         return false;
-    layer *layers = IMPORT_NEW(im, layer, members.count);
+    netx_layer *layers = IMPORT_NEW(im, netx_layer, members.count);
     if (!layers || !list_layers(im, layers, members.count))
         return false;
     m->chip_units = true;
     flow passing = {0};
-    for (layer *l = layers; l < layers + members.count; l++) {
+    for (netx_layer *l = layers; l < layers + members.count; l++) {
         l->im = im;
         l->model = m;
         l->flow = &passing;

@@ -4,11 +4,11 @@
 
 #include <string.h>
 
+#include "import/bias_room.h"
 #include "import/formats.h"
 #include "import/h5.h"
-#include "import/room.h"
 
-typedef struct walk {
+typedef struct nir_walk {
     importer *im;
     model *model;
     nir_graph graph;
@@ -16,15 +16,15 @@ typedef struct walk {
     VEC(nir_node *) queue;
     size_t done;                 /* of the queue */
     VEC(const nir_node *) nodes; /* by population */
-} walk;
+} nir_walk;
 
-static bool enqueue(walk *w, nir_node *node)
+static bool enqueue(nir_walk *w, nir_node *node)
 {
     node->queued = true;
     return IMPORT_PUSH(w->im, &w->queue, node);
 }
 
-static bool sum_sources(walk *w, const nir_node *node, flow *sum)
+static bool sum_sources(nir_walk *w, const nir_node *node, flow *sum)
 {
     for (size_t i = 0; i < node->sources.count; i++)
         if (!flow_add(w->im, sum, &w->graph.nodes.items[node->sources.items[i]].output))
@@ -32,7 +32,7 @@ static bool sum_sources(walk *w, const nir_node *node, flow *sum)
     return true;
 }
 
-static bool add_population(walk *w, nir_node *node, model_population pop)
+static bool add_population(nir_walk *w, nir_node *node, model_population pop)
 {
     pop.name = node->name;
     pop.channels_first = true;
@@ -42,7 +42,7 @@ static bool add_population(walk *w, nir_node *node, model_population pop)
 
 /* Some writers take the shape from a batch of sample data. The next node treats such parts alike and apart,
  * so each is a sample; a later node that would mix them finds too few inputs. */
-static bool drop_batch(walk *w, const nir_node *node, shape *s)
+static bool drop_batch(nir_walk *w, const nir_node *node, shape *s)
 {
     const nir_node *target = node->targets.count ? &w->graph.nodes.items[node->targets.items[0]] : NULL;
     uint32_t rank = SPK_MAX_RANK, first = 0;
@@ -58,7 +58,7 @@ static bool drop_batch(walk *w, const nir_node *node, shape *s)
     return true;
 }
 
-static bool visit_input(walk *w, nir_node *node)
+static bool visit_input(nir_walk *w, nir_node *node)
 {
     tensor axes;
     model_population host = {.host = true};
@@ -71,7 +71,7 @@ static bool visit_input(walk *w, nir_node *node)
 }
 
 /* Parameters may be scalars or flat, so a source knows the shape better, unless it has fewer axes. */
-static bool visit_neuron(walk *w, nir_node *node)
+static bool visit_neuron(nir_walk *w, nir_node *node)
 {
     shape own = nir_neuron_shape(node);
     for (size_t i = 0; i < node->sources.count; i++) {
@@ -83,7 +83,7 @@ static bool visit_neuron(walk *w, nir_node *node)
 }
 
 /* Weights that lead to no neuron still need compartments to add up in. */
-static bool visit_output(walk *w, nir_node *node)
+static bool visit_output(nir_walk *w, nir_node *node)
 {
     if (!sum_sources(w, node, &node->output))
         return false;
@@ -98,7 +98,7 @@ static bool visit_output(walk *w, nir_node *node)
     return add_population(w, node, pop);
 }
 
-static bool visit(walk *w, nir_node *node)
+static bool visit(nir_walk *w, nir_node *node)
 {
     switch (node->role) {
     case NIR_INPUT:
@@ -112,7 +112,7 @@ static bool visit(walk *w, nir_node *node)
     }
 }
 
-static bool follow(walk *w)
+static bool follow(nir_walk *w)
 {
     while (w->done < w->queue.count) {
         nir_node *node = w->queue.items[w->done++];
@@ -129,7 +129,7 @@ static bool follow(walk *w)
 }
 
 /* Neurons that no input reaches start a walk of their own; first those whose parameters tell their size. */
-static bool follow_all(walk *w)
+static bool follow_all(nir_walk *w)
 {
     nir_node *nodes = w->graph.nodes.items;
     for (size_t i = 0; i < w->graph.nodes.count; i++)
@@ -150,7 +150,7 @@ static bool follow_all(walk *w)
 }
 
 /* A node without any edge does nothing. But beside neurons without a source, its edges may have been lost. */
-static bool leave_out(const walk *w, const nir_node *spare)
+static bool leave_out(const nir_walk *w, const nir_node *spare)
 {
     for (const nir_node *node = w->graph.nodes.items; node < VEC_END(&w->graph.nodes); node++)
         if (node->role == NIR_NEURON && !node->sources.count && spare->role == NIR_STATELESS)
@@ -164,7 +164,7 @@ static bool leave_out(const walk *w, const nir_node *spare)
 }
 
 /* What is left over hangs on a node without a source, or on a loop. */
-static bool check_all_reached(const walk *w)
+static bool check_all_reached(const nir_walk *w)
 {
     const nir_node *stuck = NULL;
     for (size_t i = 0; i < w->graph.nodes.count; i++) {
@@ -182,7 +182,7 @@ static bool check_all_reached(const walk *w)
            fail_input(w->im->err, "node \"%s\": lies on or after a loop that passes no neuron", stuck->name);
 }
 
-static bool connect_population(walk *w, const nir_node *node, model_population *pop)
+static bool connect_population(nir_walk *w, const nir_node *node, model_population *pop)
 {
     if (node->neuron) {
         pop->input = (flow){.shape = pop->shape};
@@ -202,7 +202,7 @@ static bool connect_population(walk *w, const nir_node *node, model_population *
 
 bool nir_read(importer *im, model *m)
 {
-    walk w = {.im = im, .model = m};
+    nir_walk w = {.im = im, .model = m};
     if (!nir_graph_read(im, &w.graph))
         return false;
     nir_mark_recurrent_layers(&w.graph);

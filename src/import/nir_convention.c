@@ -60,7 +60,8 @@ static const char *reset_word(unsigned reset)
 }
 
 /* Fails if the options contradict the reading, or leave its time step open. */
-static bool settle(const reading *r, const spk_read_options *options, convention *how, spk_error *err)
+static bool convention_from(const reading *r, const spk_read_options *options, convention *how,
+                            spk_error *err)
 {
     const char *name = r->writer->name;
     unsigned reset = told_reset(options);
@@ -127,7 +128,7 @@ static bool same_step(const stepped_neuron *a, const stepped_neuron *b)
 }
 
 /* Two that both refuse a neuron agree. */
-static bool same_neurons(const nir_graph *graph, const convention *a, const convention *b)
+static bool conventions_agree(const nir_graph *graph, const convention *a, const convention *b)
 {
     for (const nir_node *node = graph->nodes.items; node < VEC_END(&graph->nodes); node++) {
         for (size_t i = 0; is_stateful(node) && i < nir_neuron_count(node);
@@ -142,12 +143,12 @@ static bool same_neurons(const nir_graph *graph, const convention *a, const conv
     return true;
 }
 
-typedef struct shortlist {
+typedef struct reading_list {
     reading items[FRAMEWORK_COUNT];
     size_t count;
-} shortlist;
+} reading_list;
 
-static bool list_told(const importer *im, const nir_graph *graph, shortlist *list)
+static bool list_told(const importer *im, const nir_graph *graph, reading_list *list)
 {
     for (const framework *writer = frameworks; writer <= PLAIN_NIR; writer++)
         if (strcasecmp(writer->name, im->options->framework) == 0)
@@ -160,7 +161,7 @@ static bool list_told(const importer *im, const nir_graph *graph, shortlist *lis
 }
 
 /* The likeliest comes first. */
-static void list_plausible(const importer *im, const nir_graph *graph, shortlist *list)
+static void list_plausible(const importer *im, const nir_graph *graph, reading_list *list)
 {
     const char *input = input_name(graph);
     bool stateful = false, recognised = false;
@@ -181,18 +182,18 @@ static void list_plausible(const importer *im, const nir_graph *graph, shortlist
         list->items[list->count++] = read_as(graph, PLAIN_NIR);
 }
 
-static bool all_agree(const importer *im, const nir_graph *graph, const shortlist *list, convention *how)
+static bool all_agree(const importer *im, const nir_graph *graph, const reading_list *list, convention *how)
 {
     for (const reading *r = list->items; r < list->items + list->count; r++) {
         convention before = *how;
-        if (!settle(r, im->options, how, NULL) || (r->reset_is_open && !told_reset(im->options)) ||
-            (r > list->items && !same_neurons(graph, &before, how)))
+        if (!convention_from(r, im->options, how, NULL) || (r->reset_is_open && !told_reset(im->options)) ||
+            (r > list->items && !conventions_agree(graph, &before, how)))
             return false;
     }
     return true;
 }
 
-static bool ask(const importer *im, const shortlist *list)
+static bool fail_ambiguous(const importer *im, const reading_list *list)
 {
     const reading *likely = list->items;
     const framework *writer = likely->writer;
@@ -220,7 +221,7 @@ bool nir_find_convention(importer *im, const nir_graph *graph, convention *how)
     const spk_read_options *options = im->options;
     if (!(options->dt >= 0 && isfinite(options->dt)))
         return fail_input(im->err, "--dt: %g is not a positive time", options->dt);
-    shortlist list = {0};
+    reading_list list = {0};
     if (!options->framework)
         list_plausible(im, graph, &list);
     else if (!list_told(im, graph, &list))
@@ -229,8 +230,8 @@ bool nir_find_convention(importer *im, const nir_graph *graph, convention *how)
     if (!all_agree(im, graph, &list, how)) {
         const reading *only = list.count == 1 ? list.items : NULL;
         if (only && (only->foreign || !only->reset_is_open || told_reset(options)))
-            return settle(only, options, how, im->err);
-        return ask(im, &list);
+            return convention_from(only, options, how, im->err);
+        return fail_ambiguous(im, &list);
     }
     if (!options->framework && how->writer != PLAIN_NIR)
         note(options, "inferred --framework %s from the neurons' parameters", list.items[0].writer->name);

@@ -5,12 +5,12 @@
 #include "import/h5.h"
 #include "import/nir.h"
 
-typedef struct reader {
+typedef struct nir_graph_reader {
     importer *im;
     nir_graph *graph;
     name_table names; /* numbered as the nodes */
 
-} reader;
+} nir_graph_reader;
 
 static bool find_role(importer *im, nir_node *node, bool nested)
 {
@@ -28,7 +28,7 @@ static bool find_role(importer *im, nir_node *node, bool nested)
     return node->role != NIR_NEURON || nir_neuron_read(im, node);
 }
 
-static bool add_node(reader *r, const char *group, const char *prefix, const char *member)
+static bool add_node(nir_graph_reader *r, const char *group, const char *prefix, const char *member)
 {
     importer *im = r->im;
     nir_node node = {0};
@@ -46,7 +46,8 @@ static bool add_node(reader *r, const char *group, const char *prefix, const cha
 }
 
 /* An edge into a subgraph ends at its Input, and one out of it starts at its Output. */
-static bool find_end(reader *r, const char *prefix, const char *member, bool source, uint32_t *index)
+static bool find_end(nir_graph_reader *r, const char *prefix, const char *member, bool source,
+                     uint32_t *index)
 {
     char *name = import_text(r->im, "%s%s", prefix, member);
     if (!name)
@@ -65,7 +66,7 @@ static bool find_end(reader *r, const char *prefix, const char *member, bool sou
                                     name, count, source ? "Output" : "Input", member);
 }
 
-static bool add_edge(reader *r, const char *prefix, char *const ends[2])
+static bool add_edge(nir_graph_reader *r, const char *prefix, char *const ends[2])
 {
     uint32_t from, to;
     if (!find_end(r, prefix, ends[0], true, &from) || !find_end(r, prefix, ends[1], false, &to))
@@ -81,7 +82,7 @@ static bool add_edge(reader *r, const char *prefix, char *const ends[2])
     return IMPORT_PUSH(r->im, &source->targets, to) && IMPORT_PUSH(r->im, &target->sources, from);
 }
 
-static bool read_edges(reader *r, const char *group, const char *prefix)
+static bool read_edges(nir_graph_reader *r, const char *group, const char *prefix)
 {
     strings ends;
     if (!h5_strings(r->im, group, "edges", &ends))
@@ -95,7 +96,8 @@ static bool read_edges(reader *r, const char *group, const char *prefix)
     return true;
 }
 
-static bool read_graph(reader *r, const char *group, const char *prefix, unsigned depth, nir_ports *ports)
+static bool read_graph(nir_graph_reader *r, const char *group, const char *prefix, unsigned depth,
+                       nir_ports *ports)
 {
     strings members;
     if (depth > MAX_IMPORT_DEPTH)
@@ -131,7 +133,7 @@ bool nir_graph_read(importer *im, nir_graph *graph)
         return fail_within(im->err, "node: ");
     if (strcmp(type, "NIRGraph") != 0)
         return fail_input(im->err, "holds a lone %s node, but needs a NIRGraph with an Input", type);
-    reader r = {.im = im, .graph = graph};
+    nir_graph_reader r = {.im = im, .graph = graph};
     return read_graph(&r, "node", "", 0, &(nir_ports){0});
 }
 

@@ -6,21 +6,21 @@
 #include "import/nir.h"
 #include "import/torch.h"
 
-typedef struct step {
+typedef struct stateless_visit {
     importer *im;
     const nir_node *node;
     const convention *how;
     flow *flow;
-} step;
+} stateless_visit;
 
-static bool add_bias(const step *s)
+static bool add_bias(const stateless_visit *s)
 {
     tensor bias;
     return h5_optional_numbers(s->im, s->node->group, "bias", &bias) &&
            flow_add_bias(s->im, s->flow, &bias, true);
 }
 
-static bool apply_affine(const step *s)
+static bool apply_affine(const stateless_visit *s)
 {
     tensor weight;
     if (!h5_numbers(s->im, s->node->group, "weight", &weight))
@@ -34,7 +34,7 @@ static bool apply_affine(const step *s)
 }
 
 /* A flow that has lost its axes, as after a Linear, gets them back from input_shape. */
-static bool apply_conv(const step *s, unsigned spatial_axes)
+static bool apply_conv(const stateless_visit *s, unsigned spatial_axes)
 {
     tensor given;
     shape picture;
@@ -51,18 +51,18 @@ static bool apply_conv(const step *s, unsigned spatial_axes)
            torch_conv(s->im, s->node->group, spatial_axes, &weight, s->flow) && add_bias(s);
 }
 
-static bool apply_conv1d(const step *s)
+static bool apply_conv1d(const stateless_visit *s)
 {
     return apply_conv(s, 1);
 }
 
-static bool apply_conv2d(const step *s)
+static bool apply_conv2d(const stateless_visit *s)
 {
     return apply_conv(s, 2);
 }
 
 /* An average counts the padding, as PyTorch's does. */
-static bool apply_pool(const step *s)
+static bool apply_pool(const stateless_visit *s)
 {
     window w = PLAIN_WINDOW;
     tensor size;
@@ -82,20 +82,20 @@ static bool apply_pool(const step *s)
            flow_convolve(s->im, s->flow, &kernel, 2);
 }
 
-static bool read_values(const step *s, const char *name, values *result)
+static bool read_values(const stateless_visit *s, const char *name, values *result)
 {
     tensor given;
     return h5_numbers(s->im, s->node->group, name, &given) &&
            tensor_spread(s->im, &given, name, &s->flow->shape, true, result);
 }
 
-static bool apply_scale(const step *s)
+static bool apply_scale(const stateless_visit *s)
 {
     values gains;
     return read_values(s, "scale", &gains) && flow_scale(s->im, s->flow, gains);
 }
 
-static bool apply_delay(const step *s)
+static bool apply_delay(const stateless_visit *s)
 {
     values times;
     if (!read_values(s, "delay", &times))
@@ -123,7 +123,7 @@ static bool apply_delay(const step *s)
 }
 
 /* Leaves *axis alone if it is absent. A negative one counts from the end. */
-static bool read_axis(const step *s, const char *name, uint32_t *axis)
+static bool read_axis(const stateless_visit *s, const char *name, uint32_t *axis)
 {
     tensor given;
     if (!h5_optional_numbers(s->im, s->node->group, name, &given))
@@ -135,7 +135,7 @@ static bool read_axis(const step *s, const char *name, uint32_t *axis)
 }
 
 /* Writers disagree on whether a batch axis counts, so an axis out of range is no fault. */
-static bool apply_flatten(const step *s)
+static bool apply_flatten(const stateless_visit *s)
 {
     if (s->how->writer->channels_last && !flow_put_channels_last(s->im, s->flow))
         return false;
@@ -154,7 +154,7 @@ static bool apply_flatten(const step *s)
     return true;
 }
 
-static bool pass_on(const step *s)
+static bool pass_on(const stateless_visit *s)
 {
     (void)s;
     return true;
@@ -162,7 +162,7 @@ static bool pass_on(const step *s)
 
 static const struct stateless {
     const char *type;
-    bool (*apply)(const step *s);
+    bool (*apply)(const stateless_visit *s);
 } types[] = {{"Affine", apply_affine}, {"Linear", apply_affine},  {"Conv1d", apply_conv1d},
              {"Conv2d", apply_conv2d}, {"SumPool2d", apply_pool}, {"AvgPool2d", apply_pool},
              {"Scale", apply_scale},   {"Delay", apply_delay},    {"Flatten", apply_flatten},
@@ -183,12 +183,12 @@ bool nir_is_stateless(const char *type)
 
 bool nir_apply(importer *im, const nir_node *node, const convention *how, flow *f)
 {
-    return find_type(node->type)->apply(&(step){im, node, how, f});
+    return find_type(node->type)->apply(&(stateless_visit){im, node, how, f});
 }
 
 bool nir_input_rank(importer *im, const nir_node *node, const shape *offered, uint32_t *rank)
 {
-    bool (*apply)(const step *s) = find_type(node->type)->apply;
+    bool (*apply)(const stateless_visit *s) = find_type(node->type)->apply;
     *rank = apply == apply_conv1d ? 2 : apply == apply_conv2d || apply == apply_pool ? 3 : SPK_MAX_RANK;
     uint64_t last = offered->axes[offered->rank - 1];
     if (apply != apply_affine || last == shape_size(offered))

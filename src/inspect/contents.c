@@ -35,7 +35,7 @@ void contents_free(core_contents *contents)
 }
 
 /* The reading of one core's memory. */
-typedef struct walk {
+typedef struct memory_walk {
     core_contents *contents;
     /* By word: one more than the lowest axon that points at it. */
     uint16_t discrete_at[MOST_WORDS], population_at[MOST_WORDS];
@@ -45,7 +45,7 @@ typedef struct walk {
     population_share *share_at[MOST_COMPARTMENTS];
     population_share *share; /* of the last neuron reached: it also takes the bits that reach none */
     population_share nobody;
-} walk;
+} memory_walk;
 
 static population_share *find_share(const core_contents *contents, uint32_t population)
 {
@@ -63,7 +63,7 @@ static int by_most_neurons(const void *left, const void *right)
     return a->population < b->population ? -1 : 1;
 }
 
-static bool start_shares(walk *state)
+static bool start_shares(memory_walk *state)
 {
     core_contents *contents = state->contents;
     const spk_core *core = contents->core;
@@ -86,7 +86,7 @@ static bool start_shares(walk *state)
     return true;
 }
 
-static void index_axons(walk *state)
+static void index_axons(memory_walk *state)
 {
     const spk_core *core = state->contents->core;
     for (uint32_t i = core->input_axon_count; i--;) {
@@ -96,7 +96,7 @@ static void index_axons(walk *state)
     }
 }
 
-static stored_list list_at(walk *state, uint32_t word)
+static stored_list list_at(memory_walk *state, uint32_t word)
 {
     const spk_input_axon *axons = state->contents->core->input_axons;
     for (; state->next_word <= word; state->next_word++)
@@ -119,7 +119,7 @@ static stored_list list_at(walk *state, uint32_t word)
     return list;
 }
 
-static void charge_entry(walk *state, const decoded_entry *entry, const decoded_synapse *synapses,
+static void charge_entry(memory_walk *state, const decoded_entry *entry, const decoded_synapse *synapses,
                          uint32_t base)
 {
     const spk_format *format = entry->format;
@@ -140,7 +140,7 @@ static void charge_entry(walk *state, const decoded_entry *entry, const decoded_
 }
 
 /* Fills in the list's size and charges its bits. False if the words stop being a list before it ends. */
-static bool read_list(walk *state, stored_list *list)
+static bool read_list(memory_walk *state, stored_list *list)
 {
     const spk_core *core = state->contents->core;
     list_decoder decoder;
@@ -160,7 +160,7 @@ static bool read_list(walk *state, stored_list *list)
     return sound;
 }
 
-static bool walk_memory(walk *state)
+static bool walk_memory(memory_walk *state)
 {
     core_contents *contents = state->contents;
     const spk_core *core = contents->core;
@@ -184,7 +184,7 @@ static bool walk_memory(walk *state)
 
 bool contents_find_lists(core_contents *contents, spk_error *err)
 {
-    walk *state = POOL_NEW(&contents->memory, walk, 1);
+    memory_walk *state = POOL_NEW(&contents->memory, memory_walk, 1);
     if (!state)
         return fail_memory(err);
     state->contents = contents;

@@ -48,9 +48,9 @@ phrase amount(double value)
     return value >= 100 && value < 1e18 ? grouped((uint64_t)llround(value)) : phrase_of("%.3g", value);
 }
 
-phrase percent(double part, double whole)
+phrase percent(double value, double whole)
 {
-    double share = whole > 0 ? 100 * part / whole : 0;
+    double share = whole > 0 ? 100 * value / whole : 0;
     if (share > 0 && share < 1)
         return phrase_of("<1%%");
     return phrase_of("%.0f%%", round(share < 100 ? MIN(share, 99) : share));

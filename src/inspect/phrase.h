@@ -20,7 +20,7 @@ phrase counted(uint64_t value, const char *noun);
 /* An average, to three digits or as a whole number. */
 phrase amount(double value);
 /* 45%; only none is 0%, and only all is 100% */
-phrase percent(double part, double whole);
+phrase percent(double value, double whole);
 /* 1.25 nJ */
 phrase energy(double picojoules);
 phrase duration(double nanoseconds);

@@ -7,7 +7,7 @@
 #include "base/numbers.h"
 #include "chip/write.h"
 #include "inspect/show.h"
-#include "inspect/survey.h"
+#include "inspect/tally_image.h"
 
 /* Made from tools/report by the build. */
 extern const char report_page_start[], report_page_end[];
@@ -21,16 +21,16 @@ typedef struct holdings {
     uint32_t lists, synapses;
 } holdings;
 
-typedef struct survey {
+typedef struct report_facts {
     const spk_image *image;
     tally load;
     holdings *held; /* by core */
-} survey;
+} report_facts;
 
 static bool find_holdings(void *context, size_t index, int worker, spk_error *err)
 {
     (void)worker;
-    const survey *all = context;
+    const report_facts *all = context;
     core_contents contents = {0};
     bool done =
         contents_load(&contents, all->image, (uint32_t)index, err) && contents_find_lists(&contents, err);
@@ -92,7 +92,8 @@ static json_t *shares_json(const holdings *core)
     return shares;
 }
 
-static json_t *core_json(const survey *all, uint32_t index, const partners *senders, double host_messages)
+static json_t *core_json(const report_facts *all, uint32_t index, const partners *senders,
+                         double host_messages)
 {
     const spk_core_info *info = spk_image_core_info(all->image, index);
     const tallied_core *core = &all->load.cores[index];
@@ -118,7 +119,7 @@ static json_t *core_json(const survey *all, uint32_t index, const partners *send
     return json_put(object, "targets", partners_json(&targets));
 }
 
-static bool write_cores(writer *out, survey *all, spk_error *err)
+static bool write_cores(writer *out, report_facts *all, spk_error *err)
 {
     partners *senders = POOL_NEW(&all->load.memory, partners, all->load.core_count);
     double *host_messages = POOL_NEW(&all->load.memory, double, all->load.core_count);
@@ -156,7 +157,7 @@ static json_t *links_json(const tally *load, uint32_t chip)
     return array;
 }
 
-static bool write_data(writer *out, survey *all, spk_error *err)
+static bool write_data(writer *out, report_facts *all, spk_error *err)
 {
     json_t *uses = json_array();
     for (bit_use use = 0; use < BIT_USES; use++)
@@ -191,7 +192,7 @@ static bool write_into_script(void *context, const void *bytes, size_t size)
     return page->status == SPK_OK;
 }
 
-static bool write_page(survey *all, spk_sink sink, spk_error *err)
+static bool write_page(report_facts *all, spk_sink sink, spk_error *err)
 {
     writer page, data;
     writer_start(&page, sink);
@@ -206,9 +207,9 @@ static bool write_page(survey *all, spk_sink sink, spk_error *err)
 bool spk_image_write_report(const spk_image *image, const double *const *rates, spk_sink sink,
                             const spk_job *job, spk_error *err)
 {
-    survey all = {.image = image};
+    report_facts all = {.image = image};
     bool done =
-        survey_image(&all.load, image, rates, job, err) &&
+        tally_image(&all.load, image, rates, job, err) &&
         ((all.held = POOL_NEW(&all.load.memory, holdings, all.load.core_count)) || fail_memory(err)) &&
         job_for_each(job, "reading synapses", all.load.core_count, find_holdings, &all, err) &&
         write_page(&all, sink, err);

@@ -13,20 +13,20 @@ static double bits_per_synapse(const spk_summary *summary)
     return summary->synapses ? 64.0 * (double)summary->used[SPK_WORDS] / (double)summary->synapses : 0;
 }
 
-typedef struct footprint {
+typedef struct cores_taken {
     uint32_t cores; /* that hold a part of the population */
     double share;   /* the same, with each core divided among its neurons */
-} footprint;
+} cores_taken;
 
 /* By population. */
-static footprint *count_cores(const spk_image *image, pool *memory)
+static cores_taken *count_cores(const spk_image *image, pool *memory)
 {
     const spk_summary *summary = spk_image_summary(image);
-    footprint *taken = POOL_NEW(memory, footprint, summary->populations);
+    cores_taken *taken = POOL_NEW(memory, cores_taken, summary->populations);
     for (uint32_t i = 0; taken && i < summary->cores; i++) {
         const spk_core_info *info = spk_image_core_info(image, i);
         for (uint32_t span = 0; span < info->span_count; span++) {
-            footprint *own = &taken[info->spans[span].population];
+            cores_taken *own = &taken[info->spans[span].population];
             own->cores++;
             own->share += (double)info->spans[span].count / info->neuron_count;
         }
@@ -40,7 +40,7 @@ static phrase fit_answer(const spk_summary *summary)
                      counted(summary->cores, "core").text, counted(summary->chips, "chip").text);
 }
 
-static phrase why_answer(const spk_image *image, const footprint *taken)
+static phrase why_answer(const spk_image *image, const cores_taken *taken)
 {
     const spk_summary *summary = spk_image_summary(image);
     phrase why = phrase_of("The lower bound is %s, set by %s", counted(summary->lower_bound, "core").text,
@@ -106,7 +106,7 @@ static void write_figures(writer *out, const spk_summary *summary)
 void write_summary(writer *out, const spk_image *image, unsigned style)
 {
     pool memory = {0};
-    const footprint *taken = count_cores(image, &memory);
+    const cores_taken *taken = count_cores(image, &memory);
     if (!taken) {
         out->status = SPK_NO_MEMORY;
         return;
@@ -119,7 +119,7 @@ void write_summary(writer *out, const spk_image *image, unsigned style)
     pool_free(&memory);
 }
 
-static json_t *populations_json(const spk_image *image, const footprint *taken)
+static json_t *populations_json(const spk_image *image, const cores_taken *taken)
 {
     json_t *populations = json_array();
     for (uint32_t i = 0; i < spk_image_summary(image)->populations; i++) {
@@ -138,7 +138,7 @@ json_t *summary_json(const spk_image *image)
 {
     const spk_summary *summary = spk_image_summary(image);
     pool memory = {0};
-    const footprint *taken = count_cores(image, &memory);
+    const cores_taken *taken = count_cores(image, &memory);
     if (!taken)
         return NULL;
     json_t *object = json_pack("{ss ss ss}", "answer", fit_answer(summary).text, "why",

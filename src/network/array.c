@@ -197,8 +197,8 @@ static bool all_within(const int32_t *values, size_t count, int32_t low, int32_t
 }
 
 /* elements are the array's from first on. */
-static bool convert(const spk_array *array, const char *elements, const field *range, size_t first,
-                    size_t count, int32_t *values, spk_error *err)
+static bool convert_elements(const spk_array *array, const char *elements, const field *range, size_t first,
+                             size_t count, int32_t *values, spk_error *err)
 {
     size_t distinct = array->rank ? count : MIN(count, 1);
     if (!types[array->type].convert(elements, distinct, values) ||
@@ -216,7 +216,7 @@ static bool convert(const spk_array *array, const char *elements, const field *r
 bool array_read(const spk_array *array, const field *range, size_t first, size_t count, int32_t *values,
                 spk_error *err)
 {
-    return convert(array, array_element(array, first), range, first, count, values, err);
+    return convert_elements(array, array_element(array, first), range, first, count, values, err);
 }
 
 bool array_read_fed(const array_feed *feed, const spk_array *array, const field *range, size_t first,
@@ -228,5 +228,5 @@ bool array_read_fed(const array_feed *feed, const spk_array *array, const field 
     const void *elements;
     if (!feed->fetch(feed->context, array, first, count, room, &elements, err))
         return fail_within(err, "%s: ", range->name);
-    return convert(array, elements, range, first, count, values, err);
+    return convert_elements(array, elements, range, first, count, values, err);
 }

@@ -5,7 +5,7 @@
 #include "base/numbers.h"
 #include "base/pool.h"
 
-typedef struct search {
+typedef struct depth_first_order {
     const depth_edge *edges;
     /* Lists of edges, counted from 1 so that 0 ends them. */
     size_t *first, *next; /* by node, and by edge */
@@ -13,9 +13,9 @@ typedef struct search {
     bool *seen;
     uint32_t *stack, *order, *place;
     uint32_t unplaced;
-} search;
+} depth_first_order;
 
-static void search_from(search *s, uint32_t root)
+static void search_from(depth_first_order *s, uint32_t root)
 {
     uint32_t height = 0;
     s->seen[s->stack[height++] = root] = true;
@@ -38,15 +38,15 @@ bool raise_depths(uint32_t *depths, uint32_t node_count, const depth_edge *edges
                   spk_error *err)
 {
     pool memory = {0};
-    search s = {.edges = edges,
-                .first = POOL_NEW(&memory, size_t, node_count),
-                .next = POOL_NEW(&memory, size_t, edge_count),
-                .untried = POOL_NEW(&memory, size_t, node_count),
-                .seen = POOL_NEW(&memory, bool, node_count),
-                .stack = POOL_NEW(&memory, uint32_t, node_count),
-                .order = POOL_NEW(&memory, uint32_t, node_count),
-                .place = POOL_NEW(&memory, uint32_t, node_count),
-                .unplaced = node_count};
+    depth_first_order s = {.edges = edges,
+                           .first = POOL_NEW(&memory, size_t, node_count),
+                           .next = POOL_NEW(&memory, size_t, edge_count),
+                           .untried = POOL_NEW(&memory, size_t, node_count),
+                           .seen = POOL_NEW(&memory, bool, node_count),
+                           .stack = POOL_NEW(&memory, uint32_t, node_count),
+                           .order = POOL_NEW(&memory, uint32_t, node_count),
+                           .place = POOL_NEW(&memory, uint32_t, node_count),
+                           .unplaced = node_count};
     bool *fed = POOL_NEW(&memory, bool, node_count);
     if (memory.failed) {
         pool_free(&memory);

@@ -25,7 +25,7 @@ const field weight_range = {
     .name = "weights", .low = -SPK_MAX_WEIGHT, .high = SPK_MAX_WEIGHT, .scalable = true};
 const field delay_range = {.name = "delays", .high = SPK_MAX_DELAY, .unit = " steps"};
 
-static bool find_ends(builder *b, const spk_network *network, spk_error *err)
+static bool find_populations(builder *b, const spk_network *network, spk_error *err)
 {
     if (!network_find_population(network, b->spec->from, &b->proj.from, err))
         return fail_within(err, "from: ");
@@ -145,7 +145,7 @@ static bool set_ranges(builder *b, spk_error *err)
     return true;
 }
 
-static bool find_rows(builder *b, spk_error *err)
+static bool find_row_starts(builder *b, spk_error *err)
 {
     projection *proj = &b->proj;
     uint32_t *starts = proj->row_start = POOL_NEW(&b->memory, uint32_t, b->from->size + 1);
@@ -236,7 +236,7 @@ static void condense_delays(builder *b)
     }
 }
 
-static bool fill(builder *b, spk_error *err)
+static bool fill_projection(builder *b, spk_error *err)
 {
     projection *proj = &b->proj;
     const spk_array *delays = &b->spec->delays;
@@ -264,7 +264,7 @@ static bool check_outline(builder *b, const spk_network *network, uint64_t earli
 {
     const spk_projection_spec *spec = b->spec;
     b->proj.type = spec->type;
-    return find_ends(b, network, err) && check_fields_suit_type(spec, err) &&
+    return find_populations(b, network, err) && check_fields_suit_type(spec, err) &&
            array_check(&spec->weights, "weights", err) && find_shape(b, err) &&
            check_shape(b, &spec->pre, "pre", err) && check_shape(b, &spec->post, "post", err) &&
            check_shape(b, &spec->weights, "weights", err) && check_shape(b, &spec->delays, "delays", err) &&
@@ -289,7 +289,8 @@ bool network_add_projection(spk_network *network, const spk_projection_spec *spe
 {
     builder b = {.spec = spec, .feed = feed};
     bool built = check_outline(&b, network, network->weight_count, err) && set_ranges(&b, err) &&
-                 (spec->type != SPK_PROJECTION_SPARSE || find_rows(&b, err)) && fill(&b, err) &&
+                 (spec->type != SPK_PROJECTION_SPARSE || find_row_starts(&b, err)) &&
+                 fill_projection(&b, err) &&
                  (VEC_PUSH(&network->memory, &network->projections, b.proj) || fail_memory(err));
     if (built) {
         network->weight_count += b.cost;

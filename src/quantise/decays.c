@@ -22,17 +22,17 @@ typedef struct decay_pair {
     uint32_t place; /* in the arrays */
 } decay_pair;
 
-typedef struct box {
+typedef struct pair_cluster {
     decay_pair *pairs;
     size_t count;
     double middle[KINDS];
     int widest;   /* kind */
     double ratio; /* of its two ends; a time constant's error counts by its share */
-} box;
+} pair_cluster;
 
-static box enclose(decay_pair *pairs, size_t count)
+static pair_cluster enclose(decay_pair *pairs, size_t count)
 {
-    box b = {.pairs = pairs, .count = count, .ratio = 1};
+    pair_cluster b = {.pairs = pairs, .count = count, .ratio = 1};
     for (int kind = 0; kind < KINDS; kind++) {
         double low = INFINITY, high = 0;
         for (size_t i = 0; i < count; i++) {
@@ -49,7 +49,7 @@ static box enclose(decay_pair *pairs, size_t count)
 }
 
 /* Leaves the lower half in the box, and returns the upper one. */
-static box cut(box *b)
+static pair_cluster cut(pair_cluster *b)
 {
     size_t lower = 0, count = b->count;
     for (size_t i = 0; i < count; i++) {
@@ -66,11 +66,11 @@ static box cut(box *b)
 /* Returns whether there were more than `most` different pairs. */
 static bool merge_pairs(decay_pair *pairs, size_t count, uint32_t most)
 {
-    box boxes[SPK_MAX_PROFILES] = {enclose(pairs, count)};
+    pair_cluster boxes[SPK_MAX_PROFILES] = {enclose(pairs, count)};
     uint32_t used = 1;
     for (;;) {
-        box *widest = boxes;
-        for (box *b = boxes; b < boxes + used; b++)
+        pair_cluster *widest = boxes;
+        for (pair_cluster *b = boxes; b < boxes + used; b++)
             widest = b->ratio > widest->ratio ? b : widest;
         if (widest->ratio == 1)
             return false;
@@ -78,7 +78,7 @@ static bool merge_pairs(decay_pair *pairs, size_t count, uint32_t most)
             break;
         boxes[used++] = cut(widest);
     }
-    for (const box *b = boxes; b < boxes + used; b++)
+    for (const pair_cluster *b = boxes; b < boxes + used; b++)
         for (size_t i = 0; i < b->count; i++)
             for (int kind = 0; kind < KINDS; kind++)
                 b->pairs[i].rounded[kind] = rint(b->middle[kind]);

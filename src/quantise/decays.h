@@ -2,7 +2,7 @@
 #ifndef QUANTISE_DECAYS_H
 #define QUANTISE_DECAYS_H
 
-#include "quantise/group.h"
+#include "quantise/scale_group.h"
 
 /* Values stay doubles, so that the builder can name one that is out of range. */
 bool round_decays(scale_group *group);

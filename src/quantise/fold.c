@@ -44,7 +44,7 @@ static uint64_t most_synapses(const scale_group *group, const group_input *kerne
     return shape_count(4, kernel->shape) * population_pixels(group->outline);
 }
 
-static bool unroll(scale_group *group, group_input *input)
+static bool unroll_kernel(scale_group *group, group_input *input)
 {
     spk_projection_spec *spec = input->spec;
     const population *from = input->from, *to = group->outline;
@@ -147,7 +147,7 @@ bool spell_out_weights(scale_group *group, bool unroll_kernels)
 {
     for (size_t k = 0; k < group->inputs.count; k++) {
         group_input *input = &group->inputs.items[k];
-        if (unroll_kernels && input->spec->type == SPK_PROJECTION_CONV && !unroll(group, input))
+        if (unroll_kernels && input->spec->type == SPK_PROJECTION_CONV && !unroll_kernel(group, input))
             return false;
         input->count = shape_count(input->rank, input->shape);
     }

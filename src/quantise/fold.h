@@ -3,7 +3,7 @@
 #ifndef QUANTISE_FOLD_H
 #define QUANTISE_FOLD_H
 
-#include "quantise/group.h"
+#include "quantise/scale_group.h"
 
 /* Lists a population's different thresholds, and returns how many. It stops at one more than a core holds. */
 size_t list_thresholds(const scale_group *group, double levels[SPK_MAX_THRESHOLDS + 1]);

@@ -22,7 +22,7 @@ static const double FINE_ERROR = 1.0 / 256;
 /* The share by which a number may miss an integer and count as one. Text often has six digits. */
 static const double WHOLE_TOLERANCE = 1e-5;
 
-typedef struct search {
+typedef struct scale_facts {
     scale_group *group;
     uint32_t bits; /* 0 if they are free */
     scale_choice found;
@@ -33,18 +33,18 @@ typedef struct search {
     bool exact;   /* the scale that was found rounds no weight */
     double error; /* or else that of the worst projection */
     const group_input *worst;
-} search;
+} scale_facts;
 
-static void take_in(search *s, double *largest, double value)
+static void take_in(scale_facts *s, double *largest, double value)
 {
     *largest = MAX(*largest, fabs(value));
     s->whole = s->whole && value == rint(value);
 }
 
-static bool measure(search *s)
+static bool measure_numbers(scale_facts *s)
 {
     const scale_group *group = s->group;
-    *s = (search){.group = s->group, .bits = s->bits, .smallest_weight = INFINITY, .whole = true};
+    *s = (scale_facts){.group = s->group, .bits = s->bits, .smallest_weight = INFINITY, .whole = true};
     for (const group_input *input = group->inputs.items; input < VEC_END(&group->inputs); input++)
         for (size_t i = 0; i < input->count; i++) {
             double weight = fabs(input_weight(group, input, i));
@@ -70,37 +70,37 @@ static bool measure(search *s)
     return true;
 }
 
-static double weight_ceiling(const search *s, uint32_t bits)
+static double weight_ceiling(const scale_facts *s, uint32_t bits)
 {
     return MIN((1 << (bits - 1)) - 1, SPK_MAX_WEIGHT) / s->found.largest_weight;
 }
 
-static double threshold_ceiling(const search *s)
+static double threshold_ceiling(const scale_facts *s)
 {
     double limit = s->group->spec->soft_reset ? SPK_MAX_WEIGHT : HIGHEST_SCALED_THRESHOLD;
     return limit / s->found.largest_threshold;
 }
 
-static double bias_ceiling(const search *s)
+static double bias_ceiling(const scale_facts *s)
 {
     return (MAX_BIAS << MAX_BIAS_EXP) / s->found.largest_bias;
 }
 
-static double highest_scale(const search *s, uint32_t bits)
+static double highest_scale(const scale_facts *s, uint32_t bits)
 {
     double ceiling = fmin(weight_ceiling(s, bits), fmin(threshold_ceiling(s), bias_ceiling(s)));
     return ceiling * (1 + NEGLIGIBLE_ERROR);
 }
 
 /* An error in the threshold is an error in every weight, so the scale makes it an integer. */
-static double filling_scale(const search *s, uint32_t bits)
+static double filling_scale(const scale_facts *s, uint32_t bits)
 {
     double highest = highest_scale(s, bits), top = floor(highest * s->found.largest_threshold);
     return top >= 1 ? top / s->found.largest_threshold : highest;
 }
 
 /* The projection that rounding harms most, and its error. That is 1 only if every weight becomes 0. */
-static double worst_error(const search *s, double scale, const group_input **worst)
+static double worst_error(const scale_facts *s, double scale, const group_input **worst)
 {
     const scale_group *group = s->group;
     double highest = 0, all_errors = 0, all_magnitudes = 0;
@@ -143,7 +143,7 @@ static bool keeps_weights_whole(const scale_group *group, double scale, double *
 
 /* The lowest scale that makes every weight an integer, as for counts of synapses or after training on a
  * grid; or 0. */
-static double grid_scale(const search *s, double highest)
+static double grid_scale(const scale_facts *s, double highest)
 {
     double suspect = s->found.largest_weight;
     for (int steps = 1; s->found.largest_weight > 0 && steps / s->smallest_weight <= highest; steps++)
@@ -152,7 +152,7 @@ static double grid_scale(const search *s, double highest)
     return 0;
 }
 
-static double threshold_error(const search *s, double scale)
+static double threshold_error(const scale_facts *s, double scale)
 {
     double worst = 0;
     for (size_t i = 0; i < s->level_count; i++) {
@@ -165,7 +165,7 @@ static double threshold_error(const search *s, double scale)
 
 /* The multiple of the grid that suits the thresholds: within the usual bits the highest that makes them
  * integers, or else the first from there on that rounds them finely. 0 if none is fair to them. */
-static double exact_scale(const search *s, double grid, double usual, double highest)
+static double exact_scale(const scale_facts *s, double grid, double usual, double highest)
 {
     int filling = (int)(usual / grid), last = (int)(highest / grid);
     for (int multiple = filling; multiple > filling / 2; multiple--)
@@ -208,7 +208,7 @@ static bool find_safe_scale(scale_group *group, double *scale)
     return true;
 }
 
-static bool refuse_rounding(const search *s)
+static bool refuse_rounding(const scale_facts *s)
 {
     const group_input *input = s->worst;
     spk_error *err = s->group->err;
@@ -238,7 +238,7 @@ static bool refuse_rounding(const search *s)
 }
 
 /* The fewest bits, from these on, that bring the error within the bound; or else the most that help. */
-static uint32_t add_bits(search *s, uint32_t bits, double bound, double highest)
+static uint32_t add_bits(scale_facts *s, uint32_t bits, double bound, double highest)
 {
     while (s->error > bound && highest_scale(s, bits) < highest_scale(s, MOST_WEIGHT_BITS) &&
            highest_scale(s, bits + 1) <= highest)
@@ -249,12 +249,12 @@ static uint32_t add_bits(search *s, uint32_t bits, double bound, double highest)
 /* Bits beyond the usual cost memory and bring the input nearer to wrapping. So they are taken for a fair
  * error or for exact weights while nothing can wrap, and past that only for a tolerable error, or for exact
  * weights where fair ones would need as many. */
-static bool choose(search *s)
+static bool choose_bits_and_scale(scale_facts *s)
 {
     uint32_t bits = s->bits ? s->bits : USUAL_WEIGHT_BITS;
     double usual = highest_scale(s, bits), highest = highest_scale(s, s->bits ? s->bits : MOST_WEIGHT_BITS);
     s->error = worst_error(s, filling_scale(s, bits), &s->worst);
-    search unbound = *s;
+    scale_facts unbound = *s;
     double fair = highest_scale(s, add_bits(&unbound, bits, FAIR_ERROR, highest)), safe = 0;
     double grid = grid_scale(s, fmin(highest, fmax(fair, PLAIN_GRID_STEPS / s->smallest_weight)));
     if (fmax(fair, grid > 0 ? exact_scale(s, grid, usual, highest) : 0) > usual &&
@@ -272,26 +272,26 @@ static bool choose(search *s)
     return true;
 }
 
-static bool needs_no_scale(const search *s)
+static bool needs_no_scale(const scale_facts *s)
 {
     double highest = highest_scale(s, s->bits ? s->bits : MOST_WEIGHT_BITS);
     return !isfinite(highest) ||
            (s->group->options->quantise && s->whole && highest >= 1 && s->level_count <= SPK_MAX_THRESHOLDS);
 }
 
-static bool fold_and_choose(search *s)
+static bool fold_and_choose(scale_facts *s)
 {
-    if (s->level_count <= SPK_MAX_THRESHOLDS && !choose(s))
+    if (s->level_count <= SPK_MAX_THRESHOLDS && !choose_bits_and_scale(s))
         return false;
     if (s->exact || s->level_count == 1)
         return true;
-    return fold_thresholds(s->group) && measure(s) && choose(s);
+    return fold_thresholds(s->group) && measure_numbers(s) && choose_bits_and_scale(s);
 }
 
 bool scale_choose(scale_group *group, uint32_t bits, scale_choice *choice)
 {
-    search s = {.group = group, .bits = bits};
-    if (!measure(&s))
+    scale_facts s = {.group = group, .bits = bits};
+    if (!measure_numbers(&s))
         return false;
     s.found.scale = 1;
     if (needs_no_scale(&s))

@@ -2,7 +2,7 @@
 #ifndef QUANTISE_SCALE_H
 #define QUANTISE_SCALE_H
 
-#include "quantise/group.h"
+#include "quantise/scale_group.h"
 
 enum { FEWEST_WEIGHT_BITS = 2, USUAL_WEIGHT_BITS = 8, MOST_WEIGHT_BITS = 16 };
 

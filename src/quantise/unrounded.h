@@ -2,7 +2,7 @@
 #ifndef QUANTISE_UNROUNDED_H
 #define QUANTISE_UNROUNDED_H
 
-#include "quantise/group.h"
+#include "quantise/scale_group.h"
 
 /* In the record's memory. NULL if there is none. */
 unrounded *record_neurons(const scale_group *group, double scale);

@@ -11,13 +11,13 @@
 /* Magnitudes, by sign. */
 typedef int64_t weight_sums[2];
 
-typedef struct inflow {
+typedef struct population_inflow {
     weight_sums *neurons;  /* NULL while only kernels lead to the population */
     weight_sums *channels; /* a kernel counts whole, also for a neuron at the border */
-} inflow;
+} population_inflow;
 
 /* In blocks of rows whose sums fit 32 bits, which vectorises. */
-static bool add_rows(pool *memory, weight_sums *sums, const projection *proj, uint32_t width)
+static bool sum_matrix_columns(pool *memory, weight_sums *sums, const projection *proj, uint32_t width)
 {
     enum { BLOCK_ROWS = 1 << 16 };
     int32_t *restrict sizes = POOL_NEW(memory, int32_t, width), *restrict nets =
@@ -41,7 +41,7 @@ static bool add_rows(pool *memory, weight_sums *sums, const projection *proj, ui
     return true;
 }
 
-static bool add_projection(pool *memory, inflow *in, const projection *proj, const population *to)
+static bool add_projection(pool *memory, population_inflow *in, const projection *proj, const population *to)
 {
     bool kernel = proj->type == SPK_PROJECTION_CONV;
     uint32_t width = kernel ? to->channels : to->size;
@@ -49,13 +49,13 @@ static bool add_projection(pool *memory, inflow *in, const projection *proj, con
     if (!*sums && !(*sums = POOL_NEW(memory, weight_sums, width)))
         return false;
     if (!proj->post)
-        return add_rows(memory, *sums, proj, width);
+        return sum_matrix_columns(memory, *sums, proj, width);
     for (uint32_t i = 0; i < proj->weight_count; i++)
         (*sums)[proj->post[i]][proj->weights[i] < 0] += abs(proj->weights[i]);
     return true;
 }
 
-static bool can_wrap(const population *pop, const inflow *in)
+static bool can_wrap(const population *pop, const population_inflow *in)
 {
     uint32_t values =
         MAX(MAX(pop->threshold.count, pop->current_decay.count), MAX(pop->bias.count, pop->bias_exp.count));
@@ -77,7 +77,7 @@ static bool can_wrap(const population *pop, const inflow *in)
     return false;
 }
 
-static void note_populations(const spk_network *network, const inflow *inflows,
+static void note_populations(const spk_network *network, const population_inflow *inflows,
                              const spk_read_options *options)
 {
     const population *first = NULL;
@@ -103,7 +103,7 @@ bool note_wrapping_sums(spk_network *network, const spk_read_options *options, s
         return true;
     network->wraps_noted = true;
     pool memory = {0};
-    inflow *inflows = POOL_NEW(&memory, inflow, network->populations.count);
+    population_inflow *inflows = POOL_NEW(&memory, population_inflow, network->populations.count);
     bool summed = inflows != NULL;
     for (size_t i = 0; summed && i < network->projections.count; i++) {
         const projection *proj = &network->projections.items[i];

@@ -81,7 +81,7 @@ typedef struct word_list {
     char text[512];
 } word_list;
 
-static word_list list_words(const char *const *words)
+static word_list join_words(const char *const *words)
 {
     word_list list = {""};
     for (size_t i = 0, used = 0; words[i]; i++)
@@ -95,7 +95,7 @@ static bool fail_unknown(const char *word, const char *const *words, size_t coun
     const char *near = nearest_word(word, words, count);
     if (near)
         return fail_input(err, "; did you mean \"%s\"?", near);
-    return fail_input(err, "; known here: %s", list_words(words).text);
+    return fail_input(err, "; known here: %s", join_words(words).text);
 }
 
 bool check_keys(json_t *object, const char *const *known, spk_error *err)
@@ -126,7 +126,7 @@ bool one_key_of(const json_t *object, const char *const *keys, size_t *index, sp
         *index = i;
     }
     return found ||
-           fail_input(err, "%s: missing; one of these is needed: %s", keys[0], list_words(keys).text);
+           fail_input(err, "%s: missing; one of these is needed: %s", keys[0], join_words(keys).text);
 }
 
 static bool fail_key_kind(const char *key, const json_t *value, const char *needed, spk_error *err)
@@ -241,8 +241,8 @@ bool key_integers(const json_t *object, const char *key, int32_t low, uint32_t v
 typedef VEC(double) number_buffer;
 
 /* Grows with what it finds, since a ragged list's first rows can promise far more than it holds. */
-static bool flatten(const json_t *value, const spk_array *array, uint32_t axis, pool *memory,
-                    number_buffer *numbers, spk_error *err)
+static bool flatten_lists(const json_t *value, const spk_array *array, uint32_t axis, pool *memory,
+                          number_buffer *numbers, spk_error *err)
 {
     if (axis == array->rank) {
         if (!json_is_number(value))
@@ -257,7 +257,7 @@ static bool flatten(const json_t *value, const spk_array *array, uint32_t axis, 
         return fail_input(err, ": has %zu elements, but the lists before it have %zu", length,
                           (size_t)array->shape[axis]);
     for (size_t i = 0; i < length; i++)
-        if (!flatten(json_array_get(value, i), array, axis + 1, memory, numbers, err))
+        if (!flatten_lists(json_array_get(value, i), array, axis + 1, memory, numbers, err))
             return fail_within(err, "[%zu]", i);
     return true;
 }
@@ -273,7 +273,7 @@ bool read_inline_array(const json_t *value, pool *memory, spk_array *array, spk_
         array->shape[array->rank++] = json_array_size(first);
     }
     number_buffer numbers = {0};
-    bool done = flatten(value, array, 0, memory, &numbers, err);
+    bool done = flatten_lists(value, array, 0, memory, &numbers, err);
     array->data = numbers.items;
     return done;
 }

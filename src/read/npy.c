@@ -138,7 +138,8 @@ static __uint128_t swap_128(__uint128_t value)
     return (__uint128_t)__builtin_bswap64((uint64_t)value) << 64 | __builtin_bswap64((uint64_t)(value >> 64));
 }
 
-static void gather(char *target, const char *source, size_t count, size_t step, size_t size, bool swapped)
+static void gather_strided(char *target, const char *source, size_t count, size_t step, size_t size,
+                           bool swapped)
 {
     if (size == 1)
         GATHER(uint8_t, +)
@@ -161,8 +162,8 @@ static void reorder(char *target, const spk_array *array, size_t count, const st
         size_t start = 0, rest = row;
         for (uint32_t axis = stored->fortran ? array->rank - 1 : 0; axis-- > 0; rest /= array->shape[axis])
             start = start * array->shape[axis] + rest % array->shape[axis];
-        gather(target + row * run * size, (const char *)array->data + start * size, run, runs * size, size,
-               stored->swapped);
+        gather_strided(target + row * run * size, (const char *)array->data + start * size, run, runs * size,
+                       size, stored->swapped);
     }
 }
 

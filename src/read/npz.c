@@ -74,10 +74,10 @@ static bool find_member(zip_t *archive, const char *key, zip_int64_t *index, spk
 
 static bool inflate_exactly(zip_file_t *file, char *bytes, size_t size, spk_error *err)
 {
-    for (zip_int64_t part; size; bytes += part, size -= (size_t)part)
-        if ((part = zip_fread(file, bytes, size)) <= 0)
-            return part ? fail_zip(zip_file_get_error(file), err)
-                        : fail_input(err, "is shorter than the archive declares");
+    for (zip_int64_t got; size; bytes += got, size -= (size_t)got)
+        if ((got = zip_fread(file, bytes, size)) <= 0)
+            return got ? fail_zip(zip_file_get_error(file), err)
+                       : fail_input(err, "is shorter than the archive declares");
     return true;
 }
 

@@ -18,7 +18,7 @@ static bool has_extension(const char *path, const char *extension)
     return length >= wanted && strncasecmp(path + length - wanted, extension, wanted) == 0;
 }
 
-static file_format find_format(const input *in, const char *path)
+static file_format detect_file_format(const input *in, const char *path)
 {
     static const char hdf5_signature[] = "\x89HDF\r\n\x1a\n";
     if (strncmp(in->bytes, hdf5_signature, sizeof hdf5_signature - 1) == 0)
@@ -64,7 +64,7 @@ static spk_network *read_json(input *in, const char *path, const spk_read_option
 static spk_network *read_input(input *in, const char *path, const spk_read_options *options,
                                const spk_job *job, spk_error *err)
 {
-    file_format format = find_format(in, path);
+    file_format format = detect_file_format(in, path);
     if (!in->size) {
         error_set(err, SPK_BAD_INPUT, "is empty");
     } else if (format == UNKNOWN) {

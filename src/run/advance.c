@@ -3,8 +3,8 @@
 #include "base/job.h"
 #include "run/direct.h"
 #include "run/meter.h"
+#include "run/poisson_sources.h"
 #include "run/run.h"
-#include "run/sources.h"
 #include "run/team.h"
 
 /* Work is counted in messages and group updates, each of which takes some 10 ns. */
@@ -73,10 +73,10 @@ static void record_spikes(spk_run *run)
 {
     const machine *chip = &run->chip;
     size_t left = chip->sources ? mark_drawn(run) : 0;
-    for (const shard *part = chip->shards; part < chip->shards + chip->shard_count; part++) {
-        for (uint32_t i = 0; i < part->fired_count; i++)
-            run->fired[part->fired[i] / 64] |= 1ULL << part->fired[i] % 64;
-        left += part->fired_count;
+    for (const shard *own_shard = chip->shards; own_shard < chip->shards + chip->shard_count; own_shard++) {
+        for (uint32_t i = 0; i < own_shard->fired_count; i++)
+            run->fired[own_shard->fired[i] / 64] |= 1ULL << own_shard->fired[i] % 64;
+        left += own_shard->fired_count;
     }
     spk_spike spike = {0}, *next = run->spikes.items + run->spikes.count;
     for (uint32_t word = 0; left; word++) {

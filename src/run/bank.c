@@ -8,13 +8,13 @@
 
 enum { MIN_BLOCK_WEIGHTS = 4 }; /* fewer are quicker one at a time */
 
-typedef struct workspace {
+typedef struct bank_scratch {
     decoded_list list;
     unsigned pair_bits;
     /* By delay and lane, and all 0 between lists. Rows stand apart, so that no block spans two. */
     int16_t sums[RING_CELLS + (BLOCK_WIDTH << MAX_DELAY_BITS)];
     single_synapse singles[COUNT_OF(((decoded_list *)0)->synapses)];
-} workspace;
+} bank_scratch;
 
 static unsigned count_weights(const int16_t *sums)
 {
@@ -25,19 +25,19 @@ static unsigned count_weights(const int16_t *sums)
     return count;
 }
 
-static int16_t *sum_of(workspace *work, decoded_synapse synapse, uint32_t lanes)
+static int16_t *sum_of(bank_scratch *work, decoded_synapse synapse, uint32_t lanes)
 {
     return &work->sums[synapse.delay * (lanes + BLOCK_WIDTH) + (synapse.compartment >> work->pair_bits)];
 }
 
-static uint16_t offset_of(const workspace *work, decoded_synapse synapse, uint32_t lanes)
+static uint16_t offset_of(const bank_scratch *work, decoded_synapse synapse, uint32_t lanes)
 {
     return (uint16_t)(synapse.delay * lanes + (synapse.compartment >> work->pair_bits));
 }
 
 /* Sums the synapses of each target, which drops fillers and patches. One that its sum cannot hold stays
  * single. Returns how many did. */
-static uint16_t sum_synapses(workspace *work, uint32_t lanes)
+static uint16_t sum_synapses(bank_scratch *work, uint32_t lanes)
 {
     uint16_t singles = 0;
     for (uint32_t i = 0; i < work->list.count; i++) {
@@ -54,7 +54,7 @@ static uint16_t sum_synapses(workspace *work, uint32_t lanes)
 }
 
 /* Covers the sums with blocks where they lie close together. Returns the end of what it wrote. */
-static void *write_list(list_head *head, workspace *work, uint32_t lanes)
+static void *write_blocks_and_singles(list_head *head, bank_scratch *work, uint32_t lanes)
 {
     const decoded_synapse *synapses = work->list.synapses;
     weight_block *blocks = (weight_block *)(head + 1);
@@ -79,8 +79,8 @@ static void *write_list(list_head *head, workspace *work, uint32_t lanes)
     return (char *)memcpy(blocks + counts.blocks, work->singles, size) + size;
 }
 
-static bool add_list(bank *target, const spk_core *core, uint32_t word, list_demand demand, workspace *work,
-                     spk_error *err)
+static bool decode_into_bank(bank *target, const spk_core *core, uint32_t word, list_demand demand,
+                             bank_scratch *work, spk_error *err)
 {
     if (!decode_list(core, word, demand.length, &work->list, err))
         return false;
@@ -94,8 +94,8 @@ static bool add_list(bank *target, const spk_core *core, uint32_t word, list_dem
     for (uint32_t i = 0; i < work->list.count; i++)
         target->max_delay = MAX(target->max_delay, work->list.synapses[i].delay);
     target->places[word] = (list_place){(uint32_t)target->lists.count, work->list.count};
-    uint16_t *end = write_list((list_head *)(target->lists.items + target->lists.count), work,
-                               ring_lanes(core, work->pair_bits));
+    uint16_t *end = write_blocks_and_singles((list_head *)(target->lists.items + target->lists.count), work,
+                                             ring_lanes(core, work->pair_bits));
     target->lists.count = (size_t)(end - target->lists.items);
     return true;
 }
@@ -103,12 +103,12 @@ static bool add_list(bank *target, const spk_core *core, uint32_t word, list_dem
 bool bank_decode(bank *target, const spk_core *core, unsigned pair_bits, const list_demand *demands,
                  spk_error *err)
 {
-    workspace *work = POOL_NEW(&target->memory, workspace, 1);
+    bank_scratch *work = POOL_NEW(&target->memory, bank_scratch, 1);
     if (!work)
         return fail_memory(err);
     work->pair_bits = pair_bits;
     for (uint32_t word = 0; word < core->word_count; word++)
-        if (demands[word].used && !add_list(target, core, word, demands[word], work, err))
+        if (demands[word].used && !decode_into_bank(target, core, word, demands[word], work, err))
             return false;
     pool_release(&target->memory, work);
     return true;

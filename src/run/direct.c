@@ -19,13 +19,13 @@ bool direct_suits(const machine *chip, const spk_summary *summary)
            (uint64_t)chip->group_count * LANES <= MOST_DIRECT_SLOTS;
 }
 
-static row_part part_of(const machine *chip, uint32_t id, uint32_t shard_index)
+static row_slice slice_of(const machine *chip, uint32_t id, uint32_t shard_index)
 {
     const uint32_t *ends = chip->direct->senders[id].row;
     if (!ends)
-        return (row_part){0};
-    const char *parts = (const char *)(ends + chip->shard_count);
-    return (row_part){parts + (shard_index ? ends[shard_index - 1] : 0), parts + ends[shard_index]};
+        return (row_slice){0};
+    const char *slices = (const char *)(ends + chip->shard_count);
+    return (row_slice){slices + (shard_index ? ends[shard_index - 1] : 0), slices + ends[shard_index]};
 }
 
 /* In which a delay of 0 arrives in this step. */
@@ -39,17 +39,17 @@ void direct_deliver(const machine *chip, uint32_t shard_index)
     const direct *self = chip->direct;
     const turned_ring ring = ring_in(self, chip->step);
     const sender_list *list = self->sent[1 - chip->step % 2];
-    row_part own = {0};
+    row_slice own = {0};
     for (const sender_list *end = list + chip->shard_count + 1; list != end; list++) {
         for (size_t i = 0; i < list->count; i++) {
             if (i + ROWS_AHEAD < list->count)
                 __builtin_prefetch(self->senders[list->ids[i + ROWS_AHEAD]].row);
-            const row_part coming = part_of(chip, list->ids[i], shard_index);
+            const row_slice coming = slice_of(chip, list->ids[i], shard_index);
             row_add(ring, own, coming);
             own = coming;
         }
     }
-    row_add(ring, own, (row_part){0});
+    row_add(ring, own, (row_slice){0});
 }
 
 /* Returns the sum of the counts. */
@@ -70,7 +70,7 @@ VECTORISED static void add_strips(const machine *chip, uint32_t shard_index)
     const turned_ring ring = ring_in(self, chip->step + 1);
     const strip_list *list = &self->steady[shard_index];
     const int32_t *weights = list->weights.items;
-    arrivals *received = chip->meter->received[shard_index];
+    core_arrivals *received = chip->meter->received[shard_index];
     for (const strip *next = list->strips.items, *end = VEC_END(&list->strips); next != end;
          weights += next++->length) {
         const uint32_t spikes =
@@ -108,11 +108,11 @@ void direct_meter(const machine *chip, const sender_list *spikes, uint32_t shard
 void direct_send(const machine *chip, uint32_t shard_index)
 {
     const direct *self = chip->direct;
-    const shard *part = &chip->shards[shard_index];
+    const shard *own_shard = &chip->shards[shard_index];
     add_strips(chip, shard_index);
     sender_list *own = &self->sent[chip->step % 2][shard_index];
-    own->count = self->for_all ? part->fired_count : 0;
-    memcpy(own->ids, part->fired, own->count * sizeof *own->ids);
+    own->count = self->for_all ? own_shard->fired_count : 0;
+    memcpy(own->ids, own_shard->fired, own->count * sizeof *own->ids);
     direct_meter(chip, own, shard_index);
 }
 

@@ -6,9 +6,9 @@
 #ifndef RUN_DIRECT_H
 #define RUN_DIRECT_H
 
+#include "run/direct_row.h"
 #include "run/footprint.h"
 #include "run/machine.h"
-#include "run/row.h"
 
 /* It keeps the cells of the ring within 31 bits. */
 enum { MOST_DIRECT_SLOTS = INT32_MAX >> MAX_DELAY_BITS };

@@ -16,8 +16,8 @@ static size_t table_bytes(footprint_shape shape)
 }
 
 /* False if a count outgrows its byte. */
-static bool write_table(footprint *made, const counted_message *messages, uint32_t count,
-                        footprint_shape shape)
+static bool write_count_table(footprint *made, const counted_message *messages, uint32_t count,
+                              footprint_shape shape)
 {
     memset(made, 0, table_bytes(shape));
     uint32_t *to_tile = (uint32_t *)(made + 1), highest = 0;
@@ -36,15 +36,16 @@ static bool write_table(footprint *made, const counted_message *messages, uint32
 size_t footprint_write(footprint *made, const counted_message *messages, uint32_t count,
                        footprint_shape shape)
 {
-    bool is_table = table_bytes(shape) <= footprint_bytes(count) && write_table(made, messages, count, shape);
+    bool is_table =
+        table_bytes(shape) <= footprint_bytes(count) && write_count_table(made, messages, count, shape);
     *made = (footprint){count, is_table};
     if (!is_table && count)
         memcpy(made + 1, messages, count * sizeof *messages);
     return is_table ? table_bytes(shape) : footprint_bytes(count);
 }
 
-VECTORISED static void add_pairs(arrivals *restrict received, const uint8_t *restrict pairs, uint32_t cores,
-                                 uint32_t spikes)
+VECTORISED static void add_pairs(core_arrivals *restrict received, const uint8_t *restrict pairs,
+                                 uint32_t cores, uint32_t spikes)
 {
     _Static_assert(sizeof *received == 2 * sizeof(uint64_t), "arrivals are a plain row of sums");
     uint64_t *sums = (uint64_t *)received;
@@ -58,7 +59,7 @@ VECTORISED static void add_pairs(arrivals *restrict received, const uint8_t *res
     }
 }
 
-void footprint_add(const footprint *own, footprint_shape shape, uint32_t spikes, arrivals *received,
+void footprint_add(const footprint *own, footprint_shape shape, uint32_t spikes, core_arrivals *received,
                    uint32_t *to_tile)
 {
     if (own->is_table) {

@@ -5,9 +5,9 @@
 #include <synpack/chip.h>
 
 /* What a core receives. */
-typedef struct arrivals {
+typedef struct core_arrivals {
     uint64_t messages, synapses;
-} arrivals;
+} core_arrivals;
 
 typedef struct counted_message {
     uint32_t core;
@@ -33,7 +33,7 @@ size_t footprint_bytes(uint32_t messages);
 size_t footprint_write(footprint *made, const counted_message *messages, uint32_t count,
                        footprint_shape shape);
 /* Adds so many spikes to what each core receives, and to what goes to each tile. to_tile may be NULL. */
-void footprint_add(const footprint *own, footprint_shape shape, uint32_t spikes, arrivals *received,
+void footprint_add(const footprint *own, footprint_shape shape, uint32_t spikes, core_arrivals *received,
                    uint32_t *to_tile);
 
 #endif

@@ -45,7 +45,7 @@ static bool store_once(fuser *f, const void *bytes, size_t size, size_t alignmen
     return true;
 }
 
-static uint32_t target_of(const fuser *f, const dendrites *core, uint32_t cell)
+static uint32_t ring_target(const fuser *f, const dendrites *core, uint32_t cell)
 {
     size_t bytes = (size_t)((char *)core->ring - f->chip->rings) + cell * sum_size(core);
     return (uint32_t)bytes + (core->watched ? WATCHED_TARGET : 0);
@@ -66,7 +66,7 @@ static bool add_group(fuser *f, const dendrites *core, uint32_t group, bool even
 {
     int16_t *weights = f->weights + (size_t)group * LANES;
     bool done = (!even_empty && memcmp(weights, NO_WEIGHTS, sizeof NO_WEIGHTS) == 0) ||
-                add_line(f, target_of(f, core, group * LANES), weights);
+                add_line(f, ring_target(f, core, group * LANES), weights);
     memset(weights, 0, sizeof NO_WEIGHTS);
     f->touched[group] = false;
     return done;
@@ -101,7 +101,7 @@ static bool add_message(fuser *f, message sent)
             f->weights[cell] = single->weight;
         else
             done = done && VEC_PUSH(&f->scratch, &f->singles,
-                                    (single_addition){target_of(f, core, cell), single->weight});
+                                    (single_addition){ring_target(f, core, cell), single->weight});
     }
     for (uint32_t group = 0; group < whole; group++)
         done = done && add_group(f, core, group, true);

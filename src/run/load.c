@@ -4,9 +4,9 @@
 #include "base/numbers.h"
 #include "run/bank.h"
 #include "run/direct.h"
-#include "run/kernels.h"
+#include "run/inner_loops.h"
 #include "run/loader.h"
-#include "run/sources.h"
+#include "run/poisson_sources.h"
 
 /* 8,192 chips. It keeps the numbers of slots, and a route's target, within 32 bits. */
 enum { MAX_UNITS = (1 << 20) - 1 };
@@ -51,7 +51,7 @@ bool machine_load(machine *chip, const spk_image *image, machine_options options
     if ((uint64_t)summary->cores + summary->host_blocks > MAX_UNITS)
         return fail_input(err, "%u cores and %u host blocks are over a run's limit of %d", summary->cores,
                           summary->host_blocks, MAX_UNITS);
-    chip->kernels = kernels_available(0);
+    chip->loops = inner_loops_available(0);
     chip->core_count = summary->cores;
     chip->unit_count = summary->cores + summary->host_blocks;
     spk_job own = job ? *job : (spk_job){0};

@@ -6,23 +6,23 @@
 #include "base/job.h"
 #include "base/numbers.h"
 #include "chip/board.h"
-#include "run/reach.h"
-#include "run/sources.h"
+#include "run/axon_reader.h"
+#include "run/poisson_sources.h"
 
 /* Neurons that share their axons are joined together, since their lists lie side by side. */
 enum { MOST_AT_ONCE = 32, LISTS_AHEAD = 24 };
 
-typedef struct row_draft {
-    synapse_list synapses;
+typedef struct unpacked_row {
+    direct_synapses synapses;
     VEC(counted_message) messages;
     size_t ends[MAX_SHARDS]; /* of each shard's synapses */
-} row_draft;
+} unpacked_row;
 
 /* One worker's. */
 typedef struct workshop {
-    reach lists; /* whose memory also holds the drafts */
+    axon_reader lists; /* whose memory also holds the unpacked rows */
     VEC(uint32_t) order;
-    row_draft drafts[MOST_AT_ONCE];
+    unpacked_row unpacked[MOST_AT_ONCE];
     VEC(char) bytes;
     pool kept; /* for the machine */
     uint64_t rows, synapses;
@@ -34,10 +34,10 @@ typedef struct joiner {
 } joiner;
 
 /* `batch` has the places of `count` neurons in the unit. */
-static bool draft_shard(const machine *chip, workshop *shop, const uint32_t *batch, uint32_t count,
-                        uint32_t shard_index, spk_error *err)
+static bool gather_shard(const machine *chip, workshop *shop, const uint32_t *batch, uint32_t count,
+                         uint32_t shard_index, spk_error *err)
 {
-    reach *lists = &shop->lists;
+    axon_reader *lists = &shop->lists;
     const spk_neuron *neurons = lists->from->neurons;
     const uint32_t ahead = (1 + LISTS_AHEAD / count) * chip->shard_count; /* shards take the cores in turn */
     for (uint32_t a = neurons[*batch].first_axon, end = a + neurons[*batch].axon_count; a < end; a++) {
@@ -46,39 +46,38 @@ static bool draft_shard(const machine *chip, workshop *shop, const uint32_t *bat
             const destination *coming = to + MIN(ahead, end - 1 - a);
             if (has_list(coming->core, &coming->axon, neurons[batch[i]].atom))
                 __builtin_prefetch(coming->core->memory + list_word(&coming->axon, neurons[batch[i]].atom));
-            row_draft *draft = &shop->drafts[i];
-            if (!reach_add_list(lists, batch[i], a, &draft->synapses, err))
+            unpacked_row *row = &shop->unpacked[i];
+            if (!axon_reader_add_list(lists, batch[i], a, &row->synapses, err))
                 return false;
-            if (!VEC_PUSH(&lists->memory, &draft->messages,
+            if (!VEC_PUSH(&lists->memory, &row->messages,
                           (counted_message){to->index, (uint16_t)lists->list.count, to->tile}))
                 return fail_memory(err);
         }
     }
-    for (row_draft *draft = shop->drafts; draft < shop->drafts + count; draft++)
-        draft->ends[shard_index] = draft->synapses.count;
+    for (unpacked_row *row = shop->unpacked; row < shop->unpacked + count; row++)
+        row->ends[shard_index] = row->synapses.count;
     return true;
 }
 
-/* Empties the draft. */
-static bool keep_row(const machine *chip, workshop *shop, row_draft *draft, direct_sender *made,
+/* Packs the row for the machine, and empties it. */
+static bool keep_row(const machine *chip, workshop *shop, unpacked_row *row, direct_sender *made,
                      spk_error *err)
 {
-    const uint32_t messages = (uint32_t)draft->messages.count;
-    const size_t most = footprint_bytes(messages) + row_bytes(draft->synapses.count) +
+    const uint32_t messages = (uint32_t)row->messages.count;
+    const size_t most = footprint_bytes(messages) + row_bytes(row->synapses.count) +
                         chip->shard_count * (sizeof(uint32_t) + row_bytes(0));
     if (most > UINT32_MAX)
-        return fail_input(err, "a spike reaches %zu synapses, more than a run takes",
-                          draft->synapses.count) ||
+        return fail_input(err, "a spike reaches %zu synapses, more than a run takes", row->synapses.count) ||
                fail_in_unit(shop->lists.from, err);
     if (!VEC_RESERVE(&shop->lists.memory, &shop->bytes, most))
         return fail_memory(err);
     const size_t start =
-        footprint_write((footprint *)shop->bytes.items, draft->messages.items, messages, chip->direct->shape);
+        footprint_write((footprint *)shop->bytes.items, row->messages.items, messages, chip->direct->shape);
     uint32_t *ends = (uint32_t *)(shop->bytes.items + start);
-    char *parts = (char *)(ends + chip->shard_count), *end = parts;
-    for (size_t s = 0, first = 0; s < chip->shard_count; first = draft->ends[s++]) {
-        end = row_write(end, draft->synapses.items + first, draft->ends[s] - first, chip->direct->slots);
-        ends[s] = (uint32_t)(end - parts);
+    char *slices = (char *)(ends + chip->shard_count), *end = slices;
+    for (size_t s = 0, first = 0; s < chip->shard_count; first = row->ends[s++]) {
+        end = row_write(end, row->synapses.items + first, row->ends[s] - first, chip->direct->slots);
+        ends[s] = (uint32_t)(end - slices);
     }
     char *kept = pool_resize(&shop->kept, NULL, (size_t)(end - shop->bytes.items), 1);
     if (!kept)
@@ -86,8 +85,8 @@ static bool keep_row(const machine *chip, workshop *shop, row_draft *draft, dire
     made->footprint = memcpy(kept, shop->bytes.items, (size_t)(end - shop->bytes.items));
     made->row = (const uint32_t *)(kept + start);
     shop->rows++;
-    shop->synapses += draft->synapses.count;
-    draft->synapses.count = draft->messages.count = 0;
+    shop->synapses += row->synapses.count;
+    row->synapses.count = row->messages.count = 0;
     return true;
 }
 
@@ -104,7 +103,7 @@ static int compare_axons(const spk_neuron *a, const spk_neuron *b)
                                           : COMPARE(a->axon_count, b->axon_count);
 }
 
-static int compare_places(const void *left, const void *right, void *core)
+static int compare_by_axons(const void *left, const void *right, void *core)
 {
     const spk_neuron *neurons = ((const spk_core *)core)->neurons;
     const uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
@@ -121,10 +120,10 @@ static bool join_batch(const machine *chip, workshop *shop, const uint32_t *batc
                        spk_error *err)
 {
     for (uint32_t s = 0; s < chip->shard_count; s++)
-        if (!draft_shard(chip, shop, batch, count, s, err))
+        if (!gather_shard(chip, shop, batch, count, s, err))
             return false;
     for (uint32_t i = 0; i < count; i++)
-        if (!keep_row(chip, shop, &shop->drafts[i], sender_of(chip, &shop->lists.from->neurons[batch[i]]),
+        if (!keep_row(chip, shop, &shop->unpacked[i], sender_of(chip, &shop->lists.from->neurons[batch[i]]),
                       err))
             return false;
     return true;
@@ -144,8 +143,9 @@ static bool join_unit(void *context, size_t index, int worker, spk_error *err)
         if (needs_row(chip, &core->neurons[n]))
             order[total++] = n;
     }
-    qsort_r(order, total, sizeof *order, compare_places, core);
-    bool done = !(total || chip->direct->for_all) || reach_start(&shop->lists, j->load, (uint32_t)index, err);
+    qsort_r(order, total, sizeof *order, compare_by_axons, core);
+    bool done =
+        !(total || chip->direct->for_all) || axon_reader_start(&shop->lists, j->load, (uint32_t)index, err);
     for (uint32_t first = 0, end = 1; done && first < total; end++) {
         if (end < MIN(total, first + MOST_AT_ONCE) &&
             compare_axons(&core->neurons[order[first]], &core->neurons[order[end]]) == 0)

@@ -1,13 +1,13 @@
 /* The synapses of steady Poisson sources, as strips. */
 #include "base/error.h"
 #include "base/numbers.h"
-#include "run/reach.h"
-#include "run/sources.h"
+#include "run/axon_reader.h"
+#include "run/poisson_sources.h"
 
 typedef struct strip_maker {
     loader *load;
-    reach *lists;
-    synapse_list synapses; /* of one list */
+    axon_reader *lists;
+    direct_synapses synapses; /* of one list */
     strip_list *by_core;
 } strip_maker;
 
@@ -30,7 +30,7 @@ static bool add_list(strip_maker *maker, uint32_t source, uint32_t n, uint32_t a
 {
     const destination *to = &maker->lists->destinations.items[a];
     maker->synapses.count = 0;
-    if (!reach_add_list(maker->lists, n, a, &maker->synapses, err))
+    if (!axon_reader_add_list(maker->lists, n, a, &maker->synapses, err))
         return false;
     /* Even a message that brings nothing takes its time. */
     for (size_t i = 0; to->lanes && i < MAX(maker->synapses.count, 1); i++) {
@@ -45,11 +45,11 @@ static bool add_list(strip_maker *maker, uint32_t source, uint32_t n, uint32_t a
     return true;
 }
 
-static bool add_block(strip_maker *maker, uint32_t index, spk_error *err)
+static bool add_host_block(strip_maker *maker, uint32_t index, spk_error *err)
 {
     machine *chip = maker->load->chip;
     const spk_core *block = maker->load->cores[index];
-    if (!reach_start(maker->lists, maker->load, index, err))
+    if (!axon_reader_start(maker->lists, maker->load, index, err))
         return false;
     for (uint32_t n = 0; n < block->neuron_count; n++) {
         const spk_neuron *neuron = &block->neurons[n];
@@ -64,14 +64,14 @@ static bool add_block(strip_maker *maker, uint32_t index, spk_error *err)
     return true;
 }
 
-bool load_strips(loader *load, reach *lists, spk_error *err)
+bool load_strips(loader *load, axon_reader *lists, spk_error *err)
 {
     machine *chip = load->chip;
     strip_maker maker = {load, lists, .by_core = POOL_NEW(&load->scratch, strip_list, chip->core_count)};
     if (!maker.by_core)
         return fail_memory(err);
     for (uint32_t u = chip->core_count; u < chip->unit_count; u++)
-        if (!add_block(&maker, u, err))
+        if (!add_host_block(&maker, u, err))
             return false;
     for (uint32_t c = 0; c < chip->core_count; c++) {
         const strip_list *own = &maker.by_core[c];

@@ -7,12 +7,12 @@
 #include "run/bank.h"
 #include "run/loader.h"
 
-typedef struct wiring {
+typedef struct bank_users {
     loader *load;
     uint32_t *bank_of;     /* by core */
     uint32_t *first_user;  /* by bank: a core */
     list_demand **demands; /* by bank, then by word */
-} wiring;
+} bank_users;
 
 /* Orders cores by all that decoding depends on. */
 static int compare_contents(const loader *load, uint32_t left, uint32_t right)
@@ -35,7 +35,7 @@ static int compare_cores(const void *left, const void *right, void *load)
     return order ? order : (a > b) - (a < b);
 }
 
-static bool add_bank(wiring *wires, uint32_t core, spk_error *err)
+static bool add_bank(bank_users *wires, uint32_t core, spk_error *err)
 {
     machine *chip = wires->load->chip;
     uint32_t index = chip->bank_count++, words = wires->load->cores[core]->word_count;
@@ -46,7 +46,7 @@ static bool add_bank(wiring *wires, uint32_t core, spk_error *err)
     return (wires->demands[index] && added->places) || fail_memory(err);
 }
 
-static bool find_banks(wiring *wires, spk_error *err)
+static bool find_banks(bank_users *wires, spk_error *err)
 {
     loader *load = wires->load;
     machine *chip = load->chip;
@@ -65,8 +65,8 @@ static bool find_banks(wiring *wires, spk_error *err)
     return true;
 }
 
-static bool make_route(const wiring *wires, const spk_core *from, const spk_output_axon *axon, route *made,
-                       spk_error *err)
+static bool make_route(const bank_users *wires, const spk_core *from, const spk_output_axon *axon,
+                       route *made, spk_error *err)
 {
     const machine *chip = wires->load->chip;
     uint32_t target;
@@ -83,7 +83,7 @@ static bool make_route(const wiring *wires, const spk_core *from, const spk_outp
     return true;
 }
 
-static bool demand_list(wiring *wires, const spk_output_axon *axon, const route *way, uint32_t atom,
+static bool demand_list(bank_users *wires, const spk_output_axon *axon, const route *way, uint32_t atom,
                         spk_error *err)
 {
     uint32_t target = way->target >> BASE_BITS;
@@ -99,7 +99,7 @@ static bool demand_list(wiring *wires, const spk_output_axon *axon, const route 
     return true;
 }
 
-static bool wire_unit(wiring *wires, uint32_t index, spk_error *err)
+static bool wire_unit(bank_users *wires, uint32_t index, spk_error *err)
 {
     machine *chip = wires->load->chip;
     const spk_core *core = wires->load->cores[index];
@@ -125,7 +125,7 @@ static bool wire_unit(wiring *wires, uint32_t index, spk_error *err)
 static bool decode_one_bank(void *context, size_t index, int worker, spk_error *err)
 {
     (void)worker;
-    const wiring *wires = context;
+    const bank_users *wires = context;
     const loader *load = wires->load;
     uint32_t user = wires->first_user[index];
     const spk_core *core = load->cores[user];
@@ -134,7 +134,7 @@ static bool decode_one_bank(void *context, size_t index, int worker, spk_error *
 }
 
 /* A row is emptied before the next messages come, so delays up to d need d + 1 rows. */
-static bool make_dendrites(const wiring *wires, spk_error *err)
+static bool make_dendrites(const bank_users *wires, spk_error *err)
 {
     machine *chip = wires->load->chip;
     chip->dendrites = POOL_NEW(&chip->memory, dendrites, chip->core_count);
@@ -154,10 +154,10 @@ static bool make_dendrites(const wiring *wires, spk_error *err)
 bool load_wiring(loader *load, spk_error *err)
 {
     machine *chip = load->chip;
-    wiring wires = {.load = load,
-                    .bank_of = POOL_NEW(&load->scratch, uint32_t, chip->core_count),
-                    .first_user = POOL_NEW(&load->scratch, uint32_t, chip->core_count),
-                    .demands = POOL_NEW(&load->scratch, list_demand *, chip->core_count)};
+    bank_users wires = {.load = load,
+                        .bank_of = POOL_NEW(&load->scratch, uint32_t, chip->core_count),
+                        .first_user = POOL_NEW(&load->scratch, uint32_t, chip->core_count),
+                        .demands = POOL_NEW(&load->scratch, list_demand *, chip->core_count)};
     chip->traffic = POOL_NEW(&chip->memory, size_t, chip->shard_count * chip->shard_count);
     chip->banks = POOL_NEW(&chip->memory, bank, chip->core_count);
     if (load->scratch.failed || chip->memory.failed)

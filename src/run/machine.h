@@ -150,7 +150,7 @@ typedef struct shard {
 typedef struct machine {
     pool memory;
     roster roster;
-    const struct kernels *kernels;
+    const struct inner_loops *loops;
     uint32_t step; /* the next one */
     uint32_t core_count, unit_count, group_count, shard_count;
     unit *units;

@@ -17,22 +17,23 @@ meter *meter_create(machine *chip, const spk_image *image)
     for (uint32_t u = 0; made->sent && u < chip->unit_count; u++)
         made->sent[u].to_tile = machine_alloc(chip, chip_tiles(made->chip), sizeof(uint32_t));
     for (uint32_t s = 0; s < chip->shard_count; s++)
-        made->received[s] = machine_alloc(chip, chip->core_count, sizeof(arrivals));
+        made->received[s] = machine_alloc(chip, chip->core_count, sizeof(core_arrivals));
     return chip->memory.failed ? NULL : made;
 }
 
 void meter_unit(const machine *chip, uint32_t index, const uint32_t *fired, size_t count)
 {
     const unit *self = &chip->units[index];
-    arrivals *received = chip->meter->received[self->shard];
+    core_arrivals *received = chip->meter->received[self->shard];
     departures *sent = &chip->meter->sent[index];
     uint64_t messages = 0;
     for (size_t i = 0; i < count; i++) {
         const sender neuron = chip->senders[chip->slots[fired[i]]];
         const route *way = self->routes + neuron.first_route;
         for (const route *end = way + neuron.route_count; way != end; way++) {
-            arrivals *far = &received[way->target >> BASE_BITS];
-            *far = (arrivals){far->messages + 1, far->synapses + list_of_atom(way, neuron.atom).synapses};
+            core_arrivals *far = &received[way->target >> BASE_BITS];
+            *far =
+                (core_arrivals){far->messages + 1, far->synapses + list_of_atom(way, neuron.atom).synapses};
             sent->to_tile[way->tile]++;
         }
         messages += neuron.route_count;
@@ -44,11 +45,11 @@ void meter_unit(const machine *chip, uint32_t index, const uint32_t *fired, size
 static double take_core_ns(const machine *chip, uint32_t core)
 {
     const meter *self = chip->meter;
-    arrivals sum = {0};
+    core_arrivals sum = {0};
     for (uint32_t s = 0; s < chip->shard_count; s++) {
         sum.messages += self->received[s][core].messages;
         sum.synapses += self->received[s][core].synapses;
-        self->received[s][core] = (arrivals){0};
+        self->received[s][core] = (core_arrivals){0};
     }
     const departures *sent = &self->sent[core];
     return MAX(sending_cost(&self->chip->ns, self->units[core]->neuron_count, (double)sent->spikes,

@@ -18,9 +18,9 @@ typedef struct departures {
 typedef struct meter {
     const spk_chip *chip;
     const spk_core_info **units;
-    arrivals *received[MAX_SHARDS]; /* by the sender's shard, then by core; zeros between steps */
-    departures *sent;               /* by unit; likewise */
-    uint64_t total_ps;              /* of all steps */
+    core_arrivals *received[MAX_SHARDS]; /* by the sender's shard, then by core; zeros between steps */
+    departures *sent;                    /* by unit; likewise */
+    uint64_t total_ps;                   /* of all steps */
 } meter;
 
 /* NULL if there is no memory. It lasts as long as the machine, which it meters while it is its `meter`. */

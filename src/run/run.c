@@ -10,7 +10,7 @@
 #include "network/attribute.h"
 #include "network/trained.h"
 #include "run/meter.h"
-#include "run/sources.h"
+#include "run/poisson_sources.h"
 
 static bool start_recording(spk_run *run, const spk_image *image, spk_error *err)
 {

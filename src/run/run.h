@@ -3,7 +3,7 @@
 #define RUN_RUN_H
 
 #include "run/agenda.h"
-#include "run/poisson.h"
+#include "run/random_input.h"
 
 struct spk_run {
     machine chip;

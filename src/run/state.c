@@ -21,9 +21,10 @@ static void make_rings(machine *chip)
     for (uint32_t c = 0; c < chip->core_count; c++)
         chip->ring_bytes += ring_bytes(&chip->dendrites[c]);
     char *ring = chip->rings = machine_alloc(chip, chip->ring_bytes, 1);
-    for (const shard *part = chip->shards; ring && part < chip->shards + chip->shard_count; part++) {
-        for (uint32_t u = 0; u < part->unit_count && part->units[u] < chip->core_count; u++) {
-            dendrites *core = &chip->dendrites[part->units[u]];
+    for (const shard *own_shard = chip->shards; ring && own_shard < chip->shards + chip->shard_count;
+         own_shard++) {
+        for (uint32_t u = 0; u < own_shard->unit_count && own_shard->units[u] < chip->core_count; u++) {
+            dendrites *core = &chip->dendrites[own_shard->units[u]];
             core->ring = ring;
             ring += ring_bytes(core);
         }
@@ -59,10 +60,10 @@ bool load_state(machine *chip, spk_error *err)
     chip->rewritten = (lane_parameters **)machine_alloc(chip, chip->group_count, sizeof(lane_parameters *));
     make_rings(chip);
     for (size_t from = 0; from < chip->shard_count; from++) {
-        shard *part = &chip->shards[from];
-        part->fired = machine_alloc(chip, part->neuron_count, sizeof *part->fired);
+        shard *own_shard = &chip->shards[from];
+        own_shard->fired = machine_alloc(chip, own_shard->neuron_count, sizeof *own_shard->fired);
         for (int parity = 0; parity < 2; parity++)
-            part->outboxes[parity] = make_outboxes(chip, chip->traffic + from * chip->shard_count);
+            own_shard->outboxes[parity] = make_outboxes(chip, chip->traffic + from * chip->shard_count);
     }
     return load_fused_state(chip, err);
 }
@@ -102,12 +103,12 @@ void machine_reset(machine *chip)
         direct_reset(chip);
     if (chip->drawn_counts)
         memset(chip->drawn_counts, 0, chip->roster.neuron_count * sizeof *chip->drawn_counts);
-    for (shard *part = chip->shards; part < chip->shards + chip->shard_count; part++) {
-        part->fired_count = 0;
-        part->message_count = part->wrap_count = 0;
-        part->first_wrap = NO_WRAP;
+    for (shard *own_shard = chip->shards; own_shard < chip->shards + chip->shard_count; own_shard++) {
+        own_shard->fired_count = 0;
+        own_shard->message_count = own_shard->wrap_count = 0;
+        own_shard->first_wrap = NO_WRAP;
         for (uint32_t to = 0; to < chip->shard_count; to++)
-            part->outboxes[0][to].count = part->outboxes[1][to].count = 0;
+            own_shard->outboxes[0][to].count = own_shard->outboxes[1][to].count = 0;
     }
 }
 

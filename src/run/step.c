@@ -5,7 +5,7 @@
 
 #include "base/numbers.h"
 #include "run/direct.h"
-#include "run/kernels.h"
+#include "run/inner_loops.h"
 #include "run/meter.h"
 
 /* Where a shard's spikes and messages go next. */
@@ -25,13 +25,13 @@ static void send_spike(const sender *neuron, const route *routes, output *out)
         *out->posted[way->shard]++ = message_on(way, atom);
 }
 
-static void note_wraps(shard *part, const sender *senders, const uint32_t wrapped[WRAP_KINDS])
+static void note_wraps(shard *own_shard, const sender *senders, const uint32_t wrapped[WRAP_KINDS])
 {
     for (uint32_t lanes = wrapped[INPUT_WRAP] | wrapped[CURRENT_WRAP]; lanes; lanes &= lanes - 1) {
         int lane = __builtin_ctz(lanes);
         uint32_t kind = wrapped[INPUT_WRAP] >> lane & 1 ? INPUT_WRAP : CURRENT_WRAP;
-        part->wrap_count++;
-        part->first_wrap = MIN(part->first_wrap, senders[lane].id * WRAP_KINDS + kind);
+        own_shard->wrap_count++;
+        own_shard->first_wrap = MIN(own_shard->first_wrap, senders[lane].id * WRAP_KINDS + kind);
     }
 }
 
@@ -60,14 +60,13 @@ static void take_direct_input(const machine *chip, const unit *self, uint32_t *s
     }
 }
 
-static void update_watched(machine *chip, shard *part, uint32_t first, uint32_t groups, uint32_t *input,
-                           uint32_t *fired)
+static void update_and_note_wraps(machine *chip, shard *own_shard, uint32_t first, uint32_t groups,
+                                  uint32_t *input, uint32_t *fired)
 {
     uint32_t wrapped[MAX_GROUPS][WRAP_KINDS];
-    chip->kernels->update_watched(chip->state + first, chip->parameters + first, input, groups, fired,
-                                  wrapped);
+    chip->loops->update_watched(chip->state + first, chip->parameters + first, input, groups, fired, wrapped);
     for (uint32_t g = 0; g < groups; g++)
-        note_wraps(part, chip->senders + (size_t)(first + g) * LANES, wrapped[g]);
+        note_wraps(own_shard, chip->senders + (size_t)(first + g) * LANES, wrapped[g]);
 }
 
 static void update_core(machine *chip, uint32_t index, uint32_t *fired)
@@ -76,22 +75,22 @@ static void update_core(machine *chip, uint32_t index, uint32_t *fired)
     const dendrites *core = &chip->dendrites[index];
     uint32_t first = ring_step(chip) << core->row_bits & core->ring_mask;
     if (!core->watched) {
-        chip->kernels->update(chip->state + self->first_group, chip->parameters + self->first_group,
-                              (uint16_t *)core->ring + first, self->groups, fired);
+        chip->loops->update(chip->state + self->first_group, chip->parameters + self->first_group,
+                            (uint16_t *)core->ring + first, self->groups, fired);
         return;
     }
     uint32_t *sums = (uint32_t *)core->ring + first;
     if (chip->direct && chip->direct->reached[index])
         take_direct_input(chip, self, sums);
-    update_watched(chip, &chip->shards[self->shard], self->first_group, self->groups, sums, fired);
+    update_and_note_wraps(chip, &chip->shards[self->shard], self->first_group, self->groups, sums, fired);
 }
 
 /* Takes the fused neurons' spikes out of the masks. */
 static void send_fused_spikes(machine *chip, const unit *self, uint32_t *fired, output *out)
 {
     uint32_t *first = chip->fused_spikes.slots + chip->fused_spikes.count;
-    const uint32_t *end = chip->kernels->take_slots(fired, chip->fusion->fused + self->first_group,
-                                                    self->groups, self->first_group * LANES, first);
+    const uint32_t *end = chip->loops->take_slots(fired, chip->fusion->fused + self->first_group,
+                                                  self->groups, self->first_group * LANES, first);
     chip->fused_spikes.count += (size_t)(end - first);
     for (const uint32_t *slot = first; slot < end; slot++)
         chip->spike_counts[*slot]++;
@@ -159,7 +158,7 @@ static void run_groups(machine *chip, shard *self)
     self->first_wrap = NO_WRAP;
     for (uint32_t first = self->first_group; first < self->first_host_group; first += MAX_GROUPS) {
         uint32_t fired[MAX_GROUPS], groups = MIN(MAX_GROUPS, self->first_host_group - first);
-        update_watched(chip, self, first, groups, direct_input(chip, first), fired);
+        update_and_note_wraps(chip, self, first, groups, direct_input(chip, first), fired);
         for (uint32_t g = 0; g < groups; g++)
             chip->injected[first + g] |= fired[g];
     }
@@ -181,10 +180,10 @@ void machine_run_shard(machine *chip, uint32_t index)
 {
     for (uint32_t s = 0; s < chip->shard_count; s++) {
         const mailbox *inbox = &chip->shards[s].outboxes[1 - chip->step % 2][index];
-        chip->kernels->deliver(chip->dendrites, inbox->messages, inbox->count, ring_step(chip));
+        chip->loops->deliver(chip->dendrites, inbox->messages, inbox->count, ring_step(chip));
     }
     if (chip->fused_spikes.count) {
-        chip->kernels->add_fused(chip->fusion, &chip->fused_spikes, chip->rings);
+        chip->loops->add_fused(chip->fusion, &chip->fused_spikes, chip->rings);
         chip->fused_spikes.count = 0;
     }
     if (chip->direct)

@@ -22,8 +22,8 @@ static inline uint16_t *sums_of(const watch *w, uint32_t core, bool inhibitory)
     return w->sums + (2 * (size_t)core + inhibitory) * w->row;
 }
 
-static inline void add_block(uint16_t *restrict excitatory, uint16_t *restrict inhibitory,
-                             const int16_t *restrict weights)
+static inline void add_block_magnitudes(uint16_t *restrict excitatory, uint16_t *restrict inhibitory,
+                                        const int16_t *restrict weights)
 {
 #pragma GCC unroll 1 /* unrolled, it would not be vectorised */
     for (uint32_t i = 0; i < BLOCK_WIDTH; i++) {
@@ -33,7 +33,7 @@ static inline void add_block(uint16_t *restrict excitatory, uint16_t *restrict i
     }
 }
 
-static inline void add_list(uint16_t *const sums[2], const dendrites *core, message sent)
+static inline void add_list_magnitudes(uint16_t *const sums[2], const dendrites *core, message sent)
 {
     const uint32_t base = sent.target % (1U << BASE_BITS), lane_mask = (1U << core->row_bits) - 1;
     const list_head *head = (const list_head *)(core->lists + sent.list);
@@ -42,7 +42,7 @@ static inline void add_list(uint16_t *const sums[2], const dendrites *core, mess
                          *end = single + head->singles;
     for (; (const void *)block != single; block++) {
         const uint32_t lane = (block->offset + base) & lane_mask;
-        add_block(sums[0] + lane, sums[1] + lane, block->weights);
+        add_block_magnitudes(sums[0] + lane, sums[1] + lane, block->weights);
     }
     for (; single != end; single++) {
         uint16_t *sum = &sums[single->weight < 0][(single->offset + base) & lane_mask];
@@ -77,8 +77,8 @@ VECTORISED static void fire_unit(const watch *w, const unit *from, size_t target
         }
         for (size_t i = 0; i < count; i++) {
             const uint32_t core = sent[i].target >> BASE_BITS;
-            add_list((uint16_t *[]){sums_of(w, core, false), sums_of(w, core, true)}, &chip->dendrites[core],
-                     sent[i]);
+            add_list_magnitudes((uint16_t *[]){sums_of(w, core, false), sums_of(w, core, true)},
+                                &chip->dendrites[core], sent[i]);
         }
     }
 }

@@ -28,11 +28,11 @@ enum {
 
 static const char *const colours[] = {"#1f5fa8", "#c2491d", "#1d7d4f", "#7a4aa8", "#9a6a00", "#0f7c8c"};
 
-typedef struct panel {
+typedef struct raster_panel {
     uint64_t spikes;
     uint32_t neurons_per_row, rows;
     uint32_t *cells; /* by row, then column; NULL until the population has a spike */
-} panel;
+} raster_panel;
 
 struct spk_raster {
     pool memory;
@@ -40,12 +40,12 @@ struct spk_raster {
     double step_ms;
     roster list;
     uint32_t steps, steps_per_column, columns;
-    panel *panels;
+    raster_panel *panels;
 };
 
 /* A panel as it is drawn: `merged` of its rows make one. */
 typedef struct view {
-    const panel *grid;
+    const raster_panel *grid;
     uint32_t columns, merged, rows, height;
 } view;
 
@@ -58,7 +58,7 @@ static bool start_raster(spk_raster *raster, const spk_image *image, uint32_t st
     raster->columns = (uint32_t)divide_up(steps, raster->steps_per_column);
     if (!roster_of_image(&raster->list, image, &raster->memory, err))
         return false;
-    raster->panels = POOL_NEW(&raster->memory, panel, raster->list.count);
+    raster->panels = POOL_NEW(&raster->memory, raster_panel, raster->list.count);
     return raster->panels || fail_memory(err);
 }
 
@@ -80,7 +80,7 @@ void spk_raster_free(spk_raster *raster)
 
 static bool open_panel(spk_raster *raster, uint32_t population)
 {
-    panel *grid = &raster->panels[population];
+    raster_panel *grid = &raster->panels[population];
     uint32_t size = raster->list.populations[population].size;
     grid->neurons_per_row = (uint32_t)divide_up(size, MAX_PANEL_HEIGHT);
     grid->rows = (uint32_t)divide_up(size, grid->neurons_per_row);
@@ -96,7 +96,7 @@ bool spk_raster_add(spk_raster *raster, const spk_spike *spikes, size_t count, s
         if (!raster->panels[spikes[i].population].cells && !open_panel(raster, spikes[i].population))
             return fail_memory(err);
     for (size_t i = 0; i < count; i++) {
-        panel *grid = &raster->panels[spikes[i].population];
+        raster_panel *grid = &raster->panels[spikes[i].population];
         uint32_t row = spikes[i].neuron / grid->neurons_per_row;
         uint32_t *cell = &grid->cells[row * raster->columns + spikes[i].step / raster->steps_per_column];
         *cell += *cell < UINT32_MAX;
@@ -105,7 +105,7 @@ bool spk_raster_add(spk_raster *raster, const spk_spike *spikes, size_t count, s
     return true;
 }
 
-static view view_of(const spk_raster *raster, const panel *grid, uint32_t room)
+static view view_of(const spk_raster *raster, const raster_panel *grid, uint32_t room)
 {
     uint32_t merged = (uint32_t)divide_up(grid->rows, room), rows = (uint32_t)divide_up(grid->rows, merged);
     uint32_t row_height = MIN(room / rows, MAX_ROW_HEIGHT);

@@ -17,8 +17,8 @@ static bool allocate_rates(spk_network *network, float **rates, spk_error *err)
     return true;
 }
 
-static bool set_rates(spk_network *network, const spike_train *train, uint32_t steps, pool *scratch,
-                      spk_error *err)
+static bool set_measured_rates(spk_network *network, const spike_train *train, uint32_t steps, pool *scratch,
+                               spk_error *err)
 {
     if (train->count == 0)
         return fail_input(err, "there are no spikes to take rates from");
@@ -65,7 +65,7 @@ bool spk_network_set_rates(spk_network *network, const spk_spike *spikes, size_t
     bool done = roster_of_network(&list, network, &scratch, err) &&
                 roster_check_spikes(&list, spikes, count, steps ? steps : MAX_STEP + 1, err) &&
                 make_train(&train, &list, spikes, count, &scratch, err) &&
-                set_rates(network, &train, steps, &scratch, err);
+                set_measured_rates(network, &train, steps, &scratch, err);
     pool_free(&scratch);
     return done;
 }
@@ -77,7 +77,7 @@ bool spk_network_read_rates(spk_network *network, const char *path, spk_error *e
     spike_train train = {0};
     bool done = roster_of_network(&list, network, &scratch, err) &&
                 train_read(&train, &list, path, &scratch, err) &&
-                (set_rates(network, &train, 0, &scratch, err) || fail_within(err, "%s: ", path));
+                (set_measured_rates(network, &train, 0, &scratch, err) || fail_within(err, "%s: ", path));
     pool_free(&scratch);
     return done;
 }

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
-#include "spikes/cells.h"
+#include "spikes/csv_cells.h"
 #include "spikes/train.h"
 #include "table/records.h"
 
@@ -32,7 +32,7 @@ static bool read_spike(void *context, const table_cell *cells, spk_error *err)
     spike_reader *reader = context;
     uint32_t step, population, neuron;
     if (!read_whole_number(&reader->table.numbers, cells[STEP], "step", &step, err) ||
-        !read_population(&reader->names, cells[POPULATION], &population, err) ||
+        !read_population_cell(&reader->names, cells[POPULATION], &population, err) ||
         !read_whole_number(&reader->table.numbers, cells[NEURON], "neuron", &neuron, err) ||
         !roster_check_neuron(reader->list, population, neuron, err))
         return false;

@@ -3,13 +3,13 @@
 
 #include "base/error.h"
 #include "base/writer.h"
-#include "spikes/cells.h"
+#include "spikes/csv_cells.h"
 #include "spikes/roster.h"
 
 /* Enough to tell any two steps apart, and all that a unit of 32 bits has. */
 enum { TIME_DIGITS = 12, STATE_DIGITS = 7 };
 
-typedef struct table {
+typedef struct spike_table {
     writer out;
     pool memory;
     const spk_image *image;
@@ -19,9 +19,9 @@ typedef struct table {
     const spk_population_info *population;
     uint32_t population_index;
     size_t plain_length;
-} table;
+} spike_table;
 
-static bool start_table(table *rows, const spk_image *image, spk_sink sink, spk_error *err)
+static bool start_table(spike_table *rows, const spk_image *image, spk_sink sink, spk_error *err)
 {
     writer_start(&rows->out, sink);
     rows->memory = (pool){0};
@@ -33,13 +33,13 @@ static bool start_table(table *rows, const spk_image *image, spk_sink sink, spk_
     return roster_of_image(&rows->list, image, &rows->memory, err);
 }
 
-static void write_header(table *rows, const char *end)
+static void write_header(spike_table *rows, const char *end)
 {
     write_format(&rows->out, "step,population,neuron%s%s\n", rows->has_names ? ",name" : "", end);
 }
 
 /* The cells that say when and who. */
-static void start_row(table *rows, uint32_t step, uint32_t population, uint32_t neuron)
+static void start_row(spike_table *rows, uint32_t step, uint32_t population, uint32_t neuron)
 {
     if (!rows->population || population != rows->population_index) {
         rows->population = spk_image_population(rows->image, population);
@@ -64,7 +64,7 @@ static void start_row(table *rows, uint32_t step, uint32_t population, uint32_t 
 bool spk_spikes_write(const spk_image *image, const spk_spike *spikes, size_t count, bool header,
                       spk_sink sink, spk_error *err)
 {
-    table rows;
+    spike_table rows;
     bool sound = start_table(&rows, image, sink, err) &&
                  roster_check_spikes(&rows.list, spikes, count, MAX_STEP + 1, err);
     if (sound && header)
@@ -88,7 +88,7 @@ static void write_reading(writer *out, double value, int digits)
 bool spk_samples_write(const spk_image *image, const spk_sample *samples, size_t count, bool header,
                        spk_sink sink, spk_error *err)
 {
-    table rows;
+    spike_table rows;
     bool sound = start_table(&rows, image, sink, err);
     for (size_t i = 0; sound && i < count; i++)
         sound = roster_check_neuron(&rows.list, samples[i].population, samples[i].neuron, err) ||

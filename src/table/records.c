@@ -62,7 +62,7 @@ void note_passed_columns(const table_layout *layout, const spk_read_options *opt
         note(options, "passed over the column%s %s", list.count > 1 ? "s" : "", list.text);
 }
 
-typedef struct reader {
+typedef struct record_parser {
     const table_layout *layout;
     VEC(uint32_t) unaccounted;                           /* places, which must stay empty */
     uint32_t least_width;                                /* that reaches every wanted column */
@@ -70,7 +70,7 @@ typedef struct reader {
     table_cell cells[MAX_WANTED_COLUMNS];
     record_reader *read_record;
     void *context;
-} reader;
+} record_parser;
 
 /* Where files were joined. A header of numbers cannot be told from a row. */
 static bool repeats_header(const table_layout *layout, const table_row *row)
@@ -94,7 +94,7 @@ static bool fail_unaccounted(const table_layout *layout, spk_error *err)
                       list.text, layout->format->column_advice);
 }
 
-static bool take_cells(reader *r, const table_row *row, spk_error *err)
+static bool take_cells(record_parser *r, const table_row *row, spk_error *err)
 {
     const table_layout *layout = r->layout;
     if (row->width > layout->width)
@@ -116,7 +116,7 @@ static bool take_cells(reader *r, const table_row *row, spk_error *err)
 /* A mark alone does not make a comment of a row that has a width that data can have. */
 static bool read_row(void *context, const table_row *row, spk_error *err)
 {
-    reader *r = context;
+    record_parser *r = context;
     const table_layout *layout = r->layout;
     const char *first = row_cell(row, 0).text;
     if (is_marked(first)) {
@@ -133,7 +133,7 @@ static bool read_row(void *context, const table_row *row, spk_error *err)
 bool table_read_records(table *t, const table_layout *layout, record_reader *read_record, void *context,
                         const spk_job *job, spk_error *err)
 {
-    reader r = {.layout = layout, .read_record = read_record, .context = context};
+    record_parser r = {.layout = layout, .read_record = read_record, .context = context};
     for (uint32_t column = 0; column < layout->format->count; column++) {
         r.cells[column] = (table_cell){"", 0};
         if (layout->place[column] != NO_PLACE)

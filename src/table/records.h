@@ -5,7 +5,7 @@
 
 #include <synpack/read.h>
 
-#include "table/layout.h"
+#include "table/find_header.h"
 
 /* Gets a cell for each wanted column, which is empty only if that is absent or may be. Its failure gets
  * "line N: " in front. */

@@ -17,11 +17,11 @@ enum {
     AXIS = 64
 };
 
-typedef struct panel {
+typedef struct trade_panel {
     const char *title, *colour;
     phrase (*label)(double value);
     double values[SPK_MAX_TRADE_POINTS];
-} panel;
+} trade_panel;
 
 static int plot_width(uint32_t points)
 {
@@ -48,7 +48,7 @@ static void write_label(writer *out, int x, int y, const char *anchor, const cha
     write_format(out, "<text x=\"%d\" y=\"%d\" text-anchor=\"%s\">%s</text>\n", x, y, anchor, text);
 }
 
-static void write_panel(writer *out, const panel *shown, uint32_t points, int bottom)
+static void write_panel(writer *out, const trade_panel *shown, uint32_t points, int bottom)
 {
     double highest = 1;
     for (uint32_t i = 0; i < points; i++)
@@ -92,8 +92,8 @@ bool spk_trade_write_plot(const spk_trade *trade, spk_sink sink, spk_error *err)
 {
     if (!check_trade(trade, err))
         return false;
-    panel panels[] = {{"Time per step", "#1f66b0", duration, {0}},
-                      {"Energy per step", "#b3541e", energy, {0}}};
+    trade_panel panels[] = {{"Time per step", "#1f66b0", duration, {0}},
+                            {"Energy per step", "#b3541e", energy, {0}}};
     for (uint32_t i = 0; i < trade->count; i++) {
         panels[0].values[i] = trade->points[i].per_step.step_ns;
         panels[1].values[i] = trade->points[i].per_step.energy_pj;

@@ -35,7 +35,7 @@ phrase trade_answer(const spk_trade *trade)
 }
 
 /* Padded by characters, of which µ takes two bytes. */
-static void write_cell(writer *out, phrase cell)
+static void write_padded(writer *out, phrase cell)
 {
     enum { CELL_WIDTH = 10 };
     int width = CELL_WIDTH;
@@ -44,16 +44,16 @@ static void write_cell(writer *out, phrase cell)
     write_format(out, " %*s", width, cell.text);
 }
 
-static void write_table(writer *out, const spk_trade *trade)
+static void write_points(writer *out, const spk_trade *trade)
 {
     write_text(out, "\n     budget      cores      chips       step   speed-up     energy   set by\n");
     for (const spk_trade_point *point = trade->points; point < trade->points + trade->count; point++) {
-        write_cell(out, point->budget ? grouped(point->budget) : phrase_of("none"));
-        write_cell(out, grouped(point->cores));
-        write_cell(out, grouped(point->chips));
-        write_cell(out, duration(point->per_step.step_ns));
-        write_cell(out, amount(trade->points[0].per_step.step_ns / point->per_step.step_ns));
-        write_cell(out, energy(point->per_step.energy_pj));
+        write_padded(out, point->budget ? grouped(point->budget) : phrase_of("none"));
+        write_padded(out, grouped(point->cores));
+        write_padded(out, grouped(point->chips));
+        write_padded(out, duration(point->per_step.step_ns));
+        write_padded(out, amount(trade->points[0].per_step.step_ns / point->per_step.step_ns));
+        write_padded(out, energy(point->per_step.energy_pj));
         write_format(out, "   %s\n", bottleneck_key(point->per_step.bottleneck));
     }
 }
@@ -83,7 +83,7 @@ bool spk_trade_show(const spk_trade *trade, unsigned style, spk_sink sink, spk_e
     } else {
         write_line(&out, trade_answer(trade));
         if (!(style & SPK_SHOW_BRIEF))
-            write_table(&out, trade);
+            write_points(&out, trade);
     }
     return writer_finish(&out, err);
 }

@@ -35,7 +35,7 @@ static void move_cells_to_strays(ledger *books, uint32_t core)
     }
 }
 
-static int compare_places(const void *a, const void *b)
+static int compare_postings(const void *a, const void *b)
 {
     const posting *left = a, *right = b;
     if (left->home != right->home)
@@ -45,10 +45,10 @@ static int compare_places(const void *a, const void *b)
 
 static posting first_imbalance(posting *postings, size_t count)
 {
-    qsort(postings, count, sizeof *postings, compare_places);
+    qsort(postings, count, sizeof *postings, compare_postings);
     posting sum = postings[0];
     for (size_t i = 1; i < count; i++) {
-        if (compare_places(&sum, &postings[i]) == 0)
+        if (compare_postings(&sum, &postings[i]) == 0)
             sum.weight += postings[i].weight;
         else if (sum.weight == 0)
             sum = postings[i];
@@ -77,7 +77,7 @@ int64_t ledger_expected_at(ledger *books, const verifier *check, uint32_t popula
     ledger_expect(books, check, population_index, neuron);
     int64_t sum = 0;
     for (size_t i = 0; i < books->strays.count; i++)
-        if (compare_places(&place, &books->strays.items[i]) == 0)
+        if (compare_postings(&place, &books->strays.items[i]) == 0)
             sum -= books->strays.items[i].weight;
     books->strays.count = 0;
     return sum;

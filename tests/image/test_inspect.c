@@ -111,8 +111,8 @@ static spk_sink fresh_sink(void)
     return collect_into(&output);
 }
 
-#define assert_shows(part)                                                                                   \
-    ck_assert_msg(strstr(output.bytes.items, part), "no \"%s\" in %.3000s", part, output.bytes.items)
+#define assert_shows(text)                                                                                   \
+    ck_assert_msg(strstr(output.bytes.items, text), "no \"%s\" in %.3000s", text, output.bytes.items)
 #define assert_near(value, expected) ck_assert_double_eq_tol(value, expected, 1e-9)
 
 /* expected has ' for ". */

@@ -167,11 +167,11 @@ END_TEST
 
 START_TEST(poisson_input_depends_on_its_seed_and_not_on_the_calls)
 {
-    uint32_t whole[3], parts[3], other[3];
+    uint32_t whole[3], in_chunks[3], other[3];
     poisson_spikes(0.3, 1, 40000, whole);
-    poisson_spikes(0.3, 1, 400, parts);
+    poisson_spikes(0.3, 1, 400, in_chunks);
     poisson_spikes(0.3, 2, 40000, other);
-    ck_assert_mem_eq(whole, parts, sizeof whole);
+    ck_assert_mem_eq(whole, in_chunks, sizeof whole);
     ck_assert_mem_ne(whole, other, sizeof whole);
 }
 END_TEST

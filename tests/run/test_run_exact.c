@@ -6,7 +6,7 @@
 #include "base/numbers.h"
 #include "network/network.h"
 #include "run/fuse.h"
-#include "run/kernels.h"
+#include "run/inner_loops.h"
 #include "run/run.h"
 #include "support/matching_run.h"
 #include "support/network_maker.h"
@@ -65,7 +65,7 @@ START_TEST(a_hand_written_image_on_two_chips_matches)
     small_mapping *mapping = small_mapping_create();
     spk_image *image = small_mapping_image(mapping, &err);
     reached total = {0};
-    for (unsigned rank = 0; kernels_available(rank); rank++)
+    for (unsigned rank = 0; inner_loops_available(rank); rank++)
         compare(mapping->network, image, (trial){rank, 2000, 2, rank}, &total);
     ck_assert_uint_gt(total.spikes, 2000);
     spk_image_free(image);
@@ -132,10 +132,10 @@ START_TEST(steps_that_threads_share_match)
 END_TEST
 
 /* Gives the last place in the store that is used, which is about its size. */
-static uint32_t compare_fused(spk_network *network, unsigned kernel_rank)
+static uint32_t compare_fused(spk_network *network, unsigned loops_rank)
 {
     spk_image *image = map_or_fail(network, 0);
-    compare(network, image, (trial){2, 12, 1, kernel_rank}, &(reached){0});
+    compare(network, image, (trial){2, 12, 1, loops_rank}, &(reached){0});
     machine chip = {0};
     ck_assert(machine_load(&chip, image, (machine_options){1, BY_MESSAGES, false}, NULL, &err) &&
               machine_fuse(&chip, INT32_MAX, &err));

@@ -26,12 +26,12 @@ static void full_cores(network_maker *maker)
     uint32_t per_core =
         core_compartments(spk_chip_default(), core_delay_bits(maker->most_delay)) >> maker->soft_reset;
     uint32_t total = around(maker, per_core * maker_pick(maker, 1, 3)),
-             part = maker_pick(maker, 1, total - 1);
-    uint32_t first = maker_flat(maker, part);
+             first_size = maker_pick(maker, 1, total - 1);
+    uint32_t first = maker_flat(maker, first_size);
     maker->soft_reset ^= one_in(maker, 3);
-    uint32_t second = maker_flat(maker, total - part);
+    uint32_t second = maker_flat(maker, total - first_size);
     maker_sparse(maker, first, second, 6, 50);
-    maker_sparse(maker, second, first, 3, part);
+    maker_sparse(maker, second, first, 3, first_size);
 }
 
 static void full_entries(network_maker *maker)

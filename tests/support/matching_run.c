@@ -6,7 +6,7 @@
 #include "base/numbers.h"
 #include "network/network.h"
 #include "run/fuse.h"
-#include "run/kernels.h"
+#include "run/inner_loops.h"
 #include "run/run.h"
 #include "support/plain_simulation.h"
 
@@ -70,8 +70,8 @@ static bool step_plainly(pair *both, spk_error *err)
 static bool prepare_run(pair *both, trial how, spk_error *err)
 {
     spk_run *run = both->run;
-    if (kernels_available(how.kernel_rank))
-        run->chip.kernels = kernels_available(how.kernel_rank);
+    if (inner_loops_available(how.loops_rank))
+        run->chip.loops = inner_loops_available(how.loops_rank);
     spk_run_set_wrapping(run, true);
     if (run->chip.shard_count == 1 && !run->chip.direct && how.seed % 4 >= 2 &&
         !machine_fuse(&run->chip, how.seed % 8 < 4 ? INT32_MAX : 2000, err))

@@ -8,7 +8,7 @@ typedef struct trial {
     uint64_t seed;
     uint32_t steps;
     int threads;
-    unsigned kernel_rank;
+    unsigned loops_rank;
 } trial;
 
 /* What the trials came across. */

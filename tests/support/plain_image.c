@@ -32,9 +32,9 @@ void image_to_plain(const spk_image *image, collected *plain)
 
 static byte_reader take(byte_reader *in, size_t size)
 {
-    byte_reader part = {.at = in->at, .end = in->at + MIN(size, bytes_left(in))};
-    in->at = part.end;
-    return part;
+    byte_reader section = {.at = in->at, .end = in->at + MIN(size, bytes_left(in))};
+    in->at = section.end;
+    return section;
 }
 
 static bool repack(spk_image *image, byte_reader in, spk_error *err)

@@ -9,13 +9,13 @@ static bool one_in(rng *random, uint32_t odds)
 }
 
 /* Not empty, and often all. */
-static uint32_t part_of(uint32_t all, rng *random)
+static uint32_t subset_of(uint32_t all, rng *random)
 {
-    uint32_t part = one_in(random, 2) ? all : 0;
-    while (!part)
-        part =
+    uint32_t subset = one_in(random, 2) ? all : 0;
+    while (!subset)
+        subset =
             all & (uint32_t)rng_next(random) & (one_in(random, 2) ? UINT32_MAX : (uint32_t)rng_next(random));
-    return part;
+    return subset;
 }
 
 static void draw_mesh(spk_chip *chip, rng *random)
@@ -69,9 +69,9 @@ spk_chip random_chip(uint64_t seed, pool *owner)
     chip.name = "random";
     draw_mesh(&chip, &random);
     draw_capacities(&chip, &random);
-    chip.compressions = part_of(chip.compressions, &random);
-    chip.weight_bits = part_of(chip.weight_bits, &random);
-    chip.axon_types = part_of(chip.axon_types, &random);
+    chip.compressions = subset_of(chip.compressions, &random);
+    chip.weight_bits = subset_of(chip.weight_bits, &random);
+    chip.axon_types = subset_of(chip.axon_types, &random);
     if (one_in(&random, 2))
         draw_dead_cores(&chip, &random, owner);
     if (one_in(&random, 2)) {

@@ -12,19 +12,19 @@
 /* Each population is an end of few enough projections to keep the promise of 1,000 targets and sources. */
 enum { MOST_POPULATIONS = 6, MOST_PROJECTIONS_AT_AN_END = 4, MOST_FAN = 240 };
 
-typedef struct layer {
+typedef struct random_layer {
     char name[16];
     uint32_t height, width, channels, size;
     bool grid, host;
     int32_t strength; /* the size of a weight that matters to its neurons */
     uint32_t incoming, outgoing;
-} layer;
+} random_layer;
 
 typedef struct random_maker {
     rng random;
     pool memory;
     spk_network *network;
-    layer layers[MOST_POPULATIONS];
+    random_layer layers[MOST_POPULATIONS];
     uint32_t count;
     int32_t longest_delay;
     spk_error err;
@@ -73,7 +73,7 @@ static spk_array uniform_array(random_maker *m, uint32_t rank, const uint64_t *s
 }
 
 /* One value, one per channel or one per neuron, drawn from a few, as a core has room for only a few. */
-static spk_array random_parameter(random_maker *m, const layer *l, int32_t low, int32_t high)
+static spk_array random_parameter(random_maker *m, const random_layer *l, int32_t low, int32_t high)
 {
     int32_t choices[12], kinds = one_in(m, 12) ? (int32_t)COUNT_OF(choices) : 2;
     for (int32_t i = 0; i < kinds; i++)
@@ -87,7 +87,7 @@ static spk_array random_parameter(random_maker *m, const layer *l, int32_t low, 
     return array;
 }
 
-static void set_neurons(random_maker *m, const layer *l, spk_population_spec *spec)
+static void set_neurons(random_maker *m, const random_layer *l, spk_population_spec *spec)
 {
     spec->soft_reset = one_in(m, 4);
     spec->threshold = random_parameter(m, l, l->strength / 2,
@@ -108,7 +108,7 @@ static void set_neurons(random_maker *m, const layer *l, spk_population_spec *sp
     }
 }
 
-static const char *const *neuron_names(random_maker *m, const layer *l)
+static const char *const *neuron_names(random_maker *m, const random_layer *l)
 {
     const char **names = POOL_NEW(&m->memory, const char *, l->size);
     require(m, names);
@@ -120,17 +120,17 @@ static const char *const *neuron_names(random_maker *m, const layer *l)
     return names;
 }
 
-static layer *add_layer(random_maker *m, uint32_t height, uint32_t width, uint32_t channels, bool grid,
-                        bool host)
+static random_layer *add_layer(random_maker *m, uint32_t height, uint32_t width, uint32_t channels, bool grid,
+                               bool host)
 {
     static const int32_t strengths[] = {6, 100, 100, 250, 2000, SPK_MAX_WEIGHT};
-    layer *l = &m->layers[m->count];
-    *l = (layer){.height = height,
-                 .width = width,
-                 .channels = channels,
-                 .size = height * width * channels,
-                 .grid = grid,
-                 .host = host};
+    random_layer *l = &m->layers[m->count];
+    *l = (random_layer){.height = height,
+                        .width = width,
+                        .channels = channels,
+                        .size = height * width * channels,
+                        .grid = grid,
+                        .host = host};
     l->strength = strengths[between(m, 0, COUNT_OF(strengths) - 1)];
     snprintf(l->name, sizeof l->name, "p%u", m->count++);
     spk_population_spec spec = {.name = l->name, .rank = grid ? 3 : 1, .shape = {l->size}, .host = host};
@@ -150,7 +150,7 @@ static layer *add_layer(random_maker *m, uint32_t height, uint32_t width, uint32
     return l;
 }
 
-static layer *add_free_layer(random_maker *m, uint32_t size, bool host)
+static random_layer *add_free_layer(random_maker *m, uint32_t size, bool host)
 {
     if (one_in(m, 3))
         return add_layer(m, 1, 1, size, false, host);
@@ -160,7 +160,7 @@ static layer *add_free_layer(random_maker *m, uint32_t size, bool host)
     return add_layer(m, height, MAX(1, size / channels / height), channels, true, host);
 }
 
-static void set_synapses(random_maker *m, spk_projection_spec *spec, const layer *to, uint32_t rank,
+static void set_synapses(random_maker *m, spk_projection_spec *spec, const random_layer *to, uint32_t rank,
                          const uint64_t *shape)
 {
     enum { MIXED, EXCITATORY, INHIBITORY, EVEN, PRUNED, EXTREME, CONSTANT, STYLES };
@@ -184,8 +184,8 @@ static void set_synapses(random_maker *m, spk_projection_spec *spec, const layer
         spec->delays = uniform_array(m, one_in(m, 3) ? 0 : rank, shape, 0, m->longest_delay);
 }
 
-static void connect(random_maker *m, layer *from, layer *to, spk_projection_spec *spec, uint32_t rank,
-                    const uint64_t *shape)
+static void connect(random_maker *m, random_layer *from, random_layer *to, spk_projection_spec *spec,
+                    uint32_t rank, const uint64_t *shape)
 {
     spec->from = from->name;
     spec->to = to->name;
@@ -195,7 +195,7 @@ static void connect(random_maker *m, layer *from, layer *to, spk_projection_spec
     to->incoming++;
 }
 
-static void connect_sparsely(random_maker *m, layer *from, layer *to)
+static void connect_sparsely(random_maker *m, random_layer *from, random_layer *to)
 {
     int32_t fan = one_in(m, 6) ? MOST_FAN / 4 : 8;
     uint64_t edges = (uint64_t)between(m, 0, fan * (int32_t)MIN(from->size, to->size));
@@ -217,7 +217,7 @@ static void connect_sparsely(random_maker *m, layer *from, layer *to)
     connect(m, from, to, &spec, 1, &edges);
 }
 
-static void connect_freely(random_maker *m, layer *from, layer *to)
+static void connect_freely(random_maker *m, random_layer *from, random_layer *to)
 {
     uint64_t shape[] = {from->size, to->size};
     if (from->size == to->size && one_in(m, 2))
@@ -244,7 +244,7 @@ static uint32_t choose_axis(random_maker *m, spk_projection_spec *spec, size_t a
 }
 
 /* Into a new layer of about `size` neurons if `to` is NULL; else the two have the same height and width. */
-static void convolve(random_maker *m, layer *from, layer *to, uint32_t size)
+static void convolve(random_maker *m, random_layer *from, random_layer *to, uint32_t size)
 {
     spk_projection_spec spec = {.type = SPK_PROJECTION_CONV};
     uint32_t height = choose_axis(m, &spec, 0, from->height, to),
@@ -265,14 +265,14 @@ static void convolve(random_maker *m, layer *from, layer *to, uint32_t size)
         connect(m, from, to, &spec, 4, shape);
 }
 
-static layer *any_layer(random_maker *m)
+static random_layer *any_layer(random_maker *m)
 {
     return &m->layers[rng_below(&m->random, m->count)];
 }
 
 static void grow(random_maker *m, uint32_t size)
 {
-    layer *from = any_layer(m);
+    random_layer *from = any_layer(m);
     if (one_in(m, 2) || from->outgoing == MOST_PROJECTIONS_AT_AN_END)
         from = &m->layers[m->count - 1];
     if (m->count > 1 && one_in(m, 10))
@@ -288,7 +288,7 @@ static void grow(random_maker *m, uint32_t size)
 /* A skip, a loop, or a second projection between a pair. */
 static void add_shortcut(random_maker *m)
 {
-    layer *from = any_layer(m), *to = any_layer(m);
+    random_layer *from = any_layer(m), *to = any_layer(m);
     if (to->host || MAX(from->outgoing, to->incoming) >= MOST_PROJECTIONS_AT_AN_END)
         return;
     if (from->grid && to->grid && from->height == to->height && from->width == to->width && !one_in(m, 3))

@@ -51,14 +51,14 @@ const char *scratch_json(const char *name, const char *format, ...)
     return scratch_text(name, text);
 }
 
-const char *scratch_gzip(const char *name, const char *head, const char *part, size_t repeats)
+const char *scratch_gzip(const char *name, const char *head, const char *body, size_t repeats)
 {
     const char *path = scratch_path(name);
     gzFile file = gzopen(path, "wb");
     ck_assert_ptr_nonnull(file);
     gzputs(file, head);
     for (size_t i = 0; i < repeats; i++)
-        gzputs(file, part);
+        gzputs(file, body);
     ck_assert_int_eq(gzclose(file), Z_OK);
     return path;
 }

@@ -36,7 +36,7 @@ static confinement parse_confinement(const call *args, size_t index)
     return own;
 }
 
-static bool add_rows(map_request *request, const spk_home *rows, size_t count, spk_error *err)
+static bool add_assignment_rows(map_request *request, const spk_home *rows, size_t count, spk_error *err)
 {
     size_t *known = &request->options.assignment_count;
     spk_home *all = realloc(request->assignment, (*known + count + 1) * sizeof *all);
@@ -52,7 +52,7 @@ static bool add_table(map_request *request, const char *path, spk_error *err)
 {
     size_t count;
     spk_home *rows = spk_assignment_read(request->network, request->chip, path, &count, err);
-    bool added = rows && add_rows(request, rows, count, err);
+    bool added = rows && add_assignment_rows(request, rows, count, err);
     spk_assignment_free(rows);
     return added;
 }
@@ -71,7 +71,7 @@ static bool add_confinement(map_request *request, confinement own, spk_error *er
         row.core = (uint32_t)core;
         if (!spk_home_check(request->network, request->chip, row, err))
             return fail_in(err, "--confine");
-        if (!add_rows(request, &row, 1, err))
+        if (!add_assignment_rows(request, &row, 1, err))
             return false;
     }
     return true;

@@ -109,7 +109,7 @@ static void check_complete(const call *args)
             wrong_call(args, "%s is missing", parameter_label(wanted).text);
 }
 
-static int key_of(const command *owner, const parameter *option)
+static int getopt_key(const command *owner, const parameter *option)
 {
     return option->letter ? option->letter : FIRST_LONG_KEY + (int)(option - owner->parameters);
 }
@@ -117,12 +117,12 @@ static int key_of(const command *owner, const parameter *option)
 static void add_option(call *args, int key, const char *text)
 {
     for (const parameter *option = args->command->parameters; option->name; option++)
-        if (!option->operand && key == key_of(args->command, option))
+        if (!option->operand && key == getopt_key(args->command, option))
             add_argument(args, option, text);
 }
 
 /* Both lists start as zeros. The first two letters ask for operands in their order, and for no messages. */
-static void list_options(const command *owner, struct option *names, char *letters)
+static void list_getopt_options(const command *owner, struct option *names, char *letters)
 {
     letters = stpcpy(letters, "-:h");
     *names++ = (struct option){.name = "help", .val = 'h'};
@@ -130,7 +130,8 @@ static void list_options(const command *owner, struct option *names, char *lette
         if (option->operand)
             continue;
         bool has_value = option->kind != FLAG;
-        *names++ = (struct option){.name = option->name, .has_arg = has_value, .val = key_of(owner, option)};
+        *names++ =
+            (struct option){.name = option->name, .has_arg = has_value, .val = getopt_key(owner, option)};
         if (option->letter)
             *letters++ = option->letter;
         if (option->letter && has_value)
@@ -171,7 +172,7 @@ bool call_parse(call *args, const command *chosen, int count, char **words, spk_
     char *letters = calloc(parameter_count + 2, 2);
     bool has_room = args->arguments && names && letters;
     if (has_room) {
-        list_options(chosen, names, letters);
+        list_getopt_options(chosen, names, letters);
         take_words(args, count, words, names, letters);
     }
     free(names);

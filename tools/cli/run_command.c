@@ -6,19 +6,19 @@
 #include "show_options.h"
 
 /* A run goes in parts, between which its recording is written out. This bounds a part's memory. */
-enum { PART_SPIKES = 1 << 22 };
+enum { CHUNK_SPIKES = 1 << 22 };
 enum { DEFAULT_DURATION_MS = 1000, MANY_ROWS = 10 * 1000 * 1000 };
 
-typedef struct session {
+typedef struct run_session {
     const call *args;
-    uint32_t steps, part_start;
+    uint32_t steps, chunk_start;
     double drawn_rows; /* the recorded spikes of Poisson sources in a step, on average */
     spk_image *image;
     spk_run *run;
     spk_file *spike_file, *state_file, *plot_file;
     spk_raster *raster;
     double run_seconds;
-} session;
+} run_session;
 
 static double now(void)
 {
@@ -28,7 +28,7 @@ static double now(void)
 }
 
 /* Finds the population whose name is the text up to `end`. */
-static bool find_population(const session *self, const char *text, const char *end, uint32_t *index,
+static bool find_population(const run_session *self, const char *text, const char *end, uint32_t *index,
                             spk_error *err)
 {
     char *name = strndup(text, (size_t)(end - text));
@@ -39,7 +39,7 @@ static bool find_population(const session *self, const char *text, const char *e
 }
 
 /* The host's populations, or the first one if the host has none. */
-static bool drive_inputs(const session *self, double rate, uint64_t seed, spk_error *err)
+static bool drive_inputs(const run_session *self, double rate, uint64_t seed, spk_error *err)
 {
     const spk_summary *summary = spk_image_summary(self->image);
     for (uint32_t p = 0; p < summary->populations; p++) {
@@ -50,12 +50,12 @@ static bool drive_inputs(const session *self, double rate, uint64_t seed, spk_er
     return true;
 }
 
-static uint64_t chosen_seed(const session *self)
+static uint64_t chosen_seed(const run_session *self)
 {
     return argument_integer(self->args, "seed", spk_image_summary(self->image)->seed);
 }
 
-static bool add_poisson(const session *self, const char *text, spk_error *err)
+static bool add_poisson(const run_session *self, const char *text, spk_error *err)
 {
     const char *equals = strrchr(text, '='), *number = equals ? equals + 1 : text;
     char *end;
@@ -70,7 +70,7 @@ static bool add_poisson(const session *self, const char *text, spk_error *err)
            spk_run_set_poisson(self->run, population, rate, seed, err);
 }
 
-static bool add_probe(const session *self, const char *text, spk_error *err)
+static bool add_probe(const run_session *self, const char *text, spk_error *err)
 {
     const char *colon = strrchr(text, ':');
     uint64_t neuron = 0;
@@ -82,8 +82,8 @@ static bool add_probe(const session *self, const char *text, spk_error *err)
            spk_run_add_probe(self->run, population, (uint32_t)neuron, err);
 }
 
-static bool for_each_argument(const session *self, const char *option,
-                              bool (*add)(const session *, const char *, spk_error *), spk_error *err)
+static bool for_each_argument(const run_session *self, const char *option,
+                              bool (*add)(const run_session *, const char *, spk_error *), spk_error *err)
 {
     for (size_t i = 0; i < argument_count(self->args, option); i++)
         if (!add(self, argument_text_at(self->args, option, i), err))
@@ -91,7 +91,7 @@ static bool for_each_argument(const session *self, const char *option,
     return true;
 }
 
-static bool record(session *self, uint32_t index, bool on, spk_error *err)
+static bool record(run_session *self, uint32_t index, bool on, spk_error *err)
 {
     const spk_population_info *population = spk_image_population(self->image, index);
     spk_values hz = population->attributes[SPK_POISSON_HZ];
@@ -102,7 +102,7 @@ static bool record(session *self, uint32_t index, bool on, spk_error *err)
 }
 
 /* A spike file has every spike. A plot alone leaves the Poisson sources out, since they show nothing. */
-static bool choose_recording(session *self, spk_error *err)
+static bool choose_recording(run_session *self, spk_error *err)
 {
     const call *args = self->args;
     const size_t named = argument_count(args, "record");
@@ -126,7 +126,7 @@ static bool choose_recording(session *self, spk_error *err)
     return for_each_argument(self, "probe", add_probe, err);
 }
 
-static bool choose_steps(session *self, spk_error *err)
+static bool choose_steps(run_session *self, spk_error *err)
 {
     const call *args = self->args;
     self->steps = (uint32_t)argument_integer(args, "steps", 0);
@@ -139,7 +139,7 @@ static bool choose_steps(session *self, spk_error *err)
            fail_in(err, "--duration");
 }
 
-static bool add_input(const session *self, const char *path, spk_error *err)
+static bool inject_file(const run_session *self, const char *path, spk_error *err)
 {
     size_t count;
     spk_spike *spikes = spk_spikes_read(self->image, path, &count, err);
@@ -156,7 +156,7 @@ static bool add_input(const session *self, const char *path, spk_error *err)
     return added;
 }
 
-static bool open_output(const session *self, const char *option, spk_file **file, spk_error *err)
+static bool open_option_file(const run_session *self, const char *option, spk_file **file, spk_error *err)
 {
     const char *path = argument_text(self->args, option);
     if (path)
@@ -164,17 +164,17 @@ static bool open_output(const session *self, const char *option, spk_file **file
     return !path || *file;
 }
 
-static bool prepare(session *self, spk_error *err)
+static bool prepare_run(run_session *self, spk_error *err)
 {
     self->image = spk_image_read(argument_text(self->args, "IMAGE"), err);
     self->run = self->image && choose_steps(self, err)
                     ? spk_run_create(self->image, call_job(self->args), err)
                     : NULL;
     if (!self->run || !choose_recording(self, err) || !for_each_argument(self, "poisson", add_poisson, err) ||
-        !for_each_argument(self, "input", add_input, err) ||
-        !open_output(self, "output", &self->spike_file, err) ||
-        !open_output(self, "state", &self->state_file, err) ||
-        !open_output(self, "plot", &self->plot_file, err))
+        !for_each_argument(self, "input", inject_file, err) ||
+        !open_option_file(self, "output", &self->spike_file, err) ||
+        !open_option_file(self, "state", &self->state_file, err) ||
+        !open_option_file(self, "plot", &self->plot_file, err))
         return false;
     spk_run_set_seed(self->run, chosen_seed(self));
     spk_run_set_wrapping(self->run, argument_given(self->args, "wrap"));
@@ -191,9 +191,9 @@ static bool close_output(spk_file **file, bool written, spk_error *err)
     return !own || spk_file_finish(own, written, err);
 }
 
-static bool write_part(session *self, spk_error *err)
+static bool write_chunk(run_session *self, spk_error *err)
 {
-    bool header = self->part_start == 0;
+    bool header = self->chunk_start == 0;
     size_t spike_count, sample_count;
     const spk_spike *spikes = spk_run_spikes(self->run, &spike_count);
     const spk_sample *samples = spk_run_samples(self->run, &sample_count);
@@ -209,33 +209,33 @@ static bool write_part(session *self, spk_error *err)
 static bool show_whole_progress(void *context, const char *stage, uint64_t done, uint64_t total)
 {
     (void)total;
-    const session *self = context;
+    const run_session *self = context;
     const spk_job *job = call_job(self->args);
-    return job->progress(job->context, stage, self->part_start + done, self->steps);
+    return job->progress(job->context, stage, self->chunk_start + done, self->steps);
 }
 
-static bool run_in_parts(session *self, spk_error *err)
+static bool run_in_chunks(run_session *self, spk_error *err)
 {
     uint64_t per_step = 1 + (uint64_t)self->drawn_rows + argument_count(self->args, "probe");
     for (uint32_t p = 0; p < spk_image_summary(self->image)->populations; p++)
         per_step += spk_image_population(self->image, p)->size;
-    uint32_t part = (uint32_t)(PART_SPIKES / per_step + 1);
+    uint32_t chunk = (uint32_t)(CHUNK_SPIKES / per_step + 1);
     spk_job job = {
         .threads = call_job(self->args)->threads, .progress = show_whole_progress, .context = self};
     do {
-        uint32_t left = self->steps - self->part_start;
+        uint32_t left = self->steps - self->chunk_start;
         double start = now();
-        bool advanced = spk_run_advance(self->run, left < part ? left : part, &job, err);
+        bool advanced = spk_run_advance(self->run, left < chunk ? left : chunk, &job, err);
         self->run_seconds += now() - start;
-        if (!advanced || !write_part(self, err))
+        if (!advanced || !write_chunk(self, err))
             return false;
         spk_run_clear_recording(self->run);
-        self->part_start = spk_run_steps(self->run);
-    } while (self->part_start < self->steps);
+        self->chunk_start = spk_run_steps(self->run);
+    } while (self->chunk_start < self->steps);
     return true;
 }
 
-static bool finish(session *self, spk_error *err)
+static bool finish(run_session *self, spk_error *err)
 {
     if (self->raster && !spk_raster_write(self->raster, spk_file_sink(self->plot_file), err))
         return close_output(&self->plot_file, false, err);
@@ -256,8 +256,8 @@ static bool run_run(const call *args, spk_error *err)
         wrong_call(args, "--record needs --output or --plot");
     if (argument_given(args, "steps") && argument_given(args, "duration"))
         wrong_call(args, "--steps and --duration say the same: give one");
-    session self = {.args = args};
-    bool done = prepare(&self, err) && run_in_parts(&self, err) && finish(&self, err);
+    run_session self = {.args = args};
+    bool done = prepare_run(&self, err) && run_in_chunks(&self, err) && finish(&self, err);
     spk_file_discard(self.spike_file);
     spk_file_discard(self.state_file);
     spk_file_discard(self.plot_file);

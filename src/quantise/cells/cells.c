@@ -80,7 +80,7 @@ static void *new_values(const scale_group *group, spk_array *array, spk_type typ
     return group_replace_elements(group, array, type);
 }
 
-static bool set_parameters(const cell_group *cells, const cell_unit *unit)
+static bool fill_spec_parameters(const cell_group *cells, const cell_unit *unit)
 {
     const scale_group *group = cells->group;
     spk_population_spec *spec = group->spec;
@@ -103,7 +103,7 @@ static bool set_parameters(const cell_group *cells, const cell_unit *unit)
     return true;
 }
 
-static bool set_attributes(const cell_group *cells, const cell_unit *unit)
+static bool fill_spec_attributes(const cell_group *cells, const cell_unit *unit)
 {
     const scale_group *group = cells->group;
     spk_population_spec *spec = group->spec;
@@ -135,7 +135,7 @@ static double settled_on_chip(const cell_group *cells, const cell_unit *unit, ui
     const spk_population_spec *spec = cells->group->spec;
     const dynamics *own = &cells->neurons[neuron];
     double bias = ldexp(array_real(&spec->bias, neuron), (int)array_real(&spec->bias_exp, neuron));
-    return own->voltage_decay ? bias * DECAY_PARTS / own->voltage_decay / STATE_PER_UNIT / unit->threshold
+    return own->voltage_decay ? bias * FULL_DECAY / own->voltage_decay / STATE_PER_UNIT / unit->threshold
                               : own->settled;
 }
 
@@ -162,8 +162,8 @@ static void note_population(const cell_group *cells, const cell_unit *unit)
          spread_text(&unit_mv, " mV").text);
 }
 
-static bool round_weights(const cell_group *cells, const group_input *input, const cell_unit *unit,
-                          change_text *told)
+static bool round_to_grains(const cell_group *cells, const group_input *input, const cell_unit *unit,
+                            change_text *told)
 {
     const scale_group *group = cells->group;
     spk_array rounded;
@@ -194,7 +194,7 @@ static bool round_input(const cell_group *cells, const group_input *input, const
 {
     const scale_group *group = cells->group;
     change_text weights, delays = {"delays are in steps"};
-    if (!round_weights(cells, input, unit, &weights) ||
+    if (!round_to_grains(cells, input, unit, &weights) ||
         (group->record->delays_in_ms && !round_delays(group, input, cells->dt_ms, &delays)))
         return false;
     note(group->options, "\"%s\" to \"%s\": %s; %s", input->from->name, group->spec->name, weights.text,
@@ -212,7 +212,7 @@ bool quantise_cells(scale_group *group, size_t index, uint32_t bits, recorded_po
         if (!survey_input(&cells, input))
             return fail_in_input(group, input);
     if (!cell_solve(&cells) || !set_gains(&cells) || !choose_unit(&cells, bits, &unit) ||
-        !set_parameters(&cells, &unit) || !set_attributes(&cells, &unit))
+        !fill_spec_parameters(&cells, &unit) || !fill_spec_attributes(&cells, &unit))
         return fail_in_list("populations", index, group->err);
     note_population(&cells, &unit);
     for (const group_input *input = group->inputs.items; input < VEC_END(&group->inputs); input++)

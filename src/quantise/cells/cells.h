@@ -2,7 +2,7 @@
 #ifndef QUANTISE_CELLS_CELLS_H
 #define QUANTISE_CELLS_CELLS_H
 
-#include "quantise/group.h"
+#include "quantise/scale_group.h"
 
 /* Rewrites the group's specs, and notes what became of each value. bits is 0 to take what the weights need. A
  * failure names the population or projection. */

@@ -101,7 +101,7 @@ cell_parameter cell_tau_syn(const cell_group *cells)
 
 double decay_time(double decay, double dt_ms)
 {
-    return decay ? -dt_ms / log1p(-decay / DECAY_PARTS) : INFINITY;
+    return decay ? -dt_ms / log1p(-decay / FULL_DECAY) : INFINITY;
 }
 
 static bool blame(const cell_group *cells, cell_parameter which, uint32_t neuron)
@@ -119,7 +119,7 @@ static double share_lost(const cell_group *cells, cell_parameter which, uint32_t
 
 static bool round_decay(const cell_group *cells, cell_parameter which, uint32_t neuron, int32_t *decay)
 {
-    double tau = cell_value(cells, which, neuron), exact = DECAY_PARTS * share_lost(cells, which, neuron);
+    double tau = cell_value(cells, which, neuron), exact = FULL_DECAY * share_lost(cells, which, neuron);
     *decay = (int32_t)rint(exact);
     if (fabs(*decay - exact) <= WORST_TIME_ERROR * exact ||
         (which == TAU_M && tau >= LEAKLESS_STEPS * cells->dt_ms))
@@ -129,7 +129,7 @@ static bool round_decay(const cell_group *cells, cell_parameter which, uint32_t 
               "or take a "
               "dt of %.2g ms or more",
               cells->dt_ms, decay_time(MAX(*decay, 1), cells->dt_ms),
-              1.05 * tau / DECAY_PARTS / (2 * WORST_TIME_ERROR));
+              1.05 * tau / FULL_DECAY / (2 * WORST_TIME_ERROR));
     return blame(cells, which, neuron);
 }
 
@@ -169,7 +169,7 @@ static bool solve_input(const cell_group *cells, uint32_t neuron, dynamics *own)
         cell_value(cells, CM, neuron);
     if (!check_one_current(cells, neuron) || !round_decay(cells, tau_syn, neuron, &own->current_decay))
         return false;
-    own->correction = own->current_decay / DECAY_PARTS / share_lost(cells, tau_syn, neuron);
+    own->correction = own->current_decay / FULL_DECAY / share_lost(cells, tau_syn, neuron);
     own->current_decay--; /* the chip adds 1 */
     return true;
 }
@@ -194,10 +194,10 @@ static void solve_bias(const cell_group *cells, uint32_t neuron, dynamics *own)
            resistance = cell_value(cells, TAU_M, neuron) / cell_value(cells, CM, neuron);
     double settled_mv = cell_value(cells, V_REST, neuron) + cell_value(cells, I_OFFSET, neuron) * resistance;
     own->settled = (settled_mv - own->zero_mv) / own->span_mv;
-    double gain = own->input_gain * own->correction, lasting = DECAY_PARTS / (own->current_decay + 1);
+    double gain = own->input_gain * own->correction, lasting = FULL_DECAY / (own->current_decay + 1);
     double expected = fmin(own->settled + cells->mean_input * gain * lasting / leak, 1);
     own->bias =
-        leak * own->settled + (own->voltage_decay ? own->voltage_decay / DECAY_PARTS - leak : 0) * expected;
+        leak * own->settled + (own->voltage_decay ? own->voltage_decay / FULL_DECAY - leak : 0) * expected;
     /* A decay rounds towards 0, by half a digit on average. So what it takes goes by the current's mean sign.
      */
     double current = (expected - own->settled) * leak,

@@ -6,12 +6,12 @@
 #define QUANTISE_CELLS_DYNAMICS_H
 
 #include "network/cell.h"
-#include "quantise/group.h"
+#include "quantise/scale_group.h"
 
 enum { EXCITATORY, INHIBITORY, SIGNS };
 
 /* A decay is the share that a step takes, in these parts. */
-#define DECAY_PARTS 4096.0
+#define FULL_DECAY 4096.0
 
 typedef struct dynamics {
     double zero_mv, span_mv;

@@ -3,7 +3,7 @@
 #define QUANTISE_CELLS_TIMES_H
 
 #include "quantise/cells/spread.h"
-#include "quantise/group.h"
+#include "quantise/scale_group.h"
 
 /* A half goes up, also where decimals in binary fall just short of it. */
 static inline double nearest_steps(double ms, double dt_ms)

@@ -32,17 +32,17 @@ typedef struct sample {
 } sample;
 
 /* Of the weights of one sign into one neuron, in spans. */
-typedef struct inflow {
+typedef struct signed_inflow {
     float volley; /* from all but Poisson sources at once */
     float poisson_mean, poisson_variance;
-} inflow;
+} signed_inflow;
 
-typedef struct survey {
+typedef struct weight_survey {
     const cell_group *cells;
     sample *samples; /* by input */
-    inflow (*inflows)[SIGNS];
+    signed_inflow (*inflows)[SIGNS];
     double largest, largest_poisson;
-} survey;
+} weight_survey;
 
 static int compare_sizes(const void *a, const void *b)
 {
@@ -50,7 +50,7 @@ static int compare_sizes(const void *a, const void *b)
 }
 
 /* An even choice among the weights that are not 0. */
-static bool take_sample(const scale_group *group, const group_input *input, sample *taken)
+static bool sample_weights(const scale_group *group, const group_input *input, sample *taken)
 {
     taken->sizes = POOL_NEW(group->scratch, double, MIN(input->count, SAMPLES));
     if (!taken->sizes)
@@ -73,13 +73,13 @@ static bool take_sample(const scale_group *group, const group_input *input, samp
     return true;
 }
 
-static void add_inflow(survey *found, const group_input *input)
+static void add_inflow(weight_survey *found, const group_input *input)
 {
     const scale_group *group = found->cells->group;
     double spikes = poisson_spikes(found->cells, input).most, largest = 0;
     for (size_t i = 0, count = shape_count(input->rank, input->shape); i < count; i++) {
         double weight = input_weight(group, input, i), size = fmin(fabs(weight), 2 * SPK_MAX_WEIGHT);
-        inflow *into = &found->inflows[input_target(group, input, i)][weight < 0];
+        signed_inflow *into = &found->inflows[input_target(group, input, i)][weight < 0];
         largest = MAX(largest, size);
         if (spikes < 0) {
             into->volley += (float)size;
@@ -94,7 +94,7 @@ static void add_inflow(survey *found, const group_input *input)
 }
 
 /* The largest threshold at which weights, biases and voltages all keep within the chip's ranges. */
-static double highest_threshold(const survey *found)
+static double highest_threshold(const weight_survey *found)
 {
     const cell_group *cells = found->cells;
     double highest =
@@ -102,7 +102,7 @@ static double highest_threshold(const survey *found)
     for (uint32_t n = 0; n < cells->group->outline->size; n++) {
         const dynamics *own = dynamics_of(cells, n);
         double start = fabs(cell_value(cells, V_START, n) - own->zero_mv) / own->span_mv;
-        double sunk = own->voltage_decay ? -own->bias * DECAY_PARTS / own->voltage_decay
+        double sunk = own->voltage_decay ? -own->bias * FULL_DECAY / own->voltage_decay
                       : own->bias < 0    ? SPANS_OF_ROOM
                                          : 0;
         highest =
@@ -114,13 +114,13 @@ static double highest_threshold(const survey *found)
 }
 
 /* The largest at which a step's input fits, if at most so much arrives from other than Poisson sources. */
-static double roomy_threshold(const survey *found, double most_volley)
+static double roomy_threshold(const weight_survey *found, double most_volley)
 {
     double peak = 0;
     for (uint32_t n = 0; n < found->cells->group->outline->size; n++) {
         /* A current has four times the room of an input, and sums it over its time constant. */
-        double lasting = DECAY_PARTS / (dynamics_of(found->cells, n)->current_decay + 1) / 2;
-        for (const inflow *in = found->inflows[n]; in < found->inflows[n] + SIGNS; in++) {
+        double lasting = FULL_DECAY / (dynamics_of(found->cells, n)->current_decay + 1) / 2;
+        for (const signed_inflow *in = found->inflows[n]; in < found->inflows[n] + SIGNS; in++) {
             /* This bounds a Poisson count but for a chance of under 2^-32. */
             double poisson = in->poisson_mean * MAX(lasting, 1) + 7 * sqrtf(in->poisson_variance) +
                              8 * found->largest_poisson;
@@ -136,14 +136,14 @@ static double fine_threshold(const cell_group *cells)
 {
     double lost = 0;
     for (const dynamics *own = cells->neurons; own < cells->neurons + cells->count; own++) {
-        double in_current = has_current(cells) ? DECAY_PARTS / (own->current_decay + 1) : 0;
-        lost = MAX(lost, own->voltage_decay ? (1 + in_current) / 2 * DECAY_PARTS / own->voltage_decay : 0);
+        double in_current = has_current(cells) ? FULL_DECAY / (own->current_decay + 1) : 0;
+        lost = MAX(lost, own->voltage_decay ? (1 + in_current) / 2 * FULL_DECAY / own->voltage_decay : 0);
     }
     return MAX(lost / STATE_PER_UNIT / TRUNCATION_TOLERANCE, FINE_THRESHOLD);
 }
 
 /* In tolerances, for the projection that suffers most. It stops once that is over `enough`. */
-static double harm_of(const survey *found, double grain, double enough, size_t *worst)
+static double harm_of(const weight_survey *found, double grain, double enough, size_t *worst)
 {
     double harm = 0;
     for (size_t k = 0; k < found->cells->group->inputs.count && harm <= enough; k++) {
@@ -165,7 +165,7 @@ static double harm_of(const survey *found, double grain, double enough, size_t *
 
 /* The weight that grains are to divide: the least of those that a projection has throughout, since all its
  * errors would be the same. Without one, the least median. */
-static double anchor_weight(const survey *found)
+static double anchor_weight(const weight_survey *found)
 {
     double least[2] = {INFINITY, INFINITY};
     for (size_t k = 0; k < found->cells->group->inputs.count; k++) {
@@ -178,20 +178,20 @@ static double anchor_weight(const survey *found)
     return isfinite(least[0]) ? least[0] : least[1];
 }
 
-static double choose_grain(const survey *found, double finest, double roomy_grain)
+static double choose_grain(const weight_survey *found, double finest, double roomy_grain)
 {
     double anchor = anchor_weight(found), best = finest, least_harm = INFINITY;
-    for (int parts = 1; anchor / parts >= finest && least_harm > 1; parts++) {
-        if (anchor / parts < roomy_grain && least_harm <= NOTICEABLE_HARM)
+    for (int divisor = 1; anchor / divisor >= finest && least_harm > 1; divisor++) {
+        if (anchor / divisor < roomy_grain && least_harm <= NOTICEABLE_HARM)
             break;
-        double harm = harm_of(found, anchor / parts, least_harm, &(size_t){0});
-        best = harm < least_harm ? anchor / parts : best;
+        double harm = harm_of(found, anchor / divisor, least_harm, &(size_t){0});
+        best = harm < least_harm ? anchor / divisor : best;
         least_harm = MIN(harm, least_harm);
     }
     return best;
 }
 
-static bool check_harm(const survey *found, double grain)
+static bool check_harm(const weight_survey *found, double grain)
 {
     const scale_group *group = found->cells->group;
     size_t worst = 0;
@@ -208,13 +208,14 @@ static bool check_harm(const survey *found, double grain)
 bool choose_unit(const cell_group *cells, uint32_t bits, cell_unit *unit)
 {
     const scale_group *group = cells->group;
-    survey found = {.cells = cells,
-                    .samples = POOL_NEW(group->scratch, sample, group->inputs.count),
-                    .inflows = pool_alloc(group->scratch, group->outline->size, sizeof *found.inflows)};
+    weight_survey found = {.cells = cells,
+                           .samples = POOL_NEW(group->scratch, sample, group->inputs.count),
+                           .inflows =
+                               pool_alloc(group->scratch, group->outline->size, sizeof *found.inflows)};
     if (!found.samples || !found.inflows)
         return fail_memory(group->err);
     for (size_t k = 0; k < group->inputs.count; k++) {
-        if (!take_sample(group, &group->inputs.items[k], &found.samples[k]))
+        if (!sample_weights(group, &group->inputs.items[k], &found.samples[k]))
             return false;
         add_inflow(&found, &group->inputs.items[k]);
     }

@@ -26,7 +26,7 @@ static bool check_options(const spk_read_options *options, spk_error *err)
            fail_input(err, "--columns: neuron is a column of the table that --neuron-table names");
 }
 
-static bool read_form(wiring *w)
+static bool read_form(table_wiring *w)
 {
     const spk_table_options *given = &w->options->table;
     bool market = is_matrix_market(&w->table);
@@ -43,7 +43,7 @@ static bool read_form(wiring *w)
 }
 
 /* So that a table of neurons can name those of a matrix by their numbers. */
-static bool name_by_number(wiring *w)
+static bool name_by_number(table_wiring *w)
 {
     for (uint32_t neuron = 0, number; neuron < w->unnamed; neuron++) {
         char name[16];
@@ -55,7 +55,7 @@ static bool name_by_number(wiring *w)
 }
 
 /* Digits sort first, so the last name tells whether all are numbers. */
-static void note_renumbering(const wiring *w, const neuron_order *order)
+static void note_renumbering(const table_wiring *w, const neuron_order *order)
 {
     const char *last = order->names ? order->names[order->size - 1] : "";
     if (*last && !last[strspn(last, "0123456789")] && strtoull(last, NULL, 10) != order->size - 1)
@@ -63,7 +63,7 @@ static void note_renumbering(const wiring *w, const neuron_order *order)
              order->size - 1);
 }
 
-static bool describe_neurons(wiring *w, spk_population_spec *spec)
+static bool describe_neurons(table_wiring *w, spk_population_spec *spec)
 {
     bool listed = w->options->table.neurons;
     neuron_table neurons = {0};
@@ -83,7 +83,7 @@ static bool describe_neurons(wiring *w, spk_population_spec *spec)
     return true;
 }
 
-static spk_network *build_network(wiring *w, const spk_population_spec *neurons)
+static spk_network *build_network(table_wiring *w, const spk_population_spec *neurons)
 {
     uint64_t edges = w->pre.count;
     spk_projection_spec synapses = {.from = neurons->name,
@@ -105,10 +105,10 @@ static spk_network *build_network(wiring *w, const spk_population_spec *neurons)
 
 spk_network *read_connections(input *in, const spk_read_options *options, const spk_job *job, spk_error *err)
 {
-    wiring w = {.options = options,
-                .job = job,
-                .err = err,
-                .inhibitory = {.option = "--inhibitory", .wanted = &options->table.inhibitory}};
+    table_wiring w = {.options = options,
+                      .job = job,
+                      .err = err,
+                      .inhibitory = {.option = "--inhibitory", .wanted = &options->table.inhibitory}};
     spk_population_spec neurons = {.name = "neurons", .rank = 1, .soft_reset = options->soft_reset};
     bool read = check_options(options, err) && set_common_parameters(&w, &neurons) &&
                 table_open(&w.table, in, options->table.decimal_mark, err) && read_form(&w) &&

@@ -25,7 +25,7 @@ static const char *const synapse_affixes[] = {"synaptic", "synapse", "syn", NULL
 static const char IN_ORDER[] = "--columns source=1,target=2,weight=3";
 
 typedef struct edge_reader {
-    wiring *w;
+    table_wiring *w;
     table_layout layout;
     row_choice undirected, only;
     double delay_error; /* the largest, in the unit of --dt */
@@ -66,7 +66,7 @@ static bool read_edge(void *context, const table_cell *cells, spk_error *err)
 {
     (void)err;
     edge_reader *r = context;
-    wiring *w = r->w;
+    table_wiring *w = r->w;
     bool kept = true, inhibits = false, both_ways = false;
     if (!picks(r, &r->only, cells[ONLY], &kept))
         return false;
@@ -106,7 +106,7 @@ static bool check_delay_unit(const edge_reader *r)
 }
 
 /* NaN for a name. */
-static double id_value(const wiring *w, uint32_t neuron)
+static double id_value(const table_wiring *w, uint32_t neuron)
 {
     const char *name = w->names.names.items[neuron];
     double value;
@@ -114,7 +114,7 @@ static double id_value(const wiring *w, uint32_t neuron)
 }
 
 /* As a table's index does, but so do the sources of a chain. */
-static bool sources_are_an_index(const wiring *w)
+static bool sources_are_an_index(const table_wiring *w)
 {
     double first = id_value(w, w->pre.items[0]);
     bool chain = true;
@@ -127,7 +127,7 @@ static bool sources_are_an_index(const wiring *w)
 }
 
 /* The names in a first column differ, and are text or count the rows. */
-static bool may_label_rows(const wiring *w)
+static bool may_label_rows(const table_wiring *w)
 {
     bool text = true;
     for (size_t edge = 0; edge < w->pre.count; edge++) {
@@ -144,7 +144,7 @@ static bool may_label_rows(const wiring *w)
 /* Without a header, only its numbers can show that a table is something else. */
 static bool check_is_edge_list(const edge_reader *r)
 {
-    const wiring *w = r->w;
+    const table_wiring *w = r->w;
     size_t rows = w->pre.count, numbers = 0;
     double highest = 0;
     bool ids = true;
@@ -199,7 +199,7 @@ static void note_reading(const edge_reader *r)
         note(options, "the time step (--dt) has no effect: the table has no delays");
 }
 
-bool read_edge_list(wiring *w)
+bool read_edge_list(table_wiring *w)
 {
     const spk_table_options *given = &w->options->table;
     edge_reader r = {.w = w,

@@ -2,13 +2,13 @@
 #ifndef READ_CONNECTIONS_FORMS_H
 #define READ_CONNECTIONS_FORMS_H
 
-#include "read/connections/wiring.h"
+#include "read/connections/table_wiring.h"
 
 /* A row for each synapse. */
-bool read_edge_list(wiring *w);
+bool read_edge_list(table_wiring *w);
 /* A row and a column for each neuron, with or without their names. */
-bool read_matrix(wiring *w);
+bool read_matrix(table_wiring *w);
 bool is_matrix_market(const table *t);
-bool read_matrix_market(wiring *w);
+bool read_matrix_market(table_wiring *w);
 
 #endif

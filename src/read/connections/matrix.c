@@ -22,20 +22,20 @@ typedef struct border {
 } border;
 
 typedef struct matrix {
-    wiring *w;
+    table_wiring *w;
     border top, left;
     size_t cells, width; /* of a row; and up to the last that any row fills */
     bool blanks;         /* an empty cell stands for a weight of 0, so a separator at a row's end may too */
 } matrix;
 
-static bool keep(matrix *m, border *side, table_cell cell)
+static bool keep_border_cell(matrix *m, border *side, table_cell cell)
 {
     edge_cell kept = {{pool_string(&m->w->memory, cell.text), cell.length}, m->w->table.line};
     return (kept.cell.text && VEC_PUSH(&m->w->memory, &side->cells, kept)) || fail_memory(m->w->err);
 }
 
 /* PyNN writes NaN where there is no synapse, R writes NA, and pandas nothing. */
-static bool add_weight(wiring *w, size_t row, size_t column, table_cell cell)
+static bool add_weight(table_wiring *w, size_t row, size_t column, table_cell cell)
 {
     double weight;
     if (!cell_starts_as_number(cell) && cell_is_missing(cell))
@@ -48,7 +48,7 @@ static bool add_weight(wiring *w, size_t row, size_t column, table_cell cell)
 /* R leaves out the corner above its row names. */
 static bool add_corner(matrix *m)
 {
-    if (!keep(m, &m->top, (table_cell){"", 0}))
+    if (!keep_border_cell(m, &m->top, (table_cell){"", 0}))
         return false;
     edge_cell *cells = m->top.cells.items;
     memmove(cells + 1, cells, m->cells++ * sizeof *cells);
@@ -73,14 +73,14 @@ static bool read_row(void *context, const table_row *row, spk_error *err)
     m->blanks |= index && row->width != m->width;
     m->width = index ? MAX(m->width, row->width) : row->width;
     for (uint32_t place = 0; !index && place < m->cells; place++)
-        if (!keep(m, &m->top, row_cell(row, place)))
+        if (!keep_border_cell(m, &m->top, row_cell(row, place)))
             return false;
     for (uint32_t place = 1; index && place < row->width; place++) {
         m->blanks |= !row->cells.items[place].length;
         if (!add_weight(m->w, index, place, row->cells.items[place]))
             return false;
     }
-    return index < MAX_ROW_CELLS ? keep(m, &m->left, row_cell(row, 0))
+    return index < MAX_ROW_CELLS ? keep_border_cell(m, &m->left, row_cell(row, 0))
                                  : fail_input(err, "over the limit of %d rows in a matrix", MAX_ROW_CELLS);
 }
 
@@ -147,7 +147,7 @@ static void find_names(matrix *m)
     m->top.cells.count = header || !m->blanks ? columns : m->cells;
 }
 
-static bool number_by_name(wiring *w, border *side, size_t first)
+static bool number_by_name(table_wiring *w, border *side, size_t first)
 {
     size_t known = w->names.names.count;
     bool *taken = POOL_NEW(&w->memory, bool, known + side->cells.count);
@@ -177,7 +177,7 @@ static bool number_by_name(wiring *w, border *side, size_t first)
 }
 
 /* Among text, and with no names on the other side to go by, a number may as well be a weight. */
-static bool check_lone_names(const wiring *w, const border *side, size_t first)
+static bool check_lone_names(const table_wiring *w, const border *side, size_t first)
 {
     for (size_t i = first; w->options->table.header == SPK_HEADER_AUTO && i < side->cells.count; i++)
         if (!is_text(side->cells.items[i].cell))
@@ -198,7 +198,7 @@ static bool has_own_names(const border *side, const border *other)
 /* A side without names of its own has the other's neurons. */
 static bool number_neurons(matrix *m)
 {
-    wiring *w = m->w;
+    table_wiring *w = m->w;
     size_t first_row = m->top.names, first_column = m->left.names;
     size_t rows = m->left.cells.count - first_row, columns = m->top.cells.count - first_column;
     bool by_row = has_own_names(&m->left, &m->top), by_column = has_own_names(&m->top, &m->left);
@@ -263,7 +263,7 @@ static bool read_names_in_comment(matrix *m)
     return t->row.width != cells || read_row(m, &t->row, m->w->err);
 }
 
-bool read_matrix(wiring *w)
+bool read_matrix(table_wiring *w)
 {
     matrix m = {.w = w, .top.what = "column", .left.what = "row"};
     if (w->table.first == w->table.top.count)

@@ -11,7 +11,7 @@
 static const char BANNER[] = "%%MatrixMarket";
 
 typedef struct market {
-    wiring *w;
+    table_wiring *w;
     bool coordinates, pattern;
     int mirror; /* the factor of an entry's twin across the diagonal; 0 if it has none */
     uint64_t promised, entries;
@@ -80,7 +80,7 @@ static bool read_sizes(market *m, const table_row *row)
 
 static bool read_entry(market *m, const table_row *cells)
 {
-    wiring *w = m->w;
+    table_wiring *w = m->w;
     uint32_t row = m->row + 1, column = m->column + 1;
     double weight = 1;
     if (m->entries++ == m->promised)
@@ -112,7 +112,7 @@ static bool read_row(void *context, const table_row *row, spk_error *err)
     return m->w->unnamed ? read_entry(m, row) : read_sizes(m, row);
 }
 
-bool read_matrix_market(wiring *w)
+bool read_matrix_market(table_wiring *w)
 {
     market m = {.w = w};
     w->table.separator = ' ';

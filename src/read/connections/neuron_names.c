@@ -22,7 +22,7 @@ typedef struct neuron_name {
     uint32_t number; /* in the wiring */
 } neuron_name;
 
-static table_cell cell_of(const char *text)
+static table_cell text_as_cell(const char *text)
 {
     return (table_cell){text, strlen(text)};
 }
@@ -42,14 +42,14 @@ static bool has_lost_digits(const char *text, double value)
 }
 
 /* Where every id is a whole number, 3.0 and 3e0 are ways to write 3. */
-static bool respell_numbers(wiring *w, neuron_name *names, size_t count)
+static bool respell_numbers(table_wiring *w, neuron_name *names, size_t count)
 {
     number_style style = w->table.numbers;
     double *values = POOL_NEW(&w->memory, double, count);
     if (!values)
         return fail_memory(w->err);
     for (size_t i = 0; i < count; i++)
-        if (!number_read(&style, cell_of(names[i].text), "", &values[i], NULL) ||
+        if (!number_read(&style, text_as_cell(names[i].text), "", &values[i], NULL) ||
             values[i] != floor(values[i]))
             return true;
     w->table.numbers = style;
@@ -99,12 +99,12 @@ static const char *plain_spelling(const char *name, pool *memory)
     if (end > plain && end[-1] == '.')
         end[-1] = '\0';
     double value;
-    if (plain && cell_number(cell_of(plain), &value) && fabs(value) < 0x1p53 && value == floor(value))
+    if (plain && cell_number(text_as_cell(plain), &value) && fabs(value) < 0x1p53 && value == floor(value))
         snprintf(plain, NUMBER_BYTES, "%lld", (long long)value);
     return plain;
 }
 
-static bool check_twins(wiring *w, const neuron_order *order)
+static bool check_twins(table_wiring *w, const neuron_order *order)
 {
     pool scratch = {0};
     name_table spellings = {0};
@@ -126,7 +126,7 @@ static bool check_twins(wiring *w, const neuron_order *order)
 
 /* Numbers may have a plain word among them, such as "input". Anything else that one cell alone has is a
  * mangled number. */
-static bool check_strays(wiring *w, const neuron_order *order)
+static bool check_strays(table_wiring *w, const neuron_order *order)
 {
     uint32_t numbers = 0;
     while (numbers < order->size && count_digits(order->names[numbers]) != SIZE_MAX)
@@ -152,12 +152,12 @@ static bool check_strays(wiring *w, const neuron_order *order)
 }
 
 /* A row that was commented out has a name with a mark, but no synapse leads to one. */
-static bool check_slips(wiring *w, const neuron_order *order)
+static bool check_slips(table_wiring *w, const neuron_order *order)
 {
     const char *marked = NULL;
     for (uint32_t neuron = 0; neuron < order->size; neuron++) {
         const char *name = order->names[neuron];
-        if (cell_is_missing(cell_of(name)))
+        if (cell_is_missing(text_as_cell(name)))
             return fail_input(w->err, "the id \"%s\" stands for a missing value: remove its rows, %s", name,
                               OR_EXACT);
         marked = is_marked(name) ? name : marked;
@@ -173,7 +173,7 @@ static bool check_slips(wiring *w, const neuron_order *order)
     return check_twins(w, order) && check_strays(w, order);
 }
 
-bool order_neurons(wiring *w, neuron_order *order)
+bool order_neurons(table_wiring *w, neuron_order *order)
 {
     size_t count = w->names.names.count;
     bool exact = w->options->table.exact_names;

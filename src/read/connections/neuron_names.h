@@ -2,7 +2,7 @@
 #ifndef READ_CONNECTIONS_NEURON_NAMES_H
 #define READ_CONNECTIONS_NEURON_NAMES_H
 
-#include "read/connections/wiring.h"
+#include "read/connections/table_wiring.h"
 
 typedef struct neuron_order {
     uint32_t size;
@@ -12,6 +12,6 @@ typedef struct neuron_order {
 
 /* Numbers the neurons in the order of their names, so that the ids 0 to n - 1 stay what they are, and
  * renumbers the edges. Refuses ids that seem to be slips, unless the names are to be taken exactly. */
-bool order_neurons(wiring *w, neuron_order *order);
+bool order_neurons(table_wiring *w, neuron_order *order);
 
 #endif

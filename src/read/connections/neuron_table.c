@@ -26,12 +26,12 @@ static const struct {
 
 static const char KNOWN[] = "threshold, current_decay, voltage_decay, refractory, bias, bias_exp and rate";
 
-static spk_array *array_of(spk_population_spec *spec, size_t parameter)
+static spk_array *parameter_array(spk_population_spec *spec, size_t parameter)
 {
     return (spk_array *)((char *)spec + parameters[parameter].offset);
 }
 
-bool set_common_parameters(const wiring *w, spk_population_spec *spec)
+bool set_common_parameters(const table_wiring *w, spk_population_spec *spec)
 {
     for (const spk_setting *given = w->options->table.neuron; given && given->name; given++) {
         size_t p = 0;
@@ -39,15 +39,15 @@ bool set_common_parameters(const wiring *w, spk_population_spec *spec)
             p++;
         if (p == NEURON_PARAMETERS)
             return fail_input(w->err, "--neuron: \"%s\" is none of %s", given->name, KNOWN);
-        if (array_of(spec, p)->type != SPK_ABSENT)
+        if (parameter_array(spec, p)->type != SPK_ABSENT)
             return fail_input(w->err, "--neuron: %s is given twice", given->name);
-        *array_of(spec, p) = (spk_array){.data = &given->value, .type = SPK_FLOAT64};
+        *parameter_array(spec, p) = (spk_array){.data = &given->value, .type = SPK_FLOAT64};
     }
     return true;
 }
 
 typedef struct neuron_reader {
-    wiring *w;
+    table_wiring *w;
     neuron_table *neurons;
     table table;
     bool has_signs;
@@ -56,7 +56,7 @@ typedef struct neuron_reader {
 static bool read_neuron(void *context, const table_cell *cells, spk_error *err)
 {
     neuron_reader *r = context;
-    wiring *w = r->w;
+    table_wiring *w = r->w;
     neuron_row row = {.line = r->table.line};
     for (size_t p = 0; p < NEURON_PARAMETERS; p++)
         if (r->neurons->has[p] && !number_read(&r->table.numbers, cells[FIRST_PARAMETER + p],
@@ -72,7 +72,7 @@ static bool read_neuron(void *context, const table_cell *cells, spk_error *err)
            (VEC_PUSH(&w->memory, &r->neurons->rows, row) || fail_memory(err));
 }
 
-bool neuron_table_read(wiring *w, neuron_table *neurons)
+bool neuron_table_read(table_wiring *w, neuron_table *neurons)
 {
     const spk_table_options *given = &w->options->table;
     neuron_reader r = {w, neurons, .has_signs = given->inhibitory.column && !w->inhibitory.picked.count};
@@ -105,7 +105,7 @@ bool neuron_table_read(wiring *w, neuron_table *neurons)
     return read || fail_within(w->err, "%s: ", given->neurons);
 }
 
-static bool find_rows(wiring *w, const neuron_table *neurons, const neuron_order *order,
+static bool find_rows(table_wiring *w, const neuron_table *neurons, const neuron_order *order,
                       const neuron_row **rows)
 {
     const char *path = w->options->table.neurons;
@@ -122,7 +122,7 @@ static bool find_rows(wiring *w, const neuron_table *neurons, const neuron_order
     return true;
 }
 
-bool neuron_table_apply(wiring *w, const neuron_table *neurons, const neuron_order *order,
+bool neuron_table_apply(table_wiring *w, const neuron_table *neurons, const neuron_order *order,
                         spk_population_spec *spec)
 {
     const neuron_row **rows = POOL_NEW(&w->memory, const neuron_row *, order->size);
@@ -133,7 +133,7 @@ bool neuron_table_apply(wiring *w, const neuron_table *neurons, const neuron_ord
     for (size_t p = 0; p < NEURON_PARAMETERS; p++) {
         if (!neurons->has[p])
             continue;
-        if (array_of(spec, p)->type != SPK_ABSENT)
+        if (parameter_array(spec, p)->type != SPK_ABSENT)
             return fail_input(w->err, "both --neuron and %s give the %s", w->options->table.neurons,
                               parameters[p].name);
         double *values = POOL_NEW(&w->memory, double, order->size);
@@ -141,7 +141,7 @@ bool neuron_table_apply(wiring *w, const neuron_table *neurons, const neuron_ord
             return fail_memory(w->err);
         for (uint32_t neuron = 0; neuron < order->size; neuron++)
             values[neuron] = rows[neuron]->values[p];
-        *array_of(spec, p) = (spk_array){values, SPK_FLOAT64, 1, {order->size}};
+        *parameter_array(spec, p) = (spk_array){values, SPK_FLOAT64, 1, {order->size}};
     }
     for (size_t edge = 0; edge < w->pre.count; edge++)
         if (rows[w->pre.items[edge]]->inhibitory)

@@ -19,12 +19,12 @@ typedef struct neuron_table {
 } neuron_table;
 
 /* Sets what the options give to every neuron. */
-bool set_common_parameters(const wiring *w, spk_population_spec *spec);
+bool set_common_parameters(const table_wiring *w, spk_population_spec *spec);
 /* Reads the table that the options name, and adds its ids to the wiring. Unless the edges had the column that
  * makes them inhibitory, this table must. */
-bool neuron_table_read(wiring *w, neuron_table *neurons);
+bool neuron_table_read(table_wiring *w, neuron_table *neurons);
 /* Once the neurons are in order. Each must have one row. */
-bool neuron_table_apply(wiring *w, const neuron_table *neurons, const neuron_order *order,
+bool neuron_table_apply(table_wiring *w, const neuron_table *neurons, const neuron_order *order,
                         spk_population_spec *spec);
 
 #endif
