@@ -1,69 +1,87 @@
+#include "mapper/cluster/cluster.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/error.h"
-#include "mapper/cluster/sketch.h"
+#include "mapper/cluster/clique_graph.h"
+#include "mapper/cluster/nearest.h"
+#include "mapper/cluster/refine.h"
 #include "mapper/graph/cut.h"
+#include "mapper/graph/rebalance.h"
 
-enum { FEWEST_PER_PART = 12, ENOUGH_PER_PART = 32, CHEAP_GROUPS = 16384 };
+/* Nodes on the base level. Its cut is serial, so beyond CHEAP_NODES each part gets fewer. */
+enum { FEWEST_PER_PART = 12, ENOUGH_PER_PART = 32, CHEAP_NODES = 16384 };
 enum { EFFORT_PER_PIN = 2, LEAST_EFFORT = 500000 };
 
 struct clustering {
-    pool memory, group_memory;
-    sketch known;
-    grouping groups;
-    bool has_groups;
-    bulk total, largest;
+    pool memory;
+    incidence links;
+    embedding space;
+    hierarchy first_levels;
+    bulk *bulks, total; /* of the vertices */
+    double largest_load;
+
+    /* The first levels up to a base that suits the number of parts, and all above. Its depth is 0 until then.
+     */
+    hierarchy tree;
+    uint32_t *base_node; /* per vertex */
+    pool tree_memory;
 };
 
 static void weigh_vertices(clustering *clusters)
 {
-    sketch *known = &clusters->known;
-    clusters->total = clusters->largest = (bulk){0};
-    for (uint32_t v = 0; v < known->graph.vertex_count; v++) {
-        known->bulks[v] = (bulk){{known->graph.size[v], known->graph.load[v]}};
-        bulk_add(&clusters->total, &known->bulks[v], 1);
-        clusters->largest.of[LOAD] = MAX(clusters->largest.of[LOAD], known->graph.load[v]);
+    const hypergraph *graph = &clusters->links.graph;
+    clusters->total = (bulk){0};
+    clusters->largest_load = 0;
+    for (uint32_t v = 0; v < graph->vertex_count; v++) {
+        clusters->bulks[v] = (bulk){{graph->size[v], graph->load[v]}};
+        bulk_add(&clusters->total, &clusters->bulks[v], 1);
+        clusters->largest_load = MAX(clusters->largest_load, graph->load[v]);
     }
 }
 
-static void weigh_groups(const sketch *known, const grouping *groups)
+static void weigh_levels(const clustering *clusters)
 {
-    const bulk *finer = known->bulks;
-    const uint32_t *parent = groups->group;
-    for (uint32_t level = 0, count = known->graph.vertex_count; level < groups->tree.depth; level++) {
-        const weighted_graph *coarse = &groups->tree.levels[level];
+    const hierarchy *tree = &clusters->tree;
+    const bulk *finer = clusters->bulks;
+    const uint32_t *parent = clusters->base_node;
+    for (uint32_t level = tree->base, count = tree->levels[0].count; level < tree->depth; level++) {
+        const weighted_graph *coarse = &tree->levels[level];
         memset(coarse->bulks, 0, coarse->count * sizeof *coarse->bulks);
         for (uint32_t v = 0; v < count; v++)
             bulk_add(&coarse->bulks[parent[v]], &finer[v], 1);
         finer = coarse->bulks;
         count = coarse->count;
-        parent = groups->tree.parent[level];
+        parent = tree->parent[level];
     }
 }
 
-static bool study(clustering *clusters, const spk_job *job, spk_error *err)
+static bool start_clustering(clustering *clusters, const hypergraph *graph, const spk_job *job,
+                             spk_error *err)
 {
-    sketch *known = &clusters->known;
-    known->bulks = POOL_NEW(&clusters->memory, bulk, known->graph.vertex_count);
-    if (!known->bulks)
+    pool *memory = &clusters->memory;
+    embedding *space = &clusters->space;
+    clusters->bulks = POOL_NEW(memory, bulk, graph->vertex_count);
+    clusters->base_node = POOL_NEW(memory, uint32_t, graph->vertex_count);
+    if (memory->failed)
         return fail_memory(err);
+    if (!incidence_build(memory, graph, &clusters->links, job, err) ||
+        !embed(memory, &clusters->links, space, job, err))
+        return false;
     weigh_vertices(clusters);
-    return sketch_list_nets(&clusters->memory, known, job, err) &&
-           sketch_embed(&clusters->memory, known, job, err) &&
-           (!known->structured || sketch_pair(&clusters->memory, known, job, err));
+    bool ok = !space->peers ||
+              coarsen_by_distance(memory, space, graph->vertex_count, &clusters->first_levels, job, err);
+    pool_release(memory, space->points);
+    space->points = NULL;
+    return ok;
 }
 
 clustering *clustering_create(const hypergraph *graph, const spk_job *job, spk_error *err)
 {
     clustering *clusters = calloc(1, sizeof *clusters);
-    if (!clusters) {
-        (void)fail_memory(err);
-        return NULL;
-    }
-    clusters->known.graph = *graph;
-    if (study(clusters, job, err))
+    if (clusters ? start_clustering(clusters, graph, job, err) : fail_memory(err))
         return clusters;
     clustering_free(clusters);
     return NULL;
@@ -74,57 +92,66 @@ void clustering_free(clustering *clusters)
     if (!clusters)
         return;
     pool_free(&clusters->memory);
-    pool_free(&clusters->group_memory);
+    pool_free(&clusters->tree_memory);
     free(clusters);
 }
 
 bool clustering_has_structure(const clustering *clusters)
 {
-    return clusters->known.structured;
+    return clusters->space.peers;
 }
 
-/* The largest groups that are still small beside a part. Their cut is serial, so many parts get fewer each.
- */
-static bool choose_groups(clustering *clusters, uint32_t parts, const spk_job *job, spk_error *err)
+/* Its base is the coarsest of the first levels whose nodes are still small beside a part. */
+static bool build_tree(clustering *clusters, uint32_t parts, const spk_job *job, spk_error *err)
 {
-    const sketch *known = &clusters->known;
+    hierarchy *tree = &clusters->tree;
     uint64_t wanted =
-        MAX(FEWEST_PER_PART * (uint64_t)parts, MIN(ENOUGH_PER_PART * (uint64_t)parts, CHEAP_GROUPS));
-    uint32_t pairings = known->pairings;
-    while (pairings > 0 && known->group_count[pairings] < wanted)
-        pairings--;
-    if (clusters->has_groups && clusters->groups.pairings == pairings)
+        MAX(FEWEST_PER_PART * (uint64_t)parts, MIN(ENOUGH_PER_PART * (uint64_t)parts, CHEAP_NODES));
+    uint32_t base = clusters->first_levels.depth - 1;
+    while (base > 0 && clusters->first_levels.levels[base].count < wanted)
+        base--;
+    if (tree->depth && tree->base == base)
         return true;
-    pool_free(&clusters->group_memory);
-    clusters->has_groups =
-        grouping_build(&clusters->group_memory, known, pairings, &clusters->groups, job, err);
-    return clusters->has_groups;
+    pool_free(&clusters->tree_memory);
+    *tree = clusters->first_levels;
+    tree->base = base;
+    tree->depth = base + 1;
+    for (uint32_t v = 0; v < tree->levels[0].count; v++) {
+        clusters->base_node[v] = v;
+        for (uint32_t level = 0; level < base; level++)
+            clusters->base_node[v] = tree->parent[level][clusters->base_node[v]];
+    }
+    bool ok = clique_graph(&clusters->tree_memory, &clusters->links.graph, &clusters->space,
+                           clusters->base_node, tree->levels[base].count, &tree->levels[base], job, err);
+    if (ok)
+        weigh_levels(clusters);
+    ok = ok && (hierarchy_complete(&clusters->tree_memory, tree, &(rng){0}) || fail_memory(err));
+    tree->depth = ok ? tree->depth : 0;
+    return ok;
 }
 
 const uint32_t *clustering_order(clustering *clusters, uint32_t parts, const spk_job *job, spk_error *err)
 {
-    return choose_groups(clusters, parts, job, err) ? clusters->groups.order : NULL;
+    return build_tree(clusters, parts, job, err) ? clusters->tree.order[0] : NULL;
 }
 
 static bool cut_structured(clustering *clusters, pool *memory, partition *state, uint32_t *part,
                            const spk_job *job, spk_error *err)
 {
-    const sketch *known = &clusters->known;
-    const grouping *groups = &clusters->groups;
-    uint32_t vertices = known->graph.vertex_count;
-    uint32_t *group_part = POOL_NEW(memory, uint32_t, groups->tree.levels[0].count);
+    const hierarchy *tree = &clusters->tree;
+    uint32_t vertices = clusters->links.graph.vertex_count;
+    uint32_t *base_part = POOL_NEW(memory, uint32_t, tree->levels[tree->base].count);
     partition coarse;
     if (!partition_create(memory, &coarse, state->parts, state->limit))
         return fail_memory(err);
-    weigh_groups(known, groups);
-    rng random = {0};
-    uint64_t effort = LEAST_EFFORT + EFFORT_PER_PIN * (uint64_t)known->first_net[vertices];
-    if (!cut_graph(&groups->tree, &coarse, group_part, effort, &random, job, err))
+    weigh_levels(clusters);
+    uint64_t effort = LEAST_EFFORT + EFFORT_PER_PIN * (uint64_t)clusters->links.first_net[vertices];
+    if (!cut_graph(tree, &coarse, base_part, effort, &(rng){0}, job, err))
         return false;
     for (uint32_t v = 0; v < vertices; v++)
-        part[v] = group_part[groups->group[v]];
-    partition_assign(state, vertices, known->bulks, part);
-    return refine_parts(known, groups->order, state, job, err);
+        part[v] = base_part[clusters->base_node[v]];
+    partition_assign(state, vertices, clusters->bulks, part);
+    return refine_parts(&clusters->links, &clusters->space, tree->order[0], state, job, err);
 }
 
 static void add_no_pulls(const partition *state, uint32_t node, tally *pulls)
@@ -133,40 +160,39 @@ static void add_no_pulls(const partition *state, uint32_t node, tally *pulls)
 }
 
 /* Every cut costs about the same, so deal the vertices out in turn: that evens out every measure. */
-static bool cut_evenly(const sketch *known, partition *state, uint32_t *part, const spk_job *job,
+static bool cut_evenly(const clustering *clusters, partition *state, uint32_t *part, const spk_job *job,
                        spk_error *err)
 {
-    for (uint32_t v = 0; v < known->graph.vertex_count; v++)
+    for (uint32_t v = 0; v < clusters->links.graph.vertex_count; v++)
         part[v] = v % state->parts;
-    partition_assign(state, known->graph.vertex_count, known->bulks, part);
+    partition_assign(state, clusters->links.graph.vertex_count, clusters->bulks, part);
     partition_set_stiffness(state, 1);
     state->add_pulls = add_no_pulls;
-    return partition_repair(state, NULL, job, err);
+    return rebalance(state, NULL, job, err);
 }
 
 static bool assign_parts(clustering *clusters, pool *memory, part_limits limits, uint32_t *part,
                          const spk_job *job, spk_error *err)
 {
-    /* A load that cannot be kept gives way to the least that might be. */
-    double least_load = MAX(ceil(clusters->total.of[LOAD] / limits.parts), clusters->largest.of[LOAD]);
+    /* A limit on loads that no partition can keep is raised to the least that one might. */
+    double least_load = MAX(ceil(clusters->total.of[LOAD] / limits.parts), clusters->largest_load);
     bulk limit = {{limits.max_size, MAX(MAX((double)limits.max_load, least_load), 1)}};
     partition state;
     if (!partition_create(memory, &state, limits.parts, limit))
         return fail_memory(err);
-    return clusters->known.structured ? cut_structured(clusters, memory, &state, part, job, err)
-                                      : cut_evenly(&clusters->known, &state, part, job, err);
+    return clustering_has_structure(clusters) ? cut_structured(clusters, memory, &state, part, job, err)
+                                              : cut_evenly(clusters, &state, part, job, err);
 }
 
 bool clustering_cut(clustering *clusters, part_limits limits, uint32_t *order, uint32_t *part_start,
                     const spk_job *job, spk_error *err)
 {
-    const sketch *known = &clusters->known;
-    uint32_t vertices = known->graph.vertex_count;
+    uint32_t vertices = clusters->links.graph.vertex_count;
     weigh_vertices(clusters);
     if (clusters->total.of[SIZE] > (double)limits.parts * limits.max_size)
         return fail_as(err, SPK_NO_FIT, "%u parts of %u compartments cannot hold %.0f", limits.parts,
                        limits.max_size, clusters->total.of[SIZE]);
-    if (known->structured && !choose_groups(clusters, limits.parts, job, err))
+    if (clustering_has_structure(clusters) && !build_tree(clusters, limits.parts, job, err))
         return false;
     pool memory = {0};
     uint32_t *part = POOL_NEW(&memory, uint32_t, vertices);
@@ -174,7 +200,7 @@ bool clustering_cut(clustering *clusters, part_limits limits, uint32_t *order, u
                    : fail_memory(err);
     if (ok)
         buckets_fill((buckets){part_start, order}, part, limits.parts,
-                     known->structured ? clusters->groups.order : NULL, vertices);
+                     clustering_has_structure(clusters) ? clusters->tree.order[0] : NULL, vertices);
     pool_free(&memory);
     return ok;
 }

@@ -1,18 +1,24 @@
-/* Moves single vertices to lower the true cost. A round takes the vertices in batches that are spread over
- * the graph, so that those of one batch hardly affect each other. Their pulls are found in parallel. Then
- * they choose one by one, on fresh figures of the room, and the nets are brought up to date in parallel. */
+/* Size-constrained label propagation: each vertex on a border moves to the part that lowers connectivity
+ * most. A round takes the vertices in batches that are spread over the graph, so that those of one batch
+ * hardly affect each other. Their gains are found in parallel. Then they choose one by one, as the parts
+ * fill, and the connectivity sets are brought up to date in parallel. */
+#include "mapper/cluster/refine.h"
+
 #include <math.h>
 
 #include "base/error.h"
 #include "base/job.h"
-#include "mapper/cluster/touches.h"
+#include "mapper/cluster/connectivity.h"
+#include "mapper/graph/rebalance.h"
 
-enum { MOST_ROUNDS = 12, WOKEN_PEERS = 3, NEAR_MISS = 2 };
-enum { BATCHES = 8, OPTIONS = 3 };
+enum { MOST_ROUNDS = 12, BATCHES = 8, OPTIONS = 3 };
+/* A vertex stays on the border while its best move loses at most NEAR_MISS. One that moves puts WOKEN_PEERS
+ * of its peers there. */
+enum { NEAR_MISS = 2, WOKEN_PEERS = 3 };
 /* A task is a stretch of the order. Long ones reuse their nets while they are in the cache. */
 enum { SHORTEST_STRETCH = 64, LONGEST_STRETCH = 512, FEWEST_STRETCHES = 4 * BATCHES };
 
-/* Moves without their penalties. */
+/* A vertex's best moves. Their gains leave out the penalties, which change until it is its turn. */
 typedef struct proposal {
     uint32_t vertex, own;
     bulk room; /* a copy, which spares the serial step a cache miss */
@@ -20,35 +26,36 @@ typedef struct proposal {
 } proposal;
 
 typedef struct refinement {
-    const sketch *known;
+    const incidence *links;
+    const embedding *space;
     partition *state;
     const uint32_t *order;
-    touch_table table;
+    connectivity table;
     tally *tallies;
     bool *on_border;             /* per vertex */
-    move *wishes;                /* per vertex: its best move when it was last asked */
+    move *best_moves;            /* per vertex: as it was last found */
     uint32_t stretch, stretches; /* the length of one, and how many a batch has */
     uint32_t round, batch, net_ranges;
     proposal *proposals;
     uint32_t *proposal_counts; /* per stretch */
-    transfer *transfers;
-    uint32_t transfer_count;
+    vertex_move *moves;
+    uint32_t move_count;
 } refinement;
 
 static void add_net_pulls(const partition *state, uint32_t v, tally *pulls)
 {
-    touches_pull(state->objective, v, state->part[v], pulls);
+    connectivity_pull(state->objective, v, state->part[v], pulls);
 }
 
 static void move_pins(const partition *state, uint32_t v, uint32_t to)
 {
-    touches_move(state->objective, (transfer){v, state->part[v], to}, 0, UINT32_MAX);
+    connectivity_move(state->objective, (vertex_move){v, state->part[v], to}, 0, UINT32_MAX);
 }
 
 /* The peers are a cheap first look: few of them lie elsewhere if a vertex is deep inside its part. */
 static bool looks_like_border(const refinement *work, uint32_t v)
 {
-    const uint32_t *peers = work->known->peers + (size_t)v * PEERS, *part = work->state->part;
+    const uint32_t *peers = peers_of(work->space, v), *part = work->state->part;
     uint32_t inside = 0, outside = 0;
     for (int i = 0; i < PEERS; i++) {
         inside += part[peers[i]] == part[v] && peers[i] != v;
@@ -73,7 +80,7 @@ static float list_options(const refinement *work, uint32_t v, tally *pulls, prop
     *offer = (proposal){.vertex = v, .own = own, .room = state->bulks[v]};
     move *options = offer->options;
     float values[OPTIONS];
-    touches_pull(&work->table, v, own, pulls);
+    connectivity_pull(&work->table, v, own, pulls);
     for (int k = 0; k < OPTIONS; k++) {
         options[k] = (move){own, -INFINITY};
         values[k] = pulls->sum[own] + (float)partition_penalty(state, own, &state->bulks[v], -1) - NEAR_MISS;
@@ -98,24 +105,25 @@ static float list_options(const refinement *work, uint32_t v, tally *pulls, prop
     return gain_with_penalties(state, offer, 0);
 }
 
-/* Neighbours in the order lie far apart in memory. */
+/* Prefetches for the next vertices, since neighbours in the order lie far apart in memory. */
 PREFETCHER void look_ahead(const refinement *work, size_t place)
 {
     enum { FAR = 8, NEAR = 3, PER_CACHE_LINE = 16 };
-    const sketch *known = work->known;
+    const incidence *links = work->links;
+    const embedding *space = work->space;
     if (place + FAR >= work->state->count)
         return;
     uint32_t far = work->order[place + FAR], near = work->order[place + NEAR];
-    __builtin_prefetch(&known->first_net[far]);
-    __builtin_prefetch(&known->bulks[far]);
+    __builtin_prefetch(&links->first_net[far]);
+    __builtin_prefetch(&work->state->bulks[far]);
     if (!work->round) {
-        __builtin_prefetch(known->peers + (size_t)far * PEERS);
-        __builtin_prefetch(known->peers + (size_t)far * PEERS + PEERS - 1);
+        __builtin_prefetch(peers_of(space, far));
+        __builtin_prefetch(peers_of(space, far) + PEERS - 1);
     } else if (!work->on_border[near]) {
         return;
     }
-    for (uint32_t i = known->first_net[near]; i < known->first_net[near + 1]; i += PER_CACHE_LINE)
-        __builtin_prefetch(known->nets + i);
+    for (uint32_t i = links->first_net[near]; i < links->first_net[near + 1]; i += PER_CACHE_LINE)
+        __builtin_prefetch(links->nets + i);
 }
 
 static bool propose_stretch(void *context, size_t index, int worker, spk_error *err)
@@ -130,14 +138,14 @@ static bool propose_stretch(void *context, size_t index, int worker, spk_error *
         if (work->round ? !work->on_border[v] : !looks_like_border(work, v))
             continue;
         work->on_border[v] = list_options(work, v, &work->tallies[worker], next) >= -NEAR_MISS;
-        work->wishes[v] = next->options[0];
+        work->best_moves[v] = next->options[0];
         next += work->on_border[v];
     }
     work->proposal_counts[index] = next - (work->proposals + index * work->stretch);
     return true;
 }
 
-/* Returns the gain. The peers of a vertex that moves get another look. */
+/* Makes the best move, if it still gains, and returns the gain. */
 static float decide(refinement *work, const proposal *offer)
 {
     const uint32_t v = offer->vertex, own = offer->own;
@@ -148,10 +156,10 @@ static float decide(refinement *work, const proposal *offer)
     }
     if (best.to == NO_NODE)
         return 0;
-    work->transfers[work->transfer_count++] = (transfer){v, own, best.to};
-    work->wishes[v] = (move){own, -offer->options[0].gain};
+    work->moves[work->move_count++] = (vertex_move){v, own, best.to};
+    work->best_moves[v] = (move){own, -offer->options[0].gain};
     partition_move(work->state, v, best.to);
-    const uint32_t *peers = work->known->peers + (size_t)v * PEERS;
+    const uint32_t *peers = peers_of(work->space, v);
     for (int k = 0; k < WOKEN_PEERS; k++)
         work->on_border[peers[(k * (PEERS / WOKEN_PEERS) + work->round) % PEERS]] = true;
     return best.gain;
@@ -161,25 +169,25 @@ static bool update_nets(void *context, size_t range, int worker, spk_error *err)
 {
     (void)worker, (void)err;
     const refinement *work = context;
-    uint64_t nets = work->known->graph.net_count;
-    for (uint32_t i = 0; i < work->transfer_count; i++)
-        touches_move(&work->table, work->transfers[i], nets * range / work->net_ranges,
-                     nets * (range + 1) / work->net_ranges);
+    uint64_t nets = work->links->graph.net_count;
+    for (uint32_t i = 0; i < work->move_count; i++)
+        connectivity_move(&work->table, work->moves[i], nets * range / work->net_ranges,
+                          nets * (range + 1) / work->net_ranges);
     return true;
 }
 
 static bool run_round(refinement *work, double *gain, const spk_job *job, spk_error *err)
 {
-    enum { TRANSFERS_PER_RANGE = 64 };
+    enum { MOVES_PER_RANGE = 64 };
     *gain = 0;
     for (work->batch = 0; work->batch < BATCHES; work->batch++) {
         if (!job_for_each(job, "refine", work->stretches, propose_stretch, work, err))
             return false;
-        work->transfer_count = 0;
+        work->move_count = 0;
         for (size_t index = 0; index < work->stretches; index++)
             for (uint32_t i = 0; i < work->proposal_counts[index]; i++)
                 *gain += decide(work, &work->proposals[index * work->stretch + i]);
-        work->net_ranges = MIN(work->transfer_count / TRANSFERS_PER_RANGE + 1, (uint32_t)job_threads(job));
+        work->net_ranges = MIN(work->move_count / MOVES_PER_RANGE + 1, (uint32_t)job_threads(job));
         if (!job_for_each(job, "refine", work->net_ranges, update_nets, work, err))
             return false;
     }
@@ -191,12 +199,12 @@ static bool run_round(refinement *work, double *gain, const spk_job *job, spk_er
 static double worthwhile_gain(const refinement *work)
 {
     double nets = 1, touches = 0;
-    for (uint32_t net = 0; net < work->known->graph.net_count; net++) {
-        nets += work->table.lists[net].count > 0;
-        touches += work->table.lists[net].count;
+    for (uint32_t net = 0; net < work->links->graph.net_count; net++) {
+        nets += work->table.sets[net].count > 0;
+        touches += work->table.sets[net].count;
     }
     const double least_share = 3e-4, many_pins = 64;
-    double pins = work->known->first_net[work->state->count];
+    double pins = work->links->first_net[work->state->count];
     return least_share * touches * touches / nets * MAX(1, pins / nets / many_pins);
 }
 
@@ -216,33 +224,34 @@ static bool run_rounds(refinement *work, const spk_job *job, spk_error *err)
     return true;
 }
 
-bool refine_parts(const sketch *known, const uint32_t *order, partition *state, const spk_job *job,
-                  spk_error *err)
+bool refine_parts(const incidence *links, const embedding *space, const uint32_t *order, partition *state,
+                  const spk_job *job, spk_error *err)
 {
     pool memory = {0};
     size_t stretch = MAX(SHORTEST_STRETCH, MIN(state->count / FEWEST_STRETCHES, LONGEST_STRETCH));
     size_t stretches = divide_up(state->count, BATCHES * stretch), batch_size = stretches * stretch;
-    refinement work = {.known = known,
+    refinement work = {.links = links,
+                       .space = space,
                        .state = state,
                        .order = order,
-                       .table = {.known = known},
+                       .table = {.links = links},
                        .tallies = tallies_create(&memory, job_threads(job), state->parts),
                        .on_border = POOL_NEW(&memory, bool, state->count),
-                       .wishes = POOL_NEW(&memory, move, state->count),
+                       .best_moves = POOL_NEW(&memory, move, state->count),
                        .stretch = stretch,
                        .stretches = stretches,
                        .proposal_counts = POOL_NEW(&memory, uint32_t, stretches),
                        .proposals = POOL_NEW(&memory, proposal, batch_size),
-                       .transfers = POOL_NEW(&memory, transfer, batch_size)};
+                       .moves = POOL_NEW(&memory, vertex_move, batch_size)};
     for (uint32_t v = 0; !memory.failed && v < state->count; v++)
-        work.wishes[v] = (move){NO_NODE, -INFINITY};
+        work.best_moves[v] = (move){NO_NODE, -INFINITY};
     bool ok = (!memory.failed || fail_memory(err)) &&
-              touches_count(&memory, &work.table, state, work.tallies, job, err) &&
+              connectivity_build(&memory, &work.table, state, work.tallies, job, err) &&
               run_rounds(&work, job, err);
     state->objective = &work.table;
     state->add_pulls = add_net_pulls;
     state->note_move = move_pins;
-    ok = ok && partition_repair(state, work.wishes, job, err);
+    ok = ok && rebalance(state, work.best_moves, job, err);
     pool_free(&memory);
     return ok;
 }

@@ -47,7 +47,7 @@ static double set_scales(const weighted_graph *level, float *scale)
     return mean;
 }
 
-/* A node that is far from moving sleeps for some sweeps. */
+/* Offers each node its best move. One that would lose much by it sleeps through the next sweeps. */
 static void sweep(annealing *work, float heat)
 {
     const float loss_per_sweep_asleep = 1.5F * heat + 0.03F;
@@ -70,7 +70,6 @@ static void sweep(annealing *work, float heat)
 static bool run_sweeps(const weighted_graph *level, annealing *work, double heat, uint64_t effort,
                        const spk_job *job, spk_error *err)
 {
-
     uint64_t sweeps = effort / (level->start[level->count] + ARCS_PER_VISIT * (uint64_t)level->count);
     sweeps = MAX(FEWEST_SWEEPS, MIN(sweeps, MOST_SWEEPS));
     /* A part that is too full by a given share of itself pushes as hard on every level. */
@@ -100,9 +99,9 @@ bool anneal_parts(const weighted_graph *level, partition *state, double heat, ui
 
 void cut_in_order(const hierarchy *tree, partition *state, uint32_t *part)
 {
-    state->objective = tree->levels;
+    const weighted_graph *base = state->objective = &tree->levels[tree->base];
     state->add_pulls = add_arc_pulls;
-    partition_in_order(state, tree->levels->count, tree->levels->bulks, tree->order[0], part);
+    partition_in_order(state, base->count, base->bulks, tree->order[tree->base], part);
     partition_set_stiffness(state, 1);
 }
 
@@ -110,14 +109,14 @@ bool cut_graph(const hierarchy *tree, partition *state, uint32_t *part, uint64_t
                const spk_job *job, spk_error *err)
 {
     const double first_heat = 0.15, later_heat = 0.085;
-    uint32_t top = 0, count = tree->levels[0].count;
+    uint32_t top = tree->base, count = tree->levels[top].count;
     while (top + 1 < tree->depth && tree->levels[top + 1].count >= FEWEST_PER_PART * (uint64_t)state->parts)
         top++;
     pool memory = {0};
     uint32_t *coarse_part = POOL_NEW(&memory, uint32_t, count);
     bool ok = !memory.failed || fail_memory(err);
     state->add_pulls = add_arc_pulls;
-    for (uint32_t depth = top + 1; ok && depth-- > 0;) {
+    for (uint32_t depth = top + 1; ok && depth-- > tree->base;) {
         const weighted_graph *level = state->objective = &tree->levels[depth];
         if (depth == top) {
             partition_in_order(state, level->count, level->bulks, tree->order[depth], part);
@@ -127,8 +126,8 @@ bool cut_graph(const hierarchy *tree, partition *state, uint32_t *part, uint64_t
                 part[v] = coarse_part[tree->parent[depth][v]];
             partition_assign(state, level->count, level->bulks, part);
         }
-        ok = anneal_parts(level, state, depth == top ? first_heat : later_heat, effort / (top + 1), random,
-                          job, err);
+        ok = anneal_parts(level, state, depth == top ? first_heat : later_heat,
+                          effort / (top + 1 - tree->base), random, job, err);
     }
     pool_free(&memory);
     return ok;

@@ -1,4 +1,4 @@
-/* Weighted graphs, and their coarsening. */
+/* Weighted graphs, and the sums and sorts by key that their algorithms share. */
 #ifndef MAPPER_GRAPH_H
 #define MAPPER_GRAPH_H
 
@@ -78,21 +78,5 @@ bool buckets_create(pool *memory, buckets *sorted, const uint32_t *key, uint32_t
 bool graph_reverse(pool *memory, const weighted_graph *forward, weighted_graph *backward);
 /* Adds to each arc its reverse. The result shares the bulks. */
 bool graph_undirected(pool *memory, const weighted_graph *directed, weighted_graph *result);
-
-/* Completes a matching, in which mate[v] is NO_NODE for a single node: singles with the same favourite (or
- * none) pair up, so that stars and dust shrink too. Numbers the pairs into parent, and returns their count.
- */
-uint32_t number_pairs(uint32_t count, uint32_t *mate, const uint32_t *favourite, uint32_t *parent);
-
-/* Ever coarser graphs, down to one node. */
-enum { MAX_LEVELS = 96 }; /* a level has at most about 3/4 of the nodes of the one before */
-typedef struct hierarchy {
-    uint32_t depth;
-    weighted_graph levels[MAX_LEVELS];
-    uint32_t *parent[MAX_LEVELS]; /* a node's node on the next level */
-    uint32_t *order[MAX_LEVELS];  /* a level's nodes, with relatives together and neighbours close */
-} hierarchy;
-
-bool hierarchy_build(pool *memory, const weighted_graph *finest, rng *random, hierarchy *result);
 
 #endif

@@ -5,20 +5,19 @@
 #ifndef MAPPER_PARTITION_H
 #define MAPPER_PARTITION_H
 
-#include <synpack/base.h>
-
 #include "mapper/graph/graph.h"
 
 typedef struct partition {
     uint32_t count, parts;
     const bulk *bulks;
     uint32_t *part;
-    bulk limit, mean; /* of a part, and of a node */
-    bulk stiffness;
-    bulk *fill, *pressure; /* per part */
-    tally *pulls;
+    bulk limit, mean;      /* of a part, and of a node */
+    bulk stiffness;        /* the penalty is this times the square of fill + pressure - limit */
+    bulk *fill, *pressure; /* per part; the pressure is its Lagrange multiplier, in units of bulk */
+    tally *pulls;          /* room for those of one node */
 
-    /* The objective. A move gains the pull of the new part less that of the node's own. */
+    /* The objective. A part's pull on a node is what the node saves by being in it, so a move gains the pull
+     * of the new part less that of the old. */
     const void *objective;
     void (*add_pulls)(const struct partition *state, uint32_t node, tally *pulls);
     void (*note_move)(const struct partition *state, uint32_t node, uint32_t to); /* may be NULL */
@@ -32,23 +31,19 @@ typedef struct move {
 bool partition_create(pool *memory, partition *state, uint32_t parts, bulk limit);
 /* Takes up nodes that have parts already. The pressure stays. */
 void partition_assign(partition *state, uint32_t count, const bulk *bulks, uint32_t *part);
-/* Cuts the sequence of all nodes into even pieces. */
+/* Cuts the sequence of all nodes into parts of even bulk. */
 void partition_in_order(partition *state, uint32_t count, const bulk *bulks, const uint32_t *order,
                         uint32_t *part);
 void partition_move(partition *state, uint32_t node, uint32_t to);
 
 /* An excess of one average node will cost `cost`. */
 void partition_set_stiffness(partition *state, double cost);
+/* Raises it where a part is too full, and lowers it elsewhere. */
 void partition_update_pressure(partition *state);
 /* The best move to a part that pulls the node, or to `also`, with penalties. Leaves the pulls clear. */
 move partition_best_move(const partition *state, uint32_t node, uint32_t also, tally *pulls);
 
-/* Makes the limit on sizes hard, at the least cost that it can find, or fails with SPK_NO_FIT. Loads are
- * estimates, and forcing them under their limit cost more than it gained. Sizes are 1 or 2. `wishes`, if
- * given, has for each node a good move that may be out of date, or a gain of -INFINITY where there is none.
- */
-bool partition_repair(partition *state, const move *wishes, const spk_job *job, spk_error *err);
-
+/* What the penalty of a part rises by if the node joins it (`times` is 1) or leaves it (-1). */
 static inline double partition_penalty(const partition *state, uint32_t part, const bulk *node, double times)
 {
     double penalty = 0;

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/job.h"
 #include "mapper/graph/cut.h"
+#include "mapper/graph/rebalance.h"
 #include "mapper/place/slots.h"
 
 /* Cuts of a small graph are cheap and differ much, so it gets more of them. Pairs suit two threads. */
@@ -77,7 +78,7 @@ static bool cut_plainly(const cutting *work, const hierarchy *tree, partition *s
 {
     cut_in_order(tree, state, chip);
     add_dead_cores(work, state);
-    return partition_repair(state, NULL, NULL, err);
+    return rebalance(state, NULL, NULL, err);
 }
 
 /* Annealing can break a chain in too many places, so the plain order competes with it. */
@@ -93,7 +94,7 @@ static bool make_cut(pool *memory, const cutting *work, uint32_t *chip, rng *ran
     if (!cut_graph(&tree, &state, chip, work->effort, random, NULL, err))
         return false;
     add_dead_cores(work, &state);
-    return partition_repair(&state, NULL, NULL, err) &&
+    return rebalance(&state, NULL, NULL, err) &&
            (plain >= cut_weight(&work->priced, chip) || cut_plainly(work, &tree, &state, chip, err));
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/job.h"
+#include "mapper/graph/coarsen.h"
 #include "mapper/place/axes.h"
 #include "mapper/place/chips.h"
 #include "mapper/place/congestion.h"

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "mapper/graph/cut.h"
+#include "mapper/graph/rebalance.h"
 
 /* A chip that is too full pushes with a few times the strongest pull. */
 enum { TETHER = 16 };
@@ -115,7 +116,7 @@ bool relieve_slots(const core_graph *cores, const weighted_graph *traffic, parti
     state->add_pulls = add_slot_pulls;
     state->note_move = note_move;
     ok = ok && anneal_parts(traffic, state, heat, effort, random, NULL, err) &&
-         partition_repair(state, NULL, NULL, err);
+         rebalance(state, NULL, NULL, err);
     pool_free(&memory);
     return ok;
 }

@@ -2,6 +2,8 @@
 #ifndef MAPPER_PLACE_SLOTS_H
 #define MAPPER_PLACE_SLOTS_H
 
+#include <synpack/base.h>
+
 #include "mapper/graph/partition.h"
 #include "mapper/place/traffic_graph.h"
 

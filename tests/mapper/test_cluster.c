@@ -231,7 +231,7 @@ START_TEST(a_heavy_net_outweighs_many_light_ones)
 END_TEST
 
 /* Every `stride`th vertex, as a dense projection from 10,000 sources would reach them. */
-static void add_blanket(sample *s, uint32_t first, uint32_t stride)
+static void add_dense_net(sample *s, uint32_t first, uint32_t stride)
 {
     for (uint32_t v = first; v < s->graph.vertex_count; v += stride)
         add_pin(s, v);
@@ -241,7 +241,7 @@ static void add_blanket(sample *s, uint32_t first, uint32_t stride)
 START_TEST(a_dense_projection_to_all_does_not_hide_the_plane)
 {
     sample bare = plane(48), covered = plane(48);
-    add_blanket(&covered, 0, 1);
+    add_dense_net(&covered, 0, 1);
     cut(&bare, (part_limits){9, 256, UINT64_MAX}, 1);
     cut(&covered, (part_limits){9, 256, UINT64_MAX}, 1);
     ck_assert_uint_le(messages(&covered) - 9 * 10000UL, messages(&bare) * 105 / 100);
@@ -253,8 +253,8 @@ END_TEST
 START_TEST(interleaved_targets_of_two_dense_projections_are_kept_apart)
 {
     sample s = plane(48);
-    add_blanket(&s, 0, 2);
-    add_blanket(&s, 1, 2);
+    add_dense_net(&s, 0, 2);
+    add_dense_net(&s, 1, 2);
     cut(&s, (part_limits){8, 300, UINT64_MAX}, 1);
     uint64_t found = messages(&s);
     for (uint32_t v = 0; v < 48 * 48; v++)

@@ -1,4 +1,4 @@
-#include "mapper/cluster/touches.h"
+#include "mapper/cluster/connectivity.h"
 #include "support/suite.h"
 
 enum { VERTICES = 600, NETS = 900, MOST_PARTS = 4 };
@@ -6,8 +6,8 @@ enum { VERTICES = 600, NETS = 900, MOST_PARTS = 4 };
 typedef struct fixture {
     pool memory;
     uint32_t start[NETS + 1], weight[NETS], part[VERTICES];
-    sketch known;
-    touch_table table;
+    incidence links;
+    connectivity table;
     tally *pulls;
 } fixture;
 
@@ -24,17 +24,17 @@ static void set_up(fixture *f, uint32_t parts, rng *random)
     }
     for (uint32_t v = 0; v < VERTICES; v++)
         f->part[v] = rng_below(random, parts);
-    f->known.graph = (hypergraph){.vertex_count = VERTICES,
-                                  .net_count = NETS,
-                                  .net_start = f->start,
-                                  .pins = pins,
-                                  .net_weight = f->weight};
-    f->table.known = &f->known;
+    hypergraph graph = {.vertex_count = VERTICES,
+                        .net_count = NETS,
+                        .net_start = f->start,
+                        .pins = pins,
+                        .net_weight = f->weight};
+    f->table.links = &f->links;
     f->pulls = tallies_create(&f->memory, 1, parts);
     spk_job job = {.threads = 1};
-    ck_assert(sketch_list_nets(&f->memory, &f->known, &job, NULL));
-    ck_assert(touches_count(&f->memory, &f->table, &(partition){.parts = parts, .part = f->part}, f->pulls,
-                            &job, NULL));
+    ck_assert(incidence_build(&f->memory, &graph, &f->links, &job, NULL));
+    ck_assert(connectivity_build(&f->memory, &f->table, &(partition){.parts = parts, .part = f->part},
+                                 f->pulls, &job, NULL));
 }
 
 static uint32_t true_pull(const fixture *f, uint32_t v, uint32_t part)
@@ -43,7 +43,7 @@ static uint32_t true_pull(const fixture *f, uint32_t v, uint32_t part)
     for (uint32_t net = 0; net < NETS; net++) {
         bool has_v = false, has_other = false;
         for (uint32_t i = f->start[net]; i < f->start[net + 1]; i++) {
-            uint32_t pin = f->known.graph.pins[i];
+            uint32_t pin = f->links.graph.pins[i];
             has_v |= pin == v;
             has_other |= pin != v && f->part[pin] == part;
         }
@@ -52,7 +52,7 @@ static uint32_t true_pull(const fixture *f, uint32_t v, uint32_t part)
     return pull;
 }
 
-/* With two parts, the largest net has more pins in each than a touch can count. */
+/* With two parts, the largest net has more pins in each than a pin_count can hold. */
 START_TEST(pulls_stay_exact_as_vertices_move)
 {
     const uint32_t parts = _i ? MOST_PARTS : 2;
@@ -61,13 +61,13 @@ START_TEST(pulls_stay_exact_as_vertices_move)
     set_up(&f, parts, &random);
     for (int step = 0; step < 2000; step++) {
         uint32_t v = rng_below(&random, VERTICES), split = rng_below(&random, NETS);
-        transfer made = {v, f.part[v], (f.part[v] + 1 + rng_below(&random, parts - 1)) % parts};
-        touches_move(&f.table, made, 0, split);
-        touches_move(&f.table, made, split, NETS);
+        vertex_move made = {v, f.part[v], (f.part[v] + 1 + rng_below(&random, parts - 1)) % parts};
+        connectivity_move(&f.table, made, 0, split);
+        connectivity_move(&f.table, made, split, NETS);
         f.part[v] = made.to;
     }
     for (uint32_t v = 0; v < VERTICES; v += 7) {
-        touches_pull(&f.table, v, f.part[v], f.pulls);
+        connectivity_pull(&f.table, v, f.part[v], f.pulls);
         for (uint32_t part = 0; part < parts; part++)
             ck_assert_float_eq(f.pulls->sum[part], (float)true_pull(&f, v, part));
         tally_clear(f.pulls);

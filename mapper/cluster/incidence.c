@@ -1,4 +1,5 @@
-#include "mapper/cluster/sketch.h"
+#include "mapper/cluster/incidence.h"
+
 #include "mapper/graph/transpose.h"
 
 static void scatter_nets(const void *context, row_slice slice)
@@ -17,11 +18,12 @@ static void scatter_nets(const void *context, row_slice slice)
     }
 }
 
-bool sketch_list_nets(pool *memory, sketch *known, const spk_job *job, spk_error *err)
+bool incidence_build(pool *memory, const hypergraph *graph, incidence *made, const spk_job *job,
+                     spk_error *err)
 {
-    const hypergraph *graph = &known->graph;
+    made->graph = *graph;
     sparse_matrix pins = {graph->vertex_count, graph->net_count ? graph->net_start[graph->net_count] : 0,
-                          sizeof *known->nets, scatter_nets, graph};
-    known->nets = transpose(memory, pins, &known->first_net, job, "cluster", err);
-    return known->nets;
+                          sizeof *made->nets, scatter_nets, graph};
+    made->nets = transpose(memory, pins, &made->first_net, job, "cluster", err);
+    return made->nets;
 }

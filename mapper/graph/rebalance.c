@@ -1,34 +1,35 @@
-/* From a soft limit on sizes to a hard one. First an auction: a part that is too big evicts the node that
- * minds least and raises its price, so the excess finds a cheap way to the parts with room. Then plain moves
- * and swaps settle what is left. */
+/* First an auction, after Bertsekas: a part that is too big evicts the node that loses least by leaving, and
+ * raises its price, so the excess finds a cheap way to the parts with room. Then plain moves and swaps settle
+ * what is left. */
+#include "mapper/graph/rebalance.h"
+
 #include <math.h>
 #include <string.h>
 
 #include "base/error.h"
 #include "base/job.h"
-#include "mapper/graph/partition.h"
 
 typedef struct bidder {
     uint32_t node;
     float bid;
 } bidder;
 
-typedef struct repair {
+typedef struct rebalancing {
     partition *state;
     uint32_t *first, *next, *previous; /* each part's nodes, linked */
-    move *wish;                        /* per node: its best move when it was last asked, without prices */
+    move *best_move;                   /* per node: as it was last found, without prices */
     uint32_t *evictions;               /* per part */
     float *price;                      /* per part, for a unit of size */
     bidder *bidders;                   /* of the part that is evicting */
     uint32_t bidder_count;
-} repair;
+} rebalancing;
 
 static double excess(const partition *state, uint32_t part)
 {
     return state->fill[part].of[SIZE] - state->limit.of[SIZE];
 }
 
-static void link_node(repair *work, uint32_t v)
+static void link_node(rebalancing *work, uint32_t v)
 {
     uint32_t *first = &work->first[work->state->part[v]];
     work->previous[v] = NO_NODE;
@@ -38,7 +39,7 @@ static void link_node(repair *work, uint32_t v)
     *first = v;
 }
 
-static void relocate(repair *work, uint32_t v, uint32_t to)
+static void relocate(rebalancing *work, uint32_t v, uint32_t to)
 {
     uint32_t before = work->previous[v], after = work->next[v];
     *(before == NO_NODE ? &work->first[work->state->part[v]] : &work->next[before]) = after;
@@ -58,52 +59,53 @@ static uint32_t emptiest_part(const partition *state)
 }
 
 /* What the node would gain for each unit of its size, after the price of the new part. */
-static float bid(const repair *work, uint32_t v, move wish)
+static float bid(const rebalancing *work, uint32_t v, move choice)
 {
     const partition *state = work->state;
     bulk load = {.of[LOAD] = state->bulks[v].of[LOAD]};
     double penalty =
-        partition_penalty(state, wish.to, &load, 1) + partition_penalty(state, state->part[v], &load, -1);
-    return (float)((wish.gain - penalty) / state->bulks[v].of[SIZE]) - work->price[wish.to];
+        partition_penalty(state, choice.to, &load, 1) + partition_penalty(state, state->part[v], &load, -1);
+    return (float)((choice.gain - penalty) / state->bulks[v].of[SIZE]) - work->price[choice.to];
 }
 
-static float ask(repair *work, uint32_t v, uint32_t refuge)
+/* Among the parts that pull the node, and the emptiest. Returns its bid. */
+static float find_best_move(rebalancing *work, uint32_t v, uint32_t emptiest)
 {
     const partition *state = work->state;
     tally *pulls = state->pulls;
     uint32_t own = state->part[v];
     float best = -INFINITY;
     state->add_pulls(state, v, pulls);
-    pulls->keys[pulls->count] = refuge;
+    pulls->keys[pulls->count] = emptiest;
     for (uint32_t i = 0; i <= pulls->count; i++) {
-        move wish = {pulls->keys[i], pulls->sum[pulls->keys[i]] - pulls->sum[own]};
-        float value = wish.to == own ? -INFINITY : bid(work, v, wish);
+        move choice = {pulls->keys[i], pulls->sum[pulls->keys[i]] - pulls->sum[own]};
+        float value = choice.to == own ? -INFINITY : bid(work, v, choice);
         if (value > best) {
             best = value;
-            work->wish[v] = wish;
+            work->best_move[v] = choice;
         }
     }
     tally_clear(pulls);
     return best;
 }
 
-static void canvass(repair *work, uint32_t part, uint32_t refuge)
+static void find_best_moves(rebalancing *work, uint32_t part, uint32_t emptiest)
 {
     for (uint32_t v = work->first[part]; v != NO_NODE; v = work->next[v]) {
-        work->wish[v] = (move){refuge, -INFINITY};
-        ask(work, v, refuge);
+        work->best_move[v] = (move){emptiest, -INFINITY};
+        find_best_move(work, v, emptiest);
     }
 }
 
-static void list_bidders(repair *work, uint32_t part)
+static void list_bidders(rebalancing *work, uint32_t part)
 {
     work->bidder_count = 0;
     for (uint32_t v = work->first[part]; v != NO_NODE; v = work->next[v])
-        if (work->wish[v].gain > -INFINITY)
-            work->bidders[work->bidder_count++] = (bidder){v, bid(work, v, work->wish[v])};
+        if (work->best_move[v].gain > -INFINITY)
+            work->bidders[work->bidder_count++] = (bidder){v, bid(work, v, work->best_move[v])};
 }
 
-static bidder *highest_bidder(const repair *work)
+static bidder *highest_bidder(const rebalancing *work)
 {
     bidder *highest = work->bidders;
     for (bidder *other = highest; other < work->bidders + work->bidder_count; other++)
@@ -111,33 +113,32 @@ static bidder *highest_bidder(const repair *work)
     return highest;
 }
 
-/* The first few evictions go by the wishes that were given. Later ones eat into the part, so all its nodes
- * are asked again, ever more rarely. Wishes go stale in between, so the highest bidder is asked again before
- * it is believed. */
-static void evict(repair *work, uint32_t part, uint32_t refuge, float step)
+/* Bids go stale as nodes leave. So all of a part's are found again, at intervals that double, and the highest
+ * is found again before it is accepted. */
+static void evict(rebalancing *work, uint32_t part, uint32_t emptiest, float step)
 {
-    enum { SECOND_THOUGHTS = 8 };
+    enum { MOST_RETRIES = 8 };
     const float markup = 1.02F; /* for graphs whose weights dwarf the step */
     uint32_t evictions = work->evictions[part]++, period = work->state->count / work->state->parts / 16 + 32;
     if (!work->bidder_count || (evictions % period == 0 && __builtin_popcount(evictions / period) == 1)) {
-        canvass(work, part, refuge);
+        find_best_moves(work, part, emptiest);
         list_bidders(work, part);
     }
-    for (int attempt = 0;; attempt++) {
+    for (int retries = 0;; retries++) {
         bidder *highest = highest_bidder(work), stale = *highest;
-        highest->bid = ask(work, stale.node, refuge);
-        if (highest->bid + step < stale.bid && attempt < SECOND_THOUGHTS)
+        highest->bid = find_best_move(work, stale.node, emptiest);
+        if (highest->bid + step < stale.bid && retries < MOST_RETRIES)
             continue;
-        move wish = work->wish[stale.node];
+        move choice = work->best_move[stale.node];
         work->price[part] = MAX(work->price[part], -highest->bid) * markup + step;
-        relocate(work, stale.node, wish.to);
-        work->wish[stale.node] = (move){part, -wish.gain};
+        relocate(work, stale.node, choice.to);
+        work->best_move[stale.node] = (move){part, -choice.gain};
         *highest = work->bidders[--work->bidder_count];
         return;
     }
 }
 
-static bool auction(repair *work, const spk_job *job, spk_error *err)
+static bool auction(rebalancing *work, const spk_job *job, spk_error *err)
 {
     enum { ROUNDS = 400 };
     const partition *state = work->state;
@@ -149,14 +150,14 @@ static bool auction(repair *work, const spk_job *job, spk_error *err)
         if (!job_report(job, "balance", round, ROUNDS, err))
             return false;
         busy = false;
-        uint32_t refuge = emptiest_part(state);
+        uint32_t emptiest = emptiest_part(state);
         for (uint32_t p = 0; p < state->parts; p++) {
             if (excess(state, p) > 0)
                 list_bidders(work, p);
             while (excess(state, p) > 0) {
-                if (excess(state, refuge) >= 0)
-                    refuge = emptiest_part(state);
-                evict(work, p, refuge, (float)step);
+                if (excess(state, emptiest) >= 0)
+                    emptiest = emptiest_part(state);
+                evict(work, p, emptiest, (float)step);
                 busy = true;
             }
         }
@@ -164,7 +165,7 @@ static bool auction(repair *work, const spk_job *job, spk_error *err)
     return true;
 }
 
-static uint32_t node_of_size(const repair *work, uint32_t from, double size)
+static uint32_t node_of_size(const rebalancing *work, uint32_t from, double size)
 {
     while (from != NO_NODE && work->state->bulks[from].of[SIZE] != size)
         from = work->next[from];
@@ -172,10 +173,10 @@ static uint32_t node_of_size(const repair *work, uint32_t from, double size)
 }
 
 /* Gathers room for a node of size 2 where no part has more than 1 to spare. */
-static bool gather_room(repair *work)
+static bool gather_room(rebalancing *work)
 {
     const partition *state = work->state;
-    uint32_t giver = NO_NODE, taker = NO_NODE, rich = NO_NODE;
+    uint32_t giver = NO_NODE, taker = NO_NODE, from_full_part = NO_NODE;
     for (uint32_t p = 0; p < state->parts; p++) {
         uint32_t small = node_of_size(work, work->first[p], 1);
         bool has_room = excess(state, p) < 0;
@@ -184,16 +185,16 @@ static bool gather_room(repair *work)
         else if (has_room)
             taker = p;
         else if (small != NO_NODE && node_of_size(work, work->next[small], 1) != NO_NODE)
-            rich = small;
+            from_full_part = small;
     }
-    giver = giver == NO_NODE ? rich : giver;
+    giver = giver == NO_NODE ? from_full_part : giver;
     if (giver == NO_NODE || taker == NO_NODE)
         return false;
     relocate(work, giver, taker);
     return true;
 }
 
-static bool settle_size(repair *work, uint32_t part)
+static bool settle_size(rebalancing *work, uint32_t part)
 {
     const partition *state = work->state;
     while (excess(state, part) > 0) {
@@ -212,7 +213,7 @@ static bool settle_size(repair *work, uint32_t part)
     return true;
 }
 
-static bool run_repair(repair *work, const spk_job *job, spk_error *err)
+static bool run_rebalancing(rebalancing *work, const spk_job *job, spk_error *err)
 {
     const partition *state = work->state;
     memset(work->first, 0xff, state->parts * sizeof *work->first);
@@ -227,20 +228,20 @@ static bool run_repair(repair *work, const spk_job *job, spk_error *err)
     return true;
 }
 
-bool partition_repair(partition *state, const move *wishes, const spk_job *job, spk_error *err)
+bool rebalance(partition *state, const move *best_moves, const spk_job *job, spk_error *err)
 {
     pool memory = {0};
-    repair work = {.state = state,
-                   .first = POOL_NEW(&memory, uint32_t, state->parts),
-                   .next = POOL_NEW(&memory, uint32_t, state->count),
-                   .previous = POOL_NEW(&memory, uint32_t, state->count),
-                   .wish = POOL_NEW(&memory, move, state->count),
-                   .evictions = POOL_NEW(&memory, uint32_t, state->parts),
-                   .price = POOL_NEW(&memory, float, state->parts),
-                   .bidders = POOL_NEW(&memory, bidder, state->count)};
+    rebalancing work = {.state = state,
+                        .first = POOL_NEW(&memory, uint32_t, state->parts),
+                        .next = POOL_NEW(&memory, uint32_t, state->count),
+                        .previous = POOL_NEW(&memory, uint32_t, state->count),
+                        .best_move = POOL_NEW(&memory, move, state->count),
+                        .evictions = POOL_NEW(&memory, uint32_t, state->parts),
+                        .price = POOL_NEW(&memory, float, state->parts),
+                        .bidders = POOL_NEW(&memory, bidder, state->count)};
     for (uint32_t v = 0; !memory.failed && v < state->count; v++)
-        work.wish[v] = wishes ? wishes[v] : (move){NO_NODE, -INFINITY};
-    bool ok = memory.failed ? fail_memory(err) : run_repair(&work, job, err);
+        work.best_move[v] = best_moves ? best_moves[v] : (move){NO_NODE, -INFINITY};
+    bool ok = memory.failed ? fail_memory(err) : run_rebalancing(&work, job, err);
     pool_free(&memory);
     return ok;
 }
