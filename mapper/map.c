@@ -5,6 +5,7 @@
 #include "image/build.h"
 #include "mapper/build/emit.h"
 #include "mapper/model/bound.h"
+#include "mapper/model/wire.h"
 #include "mapper/plan/explain.h"
 #include "mapper/plan/fixed.h"
 #include "mapper/plan/pace.h"

@@ -90,7 +90,7 @@ static void move_pin(connectivity_set *set, uint32_t from, uint32_t to)
         entries[set->count++] = entry_of(to, 1);
 }
 
-void connectivity_move(const connectivity *table, vertex_move made, uint32_t first_net, uint32_t end_net)
+void connectivity_move(const connectivity *table, made_move made, uint32_t first_net, uint32_t end_net)
 {
     const incidence *links = table->links;
     const uint32_t *first = links->nets + links->first_net[made.vertex],

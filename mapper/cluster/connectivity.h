@@ -28,11 +28,11 @@ bool connectivity_build(pool *memory, connectivity *table, const partition *stat
 /* A part pulls with the weight of the nets that have another pin in it. `pulls` starts clear. */
 void connectivity_pull(const connectivity *table, uint32_t v, uint32_t own, tally *pulls);
 
-typedef struct vertex_move {
+typedef struct made_move {
     uint32_t vertex, from, to;
-} vertex_move;
+} made_move;
 
 /* Changes only the nets from first_net up to end_net, so that threads can share the work. */
-void connectivity_move(const connectivity *table, vertex_move made, uint32_t first_net, uint32_t end_net);
+void connectivity_move(const connectivity *table, made_move made, uint32_t first_net, uint32_t end_net);
 
 #endif

@@ -22,7 +22,7 @@ enum { SHORTEST_STRETCH = 64, LONGEST_STRETCH = 512, FEWEST_STRETCHES = 4 * BATC
 typedef struct proposal {
     uint32_t vertex, own;
     bulk room; /* a copy, which spares the serial step a cache miss */
-    move options[OPTIONS];
+    node_move options[OPTIONS];
 } proposal;
 
 typedef struct refinement {
@@ -33,12 +33,12 @@ typedef struct refinement {
     connectivity table;
     tally *tallies;
     bool *on_border;             /* per vertex */
-    move *best_moves;            /* per vertex: as it was last found */
+    node_move *best_moves;       /* per vertex: as it was last found */
     uint32_t stretch, stretches; /* the length of one, and how many a batch has */
     uint32_t round, batch, net_ranges;
     proposal *proposals;
     uint32_t *proposal_counts; /* per stretch */
-    vertex_move *moves;
+    made_move *moves;
     uint32_t move_count;
 } refinement;
 
@@ -49,7 +49,7 @@ static void add_net_pulls(const partition *state, uint32_t v, tally *pulls)
 
 static void move_pins(const partition *state, uint32_t v, uint32_t to)
 {
-    connectivity_move(state->objective, (vertex_move){v, state->part[v], to}, 0, UINT32_MAX);
+    connectivity_move(state->objective, (made_move){v, state->part[v], to}, 0, UINT32_MAX);
 }
 
 /* The peers are a cheap first look: few of them lie elsewhere if a vertex is deep inside its part. */
@@ -66,7 +66,7 @@ static bool looks_like_border(const refinement *work, uint32_t v)
 
 static float gain_with_penalties(const partition *state, const proposal *offer, int option)
 {
-    move plain = offer->options[option];
+    node_move plain = offer->options[option];
     return plain.gain - (float)(partition_penalty(state, plain.to, &offer->room, 1) +
                                 partition_penalty(state, offer->own, &offer->room, -1));
 }
@@ -78,11 +78,11 @@ static float list_options(const refinement *work, uint32_t v, tally *pulls, prop
     const uint32_t own = state->part[v];
     rng random = {(uint64_t)work->round << 32 | v};
     *offer = (proposal){.vertex = v, .own = own, .room = state->bulks[v]};
-    move *options = offer->options;
+    node_move *options = offer->options;
     float values[OPTIONS];
     connectivity_pull(&work->table, v, own, pulls);
     for (int k = 0; k < OPTIONS; k++) {
-        options[k] = (move){own, -INFINITY};
+        options[k] = (node_move){own, -INFINITY};
         values[k] = pulls->sum[own] + (float)partition_penalty(state, own, &state->bulks[v], -1) - NEAR_MISS;
     }
     pulls->keys[pulls->count] = rng_below(&random, state->parts);
@@ -91,7 +91,7 @@ static float list_options(const refinement *work, uint32_t v, tally *pulls, prop
         if (pulls->sum[to] <= values[OPTIONS - 1] || to == own)
             continue;
         float value = pulls->sum[to] - (float)partition_penalty(state, to, &state->bulks[v], 1);
-        move option = {to, pulls->sum[to] - pulls->sum[own]};
+        node_move option = {to, pulls->sum[to] - pulls->sum[own]};
         for (int k = OPTIONS; k-- > 0 && value > values[k];) {
             if (k + 1 < OPTIONS) {
                 values[k + 1] = values[k];
@@ -149,15 +149,15 @@ static bool propose_stretch(void *context, size_t index, int worker, spk_error *
 static float decide(refinement *work, const proposal *offer)
 {
     const uint32_t v = offer->vertex, own = offer->own;
-    move best = {NO_NODE, 0};
+    node_move best = {NO_NODE, 0};
     for (int k = 0; k < OPTIONS; k++) {
-        move option = {offer->options[k].to, gain_with_penalties(work->state, offer, k)};
+        node_move option = {offer->options[k].to, gain_with_penalties(work->state, offer, k)};
         best = option.gain > best.gain ? option : best;
     }
     if (best.to == NO_NODE)
         return 0;
-    work->moves[work->move_count++] = (vertex_move){v, own, best.to};
-    work->best_moves[v] = (move){own, -offer->options[0].gain};
+    work->moves[work->move_count++] = (made_move){v, own, best.to};
+    work->best_moves[v] = (node_move){own, -offer->options[0].gain};
     partition_move(work->state, v, best.to);
     const uint32_t *peers = peers_of(work->space, v);
     for (int k = 0; k < WOKEN_PEERS; k++)
@@ -237,14 +237,14 @@ bool refine_parts(const incidence *links, const embedding *space, const uint32_t
                        .table = {.links = links},
                        .tallies = tallies_create(&memory, job_threads(job), state->parts),
                        .on_border = POOL_NEW(&memory, bool, state->count),
-                       .best_moves = POOL_NEW(&memory, move, state->count),
+                       .best_moves = POOL_NEW(&memory, node_move, state->count),
                        .stretch = stretch,
                        .stretches = stretches,
                        .proposal_counts = POOL_NEW(&memory, uint32_t, stretches),
                        .proposals = POOL_NEW(&memory, proposal, batch_size),
-                       .moves = POOL_NEW(&memory, vertex_move, batch_size)};
+                       .moves = POOL_NEW(&memory, made_move, batch_size)};
     for (uint32_t v = 0; !memory.failed && v < state->count; v++)
-        work.best_moves[v] = (move){NO_NODE, -INFINITY};
+        work.best_moves[v] = (node_move){NO_NODE, -INFINITY};
     bool ok = (!memory.failed || fail_memory(err)) &&
               connectivity_build(&memory, &work.table, state, work.tallies, job, err) &&
               run_rounds(&work, job, err);

@@ -57,7 +57,7 @@ static void sweep(annealing *work, float heat)
             work->sleep[v]--;
             continue;
         }
-        move best = partition_best_move(state, v, rng_below(work->random, state->parts), state->pulls);
+        node_move best = partition_best_move(state, v, rng_below(work->random, state->parts), state->pulls);
         float loss = -best.gain / work->scale[v];
         if (loss < heat * tolerated_loss((uint32_t)rng_next(work->random)))
             partition_move(state, v, best.to);

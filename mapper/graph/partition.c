@@ -82,11 +82,11 @@ void partition_update_pressure(partition *state)
         }
 }
 
-move partition_best_move(const partition *state, uint32_t node, uint32_t also, tally *pulls)
+node_move partition_best_move(const partition *state, uint32_t node, uint32_t also, tally *pulls)
 {
     uint32_t own = state->part[node];
     const bulk *room = &state->bulks[node];
-    move best = {NO_NODE, -INFINITY};
+    node_move best = {NO_NODE, -INFINITY};
     state->add_pulls(state, node, pulls);
     pulls->keys[pulls->count] = also;
     for (uint32_t i = 0; i <= pulls->count; i++) {
@@ -95,7 +95,7 @@ move partition_best_move(const partition *state, uint32_t node, uint32_t also, t
             continue;
         float gain = pulls->sum[to] - (float)partition_penalty(state, to, room, 1);
         if (gain > best.gain)
-            best = (move){to, gain};
+            best = (node_move){to, gain};
     }
     best.gain -= pulls->sum[own] + (float)partition_penalty(state, own, room, -1);
     tally_clear(pulls);

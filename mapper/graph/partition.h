@@ -23,10 +23,10 @@ typedef struct partition {
     void (*note_move)(const struct partition *state, uint32_t node, uint32_t to); /* may be NULL */
 } partition;
 
-typedef struct move {
+typedef struct node_move {
     uint32_t to; /* NO_NODE if there is no other part */
     float gain;
-} move;
+} node_move;
 
 bool partition_create(pool *memory, partition *state, uint32_t parts, bulk limit);
 /* Takes up nodes that have parts already. The pressure stays. */
@@ -41,7 +41,7 @@ void partition_set_stiffness(partition *state, double cost);
 /* Raises it where a part is too full, and lowers it elsewhere. */
 void partition_update_pressure(partition *state);
 /* The best move to a part that pulls the node, or to `also`, with penalties. Leaves the pulls clear. */
-move partition_best_move(const partition *state, uint32_t node, uint32_t also, tally *pulls);
+node_move partition_best_move(const partition *state, uint32_t node, uint32_t also, tally *pulls);
 
 /* What the penalty of a part rises by if the node joins it (`times` is 1) or leaves it (-1). */
 static inline double partition_penalty(const partition *state, uint32_t part, const bulk *node, double times)

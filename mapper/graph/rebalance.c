@@ -17,7 +17,7 @@ typedef struct bidder {
 typedef struct rebalancing {
     partition *state;
     uint32_t *first, *next, *previous; /* each part's nodes, linked */
-    move *best_move;                   /* per node: as it was last found, without prices */
+    node_move *best_move;              /* per node: as it was last found, without prices */
     uint32_t *evictions;               /* per part */
     float *price;                      /* per part, for a unit of size */
     bidder *bidders;                   /* of the part that is evicting */
@@ -59,7 +59,7 @@ static uint32_t emptiest_part(const partition *state)
 }
 
 /* What the node would gain for each unit of its size, after the price of the new part. */
-static float bid(const rebalancing *work, uint32_t v, move choice)
+static float bid(const rebalancing *work, uint32_t v, node_move choice)
 {
     const partition *state = work->state;
     bulk load = {.of[LOAD] = state->bulks[v].of[LOAD]};
@@ -78,7 +78,7 @@ static float find_best_move(rebalancing *work, uint32_t v, uint32_t emptiest)
     state->add_pulls(state, v, pulls);
     pulls->keys[pulls->count] = emptiest;
     for (uint32_t i = 0; i <= pulls->count; i++) {
-        move choice = {pulls->keys[i], pulls->sum[pulls->keys[i]] - pulls->sum[own]};
+        node_move choice = {pulls->keys[i], pulls->sum[pulls->keys[i]] - pulls->sum[own]};
         float value = choice.to == own ? -INFINITY : bid(work, v, choice);
         if (value > best) {
             best = value;
@@ -92,7 +92,7 @@ static float find_best_move(rebalancing *work, uint32_t v, uint32_t emptiest)
 static void find_best_moves(rebalancing *work, uint32_t part, uint32_t emptiest)
 {
     for (uint32_t v = work->first[part]; v != NO_NODE; v = work->next[v]) {
-        work->best_move[v] = (move){emptiest, -INFINITY};
+        work->best_move[v] = (node_move){emptiest, -INFINITY};
         find_best_move(work, v, emptiest);
     }
 }
@@ -129,10 +129,10 @@ static void evict(rebalancing *work, uint32_t part, uint32_t emptiest, float ste
         highest->bid = find_best_move(work, stale.node, emptiest);
         if (highest->bid + step < stale.bid && retries < MOST_RETRIES)
             continue;
-        move choice = work->best_move[stale.node];
+        node_move choice = work->best_move[stale.node];
         work->price[part] = MAX(work->price[part], -highest->bid) * markup + step;
         relocate(work, stale.node, choice.to);
-        work->best_move[stale.node] = (move){part, -choice.gain};
+        work->best_move[stale.node] = (node_move){part, -choice.gain};
         *highest = work->bidders[--work->bidder_count];
         return;
     }
@@ -228,19 +228,19 @@ static bool run_rebalancing(rebalancing *work, const spk_job *job, spk_error *er
     return true;
 }
 
-bool rebalance(partition *state, const move *best_moves, const spk_job *job, spk_error *err)
+bool rebalance(partition *state, const node_move *best_moves, const spk_job *job, spk_error *err)
 {
     pool memory = {0};
     rebalancing work = {.state = state,
                         .first = POOL_NEW(&memory, uint32_t, state->parts),
                         .next = POOL_NEW(&memory, uint32_t, state->count),
                         .previous = POOL_NEW(&memory, uint32_t, state->count),
-                        .best_move = POOL_NEW(&memory, move, state->count),
+                        .best_move = POOL_NEW(&memory, node_move, state->count),
                         .evictions = POOL_NEW(&memory, uint32_t, state->parts),
                         .price = POOL_NEW(&memory, float, state->parts),
                         .bidders = POOL_NEW(&memory, bidder, state->count)};
     for (uint32_t v = 0; !memory.failed && v < state->count; v++)
-        work.best_move[v] = best_moves ? best_moves[v] : (move){NO_NODE, -INFINITY};
+        work.best_move[v] = best_moves ? best_moves[v] : (node_move){NO_NODE, -INFINITY};
     bool ok = memory.failed ? fail_memory(err) : run_rebalancing(&work, job, err);
     pool_free(&memory);
     return ok;

@@ -79,8 +79,8 @@ static void append_targets(kernel_gatherer *work, const pixel_class *pixels, uin
     uint32_t place = box_channel_place(order, first), channel = work->into->origin[AXIS_CHANNEL] + first;
     for (uint32_t i = row; i < row + rows; i++) {
         for (uint32_t j = 0; j < pixels->x->count; j++) {
-            reach y = reach_part(&work->windows[AXIS_Y], *pixels->y, i);
-            reach x = reach_part(&work->windows[AXIS_X], *pixels->x, j);
+            reach y = reach_of_tap(&work->windows[AXIS_Y], *pixels->y, i);
+            reach x = reach_of_tap(&work->windows[AXIS_X], *pixels->x, j);
             uint32_t weight = (y.tap * conv->x.taps + x.tap) * per_tap;
             uint32_t pixel = (y.offset - pixels->y->offset) * order->y_step +
                              (x.offset - pixels->x->offset) * order->x_step;

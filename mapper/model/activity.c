@@ -45,7 +45,7 @@ static bool sum_along_axes(pool *owner, node *at)
     return true;
 }
 
-bool survey_activity(wiring *wires)
+bool measure_activity(wiring *wires)
 {
     node *end = wires->nodes + wires->node_count;
     for (node *at = wires->nodes; at < end; at++)

@@ -5,9 +5,9 @@
 #include "mapper/model/wiring.h"
 
 /* Sets the rate, row_rate, operations and activity of every node. False if there is no memory. */
-bool survey_activity(wiring *wires);
+bool measure_activity(wiring *wires);
 
-/* The mean rate of some rows, columns or channels, over that of the population. */
+/* The mean rate of some rows, columns or channels, divided by that of the population. */
 static inline double node_activity(const node *at, int axis, uint32_t first, uint32_t count)
 {
     const double *before = at->activity[axis];

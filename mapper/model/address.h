@@ -1,8 +1,8 @@
 /* How neurons are known to the cores that they send to.
  *
  * A group takes one input axon on a core, and tells its members apart by their atoms. A neuron with discrete
- * axons is a group of one. The groups of a population that kernels read are channels of one pixel. Any other
- * neuron has a way of its own. */
+ * axons is a group of one. The groups of a population that kernels read are channels of one pixel. For any
+ * other neuron, its `way` says which group it is in. */
 #ifndef MAPPER_MODEL_ADDRESS_H
 #define MAPPER_MODEL_ADDRESS_H
 
@@ -11,7 +11,7 @@
 #include "base/numbers.h"
 #include "mapper/model/wiring.h"
 
-/* One of zeros is discrete. */
+/* All zeros stand for a discrete axon. */
 typedef struct way {
     uint32_t first_member; /* its group is so many of address_book.members, from this one on */
     uint16_t members;

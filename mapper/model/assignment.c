@@ -6,16 +6,16 @@
 #include "base/error.h"
 #include "base/numbers.h"
 
-typedef struct assigning {
+typedef struct assignment_builder {
     pool scratch, *owner;
     assignment_check check;
     uint64_t *pin_order;
     uint32_t chips;             /* that the budget allows */
     VEC(spk_home) confinements; /* by population, then site */
     VEC(const region *) distinct;
-} assigning;
+} assignment_builder;
 
-static bool check_rows(assigning *work, const spk_map_options *options, spk_error *err)
+static bool check_rows(assignment_builder *work, const spk_map_options *options, spk_error *err)
 {
     if (!options->assignment)
         return fail_input(err, "assignment: is NULL, but assignment_count is %zu", options->assignment_count);
@@ -46,7 +46,8 @@ static int by_population_and_site(const void *left, const void *right)
                : compare_sites(&(spk_site){a->chip, a->core}, &(spk_site){b->chip, b->core});
 }
 
-static const region *share_region(assigning *work, region wanted)
+/* A lasting copy, which is the same for equal regions. */
+static const region *share_region(assignment_builder *work, region wanted)
 {
     const size_t size = wanted.count * sizeof *wanted.sites;
     for (size_t i = 0; i < work->distinct.count; i++)
@@ -62,8 +63,8 @@ static const region *share_region(assigning *work, region wanted)
 }
 
 /* From the sorted rows of one population. */
-static bool make_region(assigning *work, const spk_home *rows, const spk_home *end, const region **made,
-                        spk_error *err)
+static bool make_region(assignment_builder *work, const spk_home *rows, const spk_home *end,
+                        const region **made, spk_error *err)
 {
     const spk_chip *chip = work->check.chip;
     const char *name = work->check.network->populations.items[rows->population].name;
@@ -86,7 +87,7 @@ static bool make_region(assigning *work, const spk_home *rows, const spk_home *e
     return *made || fail_memory(err);
 }
 
-static bool make_regions(assigning *work, const region **regions, spk_error *err)
+static bool make_regions(assignment_builder *work, const region **regions, spk_error *err)
 {
     spk_home *rows = work->confinements.items;
     const size_t count = work->confinements.count;
@@ -101,8 +102,8 @@ static bool make_regions(assigning *work, const region **regions, spk_error *err
     return true;
 }
 
-/* Gives the pin of each address that a neuron has. */
-static const uint32_t *make_pins(assigning *work, assignment *made)
+/* Makes a pin of each site that has a fixed neuron. Returns the pins by the sites' addresses. */
+static const uint32_t *make_pins(assignment_builder *work, assignment *made)
 {
     const assignment_check *check = &work->check;
     uint32_t addresses = 0;
@@ -127,7 +128,7 @@ static const uint32_t *make_pins(assigning *work, assignment *made)
     return pin_at;
 }
 
-static bool fix_neurons(assigning *work, assignment *made, uint32_t *fixed_counts, spk_error *err)
+static bool fix_neurons(assignment_builder *work, assignment *made, uint32_t *fixed_counts, spk_error *err)
 {
     const spk_network *network = work->check.network;
     const uint32_t *pin_at = make_pins(work, made);
@@ -162,7 +163,7 @@ bool assignment_build(assignment *made, const spk_network *network, const spk_ch
     *made = (assignment){.fixed_counts = fixed_counts, .regions = regions};
     if (!fixed_counts || !regions)
         return fail_memory(err);
-    assigning work = {.owner = owner, .chips = options->max_chips ? options->max_chips : MOST_CHIPS};
+    assignment_builder work = {.owner = owner, .chips = options->max_chips ? options->max_chips : MOST_CHIPS};
     bool built =
         !options->assignment_count ||
         (assignment_check_start(&work.check, network, chip, owner, err) && check_rows(&work, options, err) &&

@@ -1,5 +1,5 @@
 /* The user's assignment as the mapper sees it: pinned cores with their fixed neurons, and a region for each
- * population that is confined. */
+ * population that is confined. A pin here is a pinned core. */
 #ifndef MAPPER_MODEL_ASSIGNMENT_H
 #define MAPPER_MODEL_ASSIGNMENT_H
 
@@ -14,8 +14,7 @@ typedef struct assignment {
     uint32_t pin_count;
     const region *pins;     /* the cores that have fixed neurons, each of one site, ascending */
     const uint32_t *pin_of; /* by neuron across populations: in `pins`, or NOT_FIXED. NULL without pins */
-    /* Likewise, and only for fixed neurons: it rises with their rows' compartments, then with the rows'
-     * order. */
+    /* By neuron too. Fixed ones lie on their core in this order: by compartment, then by row of the table. */
     const uint64_t *pin_order;
     const uint32_t *fixed_counts; /* by population */
     /* By population; NULL for one that may go anywhere. Equal regions are the same pointer. */

@@ -25,19 +25,19 @@ static uint32_t cores_for_compartments(const wiring *wires)
     return (uint32_t)cores;
 }
 
-typedef struct census {
+typedef struct distinct_kinds {
     pool memory;
     intern_table thresholds, profiles;
     uint64_t profile_use;
-} census;
+} distinct_kinds;
 
-static void count_profile(census *seen, uint32_t key)
+static void count_profile(distinct_kinds *seen, uint32_t key)
 {
     if (intern_is_new(&seen->profiles, &seen->memory, key))
         seen->profile_use += profile_key_use(key);
 }
 
-static void count_kinds(census *seen, const node *at)
+static void count_kinds(distinct_kinds *seen, const node *at)
 {
     const population *pop = at->pop;
     for (uint32_t i = 0; i < pop->threshold.count; i++)
@@ -58,7 +58,7 @@ static void raise_bound(core_bound *bound, uint64_t cores, spk_resource resource
 
 bool lower_bound(const wiring *wires, core_bound *bound, spk_error *err)
 {
-    census seen = {0};
+    distinct_kinds seen = {0};
     for (const node *at = wires->nodes; at < wires->nodes + wires->node_count; at++)
         if (!at->pop->host)
             count_kinds(&seen, at);

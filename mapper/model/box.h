@@ -19,61 +19,64 @@ typedef enum tap_split { SPLIT_NONE, SPLIT_ROWS, SPLIT_TAPS, TAP_SPLITS } tap_sp
 
 typedef struct box {
     uint32_t population;
-    uint32_t
-        pin; /* of its fixed neurons, plus 1. With 0 it is free, and leaves the places of fixed ones empty */
+    /* The pinned core whose fixed neurons it holds, plus 1. With 0 it is free, and leaves their places empty.
+     */
+    uint32_t pin;
     uint32_t origin[AXES], size[AXES];
     box_order order;
     uint8_t split; /* tap_split */
-    uint8_t layer; /* as in node */
+    uint8_t layer; /* of its node's kinds */
 } box;
 
-static inline uint32_t box_pixels(const box *part)
+static inline uint32_t box_pixels(const box *area)
 {
-    return part->size[AXIS_Y] * part->size[AXIS_X];
+    return area->size[AXIS_Y] * area->size[AXIS_X];
 }
 
-static inline uint32_t box_neurons(const box *part)
+static inline uint32_t box_neurons(const box *area)
 {
-    return box_pixels(part) * part->size[AXIS_CHANNEL];
+    return box_pixels(area) * area->size[AXIS_CHANNEL];
 }
 
 /* The neuron of its population at place `i`, by pixel and then by channel. */
-static inline uint32_t box_place(const node *at, const box *part, uint32_t i)
+static inline uint32_t box_place(const node *at, const box *area, uint32_t i)
 {
-    uint32_t pixel = i / part->size[AXIS_CHANNEL];
-    uint32_t y = part->origin[AXIS_Y] + pixel / part->size[AXIS_X];
-    uint32_t x = part->origin[AXIS_X] + pixel % part->size[AXIS_X];
-    return node_neuron(at, y * at->pop->width + x, part->origin[AXIS_CHANNEL] + i % part->size[AXIS_CHANNEL]);
+    uint32_t pixel = i / area->size[AXIS_CHANNEL];
+    uint32_t y = area->origin[AXIS_Y] + pixel / area->size[AXIS_X];
+    uint32_t x = area->origin[AXIS_X] + pixel % area->size[AXIS_X];
+    return node_neuron(at, y * at->pop->width + x, area->origin[AXIS_CHANNEL] + i % area->size[AXIS_CHANNEL]);
 }
 
-/* For a neuron of its population that lies within it. */
-static inline bool box_holds(const wiring *wires, const box *part, uint32_t neuron)
+/* Whether a neuron within its bounds is its own, and not another layer's or pinned core's. */
+static inline bool box_holds(const wiring *wires, const box *area, uint32_t neuron)
 {
-    const node *at = &wires->nodes[part->population];
+    const node *at = &wires->nodes[area->population];
     const uint32_t *pin_of = wires->assigned.pin_of;
-    return node_in_layer(at, neuron, part->layer) &&
-           (!pin_of || pin_of[at->pop->first + neuron] + 1 == part->pin);
+    return node_in_layer(at, neuron, area->layer) &&
+           (!pin_of || pin_of[at->pop->first + neuron] + 1 == area->pin);
 }
 
+/* How far a channel's compartment lies from that of the pixel's first. */
 static inline uint32_t box_channel_place(const box_order *order, uint32_t channel)
 {
     return channel / order->block * order->block_step + channel % order->block;
 }
 
-/* Its sources are the kernel's windows, of which the last may lack pixels. */
-static inline axis_window box_window(const box *part, const feed *kernel, const population *from, int axis)
+/* The box's outputs along one axis of a kernel. A source there is a pooling window; the last may lack pixels.
+ */
+static inline axis_window box_window(const box *area, const feed *kernel, const population *from, int axis)
 {
     uint32_t pixels = axis == AXIS_Y ? from->height : from->width, each = kernel->window[axis];
     axis_window window =
         axis_window_of(axis == AXIS_Y ? kernel->synapses.y : kernel->synapses.x,
-                       (uint32_t)divide_up(pixels, each), part->origin[axis], part->size[axis]);
+                       (uint32_t)divide_up(pixels, each), area->origin[axis], area->size[axis]);
     window.clipped |= window.end_source * each > pixels;
     return window;
 }
 
-static inline bool box_splits_axis(const box *part, int axis)
+static inline bool box_splits_axis(const box *area, int axis)
 {
-    return part->split >= (axis == AXIS_Y ? SPLIT_ROWS : SPLIT_TAPS);
+    return area->split >= (axis == AXIS_Y ? SPLIT_ROWS : SPLIT_TAPS);
 }
 
 typedef struct channel_range {
@@ -81,12 +84,12 @@ typedef struct channel_range {
 } channel_range;
 
 /* The source channels that reach the box. */
-static inline channel_range box_source_channels(const box *part, const projection *conv,
+static inline channel_range box_source_channels(const box *area, const projection *conv,
                                                 const population *from, const population *to)
 {
     uint32_t inputs = from->channels / conv->groups, outputs = to->channels / conv->groups;
-    uint32_t first = part->origin[AXIS_CHANNEL] / outputs;
-    uint32_t last = (part->origin[AXIS_CHANNEL] + part->size[AXIS_CHANNEL] - 1) / outputs;
+    uint32_t first = area->origin[AXIS_CHANNEL] / outputs;
+    uint32_t last = (area->origin[AXIS_CHANNEL] + area->size[AXIS_CHANNEL] - 1) / outputs;
     return (channel_range){first * inputs, (last - first + 1) * inputs};
 }
 

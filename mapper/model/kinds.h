@@ -12,13 +12,14 @@ typedef struct kinds {
     uint8_t delay_bits;
 } kinds;
 
-/* Everything but the threshold. */
+/* A profile as one number, without its threshold. */
 static inline uint32_t profile_key(spk_profile profile)
 {
     return (uint32_t)profile.current_decay << 20 | (uint32_t)profile.voltage_decay << 7 |
            (uint32_t)profile.refractory << 1 | profile.soft_reset;
 }
 
+/* The core's profiles that it takes. */
 static inline uint32_t profile_key_use(uint32_t key)
 {
     return 1 + (key & 1);

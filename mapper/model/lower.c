@@ -1,10 +1,12 @@
 #include "mapper/model/lower.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #include "base/error.h"
 #include "base/numbers.h"
 #include "chip/chip.h"
+#include "mapper/graph/transpose.h"
 #include "mapper/model/reach.h"
 
 static uint32_t count_nonzero(const int16_t *weights, size_t count)
@@ -113,10 +115,10 @@ static bool taps_repeat(const projection *conv, uint32_t taps, size_t step, uint
     return true;
 }
 
-/* Also divides the axis by the window. */
+/* The widest pooling window that the taps along this axis repeat over. Divides the axis by it. */
 static uint32_t widest_window(const projection *conv, conv_axis *axis, uint32_t outputs, size_t step)
 {
-    uint32_t stride = outputs > 1 ? axis->stride : axis->taps; /* a single output has none to speak of */
+    uint32_t stride = outputs > 1 ? axis->stride : axis->taps; /* with one output, any stride will do */
     uint32_t most =
         axis->dilation > 1 ? 1 : common_divisor(common_divisor(axis->taps, stride), axis->pad_before);
     uint32_t window = most;
@@ -127,7 +129,7 @@ static uint32_t widest_window(const projection *conv, conv_axis *axis, uint32_t 
     return window;
 }
 
-bool factor_out_pool(const spk_network *network, feed *kernel, pool *owner)
+bool factor_out_pooling(const spk_network *network, feed *kernel, pool *owner)
 {
     const projection whole = kernel->synapses;
     const population *to = &network->populations.items[whole.to];
@@ -166,8 +168,8 @@ static void append_conv_row(projection *sparse, const projection *conv, const po
     uint32_t inputs = from->channels / conv->groups, outputs = to->channels / conv->groups;
     reach down = axis_reach(&rows, pixel / from->width), across = axis_reach(&columns, pixel % from->width);
     for (uint32_t i = 0; i < down.count * across.count; i++) {
-        reach y = reach_part(&rows, down, i / across.count),
-              x = reach_part(&columns, across, i % across.count);
+        reach y = reach_of_tap(&rows, down, i / across.count),
+              x = reach_of_tap(&columns, across, i % across.count);
         size_t row = (((size_t)y.tap * conv->x.taps + x.tap) * inputs + channel % inputs) * to->channels;
         uint32_t first = channel / inputs * outputs;
         for (uint32_t output = first; output < first + outputs; output++)
@@ -203,4 +205,43 @@ bool lower_to_sparse(const spk_network *network, projection *proj, uint64_t syna
     }
     *proj = sparse;
     return true;
+}
+
+typedef struct sparse_inputs {
+    const wiring *wires;
+    const feed *first;
+} sparse_inputs;
+
+static void scatter_synapses(const void *context, row_slice slice)
+{
+    const sparse_inputs *inputs = context;
+    incoming_synapse *incoming = slice.entries;
+    for (const feed *from = inputs->first; from; from = from->next_in) {
+        const projection *proj = &from->synapses;
+        const population *source = inputs->wires->nodes[proj->from].pop;
+        const uint32_t end = slice_edge(slice, source->size, 1);
+        for (uint32_t row = slice_edge(slice, source->size, 0); row < end; row++) {
+            for (uint32_t i = proj->row_start[row], last = proj->row_start[row + 1]; i < last; i++) {
+                if (!proj->weights[i])
+                    continue;
+                uint32_t place = slice.next[proj->post[i]]++;
+                if (incoming)
+                    incoming[place] = (incoming_synapse){source->first + row, proj->weights[i],
+                                                         projection_delay(proj, i), from->classic_exp};
+            }
+        }
+    }
+}
+
+bool transpose_inputs(wiring *wires, node *target, const spk_job *job, spk_error *err)
+{
+    if (target->sparse_synapses > UINT32_MAX)
+        return fail_as(err, SPK_NO_FIT,
+                       "population \"%s\": %" PRIu64 " sparse synapses are over the limit of %u",
+                       target->pop->name, target->sparse_synapses, UINT32_MAX);
+    sparse_inputs inputs = {wires, target->sparse_in};
+    sparse_matrix synapses = {target->pop->size, (uint32_t)target->sparse_synapses, sizeof *target->incoming,
+                              scatter_synapses, &inputs};
+    target->incoming = transpose(&wires->memory, synapses, &target->incoming_start, job, "wire", err);
+    return target->incoming;
 }

@@ -1,4 +1,4 @@
-/* Rewriting a projection as one of another type with the same synapses. New arrays belong to `owner`. */
+/* Rewriting projections in other forms with the same synapses. New arrays belong to `owner`. */
 #ifndef MAPPER_MODEL_LOWER_H
 #define MAPPER_MODEL_LOWER_H
 
@@ -20,8 +20,11 @@ void lower_to_kernel(const spk_network *network, projection *proj, pool *owner);
 bool lower_to_sparse(const spk_network *network, projection *proj, uint64_t synapses, pool *owner,
                      spk_error *err);
 
-/* A pool before a convolution shows as taps that repeat over the stride. Sets the kernel's window to that
- * pool, and keeps one tap of each repeat. */
-bool factor_out_pool(const spk_network *network, feed *kernel, pool *owner);
+/* A pooling layer that was folded into a convolution shows as taps that repeat over the stride. Sets the
+ * kernel's window to that of the pooling, and keeps one tap of each repeat. */
+bool factor_out_pooling(const spk_network *network, feed *kernel, pool *owner);
+
+/* Sorts the node's sparse feeds by target, into its incoming_start and incoming. */
+bool transpose_inputs(wiring *wires, node *target, const spk_job *job, spk_error *err);
 
 #endif

@@ -26,10 +26,9 @@ axis_window axis_window_of(conv_axis axis, uint32_t sources, uint32_t first_outp
 reach axis_reach(const axis_window *window, uint32_t source);
 
 /* The reach of one of its taps alone. */
-static inline reach reach_part(const axis_window *window, reach whole, uint32_t part)
+static inline reach reach_of_tap(const axis_window *window, reach whole, uint32_t i)
 {
-    return (reach){whole.source, whole.offset + part * window->output_step,
-                   whole.tap - part * window->tap_step, 1};
+    return (reach){whole.source, whole.offset + i * window->output_step, whole.tap - i * window->tap_step, 1};
 }
 
 /* The axons that a source takes along this axis: one for all its taps or, if they are split, one for each. */
@@ -38,14 +37,15 @@ static inline uint32_t reach_axons(reach whole, bool split)
     return split ? whole.count : whole.count > 0;
 }
 
-/* What one of those axons reaches. If the kernel is uniform, the first taps stand for any others. */
+/* What one of those axons reaches. A uniform kernel always uses its first taps, so that more lists are equal.
+ */
 static inline reach reach_of_axon(const axis_window *window, reach whole, bool split, bool uniform,
                                   uint32_t axon)
 {
-    reach part = split ? reach_part(window, whole, axon) : whole;
+    reach own = split ? reach_of_tap(window, whole, axon) : whole;
     if (uniform)
-        part.tap = (part.count - 1) * window->tap_step;
-    return part;
+        own.tap = (own.count - 1) * window->tap_step;
+    return own;
 }
 
 /* Whether the tap of this output falls on a source, and not into the padding. */

@@ -1,8 +1,8 @@
 /* The network as the mapper sees it.
  *
- * A tiled population is cut into boxes, whose convolutions stay kernels. The neurons of any other are loose:
- * each can go to any core. All that is not a kernel is a row: a list of one source's own, from a dense or a
- * sparse feed. */
+ * A node is a population, and a feed is a projection into it. A tiled population is cut into boxes, whose
+ * convolutions stay kernels. The neurons of any other are loose: each can go to any core. All that is not a
+ * kernel is a row: a list of one source's own, from a dense or a sparse feed. */
 #ifndef MAPPER_MODEL_WIRING_H
 #define MAPPER_MODEL_WIRING_H
 
@@ -22,16 +22,15 @@ typedef struct feed {
     projection synapses;
     struct feed *next_in, *next_out; /* of the same type, into the same target and out of the same source */
     uint64_t synapse_count;          /* unrolled, without zeros */
-    /* A weight and its delay in fields that hold nearly all of them, and the share that they do not hold. */
-    uint32_t field_bits;
-    double outliers;
-    double packed_bits;    /* kernel: what the encoder makes of them in a long run */
-    uint32_t variety_bits; /* its synapses have at most 2^this values */
+    uint32_t field_bits;             /* of a weight and its delay, in fields that hold nearly all of them */
+    double outliers;                 /* the share of the weights that are wider */
+    double packed_bits;              /* kernel: those of a synapse in a long encoded list */
+    uint32_t variety_bits;           /* its synapses have at most 2^this values */
     /* Kernel: it sums windows of so many source pixels first, and `synapses` is what follows the sum. */
     uint32_t window[2];
-    int8_t classic_exp;
-    bool uniform;  /* kernel: all taps are alike */
-    bool identity; /* each source reaches only the target of its own number */
+    int8_t classic_exp; /* the weights' exponent, for a classic encoder */
+    bool uniform;       /* kernel: all taps are alike */
+    bool identity;      /* each source reaches only the target of its own number */
 } feed;
 
 typedef struct incoming_synapse {
@@ -51,7 +50,7 @@ typedef struct node {
 
     bool kinds_fit; /* one core can hold all its kinds, which are then in `kinds` */
     kinds kinds;
-    /* If its kinds are too many and differ from pixel to pixel, they are parted into layers that each fit a
+    /* If its kinds are too many and differ from pixel to pixel, they are split into layers that each fit a
      * core. A box is then there once for each layer, and leaves the compartments of the others empty. */
     uint32_t layer_count;
     kinds *layer_kinds;
@@ -62,10 +61,10 @@ typedef struct node {
      * that count to the network's and back, and are NULL if the two are the same. */
     uint32_t *network_channel, *sorted_channel;
 
-    uint32_t window[2]; /* the pixels of a window of this size have the same targets */
+    uint32_t window[2]; /* rows and columns: the pixels of one such window have the same targets */
     double row_bits;    /* the mean field_bits of the rows that it sends */
 
-    double rate, row_rate;  /* the mean of its neurons, and of the sources of its rows' synapses */
+    double rate, row_rate;  /* mean rates: of its neurons, and of the sources of the rows into it */
     double operations;      /* on all its synapses, in a mean step */
     double *activity[AXES]; /* running sums for node_activity; NULL if all its neurons fire alike */
     uint64_t dense_synapses, sparse_synapses; /* into it */
@@ -86,12 +85,19 @@ typedef struct wiring {
     uint64_t synapse_count; /* the network's own */
 } wiring;
 
-/* Checks the options. The caller frees `memory`, also after a failure. */
-bool wiring_build(wiring *wires, const spk_network *network, const spk_map_options *options,
-                  const spk_job *job, spk_error *err);
-
 /* The population of a neuron that is numbered across populations. */
-uint32_t wiring_population_of(const wiring *wires, uint32_t neuron);
+static inline uint32_t wiring_population_of(const wiring *wires, uint32_t neuron)
+{
+    uint32_t low = 0, high = wires->node_count;
+    while (high - low > 1) {
+        uint32_t middle = (low + high) / 2;
+        if (wires->nodes[middle].pop->first <= neuron)
+            low = middle;
+        else
+            high = middle;
+    }
+    return low;
+}
 
 /* The same, quicker if it is often the population of the call before. */
 static inline uint32_t wiring_population_near(const wiring *wires, uint32_t neuron, uint32_t guess)
@@ -141,7 +147,7 @@ static inline bool node_feeds_rows(const node *at)
     return at->dense_out || at->sparse_out;
 }
 
-/* The synapses of its rows into one neuron; of dense feeds, the mean. */
+/* The synapses of rows into one neuron. Dense feeds count with their mean. */
 static inline uint64_t node_fan_in(const node *at, uint32_t neuron)
 {
     return at->dense_synapses / at->pop->size +

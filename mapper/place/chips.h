@@ -1,6 +1,6 @@
 /* Cutting the core graph into chips. */
-#ifndef MAPPER_CHIPS_H
-#define MAPPER_CHIPS_H
+#ifndef MAPPER_PLACE_CHIPS_H
+#define MAPPER_PLACE_CHIPS_H
 
 #include "mapper/place/traffic_graph.h"
 

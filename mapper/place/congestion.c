@@ -1,5 +1,5 @@
-/* Few hops put the cores that send most side by side, where they share links. This descends on a high power
- * of the links' times, which follows the longest but has no plateaus. */
+/* Few hops put the cores that send most side by side, where they share links. Random swaps are kept if they
+ * lower the sum of a high power of the links' times, which follows the longest but has no plateaus. */
 #include "mapper/place/congestion.h"
 
 #include <string.h>
@@ -95,8 +95,8 @@ static void seat_members(mesh_flows *flows, const chip_members *members, const s
             set_site(flows, empty++, site);
 }
 
-bool ease_links(const core_graph *graph, const chip_members *members, const uint32_t *chip,
-                const uint32_t *rank, spk_site *sites)
+bool reduce_congestion(const core_graph *graph, const chip_members *members, const uint32_t *chip,
+                       const uint32_t *rank, spk_site *sites)
 {
     pool memory = {0};
     mesh_flows flows = {

@@ -1,4 +1,4 @@
-/* The cores that one chip has got, and where on its mesh each may be. */
+/* A chip's members: the cores that the cut has given it, and where on its mesh each may be. */
 #ifndef MAPPER_PLACE_MEMBERS_H
 #define MAPPER_PLACE_MEMBERS_H
 
@@ -16,7 +16,7 @@ typedef struct chip_members {
     bool restricted;       /* some site is closed to some member */
     site_set allowed[MOST_CHIP_CORES];
     bool confined[MOST_CHIP_CORES];    /* to fewer than the live sites */
-    uint8_t possible[MOST_CHIP_CORES]; /* one way to give all an allowed site */
+    uint8_t possible[MOST_CHIP_CORES]; /* sites that are allowed, and all different */
 } chip_members;
 
 /* `sites` are by core of the graph, from find_sites. */

@@ -1,6 +1,7 @@
-/* Annealing by swaps, first of whole tiles and then of single cores. Hops are the borders between columns and
- * between rows that a message crosses, so each node keeps what it would lose by crossing each border. A swap
- * is then priced in constant time, and one that is accepted costs a vector addition per border. */
+/* Simulated annealing (Kirkpatrick et al.) by swaps, first of whole tiles and then of single cores. A
+ * message's hops are the borders between columns and between rows that it crosses, so each node keeps what it
+ * would lose by crossing each border. A swap is then priced in constant time, and one that is accepted costs
+ * a vector addition per border. */
 #include "mapper/place/mesh.h"
 
 #include <string.h>
@@ -18,26 +19,26 @@ typedef struct tile_pair {
     int8_t second_way, hops;
 } tile_pair;
 
-typedef struct layout {
-    uint8_t node[MOST_CHIP_CORES];
-    int64_t loss; /* since the start */
-} layout;
+typedef struct arrangement {
+    uint8_t node[MOST_CHIP_CORES]; /* by site */
+    int64_t loss;                  /* since the start */
+} arrangement;
 
-/* Nodes from `count` on stand for empty sites. */
-typedef struct mesh {
+/* A node is a core, or at first a tile's worth of them. Nodes from `count` on stand for empty sites. */
+typedef struct mesh_annealing {
     const spk_chip *chip;
     const chip_members *members;
     const uint32_t *order; /* a node's member */
     uint32_t tiles, borders;
-    size_t row;      /* the length of those in the next two, which have a column for each node */
+    size_t row;      /* the length of a row of the next two matrices, which have a column for each node */
     int32_t *weight; /* by node, doubled: a neighbour that crosses a border leaves one side for the other */
     int32_t *upward_loss; /* by border: a node's weight below it, less its weight above */
     uint32_t count, tile_sites, pair_count;
     bool restricted; /* the nodes are single cores, and keep to their sites */
     float mean_degree;
-    layout now;
+    arrangement now;
     tile_pair pairs[MOST_PAIRS];
-} mesh;
+} mesh_annealing;
 
 static bool is_below(const spk_chip *chip, unsigned tile, uint32_t border)
 {
@@ -51,7 +52,7 @@ static bool tiles_touch(const spk_chip *chip, unsigned a, unsigned b)
     return abs(tile_x(chip, a) - tile_x(chip, b)) <= 1 && abs(tile_y(chip, a) - tile_y(chip, b)) <= 1;
 }
 
-static void list_pairs(mesh *work)
+static void list_pairs(mesh_annealing *work)
 {
     const spk_chip *chip = work->chip;
     for (unsigned from = 0; from < work->tiles; from++)
@@ -68,7 +69,8 @@ static void list_pairs(mesh *work)
         }
 }
 
-static void cross(mesh *work, unsigned border, unsigned up, unsigned down)
+/* Node `up` crosses the border upwards, and `down` downwards. */
+static void cross(mesh_annealing *work, unsigned border, unsigned up, unsigned down)
 {
     int32_t *restrict loss = work->upward_loss + border * work->row;
     const int32_t *restrict leaving = work->weight + up * work->row, *restrict coming =
@@ -79,13 +81,13 @@ static void cross(mesh *work, unsigned border, unsigned up, unsigned down)
             loss[v] += coming[v] - leaving[v];
 }
 
-static bool may_take(const mesh *work, unsigned node, unsigned site)
+static bool may_take(const mesh_annealing *work, unsigned node, unsigned site)
 {
     return node >= work->count || member_may_take(work->members, work->order[node], site);
 }
 
 /* Offers each node of one tile a partner in the other. Returns how many swaps it made. */
-static unsigned try_pair(mesh *work, tile_pair pair, float temperature, uint64_t bits)
+static unsigned try_pair(mesh_annealing *work, tile_pair pair, float temperature, uint64_t bits)
 {
     const size_t row = work->row;
     const unsigned sites = work->tile_sites, turn = (unsigned)((bits >> 32) * sites >> 32);
@@ -115,12 +117,13 @@ static unsigned try_pair(mesh *work, tile_pair pair, float temperature, uint64_t
     return swaps;
 }
 
-/* Effort counts the swaps tried and, dearer, those made. Ends on the best layout that a sweep left. */
-static void anneal(mesh *work, int64_t effort, double heat, rng *random)
+/* A swap that is made takes more effort than one that is only tried. Ends on the best arrangement that a
+ * sweep left. */
+static void anneal(mesh_annealing *work, int64_t effort, double heat, rng *random)
 {
     const int64_t swap_effort = 8 + work->count / 8, pair_effort = 2 + work->tile_sites;
     const double frozen_share = 0.05;
-    layout best = work->now;
+    arrangement best = work->now;
     for (int64_t left = effort; left > 0 && work->pair_count;) {
         double warmth = MAX(0, (double)left / (double)effort - frozen_share);
         float temperature = (float)(heat * work->mean_degree * warmth);
@@ -132,7 +135,7 @@ static void anneal(mesh *work, int64_t effort, double heat, rng *random)
     work->now = best;
 }
 
-static void count_losses(mesh *work)
+static void count_losses(mesh_annealing *work)
 {
     memset(work->upward_loss, 0, work->borders * work->row * sizeof *work->upward_loss);
     for (unsigned tile = 0; tile < work->tiles; tile++) {
@@ -148,8 +151,9 @@ static void count_losses(mesh *work)
     }
 }
 
-/* Each node is as many cores, consecutive in rank, as it takes to fill its share of a tile. */
-static void load_traffic(mesh *work, const weighted_graph *traffic, const uint8_t *rank, unsigned tile_sites)
+/* With `tile_sites` nodes to a tile, each stands for a run of cores in the order of `rank`. */
+static void load_traffic(mesh_annealing *work, const weighted_graph *traffic, const uint8_t *rank,
+                         unsigned tile_sites)
 {
     unsigned node_cores = work->chip->cores_per_tile / tile_sites;
     uint8_t node_of[MOST_CHIP_CORES];
@@ -189,22 +193,22 @@ static double cost_of(const spk_chip *chip, const weighted_graph *traffic, const
 }
 
 /* Up one column and down the next. */
-static layout snake(const spk_chip *chip)
+static arrangement snake(const spk_chip *chip)
 {
-    layout tiles = {0};
+    arrangement tiles = {0};
     for (unsigned i = 0; i < chip_tiles(chip); i++)
         tiles.node[i] = (uint8_t)(tile_x(chip, i) % 2 ? i + chip->mesh_height - 1 - 2 * tile_y(chip, i) : i);
     return tiles;
 }
 
-static void swap_sites(layout *of, unsigned a, unsigned b)
+static void swap_sites(arrangement *of, unsigned a, unsigned b)
 {
     uint8_t node = of->node[a];
     of->node[a] = of->node[b];
     of->node[b] = node;
 }
 
-static unsigned nearest_vacancy(const mesh *work, unsigned from)
+static unsigned nearest_vacancy(const mesh_annealing *work, unsigned from)
 {
     unsigned nearest = from, fewest = UINT32_MAX;
     for (unsigned site = 0; site < chip_cores(work->chip); site++) {
@@ -220,7 +224,7 @@ static unsigned nearest_vacancy(const mesh *work, unsigned from)
 
 /* Tiles were placed without regard to closed sites. Now confined cores go to sites that are known to serve,
  * and any other on a dead one to the nearest vacancy. */
-static void obey_restrictions(mesh *work, const uint8_t *rank)
+static void obey_restrictions(mesh_annealing *work, const uint8_t *rank)
 {
     const chip_members *members = work->members;
     const uint8_t *node = work->now.node;
@@ -233,7 +237,7 @@ static void obey_restrictions(mesh *work, const uint8_t *rank)
             swap_sites(&work->now, site, nearest_vacancy(work, site));
 }
 
-static void place_nodes(mesh *work, const weighted_graph *traffic, int64_t effort, rng *random)
+static void place_nodes(mesh_annealing *work, const weighted_graph *traffic, int64_t effort, rng *random)
 {
     const double tile_heat = 0.2, core_heat = 0.15;
     const unsigned per_tile = work->chip->cores_per_tile;
@@ -257,12 +261,12 @@ bool mesh_place(const chip_members *members, const weighted_graph *traffic, cons
 {
     const spk_chip *chip = members->chip;
     pool memory = {0};
-    mesh work = {.chip = chip,
-                 .members = members,
-                 .order = order,
-                 .tiles = chip_tiles(chip),
-                 .borders = chip->mesh_width + chip->mesh_height - 2,
-                 .row = divide_up(chip_cores(chip), AT_ONCE) * AT_ONCE};
+    mesh_annealing work = {.chip = chip,
+                           .members = members,
+                           .order = order,
+                           .tiles = chip_tiles(chip),
+                           .borders = chip->mesh_width + chip->mesh_height - 2,
+                           .row = divide_up(chip_cores(chip), AT_ONCE) * AT_ONCE};
     work.weight = POOL_NEW(&memory, int32_t, work.row * (chip_cores(chip) + work.borders));
     if (!work.weight)
         return false;

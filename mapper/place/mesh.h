@@ -1,6 +1,6 @@
 /* Placing one chip's cores on its tiles, for the least traffic times hops. */
-#ifndef MAPPER_MESH_H
-#define MAPPER_MESH_H
+#ifndef MAPPER_PLACE_MESH_H
+#define MAPPER_PLACE_MESH_H
 
 #include "mapper/place/members.h"
 

@@ -5,13 +5,14 @@
 #include "base/error.h"
 #include "base/job.h"
 #include "mapper/graph/coarsen.h"
-#include "mapper/place/axes.h"
 #include "mapper/place/chips.h"
 #include "mapper/place/congestion.h"
 #include "mapper/place/mesh.h"
+#include "mapper/place/spectral.h"
 
 /* Each chip gets several short runs from different starts, which beat one long run. Few chips get more
- * runs and longer ones: they take little time anyway, and one unlucky chip would not average out. */
+ * runs and longer ones: they take little time anyway, and one unlucky chip would not average out. The SHARED
+ * figures are divided among the chips. */
 enum { FEWEST_RUNS = 2, MOST_RUNS = 12, SHARED_RUNS = 24 };
 enum { EFFORT_PER_CORE = 700, SHARED_EFFORT_PER_CORE = 2000, CORES_OF_OVERHEAD = 48 };
 
@@ -20,7 +21,7 @@ typedef struct mesh_run {
     uint8_t cores[MOST_CHIP_CORES];
 } mesh_run;
 
-typedef struct placing {
+typedef struct placer {
     const core_graph *cores;
     spk_site *sites;
     weighted_graph traffic;
@@ -29,7 +30,7 @@ typedef struct placing {
     mesh_run *runs;
     uint32_t runs_per_chip;
     int64_t effort; /* of a run */
-} placing;
+} placer;
 
 static bool order_by_hierarchy(pool *memory, const weighted_graph *traffic, rng *random, uint32_t *order)
 {
@@ -43,7 +44,7 @@ static bool order_by_hierarchy(pool *memory, const weighted_graph *traffic, rng 
 static bool run_mesh(void *context, size_t index, int worker, spk_error *err)
 {
     (void)worker;
-    const placing *work = context;
+    const placer *work = context;
     const weighted_graph *all = &work->traffic;
     const uint32_t chip = index / work->runs_per_chip,
                    *members = work->members.items + work->members.start[chip];
@@ -70,7 +71,7 @@ static bool run_mesh(void *context, size_t index, int worker, spk_error *err)
     if (index % work->runs_per_chip % 2)
         ok = order_by_hierarchy(&memory, &local, &random, order) || fail_memory(err);
     else
-        order_by_axes(work->cores->chip, &local, &random, order);
+        spectral_order(work->cores->chip, &local, &random, order);
     chip_members own;
     members_describe(&own, work->cores, chip, work->members, work->sites);
     mesh_run *run = &work->runs[index];
@@ -80,13 +81,13 @@ static bool run_mesh(void *context, size_t index, int worker, spk_error *err)
     return ok;
 }
 
-static bool ease_chip(void *context, size_t chip, int worker, spk_error *err)
+static bool decongest_chip(void *context, size_t chip, int worker, spk_error *err)
 {
     (void)worker;
-    const placing *work = context;
+    const placer *work = context;
     chip_members own;
     members_describe(&own, work->cores, (uint32_t)chip, work->members, work->sites);
-    return !own.count || ease_links(work->cores, &own, work->chip, work->rank, work->sites) ||
+    return !own.count || reduce_congestion(work->cores, &own, work->chip, work->rank, work->sites) ||
            fail_memory(err);
 }
 
@@ -98,13 +99,13 @@ static bool place_all(pool *memory, const core_graph *cores, spk_site *sites, co
         chips = MAX(chips, cores->first_sites[core].chip + 1);
     uint32_t each = MAX(FEWEST_RUNS, MIN(SHARED_RUNS / chips, MOST_RUNS));
     int64_t effort_per_core = EFFORT_PER_CORE + SHARED_EFFORT_PER_CORE / chips;
-    placing work = {.cores = cores,
-                    .sites = sites,
-                    .runs_per_chip = each,
-                    .effort = effort_per_core * (count / chips + CORES_OF_OVERHEAD),
-                    .chip = POOL_NEW(memory, uint32_t, count),
-                    .rank = POOL_NEW(memory, uint32_t, count),
-                    .runs = POOL_NEW(memory, mesh_run, (size_t)chips * each)};
+    placer work = {.cores = cores,
+                   .sites = sites,
+                   .runs_per_chip = each,
+                   .effort = effort_per_core * (count / chips + CORES_OF_OVERHEAD),
+                   .chip = POOL_NEW(memory, uint32_t, count),
+                   .rank = POOL_NEW(memory, uint32_t, count),
+                   .runs = POOL_NEW(memory, mesh_run, (size_t)chips * each)};
     if (!traffic_graph(memory, cores, NULL, &work.traffic))
         return fail_memory(err);
     if (chips > 1 && !cut_into_chips(cores, &work.traffic, chips, work.chip, job, err))
@@ -123,7 +124,7 @@ static bool place_all(pool *memory, const core_graph *cores, spk_site *sites, co
             best = runs[run].cost < best->cost ? &runs[run] : best;
         sites[core].core = best->cores[work.rank[core]];
     }
-    return cores->harmless_link == 0 || job_for_each(job, "place", chips, ease_chip, &work, err);
+    return cores->harmless_link == 0 || job_for_each(job, "place", chips, decongest_chip, &work, err);
 }
 
 bool place_cores(const core_graph *graph, spk_site *sites, const spk_job *job, spk_error *err)

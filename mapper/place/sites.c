@@ -5,7 +5,7 @@
 #include "base/numbers.h"
 #include "base/pool.h"
 
-typedef struct matching {
+typedef struct site_matching {
     const spk_chip *chip;
     const region *const *regions;
     const uint32_t *chips;
@@ -14,7 +14,7 @@ typedef struct matching {
     uint32_t *holder;       /* by site on those: a core, plus 1 */
     /* By core: the search that last reached it, plus 1, and the core that wanted its site then. */
     uint32_t *reached, *wanted_by, *queue;
-} matching;
+} site_matching;
 
 static uint32_t sites_before(const region *whole, uint32_t chip)
 {
@@ -35,13 +35,13 @@ region region_on_chip(const region *whole, uint32_t chip)
     return (region){sites_before(whole, chip + 1) - first, whole->sites + first, whole->population};
 }
 
-static uint32_t *holder_of(const matching *work, spk_site site)
+static uint32_t *holder_of(const site_matching *work, spk_site site)
 {
     return &work->holder[site.chip * chip_cores(work->chip) + site.core];
 }
 
 /* The core takes the site, and leaves its own to the one that wanted it, and so on back to the newcomer. */
-static void shift_along(matching *work, uint32_t newcomer, uint32_t core, spk_site site)
+static void shift_along(site_matching *work, uint32_t newcomer, uint32_t core, spk_site site)
 {
     for (;; core = work->wanted_by[core]) {
         spk_site left = work->sites[core];
@@ -54,7 +54,7 @@ static void shift_along(matching *work, uint32_t newcomer, uint32_t core, spk_si
 }
 
 /* The `count` cores of the queue have one site too few between them. */
-static bool fail_crowded(const matching *work, uint32_t count, spk_error *err)
+static bool fail_crowded(const site_matching *work, uint32_t count, spk_error *err)
 {
     for (uint32_t i = 0; i < count; i++) {
         const region *own = work->regions[work->queue[i]];
@@ -69,7 +69,7 @@ static bool fail_crowded(const matching *work, uint32_t count, spk_error *err)
                    site.core);
 }
 
-static bool add_core(matching *work, uint32_t newcomer, spk_error *err)
+static bool add_core(site_matching *work, uint32_t newcomer, spk_error *err)
 {
     uint32_t count = 0;
     work->queue[count++] = newcomer;
@@ -93,13 +93,13 @@ static bool add_core(matching *work, uint32_t newcomer, spk_error *err)
     return fail_crowded(work, count, err);
 }
 
-static bool is_vacant(const matching *work, spk_site site)
+static bool is_vacant(const site_matching *work, spk_site site)
 {
     return !site_is_dead(work->chip, site) && (site.chip >= work->matched_chips || !*holder_of(work, site));
 }
 
 /* `next` counts the sites that were passed: across the board, or by chip if the cores have theirs. */
-static bool add_free_core(const matching *work, uint32_t core, uint32_t *next, spk_error *err)
+static bool add_free_core(const site_matching *work, uint32_t core, uint32_t *next, spk_error *err)
 {
     const uint32_t cores = chip_cores(work->chip), first_chip = work->chips ? work->chips[core] : 0;
     for (uint32_t *passed = &next[first_chip]; *passed < (work->chips ? cores : cores * MOST_CHIPS);) {
@@ -115,7 +115,7 @@ bool find_sites(const spk_chip *chip, const region *const *regions, uint32_t cou
                 spk_site *sites, spk_error *err)
 {
     pool memory = {0};
-    matching work = {.chip = chip, .regions = regions, .chips = chips, .sites = sites};
+    site_matching work = {.chip = chip, .regions = regions, .chips = chips, .sites = sites};
     uint32_t last_chip = 0;
     for (uint32_t core = 0; core < count; core++) {
         if (regions[core])

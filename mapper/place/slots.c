@@ -6,13 +6,14 @@
 #include "mapper/graph/cut.h"
 #include "mapper/graph/rebalance.h"
 
-/* A chip that is too full pushes with a few times the strongest pull. */
-enum { TETHER = 16 };
+/* A region's chips pull with so many times the strongest other pull. A full chip pushes with only a few
+ * times. */
+enum { REGION_PULL_FACTOR = 16 };
 
 typedef struct slot_model {
     const weighted_graph *traffic;
     const region *const *regions;
-    float tether;                  /* the pull of a region's chips, which outweighs all others */
+    float region_pull;             /* of each chip in a core's region */
     weighted_graph sent, received; /* the weights are axons */
     float *needed, *kept;          /* per core: axons on its own chip */
     float price;                   /* the traffic that a missing slot is worth */
@@ -35,7 +36,7 @@ static void add_slot_pulls(const partition *state, uint32_t core, tally *pulls)
     const region *own = model->regions[core];
     for (uint32_t i = 0; own && i < own->count; i += region_on_chip(own, own->sites[i].chip).count)
         if (own->sites[i].chip < state->parts)
-            tally_add(pulls, own->sites[i].chip, model->tether);
+            tally_add(pulls, own->sites[i].chip, model->region_pull);
     if (model->needed[core] > 0) {
         tally_neighbours(&model->sent, core, chip, model->axons);
         for (uint32_t i = 0; i < model->axons->count; i++) {
@@ -101,8 +102,8 @@ static bool build_model(pool *memory, const core_graph *cores, const partition *
     return graph_reverse(memory, &model->sent, &model->received);
 }
 
-bool relieve_slots(const core_graph *cores, const weighted_graph *traffic, partition *state, uint64_t effort,
-                   rng *random, spk_error *err)
+bool anneal_slots(const core_graph *cores, const weighted_graph *traffic, partition *state, uint64_t effort,
+                  rng *random, spk_error *err)
 {
     /* One high price for all. Prices that rise on the cores that stay short only chase the shortage around.
      */
@@ -111,7 +112,7 @@ bool relieve_slots(const core_graph *cores, const weighted_graph *traffic, parti
     slot_model model = {
         .traffic = traffic, .regions = cores->regions, .price = axons_per_slot * traffic_per_axon(cores)};
     bool ok = build_model(&memory, cores, state, &model) || fail_memory(err);
-    model.tether = ok ? TETHER * strongest_pull(&model) : 0;
+    model.region_pull = ok ? REGION_PULL_FACTOR * strongest_pull(&model) : 0;
     state->objective = &model;
     state->add_pulls = add_slot_pulls;
     state->note_move = note_move;

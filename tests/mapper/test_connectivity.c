@@ -61,7 +61,7 @@ START_TEST(pulls_stay_exact_as_vertices_move)
     set_up(&f, parts, &random);
     for (int step = 0; step < 2000; step++) {
         uint32_t v = rng_below(&random, VERTICES), split = rng_below(&random, NETS);
-        vertex_move made = {v, f.part[v], (f.part[v] + 1 + rng_below(&random, parts - 1)) % parts};
+        made_move made = {v, f.part[v], (f.part[v] + 1 + rng_below(&random, parts - 1)) % parts};
         connectivity_move(&f.table, made, 0, split);
         connectivity_move(&f.table, made, split, NETS);
         f.part[v] = made.to;

@@ -7,7 +7,7 @@
 #include "support/suite.h"
 
 /* The edge from one core to another, in the numbering of the test; no axons means no edge. */
-typedef core_edge wiring(uint32_t from, uint32_t to);
+typedef core_edge edge_rule(uint32_t from, uint32_t to);
 
 typedef struct board {
     pool memory;
@@ -19,7 +19,7 @@ typedef struct board {
 } board;
 
 /* The cores are shuffled, so that their numbers tell nothing. */
-static board new_board(uint32_t count, wiring *edge_between)
+static board new_board(uint32_t count, edge_rule *edge_between)
 {
     board b = {.graph.core_count = count, .chip = *spk_chip_default()};
     rng random = {count};

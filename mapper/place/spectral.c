@@ -1,6 +1,7 @@
-/* A start for graphs with a geometry, which annealing tends to fold: the smoothest function on the graph
- * gives the columns, and the smoothest one that sums to 0 in each column gives the rows. */
-#include "mapper/place/axes.h"
+/* Spectral placement, after Hall: a start for graphs with a geometry, which annealing tends to fold. The
+ * smoothest function on the graph, near its Fiedler vector, gives the columns. The smoothest one that sums to
+ * 0 in each column gives the rows. Both are found by repeated averaging. */
+#include "mapper/place/spectral.h"
 
 #include <math.h>
 
@@ -18,6 +19,7 @@ static void smooth(const weighted_graph *traffic, float *value)
     }
 }
 
+/* Moves the mean of each span of the order to 0, and scales the largest value to 1. */
 static void normalise(float *value, const uint32_t *order, uint32_t count, uint32_t span)
 {
     float largest = 0;
@@ -56,7 +58,7 @@ static void sort_spans(const weighted_graph *traffic, uint32_t span, rng *random
     }
 }
 
-void order_by_axes(const spk_chip *chip, const weighted_graph *traffic, rng *random, uint32_t *order)
+void spectral_order(const spk_chip *chip, const weighted_graph *traffic, rng *random, uint32_t *order)
 {
     for (uint32_t v = 0; v < traffic->count; v++)
         order[v] = v;

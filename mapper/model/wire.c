@@ -1,5 +1,5 @@
 /* Decides which populations are tiled, and brings each projection into the type that its target needs. */
-#include "mapper/model/wiring.h"
+#include "mapper/model/wire.h"
 
 #include <inttypes.h>
 
@@ -10,47 +10,36 @@
 #include "mapper/model/activity.h"
 #include "mapper/model/layers.h"
 #include "mapper/model/lower.h"
-#include "mapper/model/survey.h"
+#include "mapper/model/measure.h"
 
 enum {
     /* A dense matrix with fewer than one weight in so many is read as sparse rows, whose lengths differ. */
     SPARSE_MATRIX_RATIO = 3,
     /* With fewer than one in so many it is a graph, and worth clustering. */
     GRAPH_RATIO = 16,
-    /* Unrolled, so many synapses into each neuron take as many cores as one layer does. */
+    /* A layer of kinds is worth its cores if it saves unrolling so many synapses into each neuron. */
     SYNAPSES_PER_LAYER = 96
 };
 
 /* Unrolling takes about 16 bytes a synapse. */
 enum { MAX_UNROLLED_SYNAPSES = 1 << 26 };
 
-/* Unrolled. It is over 2,700 for each neuron of the largest system, of 768 chips. */
+/* Of a whole network, unrolled. That is over 2,700 for each neuron of 768 chips. */
 static const uint64_t MAX_SYNAPSES = (uint64_t)1 << 38;
 
-typedef struct inflow {
+/* What decides whether a population is tiled. */
+typedef struct input_counts {
     uint64_t kernel_synapses, row_synapses, dense_sources;
     bool by_neuron; /* as a source, it has too many pixels for a group each */
-} inflow;
+} input_counts;
 
-typedef struct draft {
+typedef struct wiring_builder {
     wiring *wires;
-    inflow *inflows; /* by population */
-    VEC(feed) feeds; /* the network's projections, then the soft resets */
-} draft;
+    input_counts *inputs; /* by population */
+    VEC(feed) feeds;      /* the network's projections, then the soft resets */
+} wiring_builder;
 
-uint32_t wiring_population_of(const wiring *wires, uint32_t neuron)
-{
-    uint32_t low = 0, high = wires->node_count;
-    while (high - low > 1) {
-        uint32_t middle = (low + high) / 2;
-        if (wires->nodes[middle].pop->first <= neuron)
-            low = middle;
-        else
-            high = middle;
-    }
-    return low;
-}
-
+/* 1 if its neurons are all alike, its channels if they differ by channel, or else its size. */
 static uint32_t most_values(const population *pop)
 {
     return MAX(MAX(pop->threshold.count, pop->current_decay.count),
@@ -68,16 +57,16 @@ static void collect_kinds(node *at)
                       neuron_profile(pop, values == pop->size ? i : neuron_at(pop, 0, i)), MIN_DELAY_BITS);
 }
 
-static bool measure_feed(void *context, size_t index, int worker, spk_error *err)
+static bool count_feed(void *context, size_t index, int worker, spk_error *err)
 {
     (void)worker;
-    draft *made = context;
-    const spk_network *network = made->wires->network;
-    feed *from = &made->feeds.items[index];
+    wiring_builder *work = context;
+    const spk_network *network = work->wires->network;
+    feed *from = &work->feeds.items[index];
     const projection *proj = &from->synapses;
     from->synapse_count = count_synapses(network, proj);
     from->identity = proj->type == SPK_PROJECTION_ONE_TO_ONE;
-    if (made->wires->encoder.encoder == SPK_ENCODER_OPTIMAL ||
+    if (work->wires->encoder.encoder == SPK_ENCODER_OPTIMAL ||
         classic_exponent(proj->weights, proj->weight_count, &from->classic_exp, err))
         return true;
     if (index < network->projections.count)
@@ -86,66 +75,66 @@ static bool measure_feed(void *context, size_t index, int worker, spk_error *err
                        "the soft reset of population \"%s\": ", network->populations.items[proj->to].name);
 }
 
-static bool collect_feeds(draft *made, const spk_job *job, spk_error *err)
+static bool collect_feeds(wiring_builder *work, const spk_job *job, spk_error *err)
 {
-    wiring *wires = made->wires;
+    wiring *wires = work->wires;
     const spk_network *network = wires->network;
     size_t most = network->projections.count + (size_t)RESET_SYNAPSES * wires->node_count;
-    if (!VEC_RESERVE(&wires->memory, &made->feeds, most))
+    if (!VEC_RESERVE(&wires->memory, &work->feeds, most))
         return fail_memory(err);
     for (size_t i = 0; i < network->projections.count; i++)
-        made->feeds.items[made->feeds.count++] = (feed){.synapses = network->projections.items[i]};
+        work->feeds.items[work->feeds.count++] = (feed){.synapses = network->projections.items[i]};
     for (uint32_t i = 0; i < wires->node_count; i++) {
         for (unsigned delay = 0; wires->nodes[i].pop->soft_reset && delay < RESET_SYNAPSES; delay++) {
             feed reset = {0};
             if (!reset_projection(network, i, (uint8_t)delay, &wires->memory, &reset.synapses))
                 return fail_memory(err);
-            made->feeds.items[made->feeds.count++] = reset;
+            work->feeds.items[work->feeds.count++] = reset;
         }
     }
-    if (!job_for_each(job, "wire", made->feeds.count, measure_feed, made, err))
+    if (!job_for_each(job, "wire", work->feeds.count, count_feed, work, err))
         return false;
     for (size_t i = 0; i < network->projections.count; i++)
-        wires->synapse_count += made->feeds.items[i].synapse_count;
+        wires->synapse_count += work->feeds.items[i].synapse_count;
     if (wires->synapse_count > MAX_SYNAPSES)
         return fail_input(err, "%" PRIu64 " synapses are over the limit of %" PRIu64, wires->synapse_count,
                           MAX_SYNAPSES);
     return true;
 }
 
-static bool could_be_kernel(const draft *made, const projection *proj)
+static bool could_be_kernel(const wiring_builder *work, const projection *proj)
 {
-    const wiring *wires = made->wires;
-    return !made->inflows[proj->from].by_neuron &&
+    const wiring *wires = work->wires;
+    return !work->inputs[proj->from].by_neuron &&
            (proj->type == SPK_PROJECTION_CONV ||
             (population_pixels(wires->nodes[proj->to].pop) > 1 && is_pointwise_kernel(wires->network, proj)));
 }
 
-/* A kernel groups its sources by pixel, so a neuron that hears more pixels than a core has input axons may
- * not fit. Such sources lose their kernels, if the network is small enough to unroll. */
-static void free_crowded_sources(draft *made)
+/* A kernel groups its sources by pixel, so a neuron that has more source pixels than a core has input axons
+ * may not fit. Such sources lose their kernels, if the network is small enough to unroll. */
+static void mark_crowded_sources(wiring_builder *work)
 {
-    for (const feed *from = made->feeds.items; from < made->feeds.items + made->feeds.count; from++) {
+    for (const feed *from = work->feeds.items; from < work->feeds.items + work->feeds.count; from++) {
         const projection *proj = &from->synapses;
-        const population *source = made->wires->nodes[proj->from].pop;
-        uint64_t heard = from->synapse_count / made->wires->nodes[proj->to].pop->size;
-        made->inflows[proj->from].by_neuron |=
+        const population *source = work->wires->nodes[proj->from].pop;
+        uint64_t fan_in = from->synapse_count / work->wires->nodes[proj->to].pop->size;
+        work->inputs[proj->from].by_neuron |=
             proj->type != SPK_PROJECTION_CONV &&
-            MIN(heard, population_pixels(source)) > made->wires->chip->capacity[SPK_INPUT_AXONS];
+            MIN(fan_in, population_pixels(source)) > work->wires->chip->capacity[SPK_INPUT_AXONS];
     }
 }
 
-static bool choose_tiled(draft *made)
+static bool choose_tiled(wiring_builder *work)
 {
-    wiring *wires = made->wires;
-    made->inflows = POOL_NEW(&wires->memory, inflow, wires->node_count);
-    if (!made->inflows)
+    wiring *wires = work->wires;
+    work->inputs = POOL_NEW(&wires->memory, input_counts, wires->node_count);
+    if (!work->inputs)
         return false;
     if (wires->synapse_count <= MAX_UNROLLED_SYNAPSES)
-        free_crowded_sources(made);
-    for (const feed *from = made->feeds.items; from < made->feeds.items + made->feeds.count; from++) {
-        inflow *in = &made->inflows[from->synapses.to];
-        *(could_be_kernel(made, &from->synapses) ? &in->kernel_synapses : &in->row_synapses) +=
+        mark_crowded_sources(work);
+    for (const feed *from = work->feeds.items; from < work->feeds.items + work->feeds.count; from++) {
+        input_counts *in = &work->inputs[from->synapses.to];
+        *(could_be_kernel(work, &from->synapses) ? &in->kernel_synapses : &in->row_synapses) +=
             from->synapse_count;
         if (from->synapses.type == SPK_PROJECTION_DENSE)
             in->dense_sources += wires->nodes[from->synapses.from].pop->size;
@@ -154,24 +143,24 @@ static bool choose_tiled(draft *made)
     const uint32_t most_dense_sources = wires->chip->capacity[SPK_INPUT_AXONS] * 3 / 4;
     for (uint32_t i = 0; i < wires->node_count; i++) {
         node *at = &wires->nodes[i];
-        const inflow *in = &made->inflows[i];
+        const input_counts *in = &work->inputs[i];
         at->tiled = !at->pop->host && in->kernel_synapses >= in->row_synapses &&
                     in->dense_sources <= most_dense_sources;
         /* Kinds that follow the channels are kept apart by cutting across channels. */
         if (at->tiled && !at->kinds_fit && most_values(at->pop) == at->pop->size)
-            at->tiled = part_into_layers(
+            at->tiled = split_into_layers(
                 at, (uint32_t)MIN(in->kernel_synapses / at->pop->size / SYNAPSES_PER_LAYER, UINT8_MAX),
                 &wires->memory);
     }
     return !wires->memory.failed;
 }
 
-static bool lower_feed(const draft *made, feed *from, spk_error *err)
+static bool lower_feed(const wiring_builder *work, feed *from, spk_error *err)
 {
-    wiring *wires = made->wires;
+    wiring *wires = work->wires;
     projection *proj = &from->synapses;
     node *target = &wires->nodes[proj->to];
-    if (target->tiled && could_be_kernel(made, proj)) {
+    if (target->tiled && could_be_kernel(work, proj)) {
         if (proj->type != SPK_PROJECTION_CONV)
             lower_to_kernel(wires->network, proj, &wires->memory);
         return !wires->memory.failed || fail_memory(err);
@@ -231,12 +220,12 @@ static bool order_upstream(wiring *wires)
     return true;
 }
 
-static bool survey_feed(void *context, size_t index, int worker, spk_error *err)
+static bool measure_feed(void *context, size_t index, int worker, spk_error *err)
 {
     (void)worker;
-    draft *made = context;
-    feed *from = &made->feeds.items[index];
-    return !from->synapse_count || survey_weights(made->wires, from, err);
+    wiring_builder *work = context;
+    feed *from = &work->feeds.items[index];
+    return !from->synapse_count || measure_weights(work->wires, from, err);
 }
 
 static bool take_options(wiring *wires, const spk_map_options *options, spk_error *err)
@@ -280,33 +269,33 @@ bool wiring_build(wiring *wires, const spk_network *network, const spk_map_optio
             collect_kinds(&wires->nodes[i]);
     }
 
-    draft made = {.wires = wires};
-    if (!collect_feeds(&made, job, err))
+    wiring_builder work = {.wires = wires};
+    if (!collect_feeds(&work, job, err))
         return false;
-    if (!choose_tiled(&made))
+    if (!choose_tiled(&work))
         return fail_memory(err);
-    for (size_t i = made.feeds.count; i--;) {
-        feed *from = &made.feeds.items[i];
+    for (size_t i = work.feeds.count; i--;) {
+        feed *from = &work.feeds.items[i];
         if (!from->synapse_count)
             continue;
-        if (!lower_feed(&made, from, err))
+        if (!lower_feed(&work, from, err))
             return false;
         link_feed(wires, from);
-        if (!survey_delays(wires, from))
+        if (!measure_delays(wires, from))
             return fail_memory(err);
         if (from->synapses.type == SPK_PROJECTION_CONV &&
-            !factor_out_pool(wires->network, from, &wires->memory))
+            !factor_out_pooling(wires->network, from, &wires->memory))
             return fail_memory(err);
     }
-    if (!job_for_each(job, "wire", made.feeds.count, survey_feed, &made, err))
+    if (!job_for_each(job, "wire", work.feeds.count, measure_feed, &work, err))
         return false;
     for (node *at = wires->nodes; at < wires->nodes + wires->node_count; at++) {
         at->kinds.delay_bits = at->delay_bits;
-        survey_outgoing(at);
-        if (!survey_channels(wires, at))
+        measure_outgoing(at);
+        if (!sort_channels(wires, at))
             return fail_memory(err);
-        if (at->sparse_in && !survey_incoming(wires, at, job, err))
+        if (at->sparse_in && !transpose_inputs(wires, at, job, err))
             return false;
     }
-    return (survey_activity(wires) && order_upstream(wires)) || fail_memory(err);
+    return (measure_activity(wires) && order_upstream(wires)) || fail_memory(err);
 }

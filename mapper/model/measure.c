@@ -1,17 +1,14 @@
-#include "mapper/model/survey.h"
+#include "mapper/model/measure.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/error.h"
 #include "base/numbers.h"
-#include "mapper/graph/transpose.h"
 #include "mapper/model/reach.h"
 
 enum {
     SAMPLE_WEIGHTS = 2048,
-    OUTLIER_SHARE = 32, /* one weight in so many may be left to a patch */
+    OUTLIER_SHARE = 32, /* one weight in so many may be too wide for its field, and need a second synapse */
     SAMPLE_LISTS = 4,
     SAMPLE_LENGTH = 4 * SPK_MAX_ENTRY_SYNAPSES,
     SAMPLE_OVERHEAD_BITS = 4 * 18 + 6 + 32 /* entry headers, the closing count and half a word of padding */
@@ -46,7 +43,7 @@ static bool note_kernel_delays(wiring *wires, const projection *conv)
     return channel_bits;
 }
 
-bool survey_delays(wiring *wires, const feed *from)
+bool measure_delays(wiring *wires, const feed *from)
 {
     const projection *proj = &from->synapses;
     node *target = &wires->nodes[proj->to];
@@ -76,7 +73,8 @@ static bool taps_are_alike(const projection *conv)
            (!conv->delays || !memcmp(conv->delays, conv->delays + per_tap, rest));
 }
 
-static bool survey_kernel(const wiring *wires, feed *kernel, spk_error *err)
+/* Packs a few lists of the kernel's weights with the real encoder. */
+static bool measure_kernel(const wiring *wires, feed *kernel, spk_error *err)
 {
     const projection *conv = &kernel->synapses;
     kernel->uniform = taps_are_alike(conv);
@@ -105,7 +103,9 @@ static bool survey_kernel(const wiring *wires, feed *kernel, spk_error *err)
     return encoded;
 }
 
-static void survey_fields(const spk_chip *chip, feed *from)
+/* From a sample: the narrowest field that the chip has for nearly all weights, without their common zero
+ * bits. */
+static void measure_fields(const spk_chip *chip, feed *from)
 {
     const projection *proj = &from->synapses;
     int32_t lowest = INT16_MAX, highest = INT16_MIN, ones = 0, steps = 0, last = 0;
@@ -135,13 +135,13 @@ static void survey_fields(const spk_chip *chip, feed *from)
                          delays_differ * delay_bits;
 }
 
-bool survey_weights(const wiring *wires, feed *from, spk_error *err)
+bool measure_weights(const wiring *wires, feed *from, spk_error *err)
 {
-    survey_fields(wires->chip, from);
-    return from->synapses.type != SPK_PROJECTION_CONV || survey_kernel(wires, from, err);
+    measure_fields(wires->chip, from);
+    return from->synapses.type != SPK_PROJECTION_CONV || measure_kernel(wires, from, err);
 }
 
-void survey_outgoing(node *source)
+void measure_outgoing(node *source)
 {
     double synapses = 0, bits = 0;
     const feed *rows[] = {source->dense_out, source->sparse_out};
@@ -157,84 +157,4 @@ void survey_outgoing(node *source)
         for (const feed *kernel = source->kernels_out; kernel; kernel = kernel->next_out)
             source->window[axis] = common_divisor(source->window[axis], kernel->window[axis]);
     }
-}
-
-/* A grouped kernel ties each channel to its neighbours. */
-static bool channels_are_free(const node *at)
-{
-    for (const feed *kernel = at->kernels_in; kernel; kernel = kernel->next_in)
-        if (kernel->synapses.groups > 1 && !feed_is_reset(kernel))
-            return false;
-    for (const feed *kernel = at->kernels_out; kernel; kernel = kernel->next_out)
-        if (kernel->synapses.groups > 1 && !feed_is_reset(kernel))
-            return false;
-    return true;
-}
-
-static int by_kind(const void *left, const void *right, void *context)
-{
-    const population *pop = context;
-    uint32_t channels[] = {*(const uint32_t *)left, *(const uint32_t *)right};
-    uint64_t keys[2];
-    for (int i = 0; i < 2; i++) {
-        spk_profile profile = neuron_profile(pop, neuron_at(pop, 0, channels[i]));
-        keys[i] = (uint64_t)profile.threshold << 32 | profile_key(profile);
-    }
-    return keys[0] != keys[1] ? COMPARE(keys[0], keys[1]) : COMPARE(channels[0], channels[1]);
-}
-
-bool survey_channels(wiring *wires, node *at)
-{
-    if (!at->tiled || at->kinds_fit || at->neuron_layer || !channels_are_free(at))
-        return true;
-    uint32_t channels = at->pop->channels;
-    at->network_channel = POOL_NEW(&wires->memory, uint32_t, channels);
-    at->sorted_channel = POOL_NEW(&wires->memory, uint32_t, channels);
-    if (wires->memory.failed)
-        return false;
-    for (uint32_t i = 0; i < channels; i++)
-        at->network_channel[i] = i;
-    qsort_r(at->network_channel, channels, sizeof(uint32_t), by_kind, (void *)at->pop);
-    for (uint32_t i = 0; i < channels; i++)
-        at->sorted_channel[at->network_channel[i]] = i;
-    return true;
-}
-
-typedef struct sparse_inputs {
-    const wiring *wires;
-    const feed *first;
-} sparse_inputs;
-
-static void scatter_synapses(const void *context, row_slice slice)
-{
-    const sparse_inputs *inputs = context;
-    incoming_synapse *incoming = slice.entries;
-    for (const feed *from = inputs->first; from; from = from->next_in) {
-        const projection *proj = &from->synapses;
-        const population *source = inputs->wires->nodes[proj->from].pop;
-        const uint32_t end = slice_edge(slice, source->size, 1);
-        for (uint32_t row = slice_edge(slice, source->size, 0); row < end; row++) {
-            for (uint32_t i = proj->row_start[row], last = proj->row_start[row + 1]; i < last; i++) {
-                if (!proj->weights[i])
-                    continue;
-                uint32_t place = slice.next[proj->post[i]]++;
-                if (incoming)
-                    incoming[place] = (incoming_synapse){source->first + row, proj->weights[i],
-                                                         projection_delay(proj, i), from->classic_exp};
-            }
-        }
-    }
-}
-
-bool survey_incoming(wiring *wires, node *target, const spk_job *job, spk_error *err)
-{
-    if (target->sparse_synapses > UINT32_MAX)
-        return fail_as(err, SPK_NO_FIT,
-                       "population \"%s\": %" PRIu64 " sparse synapses are over the limit of %u",
-                       target->pop->name, target->sparse_synapses, UINT32_MAX);
-    sparse_inputs inputs = {wires, target->sparse_in};
-    sparse_matrix synapses = {target->pop->size, (uint32_t)target->sparse_synapses, sizeof *target->incoming,
-                              scatter_synapses, &inputs};
-    target->incoming = transpose(&wires->memory, synapses, &target->incoming_start, job, "wire", err);
-    return target->incoming;
 }
