@@ -1,5 +1,5 @@
-/* Reading an HDF5 file by paths. This is the only code that calls libhdf5. It follows no link to another
- * file, and allocates for nothing that the file's size cannot back. A failure starts with the name. */
+/* Reading an HDF5 file by paths. Only the h5_ files call libhdf5. They follow no link to another file, and
+ * allocate for nothing that the file's size cannot back. A failure starts with the name. */
 #ifndef IMPORT_H5_H
 #define IMPORT_H5_H
 
