@@ -53,14 +53,8 @@ static bool overflow(chip_runner *r, const task *t, uint32_t step, uint32_t inde
     return t->options.wrap || fail_overflow(r->image, (spk_spike){step, index, neuron}, cause, err);
 }
 
-static float current_kept(const population *pop, uint32_t neuron)
-{
-    return (float)(MAX_CURRENT_DECAY - parameter_at(pop, &pop->current_decay, neuron)) /
-           (MAX_CURRENT_DECAY + 1);
-}
-
-/* Under a constant drive, a neuron that the largest bias fires in every step, and the lowest in none, cannot
- * tell them from any beyond. */
+/* Whether the largest bias already fires the neuron in every step. If so, clamping a constant drive to the
+ * range of biases changes no spike. */
 static bool largest_bias_saturates(const population *pop, uint32_t n)
 {
     float needed = 2 * (float)parameter_at(pop, &pop->threshold, n);
@@ -72,7 +66,8 @@ static bool largest_bias_saturates(const population *pop, uint32_t n)
     return needed * WEIGHT_SCALE < HIGHEST_BIAS;
 }
 
-/* A bias enters the voltage, so the host also follows what its input would leave in the current. */
+/* The host delivers real input as biases. Those bypass the neuron's current, so the host computes that
+ * current, with its decay, and writes it as the bias. */
 static bool write_biases(chip_runner *r, const feed *f, size_t place, spk_error *err)
 {
     const inlet *in = &f->inlets.items[place];

@@ -78,14 +78,9 @@ static bool add_next_clock(adder *a)
     return true;
 }
 
-static double current_kept(const population *pop, uint32_t neuron)
-{
-    return (double)(MAX_CURRENT_DECAY - parameter_at(pop, &pop->current_decay, neuron)) /
-           (MAX_CURRENT_DECAY + 1);
-}
-
-/* Gives what the neuron must receive in each of its first steps, and returns the rest that no whole weight
- * holds. To reach the voltage alone, a weight must be taken back as far as the current keeps it. */
+/* Gives what the clock must bring the neuron in each of its first steps, and returns the remainder of
+ * rounding. A weight enters the current, so one that is meant for the voltage alone is cancelled in the next
+ * step, as far as the current has kept it. */
 static double clock_inputs(const population *pop, uint32_t n, double correction, int32_t inputs[CLOCK_DELAYS])
 {
     const unrounded *exact = pop->unrounded;
@@ -145,7 +140,8 @@ bool add_clocks(spk_network *network, const reals *corrections, spk_error *err)
     return done;
 }
 
-/* Then a voltage can be exactly the threshold, and none lies between that and one weight less. */
+/* Whether the voltage is always a whole number of weights. Firing at the threshold is then the same as firing
+ * above one weight less. */
 static bool moves_in_whole_weights(const population *pop, uint32_t n)
 {
     spk_profile profile = neuron_profile(pop, n);

@@ -7,6 +7,7 @@
 
 #include "base/name_table.h"
 #include "base/pool.h"
+#include "chip/chip.h"
 #include "network/trained.h"
 
 /* Keeps the numbers of neurons across populations, and of a projection's weights, within 32 bits. */
@@ -112,6 +113,13 @@ static inline uint32_t value_index(const population *pop, uint32_t count, uint32
 static inline int32_t parameter_at(const population *pop, const parameter *values, uint32_t neuron)
 {
     return values->values[value_index(pop, values->count, neuron)];
+}
+
+/* The share of its current that a neuron keeps in a step, which a float holds exactly. */
+static inline float current_kept(const population *pop, uint32_t neuron)
+{
+    return (float)(MAX_CURRENT_DECAY - parameter_at(pop, &pop->current_decay, neuron)) /
+           (MAX_CURRENT_DECAY + 1);
 }
 
 /* It has the highest threshold so as never to spike, and its voltage is what counts. */

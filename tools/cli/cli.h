@@ -78,6 +78,9 @@ __attribute__((format(printf, 2, 3))) _Noreturn void wrong_call(const call *args
 /* Has --threads if the command takes it, shows progress on a terminal, and cancels on Ctrl-C. */
 const spk_job *call_job(const call *args);
 
+/* Monotonic, from any start. */
+double clock_seconds(void);
+
 /* Standard output and standard error. The frame reports a failed write to standard output, also one by
  * printf. Users' text must not go through printf. */
 spk_sink standard_output(void);

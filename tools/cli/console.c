@@ -18,7 +18,7 @@ static bool shows_progress, progress_visible;
 static double next_progress;
 static int output_errno;
 
-static double now(void)
+double clock_seconds(void)
 {
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);
@@ -52,7 +52,7 @@ void console_start(void)
     signal(SIGPIPE, SIG_DFL); /* a closed pipe ends quietly, whatever the parent set */
     signal(SIGXFSZ, SIG_IGN); /* a quota is a failed write, like a full disk */
     shows_progress = isatty(STDERR_FILENO);
-    next_progress = now() + FIRST_PROGRESS_SECONDS;
+    next_progress = clock_seconds() + FIRST_PROGRESS_SECONDS;
 }
 
 static void clear_progress(void)
@@ -65,13 +65,13 @@ static void clear_progress(void)
 static bool show_progress(void *context, const char *stage, uint64_t done, uint64_t total)
 {
     (void)context;
-    if (shows_progress && now() >= next_progress) {
+    if (shows_progress && clock_seconds() >= next_progress) {
         fprintf(stderr, "\r%s", stage);
         if (total)
             fprintf(stderr, " %.0f%%", 100 * (double)done / (double)total);
         fputs("\033[K", stderr);
         progress_visible = true;
-        next_progress = now() + PROGRESS_SECONDS;
+        next_progress = clock_seconds() + PROGRESS_SECONDS;
     }
     return !stop_signal;
 }

@@ -1,11 +1,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #include "show_options.h"
 
-/* A run goes in parts, between which its recording is written out. This bounds a part's memory. */
+/* A run goes in chunks of steps, between which its recording is written out. This bounds their memory. */
 enum { CHUNK_SPIKES = 1 << 22 };
 enum { DEFAULT_DURATION_MS = 1000, MANY_ROWS = 10 * 1000 * 1000 };
 
@@ -19,13 +18,6 @@ typedef struct run_session {
     spk_raster *raster;
     double run_seconds;
 } run_session;
-
-static double now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
-}
 
 /* Finds the population whose name is the text up to `end`. */
 static bool find_population(const run_session *self, const char *text, const char *end, uint32_t *index,
@@ -224,9 +216,9 @@ static bool run_in_chunks(run_session *self, spk_error *err)
         .threads = call_job(self->args)->threads, .progress = show_whole_progress, .context = self};
     do {
         uint32_t left = self->steps - self->chunk_start;
-        double start = now();
+        double start = clock_seconds();
         bool advanced = spk_run_advance(self->run, left < chunk ? left : chunk, &job, err);
-        self->run_seconds += now() - start;
+        self->run_seconds += clock_seconds() - start;
         if (!advanced || !write_chunk(self, err))
             return false;
         spk_run_clear_recording(self->run);
