@@ -12,7 +12,8 @@ static int same_letter(char a, char b)
     return tolower((unsigned char)a) == tolower((unsigned char)b);
 }
 
-/* The insertions, deletions, changes and swaps of neighbours that turn a into b. */
+/* The restricted Damerau-Levenshtein distance: the insertions, deletions, changes and swaps of neighbours
+ * that turn a into b. */
 static size_t edit_distance(const char *a, size_t a_length, const char *b, size_t b_length)
 {
     unsigned char cost[LONGEST_WORD + 1][LONGEST_WORD + 1];

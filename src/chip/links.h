@@ -1,4 +1,4 @@
-/* The messages on each link of one chip's mesh. They go along x, then along y. */
+/* The messages on each link of one chip's mesh. Routing is in dimension order: along x, then along y. */
 #ifndef CHIP_LINKS_H
 #define CHIP_LINKS_H
 

@@ -91,7 +91,8 @@ static bool is_axon_type(const json_t *value, unsigned member)
     return is_word(value, axon_type_name(member));
 }
 
-/* A part of `all`, or none of it if the list names anything else. The chip's check refuses that. */
+/* The subset of `all` that the list names. It is empty if the list names anything else, so that the chip's
+ * check refuses it. */
 static uint32_t set_of(const json_t *list, uint32_t all, member_test *is_member)
 {
     uint32_t set = list ? 0 : all;

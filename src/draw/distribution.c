@@ -115,7 +115,7 @@ static bool draw_block(void *context, size_t block, int worker, spk_error *err)
     rng generator = stream_generator(self->stream, block);
     size_t next = block * BLOCK, end = MIN(next + BLOCK, self->count);
     for (size_t tries = 0; next < end; tries++) {
-        if ((double)tries * LEAST_SHARE_IN_BOUNDS > BLOCK) /* twice what it should take at most */
+        if ((double)tries * LEAST_SHARE_IN_BOUNDS > BLOCK) /* twice the expected tries, at the least */
             return fail_input(err, "too few of its draws lie within its bounds");
         double pair[2];
         draw_pair(&self->from, &generator, pair);

@@ -97,7 +97,8 @@ static bool weigh(const drawer *d, size_t index, uint64_t edges, uint64_t *total
     return network_weigh_projection(d->outline, &spec, total, &d->projections[index].outline, d->err);
 }
 
-/* After its ends and its kind of wiring, so that a change of its weights leaves its edges alone. */
+/* A projection's stream depends only on its two populations and its kind of wiring, so that a change of its
+ * weights leaves its edges alone. */
 static uint64_t name_stream(uint64_t seed, const spk_projection_spec *spec)
 {
     uint64_t stream = stream_named(stream_named(seed, spec->from), spec->to), amount;

@@ -1,7 +1,8 @@
 /* Wiring whose probability falls with distance, at about the cost of its synapses and with no cut-off.
  *
  * The targets form a k-d tree. A source descends it until a box expects few synapses even at the probability
- * of its nearest point. It draws at that probability, and thins the draws to each target's own. */
+ * of its nearest point. It draws at that probability, and thins the draws to each target's own, as Lewis and
+ * Shedler (1979) thin a Poisson process. */
 #ifndef DRAW_NEARBY_H
 #define DRAW_NEARBY_H
 

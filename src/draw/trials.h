@@ -1,4 +1,5 @@
-/* A run of trials with one chance each, at the cost of its successes: the gaps between them are geometric. */
+/* A run of trials with one chance each, at the cost of its successes: the gaps between them are geometric.
+ * Batagelj and Brandes (2005) draw random graphs this way. */
 #ifndef DRAW_TRIALS_H
 #define DRAW_TRIALS_H
 

@@ -9,7 +9,7 @@
 #include "read/array_store.h"
 
 typedef struct stored_data {
-    spk_data data; /* first, so that it leads back here */
+    spk_data data; /* first, so that the caller's pointer is also this struct's */
     array_store store;
 } stored_data;
 

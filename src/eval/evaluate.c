@@ -15,14 +15,14 @@
 
 enum { ON_CHIP, UNROUNDED, VERSIONS };
 
-/* Far beyond any cache, a kernel's shared lists are no slower. */
+/* Fusing pays only while its weights stay near the cache. Past this size, sending messages is as fast. */
 enum { MOST_FUSED_BYTES = 1 << 27 };
 
-/* Timing each step follows the messages that fusing saves. So it is done for at most so many samples, evenly
- * spread, whose mean is then far closer to that of all than the model is to a chip. */
+/* To time a step, every message must be counted, which undoes the gain of fusing. So only this many samples,
+ * evenly spread, are timed. Their sampling error is far below the timing model's own. */
 enum { TIMED_SAMPLES = 100 };
 
-/* Totals are whole numbers of these, so that the order of the samples cannot change them. */
+/* Totals are kept in fixed point, so that the order of the samples cannot change them. */
 static const double UNITS_PER_SPIKE = 256;
 
 typedef struct layer_totals {
@@ -39,7 +39,7 @@ typedef struct worker {
 } worker;
 
 typedef struct owned_evaluation {
-    spk_evaluation result; /* first, so that it leads back here */
+    spk_evaluation result; /* first, so that the caller's pointer is also this struct's */
     pool memory;
 } owned_evaluation;
 
@@ -87,7 +87,7 @@ static void compare_layer(const task *t, uint32_t index, const outcome *outcomes
         in_floats += fabsf(b[n]);
         difference += fabsf(a[n] - b[n]);
     }
-    const double most = 0x1p40; /* which also stands for what is no number */
+    const double most = 0x1p40; /* fmin also turns NaN into this */
     totals->sizes[ON_CHIP] += llround(fmin(on_chip * UNITS_PER_SPIKE, most));
     totals->sizes[UNROUNDED] += llround(fmin(in_floats * UNITS_PER_SPIKE, most));
     totals->difference += llround(fmin(difference * UNITS_PER_SPIKE, most));

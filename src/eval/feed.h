@@ -1,4 +1,4 @@
-/* The host's part in one sample: its frames, and what they send into the first layer. */
+/* The host's work for one sample: its frames, and what they send into the first layer. */
 #ifndef EVAL_FEED_H
 #define EVAL_FEED_H
 

@@ -134,7 +134,7 @@ static void send(const reference *r, const feed *f, uint32_t index, const float 
     }
 }
 
-/* Each is 1 or 0. */
+/* Flags as factors of 1 or 0, so that the loop over neurons needs no branch. */
 typedef struct step_rules {
     float resets, counts, bursts;
 } step_rules;

@@ -49,7 +49,7 @@ typedef struct hex_exporter {
     const char *folder;
 } hex_exporter;
 
-/* With an address, a simulator does not warn of a file that fills only a part of its memory. */
+/* With an address, a simulator does not warn of a file that leaves some of its memory unset. */
 static void start_hex_file(writer *out, const hex_field *fields, unsigned first_address)
 {
     write_text(out, "//");

@@ -91,7 +91,8 @@ static size_t lines_per_tap(const float_map *map)
     return map->in.pixel_width ? map->in.pixel_width : map->in.grid.channels;
 }
 
-/* The scratch has these numbers for add_rows, and then any sums by pixel. */
+/* The scratch begins with so many indices, for add_pixel_rows: where each pixel's sources start in the active
+ * list. Any sums by pixel follow. */
 static size_t count_starts(const float_map *map)
 {
     return map->in.pixel_width ? (size_t)map->in.grid.height * map->in.grid.width + 1 : 0;
@@ -145,7 +146,7 @@ void float_kernel_pool(const float_map *map, const float *dense, float *pooled)
     sum_windows(map, dense, pooled);
 }
 
-/* One source of a kernel. */
+/* The taps through which one source is read. */
 typedef struct source_taps {
     uint32_t channel;
     tap_range down, across;
@@ -223,7 +224,7 @@ static void add_pixel_rows(const float_map *map, active_set active, float *sums,
     memset(starts, 0, (pixels + 1) * sizeof *starts);
 }
 
-/* Sums by pixel in whole vectors: one that overlapped the last store would have to wait for it. */
+/* Each pixel's sums take whole vectors, since a load that overlapped the last store would stall. */
 VECTORISED static void add_by_pixel(const float_map *map, active_set active, float *sums, uint32_t *starts)
 {
     enum { SHORTEST_SPAN = 4 }; /* on average; shorter ones do not repay their start */

@@ -1,4 +1,4 @@
-/* The part of a float map that is particular to convolutions. */
+/* Float maps that are convolutions. */
 #ifndef FLOATS_FLOAT_KERNEL_H
 #define FLOATS_FLOAT_KERNEL_H
 

@@ -18,7 +18,7 @@ typedef struct float_map {
     conv_axis y, x;
     uint32_t groups;
     /* Set by float_map_prepare. */
-    float_layout given;                    /* `in`, before any pool that was parted from the kernel */
+    float_layout given;                    /* `in`, before any pool that was split from the kernel */
     uint32_t window_height, window_width;  /* of that pool */
     const float *panels;                   /* NULL, or the weights in whole and aligned vectors */
     const struct tap_range *down, *across; /* by the source's row, and by its column */

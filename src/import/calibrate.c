@@ -150,7 +150,7 @@ static void choose_scales(const importer *im, const activation_survey *s, const 
     }
     for (uint32_t channel = 0; channel < g->channels; channel++) {
         const uint32_t *histogram = layer->histogram + (size_t)channel * BIN_COUNT;
-        /* With fewer activations than that, its own range is not known. */
+        /* A channel with too few activations for the percentile takes at least its layer's scale. */
         bool known = (double)count_positive(histogram, 1) * CLIPPED >= 1;
         double scale = fmax(percentile(histogram, 1), known ? whole * LEAST_SCALE : whole);
         for (uint32_t pixel = 0; pixel < g->height * g->width; pixel++)

@@ -5,7 +5,7 @@
 
 #include "import/kernel.h"
 
-/* Branches that part and meet again multiply the paths. */
+/* Branches that fork and meet again multiply the paths. */
 enum { MAX_TERMS = 1024 };
 
 typedef struct term {

@@ -185,7 +185,7 @@ bool step_neuron(const convention *how, const written_neuron *written, stepped_n
         writer->rests_after_zero && !step->soft_reset && (written->tau_syn || written->in_recurrent_layer);
     if (!find_shares(how, written, step, err))
         return false;
-    /* Without memory any shift is exact, and this one makes the threshold legal. */
+    /* A Threshold node keeps no voltage, so it may take any reset. This one leaves no negative threshold. */
     double reset = written->type == NIR_THRESHOLD ? fmin(written->threshold, 0) : written->v_reset;
     if (written->threshold < reset)
         return fail_input(err, "v_reset: %g is above the threshold of %g, and cannot be shifted to 0", reset,

@@ -1,4 +1,4 @@
-/* What every part of one import shares. */
+/* The state and the limits of one import. */
 #ifndef IMPORT_IMPORTER_H
 #define IMPORT_IMPORTER_H
 

@@ -182,7 +182,7 @@ static bool read_layer(scope *s, const json_t *model_config, size_t index)
     return is_model(class_name) ? apply_nested(s, description, &layer) : apply_layer(s, class_name, &layer);
 }
 
-/* Two readers cannot both give a population the name of the layer before them. */
+/* A value that several layers read gives up its layer's name, or each might give it to a population. */
 static bool share_value(const scope *s, struct layer_state *state)
 {
     if (state->readers < 2)
@@ -233,7 +233,7 @@ static bool link_layer(scope *s, size_t index, const char *name)
            (name_table_add(&s->im->memory, &s->names, name) || fail_memory(s->im->err));
 }
 
-/* What is no population's spikes adds up in a read-out. */
+/* An output that is not simply a population's spikes gets a read-out population, which sums it. */
 static bool add_output(const scope *s, uint32_t index)
 {
     keras_value *value = &s->states[index].value;

@@ -36,7 +36,7 @@ bool keras_settle(importer *im, model *m, keras_value *value)
     return keras_rectify(im, m, value->unkept_in, INFINITY, value);
 }
 
-/* What is negative passes a second population. */
+/* Rates cannot be negative, so a leaky rectifier gets a second population for its negative side. */
 static bool apply_rectifier(keras_layer *l, values slopes, double cap)
 {
     static const double minus_one = -1;
@@ -57,7 +57,8 @@ static bool apply_rectifier(keras_layer *l, values slopes, double cap)
     return flow_add(im, &value->flow, &negative.flow);
 }
 
-/* One that keeps the order of its inputs may end a model, since the class stays the same without it. */
+/* For an activation that no neuron computes. One that keeps the order of its inputs may end a model, since
+ * the predicted class is the same without it. */
 static bool pass_over(keras_layer *l, const char *activation)
 {
     static const char *const ordering[] = {"softmax", "log_softmax", "LogSoftmax", "sigmoid", "tanh"};

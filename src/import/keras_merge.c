@@ -35,7 +35,7 @@ static bool embed_channels(importer *im, flow *operand, uint32_t axis, uint32_t 
            flow_map(im, operand, &kernel, whole);
 }
 
-/* Puts a part into the whole, from place `first` along an axis. */
+/* Puts an operand of a concatenation into the whole, from place `first` along an axis. */
 static bool embed(importer *im, flow *operand, uint32_t axis, uint32_t first, const shape *whole)
 {
     if ((whole->rank == 2 || whole->rank == 3) && (axis == 0 || axis == whole->rank - 1))

@@ -44,7 +44,7 @@ static bool list_archived(keras_store *store, const char *class_name, keras_laye
     return true;
 }
 
-/* The length of a path without its last part, and without the slash before that. */
+/* The length of a path without its last component, and without the slash before that. */
 static size_t parent_length(const char *path, size_t length)
 {
     const char *slash = memrchr(path, '/', length);

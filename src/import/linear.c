@@ -88,7 +88,7 @@ bool linear_apply(importer *im, const linear *map, values input, values *output)
     return true;
 }
 
-/* Works out a product of two maps row by row. */
+/* Works out a product of two maps row by row, as Gustavson (1978) multiplies sparse matrices. */
 typedef struct product {
     const linear *first, *second;
     linear_entry *first_row, *second_row;

@@ -40,8 +40,8 @@ static bool add_population(nir_walk *w, nir_node *node, model_population pop)
            IMPORT_PUSH(w->im, &w->nodes, node);
 }
 
-/* Some writers take the shape from a batch of sample data. The next node treats such parts alike and apart,
- * so each is a sample; a later node that would mix them finds too few inputs. */
+/* Some writers take the shape from a batch of sample data. Leading axes that the next node does not take are
+ * that batch, and are dropped. If they were not, a later node finds too few inputs, and fails. */
 static bool drop_batch(nir_walk *w, const nir_node *node, shape *s)
 {
     const nir_node *target = node->targets.count ? &w->graph.nodes.items[node->targets.items[0]] : NULL;

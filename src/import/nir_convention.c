@@ -101,7 +101,7 @@ static const char *input_name(const nir_graph *graph)
     return "";
 }
 
-/* Some step follows from nearly any numbers, but people choose one of few digits. */
+/* Nearly any parameters imply some time step. A true one was chosen by a person, and so has two digits. */
 static bool is_round(double dt)
 {
     double digits = dt / pow(10, floor(log10(dt)) - 1);
@@ -127,7 +127,7 @@ static bool same_step(const stepped_neuron *a, const stepped_neuron *b)
            a->rests == b->rests && (!can_tie || a->fires_at_threshold == b->fires_at_threshold);
 }
 
-/* Two that both refuse a neuron agree. */
+/* Whether two conventions give the same neurons. Refusing the same neuron counts as agreement. */
 static bool conventions_agree(const nir_graph *graph, const convention *a, const convention *b)
 {
     for (const nir_node *node = graph->nodes.items; node < VEC_END(&graph->nodes); node++) {

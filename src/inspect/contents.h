@@ -30,7 +30,7 @@ typedef struct stored_list {
     uint8_t base;        /* that axon's */
 } stored_list;
 
-/* One population's part of a core. A shared list counts for the neurons that it reaches from its base. */
+/* One population's share of a core. A shared list counts for the neurons that it reaches from its base. */
 typedef struct population_share {
     uint32_t population, neurons;
     uint32_t bits[BIT_USES];

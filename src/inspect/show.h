@@ -1,4 +1,4 @@
-/* The parts that several views share, as text and as JSON. A JSON value is NULL if memory ran out, which
+/* What several views share, as text and as JSON. A JSON value is NULL if memory ran out, which
  * json_pack passes on and write_json_value reports. */
 #ifndef INSPECT_SHOW_H
 #define INSPECT_SHOW_H

@@ -3,7 +3,8 @@
 #include "base/numbers.h"
 #include "inspect/show.h"
 
-/* Less than this would not show in three digits. */
+/* A step is called bursty if it takes this many times as long as at steady rates. Less would not show in
+ * three digits. */
 static const double BURSTY = 1.01;
 
 static const struct {

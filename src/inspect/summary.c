@@ -5,7 +5,8 @@
 #include "chip/chip.h"
 #include "inspect/show.h"
 
-/* Even work is rarely reached, so a smaller promise might come to nothing. */
+/* Spare cores are suggested only if even work on them would be this many times faster: mappings rarely reach
+ * even work. */
 static const double MUCH_FASTER = 2;
 
 static double bits_per_synapse(const spk_summary *summary)
@@ -14,7 +15,7 @@ static double bits_per_synapse(const spk_summary *summary)
 }
 
 typedef struct cores_taken {
-    uint32_t cores; /* that hold a part of the population */
+    uint32_t cores; /* that hold some of the population */
     double share;   /* the same, with each core divided among its neurons */
 } cores_taken;
 

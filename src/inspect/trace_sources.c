@@ -25,7 +25,7 @@ typedef struct source_trace {
     incoming_synapses *by_worker;
 } source_trace;
 
-/* way says how the spike came. */
+/* `way` has the sender and the axons, and is completed for each synapse that is found. */
 static bool search_list(const neuron_home *home, incoming_synapse way, incoming_synapses *result,
                         spk_error *err)
 {

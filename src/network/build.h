@@ -1,4 +1,4 @@
-/* What the parts of the builder share. Each failure starts with the field at fault. */
+/* What the builder's files share. Each failure starts with the field at fault. */
 #ifndef NETWORK_BUILD_H
 #define NETWORK_BUILD_H
 

@@ -1,4 +1,5 @@
-/* Longest paths, in the reverse of the order in which a depth-first search finishes the nodes. */
+/* Longest paths, in topological order: the reverse of that in which a depth-first search finishes the nodes.
+ */
 #include "network/depth.h"
 
 #include "base/error.h"

@@ -27,7 +27,7 @@ typedef struct unrounded {
 typedef struct trained_role {
     uint32_t depth; /* the chip's step in which it does the trainer's first */
     bool late;      /* the trainer lets its spikes leave a step after they were fired */
-    bool clock;     /* it is no part of the trained network */
+    bool clock;     /* the trained network does not have it */
     reals worth; /* the trainer's value for a spike, or for a read-out's voltage of one weight; absent is 1 */
 } trained_role;
 

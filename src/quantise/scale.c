@@ -10,7 +10,8 @@
 enum { HIGHEST_SCALED_THRESHOLD = MAX_THRESHOLD / 2 };
 /* The input has 22 signed bits and the current 24, and both count 64ths of a weight. */
 enum { LARGEST_INPUT = (1 << 15) - 1, LARGEST_CURRENT = (1 << 17) - 1 };
-/* Any few numbers lie on a grid that is fine enough. On a true one, the smallest is a few steps. */
+/* Any numbers lie on some very fine grid. Weights that were trained on a grid show it by their smallest being
+ * at most so many steps. */
 enum { PLAIN_GRID_STEPS = 16 };
 /* A projection's error is the sum of its weights' errors over the sum of their magnitudes. Normally
  * distributed weights have about 1% at 8 bits. Bits are added until the error is fair, and past the tolerable
@@ -109,7 +110,8 @@ static double worst_error(const scale_facts *s, double scale, const group_input 
             continue;
         double errors = 0, magnitudes = 0;
         for (size_t i = 0; i < input->count; i++) {
-            /* Without the gain, or the neurons of the lowest thresholds would hide the others' loss. */
+            /* Gains are divided out, or the neurons with the lowest thresholds would hide the others' loss.
+             */
             double exact = input_weight(group, input, i) * scale, share = 1 / input_gain(group, input, i);
             errors += fabs(rint(exact) - exact) * share;
             magnitudes += fabs(exact) * share;

@@ -25,7 +25,7 @@ enum { MOST_INLINE_VALUES = 32, LONGEST_STEM = 160, FLOAT_DIGITS = 9 };
 typedef struct file_writer {
     const spk_network *network;
     const char *path;
-    int folder_length, stem_length; /* of the path's parts */
+    int folder_length, stem_length; /* within the path */
     bool streaming;                 /* to a pipe or a device, which has no folder for arrays */
     pool memory;
     VEC(char *) created; /* array files, to remove after a failure */

@@ -28,11 +28,11 @@ typedef struct axon_reader {
 bool axon_reader_start(axon_reader *self, const loader *load, uint32_t unit_index, spk_error *err);
 
 /* Appends the synapses that the unit's neuron n reaches through its output axon a, but for zeros and those to
- * no lane. The list lives in the reach's memory. */
+ * no lane. The list lives in the reader's memory. */
 bool axon_reader_add_list(axon_reader *self, uint32_t n, uint32_t a, direct_synapses *synapses,
                           spk_error *err);
 
-/* A part of load_direct: marks the cores that Poisson sources reach, and makes the strips of the steady ones.
+/* For load_direct: marks the cores that Poisson sources reach, and makes the strips of the steady ones.
  */
 bool load_strips(loader *load, axon_reader *lists, spk_error *err);
 

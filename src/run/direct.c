@@ -28,7 +28,7 @@ static row_slice slice_of(const machine *chip, uint32_t id, uint32_t shard_index
     return (row_slice){slices + (shard_index ? ends[shard_index - 1] : 0), slices + ends[shard_index]};
 }
 
-/* In which a delay of 0 arrives in this step. */
+/* The ring, turned so that a delay of 0 arrives in this step. */
 static turned_ring ring_in(const direct *self, uint32_t step)
 {
     return (turned_ring){self->ring, self->rows * self->slots, step % self->rows * self->slots};

@@ -35,7 +35,7 @@ typedef struct sender_list {
 
 /* The pointers are NULL for a neuron without a row. */
 typedef struct direct_sender {
-    const uint32_t *row;        /* the end of each shard's part in bytes, and then the parts */
+    const uint32_t *row;        /* the end of each shard's slice in bytes, and then the slices */
     const footprint *footprint; /* which ends where the row starts */
     uint32_t unit;
 } direct_sender;
@@ -56,7 +56,7 @@ typedef struct direct {
 /* Whether the image's messages bring so few synapses that all spikes had better do without them. */
 bool direct_suits(const machine *chip, const spk_summary *summary);
 
-/* The part of the ring that arrives in the machine's next step, from this group on. */
+/* The row of the ring that arrives in the machine's next step, from this group on. */
 static inline uint32_t *direct_input(const machine *chip, uint32_t group)
 {
     const direct *self = chip->direct;
@@ -68,7 +68,7 @@ void direct_deliver(const machine *chip, uint32_t shard_index);
 /* After that: adds what steady sources send in this step, keeps the shard's own spikes, and meters both. */
 void direct_send(const machine *chip, uint32_t shard_index);
 
-/* Counts the spikes in the meter's part for this shard. */
+/* Counts the spikes in the meter, under this shard. */
 void direct_meter(const machine *chip, const sender_list *spikes, uint32_t shard_index);
 
 /* About how many synapses the next step adds. */

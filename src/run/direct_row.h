@@ -1,4 +1,4 @@
-/* All that one spike adds to the direct ring, or one shard's part of it. Adding a row takes as long as
+/* All that one spike adds to the direct ring, or one shard's slice of it. Adding a row takes as long as
  * fetching it, so it is kept small. */
 #ifndef RUN_DIRECT_ROW_H
 #define RUN_DIRECT_ROW_H
@@ -12,7 +12,7 @@ typedef struct __attribute__((packed, aligned(2))) direct_synapse {
     int16_t weight;
 } direct_synapse;
 
-/* Bytes, at an even address. */
+/* One shard's bytes of a row, at an even address. */
 typedef struct row_slice {
     const char *first, *end;
 } row_slice;

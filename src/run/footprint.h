@@ -15,9 +15,9 @@ typedef struct counted_message {
     uint8_t tile; /* as a route's */
 } counted_message;
 
-/* Its messages follow. For a neuron that reaches a good part of all cores, a table takes less room and adds
- * up as vectors: its messages to each tile, in 32 bits, and then each core's messages and synapses, in a byte
- * each. */
+/* A header, which the neuron's messages follow in memory. For a neuron that reaches many of the cores, a
+ * table takes less room and adds up as vectors: its messages to each tile, in 32 bits, and then each core's
+ * messages and synapses, in a byte each. */
 typedef struct footprint {
     uint32_t messages;
     uint32_t is_table;

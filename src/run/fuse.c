@@ -24,7 +24,8 @@ typedef struct fuser {
     bool touched[RING_GROUPS + 1];
 } fuser;
 
-/* Gives the place of these bytes in the store. Shared, a kernel's stay in the processor's cache. */
+/* Gives the place of these bytes in the store. Equal bytes are stored once, which keeps a kernel's weights in
+ * the cache. */
 static bool store_once(fuser *f, const void *bytes, size_t size, size_t alignment, uint32_t *place)
 {
     *place = 0;

@@ -1,7 +1,7 @@
 /* Spikes as plain additions at fixed places of the rings. So that each delay has such a place, the rings of a
  * fused machine do not turn: their rows move up.
  *
- * A target is a number of bytes into the rings, plus WATCHED_TARGET if its sums have 32 bits. */
+ * A target is an offset in the rings, in bytes, plus WATCHED_TARGET if its sums have 32 bits. */
 #ifndef RUN_FUSION_H
 #define RUN_FUSION_H
 
@@ -17,7 +17,7 @@ enum { WATCHED_TARGET = 1, NARROW_OFFSET = 128 };
  * A row has a line of 16-bit weights for each target. A narrow row has one for each two: the second's weights
  * are in the high bytes, and the first's, plus NARROW_OFFSET, in the low ones. */
 typedef struct bundle {
-    uint32_t targets; /* bytes into the store */
+    uint32_t targets; /* an offset in the store */
     uint32_t lines;
     uint32_t first_member; /* the sum of the earlier bundles' neurons */
     uint32_t most_at_once; /* rows whose total is sure to suit its targets */
@@ -31,10 +31,11 @@ typedef struct single_addition {
 
 typedef struct fused_neuron {
     uint32_t bundle;
-    uint32_t row; /* bytes into the store */
-    /* Most have one single weight, their soft reset, which is quicker to reach here. Or it is 0. */
+    uint32_t row; /* an offset in the store */
+    /* Most neurons have just one weight outside their row, their soft reset, and it is quicker to reach here.
+     * Its weight is 0 if there is none. */
     single_addition first_single;
-    uint32_t further_singles, further_count; /* the first is bytes into the store */
+    uint32_t further_singles, further_count; /* an offset in the store, and a count */
 } fused_neuron;
 
 typedef struct fusion {

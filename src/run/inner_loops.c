@@ -100,7 +100,7 @@ compress_slots(uint32_t *spikes, const uint32_t *wanted, uint32_t groups, uint32
 }
 #endif
 
-/* value * kept / 4096, rounded towards 0. The product has 36 bits, so it is taken in two parts. */
+/* value * kept / 4096, rounded towards 0. The product has 36 bits, so it is taken in two halves. */
 INLINE int32_t decay(int32_t value, int32_t kept)
 {
     int32_t size = value < 0 ? -value : value;

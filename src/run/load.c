@@ -11,7 +11,7 @@
 /* 8,192 chips. It keeps the numbers of slots, and a route's target, within 32 bits. */
 enum { MAX_UNITS = (1 << 20) - 1 };
 
-/* Neurons and messages. Fewer never repay the start of a thread. */
+/* The least work for a shard, in neurons and messages. Less never repays the start of a thread. */
 enum { SHARD_SIZE = 8192 };
 
 static uint32_t count_shards(const spk_summary *summary, const spk_job *job)

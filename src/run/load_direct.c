@@ -90,7 +90,8 @@ static bool keep_row(const machine *chip, workshop *shop, unpacked_row *row, dir
     return true;
 }
 
-/* Even a steady source needs one where nothing else carries its injected spikes, or sums its traffic. */
+/* A steady source has strips in place of a row. But where no spike goes by messages, it needs the row too,
+ * for its injected spikes and its traffic. */
 static bool needs_row(const machine *chip, const spk_neuron *neuron)
 {
     const poisson_source *source = chip->sources ? chip->sources->of_population[neuron->population] : NULL;

@@ -43,7 +43,7 @@ static bool count_groups(loader *load, spk_error *err)
 }
 
 /* Each unit goes to the shard that has least so far. Neighbours are mostly of one layer, so every shard gets
- * a part of every layer, and stays busy wherever the activity is. */
+ * some of every layer, and stays busy wherever the activity is. */
 static void deal_units(loader *load)
 {
     machine *chip = load->chip;

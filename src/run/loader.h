@@ -29,7 +29,7 @@ bool load_watches(loader *load, spk_error *err);
 /* Gives neurons their state, cores their rings and shards their mailboxes. */
 bool load_state(machine *chip, spk_error *err);
 
-/* The part of that for fused neurons. */
+/* The same for fused neurons. */
 bool load_fused_state(machine *chip, spk_error *err);
 
 /* The core that an output axon leads to. Refuses an input axon of another type. */

@@ -4,7 +4,9 @@
  * step before to its cores, updates their neurons, and posts the new spikes' messages to the shards of their
  * targets. So shards share no memory that they write, and meet only once a step.
  *
- * A lane is a compartment or, in a core that uses only its even ones, a pair of them. */
+ * A lane is a compartment or, in a core that uses only its even ones, a pair of them. A group is LANES of
+ * them. A unit is a core or a host block, and slots number the lanes and host neurons of all units. A ring
+ * holds the sums of weights on their way, with a row for each coming step. */
 #ifndef RUN_MACHINE_H
 #define RUN_MACHINE_H
 
@@ -214,10 +216,10 @@ bool machine_traffic(const machine *chip, const spk_image *image, const double *
 /* The job, with no more threads than the machine has shards. */
 spk_job machine_job(const machine *chip, const spk_job *job);
 
-/* One shard's part of step chip->step. Different shards may run at once. */
+/* One shard's work in step chip->step. Different shards may run at once. */
 void machine_run_shard(machine *chip, uint32_t index);
 
-/* Sends the spikes injected into the host's neurons, and counts a step in which no core takes part. */
+/* Sends the spikes injected into the host's neurons, and counts a step in which no core runs. */
 void machine_send_ahead(machine *chip);
 
 static inline void machine_inject(machine *chip, uint32_t id)

@@ -9,7 +9,8 @@
 #include "network/attribute.h"
 #include "run/direct.h"
 
-/* Spikes in a step. Under it, finding those that spiked is quicker than multiplying by all counts. */
+/* A source is steady from this many spikes per neuron and step. Below it, finding the neurons that spiked is
+ * quicker than multiplying by all counts. */
 #define STEADY_MEAN 0.05
 /* Counts with a smaller chance than this, beside the likeliest, are left out: 32 bits could not draw them. */
 #define NEGLIGIBLE_CHANCE 0x1p-34
@@ -102,8 +103,8 @@ bool sources_load(machine *chip, const spk_image *image, spk_error *err)
     return !chip->memory.failed || fail_memory(err);
 }
 
-/* Random bits as a function of a neuron and a step's key, so that neurons are drawn side by side. The
- * constants are those of MurmurHash3's finaliser. */
+/* A counter-based generator: random bits as a function of a neuron and a step's key, so that neurons are
+ * drawn side by side. The constants are those of MurmurHash3's finaliser. */
 static inline uint32_t random_bits(uint32_t neuron, uint64_t key)
 {
     uint32_t bits = neuron * 0x9e3779b9U + (uint32_t)key;

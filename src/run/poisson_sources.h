@@ -8,7 +8,7 @@
  * over. */
 typedef struct poisson_source {
     uint32_t population, first, size; /* first is an id */
-    bool steady;                      /* its neurons spike in a good part of all steps */
+    bool steady;                      /* its neurons spike in many of the steps */
     uint32_t limit_count;
     /* For each LANES neurons, a row of their least counts and one for each limit. With one rate, all share
      * it. */

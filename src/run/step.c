@@ -1,4 +1,4 @@
-/* One shard's part of a time step. */
+/* One shard's work in a time step. */
 #include <string.h>
 
 #include <synpack/chip.h>

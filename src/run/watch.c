@@ -89,7 +89,7 @@ static bool core_can_wrap(const watch *w, uint32_t index)
     for (uint32_t n = 0; n < core->neuron_count; n++) {
         uint32_t lane = core->neurons[n].compartment >> w->load->pair_bits[index];
         int64_t sum = MAX(sums_of(w, index, false)[lane], sums_of(w, index, true)[lane]);
-        /* Any bias, since the host may rewrite it. */
+        /* Assumes the largest bias, since the host may rewrite it. */
         if (sum > largest_safe_sum(core->profiles[core->neurons[n].profile].current_decay, -LOWEST_BIAS))
             return true;
     }

@@ -1,4 +1,4 @@
-/* Telling of sums that wrapped. */
+/* The error for a sum that wrapped. */
 #include "base/error.h"
 #include "base/numbers.h"
 #include "chip/chip.h"

@@ -60,8 +60,8 @@ static bool is_capital(char letter)
     return letter >= 'A' && letter <= 'Z';
 }
 
-/* Copies in lower case and without punctuation, and returns the rest. With one_word it stops where "pre_id"
- * and "PreId" part. */
+/* Copies in lower case and without punctuation, and returns the rest. With one_word it stops after the "pre"
+ * of "pre_id" or "PreId". */
 static const char *simplify(const char *text, bool one_word, char simple[LONGEST_HEADING + 1])
 {
     size_t used = 0;

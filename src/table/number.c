@@ -12,7 +12,8 @@
 
 static const char DIGITS[] = "0123456789";
 
-/* Up to 15 digits and a point: both integers are exact doubles, so their quotient is correctly rounded.
+/* Up to 15 digits and a point: both integers are exact doubles, so their quotient is correctly rounded. This
+ * is Clinger's (1990) fast path.
  *
  * With strtod alone, converting an edge list of 3 million rows takes 1.4 times as long, and a matrix twice.
  */

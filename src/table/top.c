@@ -37,7 +37,7 @@ const table_row *table_split(table *t, size_t index)
     return &t->row;
 }
 
-/* Where every line has a mark, the names may all start with one. */
+/* A line that starts with # or % is a remark. But if all lines do, the names may, so a space must follow. */
 static bool is_remark(const table *t, const table_line *line)
 {
     bool all_marked = true;

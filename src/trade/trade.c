@@ -47,7 +47,8 @@ static bool find_points(const spk_network *network, spk_map_options asked, const
                               ? given_budget(asked.chip, &asked)
                               : board_live_cores(asked.chip, 2 * trade->points[0].chips);
     if (most < fewest) {
-        /* The mapper may yet fit it, and otherwise says why not. */
+        /* The budget is below what the first mapping took. Held to it, the mapper may still fit the network,
+         * and otherwise says why not. */
         trade->count = 0;
         return most ? add_point(trade, network, asked, most, job, err)
                     : fail_as(err, SPK_NO_FIT, "every core of the budget's chips is dead");

@@ -149,8 +149,8 @@ def test_icarus_verilog_follows_a_spike_to_its_weights(chip, tmp_path):
 def rows(path):
     heading, _, *lines = path.read_text().splitlines()
     fields = dict(field.split(":") for field in heading.split()[1:])
-    assert all([str(4 * len(part)) for part in line.split("_")] == [*fields.values()] for line in lines)
-    return [dict(zip(fields, (int(part, 16) for part in line.split("_")), strict=True)) for line in lines]
+    assert all([str(4 * len(digits)) for digits in line.split("_")] == [*fields.values()] for line in lines)
+    return [dict(zip(fields, (int(digits, 16) for digits in line.split("_")), strict=True)) for line in lines]
 
 
 def test_the_tables_hold_every_neuron_with_its_parameters(tmp_path):

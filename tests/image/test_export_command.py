@@ -33,8 +33,8 @@ def test_the_architecture_is_the_images_chip():
     populations = [{"name": "in", "size": 65, "host": True}, {"name": "out", "size": 1}]
     export(populations, options="--chip chip.json")
     text = Path("chip.yaml").read_text()
-    for part in ("width: 4", "height: 2", "tile[0..5]", "host[0..1]", "input[0..63]", "sync: 500e-12"):
-        assert part in text
+    for words in ("width: 4", "height: 2", "tile[0..5]", "host[0..1]", "input[0..63]", "sync: 500e-12"):
+        assert words in text
     assert {ends.split("@")[1] for ends, _ in lines("&")} == {"1.0", "6.0", "7.0"}
 
 

@@ -45,12 +45,12 @@ def read(document: Any) -> subprocess.CompletedProcess[str]:
 
 
 def changed(place: tuple[Any, ...], key: str, value: Any) -> Any:
-    document = part = copy.deepcopy(MODEL if "cell" in place else NETWORK)
+    document = inner = copy.deepcopy(MODEL if "cell" in place else NETWORK)
     for step in place:
-        part = part[step]
-    part[key] = value
+        inner = inner[step]
+    inner[key] = value
     if value is ABSENT:
-        del part[key]
+        del inner[key]
     return document
 
 

@@ -35,8 +35,8 @@ def edges(text, options=""):
     (neurons,) = read["populations"]
     names = np.array(neurons.get("names", range(10000)), str)
     sums = Counter()
-    for part in read["projections"]:
-        columns = names[part["pre"]], names[part["post"]], part.get("delays", 0), part["weights"]
+    for edges in read["projections"]:
+        columns = names[edges["pre"]], names[edges["post"]], edges.get("delays", 0), edges["weights"]
         for source, target, delay, weight in np.broadcast(*columns):
             sums[source, target, delay] += weight
     return dict(sums)

@@ -12,7 +12,7 @@ PRELUDE = """
 #include <synpack/synpack.h>
 #include <tuple>
 #include <type_traits>
-template <class R, class... P> std::tuple<R *, P *...> parts_of(R (*)(P...));
+template <class R, class... P> std::tuple<R *, P *...> signature_of(R (*)(P...));
 template <class T> using bare = typename std::remove_const<T>::type;
 """
 SCALARS = {"?": "bool", "c": "char", "b": "int8_t", "B": "uint8_t", "h": "int16_t", "H": "uint16_t"}
@@ -49,10 +49,10 @@ def conditions(kind, of):
 
 
 def signature_conditions(result, parameters, of):
-    parts = f"decltype(parts_of(({of}) nullptr))"
-    yield f"std::tuple_size_v<{parts}> == {len(parameters) + 1}"
+    signature = f"decltype(signature_of(({of}) nullptr))"
+    yield f"std::tuple_size_v<{signature}> == {len(parameters) + 1}"
     for index, kind in enumerate([result, *parameters]):
-        yield from conditions(kind, pointee(f"std::tuple_element_t<{index}, {parts}>"))
+        yield from conditions(kind, pointee(f"std::tuple_element_t<{index}, {signature}>"))
 
 
 def all_conditions():

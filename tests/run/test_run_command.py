@@ -47,7 +47,7 @@ def test_a_probe_sees_the_state_after_the_reset():
     assert Path("state.csv").read_text().splitlines()[-2:] == ["2,<out>,0,0,0", f"3,<out>,0,{600 * 64},0"]
 
 
-def test_a_run_that_is_written_in_parts_is_one_file_for_any_threads():
+def test_a_run_that_is_written_in_chunks_is_one_file_for_any_threads():
     map_chain(50_000)
     synpack("run net.spk --steps 100 --poisson 0.001 --seed 4 -o one.csv --plot raster.svg --threads 1")
     synpack("run net.spk --steps 100 --poisson a=b:c=0.001 --seed 4 -o seven.csv --threads 7")

@@ -14,7 +14,7 @@ typedef struct chip_trial {
     spk_image *image; /* NULL if it was not mapped */
 } chip_trial;
 
-/* Maps it, and for two seeds in three again: within a budget, or with a part of the first assignment. Then
+/* Maps it, and for two seeds in three again: within a budget, or with some of the first assignment. Then
  * checks that the image verifies, opens again with its chip, and runs as the network does. SPK_NO_FIT is the
  * only failure that a small chip may cause. */
 bool chip_trial_run(chip_trial *made, uint64_t seed, uint32_t most_neurons, spk_error *err);

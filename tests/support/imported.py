@@ -65,8 +65,8 @@ def convolve(
     x = np.pad(x, ((0, 0), (0, 0), (top, bottom), (left, right)))
     span = ((kernel.shape[2] - 1) * dy + 1, (kernel.shape[3] - 1) * dx + 1)
     windows = np.lib.stride_tricks.sliding_window_view(x, span, (2, 3))[:, :, ::sy, ::sx, ::dy, ::dx]
-    parts = zip(np.split(windows, groups, 1), np.split(kernel, groups), strict=True)
-    return np.concatenate([np.tensordot(w, k, ((1, 4, 5), (1, 2, 3))) for w, k in parts], 3).transpose(
+    pairs = zip(np.split(windows, groups, 1), np.split(kernel, groups), strict=True)
+    return np.concatenate([np.tensordot(w, k, ((1, 4, 5), (1, 2, 3))) for w, k in pairs], 3).transpose(
         0, 3, 1, 2
     )
 

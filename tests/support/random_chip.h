@@ -6,7 +6,7 @@
 
 #include "base/pool.h"
 
-/* Any mesh, capacities from a sixteenth to four times the default's, any part of each set, dead cores and
+/* Any mesh, capacities from a sixteenth to four times the default's, any subset of each set, dead cores and
  * costs. Its dead cores belong to `owner`. */
 spk_chip random_chip(uint64_t seed, pool *owner);
 

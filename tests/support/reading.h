@@ -14,7 +14,7 @@ spk_read_options noting_into(char notes[NOTES_SIZE]);
 
 /* A scratch file of JSON, from text with ' for ". */
 __attribute__((format(printf, 2, 3))) const char *scratch_json(const char *name, const char *format, ...);
-/* A gzipped scratch file: `head`, then `part` repeated. */
+/* A gzipped scratch file: `head`, then `body` repeated. */
 const char *scratch_gzip(const char *name, const char *head, const char *body, size_t repeats);
 
 #endif

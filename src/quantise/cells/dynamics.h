@@ -10,7 +10,7 @@
 
 enum { EXCITATORY, INHIBITORY, SIGNS };
 
-/* A decay is the share that a step takes, in these parts. */
+/* A decay is the share of the state that a step takes away. This one takes it all. */
 #define FULL_DECAY 4096.0
 
 typedef struct dynamics {
@@ -48,7 +48,7 @@ spike_means poisson_spikes(const cell_group *cells, const group_input *input);
 
 /* The time constant of the one current. */
 cell_parameter cell_tau_syn(const cell_group *cells);
-/* The time constant of a decay, in those parts. */
+/* The time constant of a decay, given as a share of FULL_DECAY. */
 double decay_time(double decay, double dt_ms);
 
 static inline double cell_value(const cell_group *cells, cell_parameter which, uint32_t neuron)

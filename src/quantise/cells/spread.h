@@ -1,4 +1,4 @@
-/* Many values in a few words. */
+/* The mean and deviation of many values, for a note. */
 #ifndef QUANTISE_CELLS_SPREAD_H
 #define QUANTISE_CELLS_SPREAD_H
 

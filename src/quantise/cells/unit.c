@@ -18,11 +18,11 @@ enum {
  * inputs, while the scatter adds only its square to their variance. */
 #define MEAN_TOLERANCE 0.002
 #define SCATTER_TOLERANCE 0.01
-/* In those tolerances: over the first, accuracy counts more than room for sums, and over the second it is
- * refused. */
+/* Harm is an error in multiples of its tolerance. If it is noticeable, a finer grain is taken even where sums
+ * then have less room. If it is ruinous, the population is refused. */
 #define NOTICEABLE_HARM 5
 #define RUINOUS_HARM 50
-/* Of a span. */
+/* What the decays' truncation may add up to, as a share of a span. */
 #define TRUNCATION_TOLERANCE 0.001
 
 typedef struct sample {
@@ -49,7 +49,7 @@ static int compare_sizes(const void *a, const void *b)
     return COMPARE(*(const double *)a, *(const double *)b);
 }
 
-/* An even choice among the weights that are not 0. */
+/* Reservoir sampling of the weights that are not 0. */
 static bool sample_weights(const scale_group *group, const group_input *input, sample *taken)
 {
     taken->sizes = POOL_NEW(group->scratch, double, MIN(input->count, SAMPLES));
@@ -163,8 +163,8 @@ static double harm_of(const weight_survey *found, double grain, double enough, s
     return harm;
 }
 
-/* The weight that grains are to divide: the least of those that a projection has throughout, since all its
- * errors would be the same. Without one, the least median. */
+/* The weight that is to be a whole number of grains. Where a projection's weights are all equal, their errors
+ * add up, so the least such weight is taken. Without one, the least median. */
 static double anchor_weight(const weight_survey *found)
 {
     double least[2] = {INFINITY, INFINITY};
@@ -224,7 +224,7 @@ bool choose_unit(const cell_group *cells, uint32_t bits, cell_unit *unit)
         return fail_input(
             group->err, "cell: a weight, i_offset, v_rest or v is hundreds of times the way from v_reset to "
                         "v_thresh, which is more than the chip holds; the units are mV, nA and nF");
-    if (!bits) /* which is how a user asks for room */
+    if (!bits) /* a user who gives bits wants room for sums instead */
         wanted = MAX(wanted,
                      MIN(fine_threshold(cells), roomy_threshold(&found, COINCIDENT_SPIKES * found.largest)));
     wanted = MIN(MAX(wanted, 1), highest);

@@ -9,7 +9,8 @@
 #include "table/records.h"
 
 enum { SOURCE, TARGET, WEIGHT, DELAY, INHIBITORY, UNDIRECTED, ONLY, COLUMNS };
-/* A few sources may count their rows by chance. With a fourth column an index is likelier from the start. */
+/* A first column that counts the rows is taken for an index, not for sources, from so many rows on; fewer may
+ * do so by chance. With a fourth column an index is likelier from the start. */
 enum { ROWS_BEYOND_CHANCE = 16 };
 
 static const char *const source_names[] = {"source",      "pre",    "from", "src",
@@ -53,7 +54,8 @@ static bool picks(edge_reader *r, row_choice *choice, table_cell cell, bool *pic
     return !choice->wanted->column || choice_test(choice, cell, &r->w->memory, picked, r->w->err);
 }
 
-/* Where files were joined whose headers differ. Only new names are looked at, and "i" may well be one. */
+/* Catches the second header of files that were joined. Only rows with a new name are looked at, and a single
+ * letter such as "i" passes as a neuron's name. */
 static bool check_is_no_header(const edge_reader *r, const table_cell *cells, size_t known_names)
 {
     return r->w->names.names.count == known_names || cells[SOURCE].length == 1 || !r->layout.headings ||
@@ -113,7 +115,7 @@ static double id_value(const table_wiring *w, uint32_t neuron)
     return cell_number((table_cell){name, strlen(name)}, &value) ? value : NAN;
 }
 
-/* As a table's index does, but so do the sources of a chain. */
+/* Whether the sources count the rows, as an index does, without being those of a chain. */
 static bool sources_are_an_index(const table_wiring *w)
 {
     double first = id_value(w, w->pre.items[0]);

@@ -91,7 +91,7 @@ static bool is_text(table_cell cell)
            strspn(cell.text, "0123456789+-.,") < cell.length;
 }
 
-/* These look past the corner. */
+/* The corner cell, which both sides share, does not count here or below. */
 static bool has_text(const border *side)
 {
     for (size_t i = 1; i < side->cells.count; i++)
@@ -108,7 +108,7 @@ static bool is_filled(const border *side)
     return true;
 }
 
-/* From 0 or 1, as an index does. */
+/* Whether the cells count up from 0 or 1, as an index does. */
 static bool counts(const border *side, size_t first)
 {
     double start = 0, value;

@@ -9,7 +9,8 @@
 #include "base/error.h"
 #include "base/numbers.h"
 
-/* MATLAB writes five digits, and printf and spreadsheets six. R writes 1e+05, but only where that is exact.
+/* An id in exponent form with this many digits may have been rounded. MATLAB writes five, and printf and
+ * spreadsheets six. R writes 1e+05, but only where that is exact.
  */
 enum { FEWEST_ROUNDED_DIGITS = 5 };
 
@@ -151,7 +152,8 @@ static bool check_strays(table_wiring *w, const neuron_order *order)
     return true;
 }
 
-/* A row that was commented out has a name with a mark, but no synapse leads to one. */
+/* Refuses ids that stand for missing values, and rows that were commented out. Those show as sources that
+ * start with a comment's mark, where no target does. */
 static bool check_slips(table_wiring *w, const neuron_order *order)
 {
     const char *marked = NULL;
