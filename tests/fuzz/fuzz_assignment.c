@@ -8,16 +8,11 @@
 #include "support/scratch.h"
 #include "support/small_image.h"
 
-/* Starts from a sound file now and then, so that no corpus is needed. */
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed)
 {
     static const char sound[] = "population,neuron,chip,core,compartment,name\nout,1,0,5,2,\n\"hidden\",*,1,*"
                                 ",,\nhidden,0,1,2.0,0,\nout,*,0,5,,\n";
-    if (seed % 64 == 0 && sizeof sound <= max_size) {
-        size = sizeof sound - 1;
-        memcpy(data, sound, size);
-    }
-    return mutate_text(data, size, max_size, seed);
+    return mutate_text_from(sound, data, size, max_size, seed);
 }
 
 static bool is_kept(const spk_image *image, spk_home row)

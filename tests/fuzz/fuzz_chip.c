@@ -8,7 +8,6 @@
 #include "support/scratch.h"
 #include "support/small_image.h"
 
-/* Starts from a sound file now and then, so that no corpus is needed. */
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed)
 {
     static const char sound[] =
@@ -17,11 +16,7 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsi
         "\"formats\":7,\"input_axons\":100,\"output_slots\":1e3,\"profiles\":3,\"thresholds\":2,"
         "\"compressions\":[\"dense\",\"sparse\"],\"weight_bits\":[1,8],\"axon_types\":[\"pop16\"],"
         "\"dead_cores\":[\"1:2\",\"0:23\",\"1:2\"],\"ns\":{\"spike\":0.1},\"pj\":{\"hop_x\":-0.0}}";
-    if (seed % 64 == 0 && sizeof sound <= max_size) {
-        size = sizeof sound - 1;
-        memcpy(data, sound, size);
-    }
-    return mutate_text(data, size, max_size, seed);
+    return mutate_text_from(sound, data, size, max_size, seed);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -9,7 +9,6 @@
 #include "support/scratch.h"
 #include "support/small_image.h"
 
-/* Starts from a sound file now and then, so that no corpus is needed. */
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed)
 {
     static const char sound[] =
@@ -17,11 +16,7 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsi
         "\"delays\":[0,0,1,2,2,0,62,0,0,0]},{\"encoder\":\"dense2\",\"shared_sign\":true,\"weight_bits\":8,"
         "\"delay_bits\":3,\"index_offset\":1,\"index_mult\":2,\"weight_exp\":-1,\"soft_reset\":false,"
         "\"max_entry_synapses\":10,\"ids\":[0,7,80],\"weights\":[2,-255,0],\"kernel_ids\":[1,2,3]}]";
-    if (seed % 64 == 0 && sizeof sound <= max_size) {
-        size = sizeof sound - 1;
-        memcpy(data, sound, size);
-    }
-    return mutate_text(data, size, max_size, seed);
+    return mutate_text_from(sound, data, size, max_size, seed);
 }
 
 static bool show(const void *bytes, size_t size, unsigned style, collected *output)

@@ -25,4 +25,15 @@ static inline size_t mutate_text(uint8_t *data, size_t size, size_t max_size, un
     return LLVMFuzzerMutate(data, size, max_size);
 }
 
+/* Starts from a sound file now and then, so that no corpus is needed. */
+static inline size_t mutate_text_from(const char *sound, uint8_t *data, size_t size, size_t max_size,
+                                      unsigned seed)
+{
+    if (seed % 64 == 0 && strlen(sound) < max_size) {
+        size = strlen(sound);
+        memcpy(data, sound, size + 1);
+    }
+    return mutate_text(data, size, max_size, seed);
+}
+
 #endif
