@@ -24,7 +24,7 @@ typedef struct emitting {
     draft *drafts;
     VEC(uint32_t) by_site;
     VEC(neuron_ref) host_blocks; /* the first neuron of each */
-    tally load;
+    traffic_tally load;
     uint16_t **synapses_at; /* by design; NULL if no core has it */
 } emitting;
 
@@ -67,7 +67,7 @@ static bool start_tally(emitting *work)
         if (!*counts && !(*counts = POOL_NEW(&work->scratch, uint16_t, tables.word_count)))
             return false;
         tally_receiver(&work->load, i, made->sites[core],
-                       (receiver){tables.input_axons, *counts, tables.word_count});
+                       (tallied_lists){tables.input_axons, *counts, tables.word_count});
     }
     return true;
 }

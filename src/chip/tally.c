@@ -3,10 +3,11 @@
 #include "base/numbers.h"
 #include "chip/decode.h"
 
-bool tally_start(tally *all, const spk_chip *chip, uint32_t chips, uint32_t cores, uint32_t host_blocks,
-                 int workers)
+bool tally_start(traffic_tally *all, const spk_chip *chip, uint32_t chips, uint32_t cores,
+                 uint32_t host_blocks, int workers)
 {
-    *all = (tally){.chip = chip, .chips = chips, .core_count = cores, .block_count = cores + host_blocks};
+    *all = (traffic_tally){
+        .chip = chip, .chips = chips, .core_count = cores, .block_count = cores + host_blocks};
     all->cores = POOL_NEW(&all->memory, tallied_core, all->block_count);
     all->core_at = POOL_NEW(&all->memory, uint32_t, (size_t)chips * chip_cores(chip));
     all->flow_of = POOL_NEW(&all->memory, uint32_t, (size_t)workers * cores);
@@ -14,14 +15,14 @@ bool tally_start(tally *all, const spk_chip *chip, uint32_t chips, uint32_t core
     return !all->memory.failed;
 }
 
-void tally_free(tally *all)
+void tally_free(traffic_tally *all)
 {
     for (uint32_t i = 0; all->cores && i < all->block_count; i++)
         pool_free(&all->cores[i].memory);
     pool_free(&all->memory);
 }
 
-void tally_receiver(tally *all, uint32_t index, spk_site site, receiver lists)
+void tally_receiver(traffic_tally *all, uint32_t index, spk_site site, tallied_lists lists)
 {
     all->cores[index].site = site;
     all->cores[index].lists = lists;
@@ -35,8 +36,8 @@ typedef struct tallied_route {
     uint32_t words, flow;
 } tallied_route;
 
-static bool find_routes(const tally *all, tallied_core *sender, const spk_core *core, uint32_t *flow_of,
-                        tallied_route *routes)
+static bool find_routes(const traffic_tally *all, tallied_core *sender, const spk_core *core,
+                        uint32_t *flow_of, tallied_route *routes)
 {
     for (uint32_t i = 0; i < core->output_axon_count; i++) {
         const spk_output_axon *axon = &core->output_axons[i];
@@ -45,7 +46,7 @@ static bool find_routes(const tally *all, tallied_core *sender, const spk_core *
             return false;
         if (!flow_of[target])
             flow_of[target] = (uint32_t)sender->flows.count;
-        const receiver *far = &all->cores[target].lists;
+        const tallied_lists *far = &all->cores[target].lists;
         routes[i] =
             (tallied_route){far->synapses_at, far->axons[axon->axon], far->words, flow_of[target] - 1};
     }
@@ -72,7 +73,7 @@ static bool send_spikes(tallied_core *sender, const spk_neuron *neuron, double r
     return true;
 }
 
-bool tally_sender(tally *all, uint32_t index, const spk_core *core, int worker, stray_spike *stray)
+bool tally_sender(traffic_tally *all, uint32_t index, const spk_core *core, int worker, stray_spike *stray)
 {
     tallied_core *sender = &all->cores[index];
     uint32_t *flow_of = all->flow_of + (size_t)worker * all->core_count;
@@ -89,7 +90,7 @@ bool tally_sender(tally *all, uint32_t index, const spk_core *core, int worker, 
 }
 
 /* Messages from the host or another chip take no hops. */
-static void deliver_flows(tally *all, uint32_t index)
+static void deliver_flows(traffic_tally *all, uint32_t index)
 {
     const tallied_core *sender = &all->cores[index];
     const uint32_t chip = sender->site.chip, tiles = chip_tiles(all->chip);
@@ -111,7 +112,7 @@ static void deliver_flows(tally *all, uint32_t index)
     }
 }
 
-static void price_cores(tally *all)
+static void price_cores(traffic_tally *all)
 {
     spk_traffic *traffic = &all->traffic;
     double sending_ns = 0, receiving_ns = 0;
@@ -136,7 +137,7 @@ static void price_cores(tally *all)
     traffic->work_ns = MAX(sending_ns, receiving_ns);
 }
 
-static void price_link(tally *all, spk_link link, direction way, double messages)
+static void price_link(traffic_tally *all, spk_link link, direction way, double messages)
 {
     spk_traffic *traffic = &all->traffic;
     double ns = messages * hop_cost(&all->chip->ns, way);
@@ -149,7 +150,7 @@ static void price_link(tally *all, spk_link link, direction way, double messages
     }
 }
 
-static void price_mesh(tally *all, uint32_t chip)
+static void price_mesh(traffic_tally *all, uint32_t chip)
 {
     const tile_links *links = all->links + (size_t)chip * chip_tiles(all->chip);
     for (uint32_t tile = 0; tile < chip_tiles(all->chip); tile++)
@@ -157,7 +158,7 @@ static void price_mesh(tally *all, uint32_t chip)
             price_link(all, link_from(all->chip, chip, tile, way), way, links[tile].messages[way]);
 }
 
-void tally_finish(tally *all)
+void tally_finish(traffic_tally *all)
 {
     spk_traffic *traffic = &all->traffic;
     bool all_rates_one = true;

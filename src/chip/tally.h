@@ -13,17 +13,17 @@ typedef struct core_flow {
 } core_flow;
 
 /* What a spike costs on a core. */
-typedef struct receiver {
+typedef struct tallied_lists {
     const spk_input_axon *axons;
     const uint16_t *synapses_at; /* from count_list_synapses */
     uint32_t words;
-} receiver;
+} tallied_lists;
 
 /* A core or a host block. */
 typedef struct tallied_core {
     pool memory;
     spk_site site;
-    receiver lists;
+    tallied_lists lists;
     VEC(core_flow) flows;
     bool all_rates_one;
     double neurons, spikes, messages_out;
@@ -31,7 +31,7 @@ typedef struct tallied_core {
     double messages_in, operations, sending_ns, receiving_ns;
 } tallied_core;
 
-typedef struct tally {
+typedef struct traffic_tally {
     pool memory;
     const spk_chip *chip;
     uint32_t chips, core_count, block_count; /* the blocks are the cores, then the host's */
@@ -42,15 +42,15 @@ typedef struct tally {
     /* From tally_finish. */
     tile_links *links; /* by chip, then tile */
     spk_traffic traffic;
-} tally;
+} traffic_tally;
 
 /* False if there is no memory. The tally needs tally_free either way. */
-bool tally_start(tally *all, const spk_chip *chip, uint32_t chips, uint32_t cores, uint32_t host_blocks,
-                 int workers);
-void tally_free(tally *all);
+bool tally_start(traffic_tally *all, const spk_chip *chip, uint32_t chips, uint32_t cores,
+                 uint32_t host_blocks, int workers);
+void tally_free(traffic_tally *all);
 
 /* The lists must last until every sender is in. */
-void tally_receiver(tally *all, uint32_t index, spk_site site, receiver lists);
+void tally_receiver(traffic_tally *all, uint32_t index, spk_site site, tallied_lists lists);
 
 /* Where a neuron's axon leads to no list. */
 typedef struct stray_spike {
@@ -60,11 +60,11 @@ typedef struct stray_spike {
 
 /* The core's axons must name cores and axons that exist. Fails for a stray spike, which it then fills in, or
  * for lack of memory. */
-bool tally_sender(tally *all, uint32_t index, const spk_core *core, int worker, stray_spike *stray);
+bool tally_sender(traffic_tally *all, uint32_t index, const spk_core *core, int worker, stray_spike *stray);
 
-void tally_finish(tally *all);
+void tally_finish(traffic_tally *all);
 
-static inline double tally_rate(const tally *all, const spk_neuron *neuron)
+static inline double tally_rate(const traffic_tally *all, const spk_neuron *neuron)
 {
     const double *given = all->rates ? all->rates[neuron->population] : NULL;
     return given ? given[neuron->neuron] : neuron->rate;

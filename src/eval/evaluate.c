@@ -31,7 +31,7 @@ typedef struct layer_totals {
 
 typedef struct worker {
     bool started;
-    feed feed;
+    sample_feed feed;
     chip_runner chip;
     reference reference;
     outcome outcomes[VERSIONS];

@@ -17,10 +17,10 @@ static uint32_t count_frames_at_once(const task *t)
     return dense ? MIN(t->trainer_steps, MOST_FRAMES_AT_ONCE) : 1;
 }
 
-static bool add_inlet(feed *f, uint32_t target, uint32_t delay)
+static bool add_inlet(sample_feed *f, uint32_t target, uint32_t delay)
 {
     if (!f->inlet_of[target]) {
-        if (!VEC_PUSH(&f->memory, &f->inlets, (inlet){.population = target}))
+        if (!VEC_PUSH(&f->memory, &f->inlets, (fed_population){.population = target}))
             return false;
         f->inlet_of[target] = (uint32_t)f->inlets.count;
     }
@@ -30,7 +30,7 @@ static bool add_inlet(feed *f, uint32_t target, uint32_t delay)
     return true;
 }
 
-bool feed_start(feed *f, const task *t, spk_error *err)
+bool feed_start(sample_feed *f, const task *t, spk_error *err)
 {
     f->task = t;
     f->frame_count = t->samples.stepped ? t->trainer_steps : 1;
@@ -45,7 +45,7 @@ bool feed_start(feed *f, const task *t, spk_error *err)
         const projection *proj = &t->network->projections.items[t->outgoing[i]];
         done = add_inlet(f, proj->to, proj->max_delay);
     }
-    for (inlet *in = f->inlets.items; done && in < VEC_END(&f->inlets); in++) {
+    for (fed_population *in = f->inlets.items; done && in < VEC_END(&f->inlets); in++) {
         in->ring.width = layout_size(&t->layouts[in->population]);
         in->ring.rows = new_panels(&f->memory, (size_t)in->ring.width * in->ring.row_count);
         in->level = t->samples.stepped ? in->ring.rows : new_panels(&f->memory, in->ring.width);
@@ -54,7 +54,7 @@ bool feed_start(feed *f, const task *t, spk_error *err)
 }
 
 /* In the order of the input's neurons, and in its unit. */
-static const float *read_frame(const feed *f, size_t sample, uint32_t frame)
+static const float *read_frame(const sample_feed *f, size_t sample, uint32_t frame)
 {
     const task *t = f->task;
     const population *pop = task_population(t, t->input);
@@ -68,7 +68,7 @@ static const float *read_frame(const feed *f, size_t sample, uint32_t frame)
     return values;
 }
 
-bool feed_load(feed *f, size_t sample, spk_error *err)
+bool feed_load(sample_feed *f, size_t sample, spk_error *err)
 {
     uint32_t size = f->task->samples.size;
     f->sources.count = f->values.count = 0;
@@ -82,7 +82,7 @@ bool feed_load(feed *f, size_t sample, spk_error *err)
     return true;
 }
 
-active_set feed_frame(const feed *f, uint32_t step)
+active_set feed_frame(const sample_feed *f, uint32_t step)
 {
     if (step >= f->task->trainer_steps)
         return (active_set){0};
@@ -90,7 +90,7 @@ active_set feed_frame(const feed *f, uint32_t step)
     return (active_set){f->sources.items + *start, f->values.items + *start, start[1] - *start};
 }
 
-static void send_frames(const feed *f, uint32_t first)
+static void send_frames(const sample_feed *f, uint32_t first)
 {
     const task *t = f->task;
     active_set frames[MOST_FRAMES_AT_ONCE] = {0};
@@ -107,12 +107,12 @@ static void send_frames(const feed *f, uint32_t first)
 }
 
 /* A held frame is sent once, and the levels keep what it brings. Otherwise a level is a row of its ring. */
-bool feed_advance(feed *f, uint32_t step)
+bool feed_advance(sample_feed *f, uint32_t step)
 {
     const bool held = !f->task->samples.stepped;
     if (held && step > f->last_change)
         return false;
-    for (inlet *in = f->inlets.items; in < VEC_END(&f->inlets); in++) {
+    for (fed_population *in = f->inlets.items; in < VEC_END(&f->inlets); in++) {
         if (step == 0)
             memset(in->ring.rows, 0, (size_t)in->ring.width * in->ring.row_count * sizeof(float));
         if (step == 0 || !held)
@@ -121,7 +121,7 @@ bool feed_advance(feed *f, uint32_t step)
     uint32_t travel = !f->task->direct_input;
     if (step >= travel && step - travel < f->frame_count && (step - travel) % f->frames_at_once == 0)
         send_frames(f, step - travel);
-    for (inlet *in = f->inlets.items; in < VEC_END(&f->inlets); in++) {
+    for (fed_population *in = f->inlets.items; in < VEC_END(&f->inlets); in++) {
         float *arriving = ring_row(&in->ring, 0);
         if (held) {
             add_floats(in->level, arriving, in->ring.width);

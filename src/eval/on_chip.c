@@ -8,7 +8,7 @@
 #include "chip/chip.h"
 #include "inspect/phrase.h"
 
-static bool open_inlets(chip_runner *r, const feed *f, spk_error *err)
+static bool open_inlets(chip_runner *r, const sample_feed *f, spk_error *err)
 {
     const task *t = f->task;
     for (size_t i = 0; i < f->inlets.count; i++) {
@@ -27,7 +27,7 @@ static bool open_inlets(chip_runner *r, const feed *f, spk_error *err)
     return true;
 }
 
-bool chip_runner_start(chip_runner *r, const machine *original, const spk_image *image, const feed *f,
+bool chip_runner_start(chip_runner *r, const machine *original, const spk_image *image, const sample_feed *f,
                        spk_error *err)
 {
     if (!machine_fork(&r->chip, original, err))
@@ -68,9 +68,9 @@ static bool largest_bias_saturates(const population *pop, uint32_t n)
 
 /* The host delivers real input as biases. Those bypass the neuron's current, so the host computes that
  * current, with its decay, and writes it as the bias. */
-static bool write_biases(chip_runner *r, const feed *f, size_t place, spk_error *err)
+static bool write_biases(chip_runner *r, const sample_feed *f, size_t place, spk_error *err)
 {
-    const inlet *in = &f->inlets.items[place];
+    const fed_population *in = &f->inlets.items[place];
     const population *pop = task_population(f->task, in->population);
     const float_layout *layout = &f->task->layouts[in->population];
     float *currents = r->currents[place];
@@ -93,7 +93,7 @@ static bool write_biases(chip_runner *r, const feed *f, size_t place, spk_error 
     return true;
 }
 
-static bool feed_step(chip_runner *r, feed *f, spk_error *err)
+static bool feed_step(chip_runner *r, sample_feed *f, spk_error *err)
 {
     const task *t = f->task;
     if (!t->real_input) {
@@ -139,7 +139,7 @@ static void read_spikes(const chip_runner *r, const task *t, outcome *result)
     }
 }
 
-bool chip_runner_run(chip_runner *r, feed *f, outcome *result, spk_error *err)
+bool chip_runner_run(chip_runner *r, sample_feed *f, outcome *result, spk_error *err)
 {
     const task *t = f->task;
     machine *chip = &r->chip;

@@ -22,9 +22,9 @@ typedef struct chip_runner {
 } chip_runner;
 
 /* The runner starts as zeros, and its machine needs machine_free. */
-bool chip_runner_start(chip_runner *r, const machine *original, const spk_image *image, const feed *f,
+bool chip_runner_start(chip_runner *r, const machine *original, const spk_image *image, const sample_feed *f,
                        spk_error *err);
 /* Runs the sample that the feed has loaded. */
-bool chip_runner_run(chip_runner *r, feed *f, outcome *result, spk_error *err);
+bool chip_runner_run(chip_runner *r, sample_feed *f, outcome *result, spk_error *err);
 
 #endif

@@ -123,7 +123,7 @@ bool reference_start(reference *r, const task *t, spk_error *err)
     return true;
 }
 
-static void send(const reference *r, const feed *f, uint32_t index, const float *dense)
+static void send(const reference *r, const sample_feed *f, uint32_t index, const float *dense)
 {
     const task *t = f->task;
     for (uint32_t i = t->first_out[index]; i < t->first_out[index + 1]; i++) {
@@ -179,13 +179,13 @@ static inline __attribute__((always_inline)) bool update_panels(const float_laye
     return any_further;
 }
 
-VECTORISED static bool update(const float_layer *layer, const float *input, step_rules rules)
+VECTORISED static bool update_layer(const float_layer *layer, const float *input, step_rules rules)
 {
     return layer->plain ? update_panels(layer, input, rules, true)
                         : update_panels(layer, input, rules, false);
 }
 
-VECTORISED static void step_layer(const reference *r, const feed *f, uint32_t index, uint32_t step,
+VECTORISED static void step_layer(const reference *r, const sample_feed *f, uint32_t index, uint32_t step,
                                   outcome *result)
 {
     const task *t = f->task;
@@ -197,7 +197,7 @@ VECTORISED static void step_layer(const reference *r, const feed *f, uint32_t in
         add_floats(row, level, layer->ring.width);
     const step_rules rules = {!pop->soft_reset, step < task_window_end(t, index), t->bursts};
     if (step >= pop->role.depth)
-        result->burst |= update(layer, level && !layer->fed_by_layers ? level : row, rules);
+        result->burst |= update_layer(layer, level && !layer->fed_by_layers ? level : row, rules);
     if (layer->fed_by_layers)
         memset(row, 0, layer->ring.width * sizeof *row);
     layer->ring.now = (layer->ring.now + 1) % layer->ring.row_count;
@@ -206,7 +206,7 @@ VECTORISED static void step_layer(const reference *r, const feed *f, uint32_t in
             result->sums[n] += layer->state[population_is_readout(pop) ? VOLTAGE : FIRED][layer->places[n]];
 }
 
-static void run_spiking(const reference *r, feed *f, outcome *result)
+static void run_spiking(const reference *r, sample_feed *f, outcome *result)
 {
     const task *t = f->task;
     const uint32_t count = (uint32_t)t->network->populations.count;
@@ -255,7 +255,7 @@ static void activate(const task *t, uint32_t index, float_layer *layer, outcome 
 }
 
 /* Populations stand in the order in which they were computed. Input that varies counts by its mean. */
-static void run_analog(const reference *r, const feed *f, outcome *result)
+static void run_analog(const reference *r, const sample_feed *f, outcome *result)
 {
     const task *t = f->task;
     float *mean = f->dense;
@@ -271,7 +271,7 @@ static void run_analog(const reference *r, const feed *f, outcome *result)
     }
 }
 
-void reference_run(reference *r, feed *f, outcome *result)
+void reference_run(reference *r, sample_feed *f, outcome *result)
 {
     if (f->task->network->training.kind == TRAINED_ANALOG)
         run_analog(r, f, result);

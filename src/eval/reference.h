@@ -17,6 +17,6 @@ typedef struct reference {
 /* The reference starts as zeros. The caller frees its memory. */
 bool reference_start(reference *r, const task *t, spk_error *err);
 /* Runs the sample that the feed has loaded. */
-void reference_run(reference *r, feed *f, outcome *result);
+void reference_run(reference *r, sample_feed *f, outcome *result);
 
 #endif

@@ -54,7 +54,7 @@ bool model_measure_samples(const model *m, const spk_array *x, uint32_t *input, 
             *input = i;
     if (inputs != 1)
         return fail_input(err, "the network has %zu inputs, but the data feeds one", inputs);
-    const shape *s = &m->populations.items[*input].shape;
+    const tensor_shape *s = &m->populations.items[*input].shape;
     return samples_measure(samples, x, s->rank, s->axes, m->training.input_channels_last, err);
 }
 

@@ -27,7 +27,7 @@ term *flow_own_terms(importer *im, flow *f)
     return copy_terms(im, f, 0);
 }
 
-bool flow_from_spikes(importer *im, uint32_t source, const shape *s, flow *result)
+bool flow_from_spikes(importer *im, uint32_t source, const tensor_shape *s, flow *result)
 {
     term *only = new_terms(im, 1);
     if (!only)
@@ -94,7 +94,7 @@ static bool split_by_delay(importer *im, flow *f)
     return true;
 }
 
-bool flow_map(importer *im, flow *f, const linear *map, const shape *result)
+bool flow_map(importer *im, flow *f, const linear *map, const tensor_shape *result)
 {
     bool delayed = false;
     for (size_t i = 0; i < f->term_count; i++)
@@ -113,7 +113,7 @@ bool flow_map(importer *im, flow *f, const linear *map, const shape *result)
 
 bool flow_convolve(importer *im, flow *f, const linear *kernel, unsigned spatial_axes)
 {
-    shape result = grid_shape(&kernel->out, spatial_axes);
+    tensor_shape result = grid_shape(&kernel->out, spatial_axes);
     return flow_map(im, f, kernel, &result);
 }
 
@@ -123,7 +123,7 @@ bool flow_scale(importer *im, flow *f, values gains)
     return flow_map(im, f, &map, &f->shape);
 }
 
-bool flow_move(importer *im, flow *f, const uint32_t *places, const shape *result)
+bool flow_move(importer *im, flow *f, const uint32_t *places, const tensor_shape *result)
 {
     uint32_t size = (uint32_t)shape_size(&f->shape), *starts = IMPORT_NEW(im, uint32_t, size + 1);
     double *ones = starts ? IMPORT_NEW(im, double, size) : NULL;
@@ -144,7 +144,7 @@ bool flow_move(importer *im, flow *f, const uint32_t *places, const shape *resul
 
 bool flow_transpose(importer *im, flow *f, const uint32_t *order)
 {
-    shape result = {.rank = f->shape.rank};
+    tensor_shape result = {.rank = f->shape.rank};
     uint32_t strides[SPK_MAX_RANK] = {0}, size = 1;
     for (uint32_t axis = result.rank; axis--;) {
         result.axes[axis] = f->shape.axes[order[axis]];

@@ -16,7 +16,7 @@ typedef struct term {
 
 /* Flows may share their terms, so a change makes new ones. One of zeros is nothing yet. */
 typedef struct flow {
-    shape shape;
+    tensor_shape shape;
     const term *terms;
     size_t term_count;
     values bias;
@@ -27,7 +27,7 @@ static inline const term *flow_end(const flow *f)
     return f->term_count ? f->terms + f->term_count : f->terms;
 }
 
-bool flow_from_spikes(importer *im, uint32_t source, const shape *s, flow *result);
+bool flow_from_spikes(importer *im, uint32_t source, const tensor_shape *s, flow *result);
 /* Whether it is one population's spikes, unchanged. */
 bool flow_is_spikes(const flow *f);
 
@@ -35,11 +35,11 @@ bool flow_is_spikes(const flow *f);
 term *flow_own_terms(importer *im, flow *f);
 
 bool flow_add(importer *im, flow *sum, const flow *other);
-bool flow_map(importer *im, flow *f, const linear *map, const shape *result);
+bool flow_map(importer *im, flow *f, const linear *map, const tensor_shape *result);
 bool flow_convolve(importer *im, flow *f, const linear *kernel, unsigned spatial_axes);
 bool flow_scale(importer *im, flow *f, values gains);
 /* Puts element i at places[i] of a shape. */
-bool flow_move(importer *im, flow *f, const uint32_t *places, const shape *result);
+bool flow_move(importer *im, flow *f, const uint32_t *places, const tensor_shape *result);
 /* Axis i of the result is axis order[i] of the flow. */
 bool flow_transpose(importer *im, flow *f, const uint32_t *order);
 bool flow_put_channels_last(importer *im, flow *f);

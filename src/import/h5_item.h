@@ -10,7 +10,7 @@
 /* Handles that are not open are negative. */
 typedef struct h5_item {
     hid_t object, attribute, type, space;
-    shape shape;
+    tensor_shape shape;
     size_t count;
 } h5_item;
 

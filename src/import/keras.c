@@ -30,7 +30,7 @@ typedef struct scope {
 static bool read_model(scope *s, const json_t *description, keras_value *result);
 
 /* The options fill in what the file leaves open, and must agree with the rest. */
-static bool find_input_shape(importer *im, const json_t *config, shape *result)
+static bool find_input_shape(importer *im, const json_t *config, tensor_shape *result)
 {
     static const char *const keys[] = {"batch_input_shape", "batch_shape", "build_input_shape"};
     tensor axes = {0};

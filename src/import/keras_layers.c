@@ -102,7 +102,7 @@ static bool apply_dense(keras_layer *l, const keras_type *type)
     tensor weights;
     if (!keras_next_weights(l, "kernel", &weights))
         return false;
-    shape result = l->flow->shape;
+    tensor_shape result = l->flow->shape;
     uint64_t inputs = result.axes[result.rank - 1], outputs = weights.shape.axes[1];
     if (weights.shape.rank != 2 || weights.shape.axes[0] != inputs)
         return fail_input(l->im->err, "its kernel has shape %s, which does not suit an input of shape %s",
@@ -228,7 +228,7 @@ static bool apply_reshape(keras_layer *l, const keras_type *type)
         known *= fabs(axes.data[i]);
     for (size_t i = 0; i < axes.count; i++)
         filled[i] = axes.data[i] == -1 ? size / known : axes.data[i];
-    shape result;
+    tensor_shape result;
     if (!shape_from_tensor(l->im, &(tensor){.count = axes.count, .data = filled}, "target_shape", &result))
         return false;
     if (shape_size(&result) != shape_size(&l->flow->shape))

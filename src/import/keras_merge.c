@@ -21,7 +21,8 @@ static bool apply_sum(keras_layer *l, const keras_type *type)
 }
 
 /* Along a picture's channels it is a kernel of one tap, so that the kernels after it stay kernels. */
-static bool embed_channels(importer *im, flow *operand, uint32_t axis, uint32_t first, const shape *whole)
+static bool embed_channels(importer *im, flow *operand, uint32_t axis, uint32_t first,
+                           const tensor_shape *whole)
 {
     grid in;
     linear kernel;
@@ -36,7 +37,7 @@ static bool embed_channels(importer *im, flow *operand, uint32_t axis, uint32_t 
 }
 
 /* Puts an operand of a concatenation into the whole, from place `first` along an axis. */
-static bool embed(importer *im, flow *operand, uint32_t axis, uint32_t first, const shape *whole)
+static bool embed(importer *im, flow *operand, uint32_t axis, uint32_t first, const tensor_shape *whole)
 {
     if ((whole->rank == 2 || whole->rank == 3) && (axis == 0 || axis == whole->rank - 1))
         return embed_channels(im, operand, axis, first, whole);
@@ -48,11 +49,11 @@ static bool embed(importer *im, flow *operand, uint32_t axis, uint32_t first, co
     return places && flow_move(im, operand, places, whole);
 }
 
-static bool find_joined_shape(const keras_layer *l, uint32_t axis, shape *whole)
+static bool find_joined_shape(const keras_layer *l, uint32_t axis, tensor_shape *whole)
 {
     *whole = l->flow->shape;
     for (size_t i = 1; i < l->input_count; i++) {
-        const shape *operand = &l->inputs[i].flow.shape;
+        const tensor_shape *operand = &l->inputs[i].flow.shape;
         bool fits = operand->rank == whole->rank;
         for (uint32_t other = 0; fits && other < whole->rank; other++)
             fits = other == axis || operand->axes[other] == whole->axes[other];
@@ -68,7 +69,7 @@ static bool apply_concatenate(keras_layer *l, const keras_type *type)
 {
     (void)type;
     uint32_t axis, first = 0;
-    shape whole;
+    tensor_shape whole;
     if (!keras_axis(l, &axis) || !find_joined_shape(l, axis, &whole))
         return false;
     *l->flow = (flow){0};

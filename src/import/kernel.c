@@ -65,7 +65,7 @@ bool kernel_create(importer *im, const grid *in, const window *w, uint32_t out_c
     if (!set_axis(im, w, 0, in->height, &map.y, &map.out.height) ||
         !set_axis(im, w, 1, in->width, &map.x, &map.out.width))
         return false;
-    shape out = grid_shape(&map.out, 2);
+    tensor_shape out = grid_shape(&map.out, 2);
     if (!shape_check(im, &out))
         return false;
     map.outputs = (uint32_t)shape_size(&out);

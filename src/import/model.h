@@ -9,7 +9,7 @@ enum { FULL_DECAY = 4096 };
 
 typedef struct model_population {
     const char *name;
-    shape shape;
+    tensor_shape shape;
     bool channels_first, host, soft_reset;
     /* Those without data have the network file's defaults. */
     values threshold, current_decay, voltage_decay, refractory;

@@ -20,7 +20,7 @@ typedef struct netx_layer {
     model *model;
     const char *group, *name, *type;
     const char *neuron; /* its group, or NULL */
-    shape shape;
+    tensor_shape shape;
     flow *flow; /* what enters the layer, and then what leaves it */
     bool last;  /* of those on the chip */
 } netx_layer;
@@ -102,16 +102,16 @@ static bool read_neuron(const netx_layer *l, model_population *pop)
            read_setting(l, group, "wgtExp", MAX_WEIGHT_EXP, &pop->weight_exp) && apply_norm(l, group, pop);
 }
 
-static bool check_input_shape(const netx_layer *l, const shape *s)
+static bool check_input_shape(const netx_layer *l, const tensor_shape *s)
 {
-    shape told;
+    tensor_shape told;
     return shape_from_options(l->im, &told) &&
            (!told.rank || shape_size(&told) == shape_size(s) ||
             fail_input(l->im->err, "--input-shape: is %s, but the file's input is %s", SHAPE_TEXT(told),
                        SHAPE_TEXT(*s)));
 }
 
-static bool add_host(const netx_layer *l, const char *name, const shape *s)
+static bool add_host(const netx_layer *l, const char *name, const tensor_shape *s)
 {
     model_population host = {.name = name, .shape = *s, .channels_first = true, .host = true};
     return shape_check(l->im, s) && check_input_shape(l, s) && model_add(l->im, l->model, &host, l->flow);
@@ -206,7 +206,7 @@ static bool read_dense(netx_layer *l)
     l->shape = flat_shape(outputs);
     if (!h5_numbers(l->im, l->group, "weight", &weight))
         return false;
-    shape inputs = flat_shape(weight.count / outputs);
+    tensor_shape inputs = flat_shape(weight.count / outputs);
     return (l->flow->term_count || add_host(l, "input", &inputs)) &&
            torch_dense(l->im, &weight, "weight", outputs, l->flow) &&
            (is_type(l, "dense") || add_recurrence(l, l->flow));
@@ -216,7 +216,7 @@ static bool read_dense(netx_layer *l)
 static bool infer_input(const netx_layer *l, const window *w, uint64_t channels)
 {
     grid out;
-    shape told, likely = {3, {channels}};
+    tensor_shape told, likely = {3, {channels}};
     if (!shape_as_grid(l->im, &l->shape, 2, true, &out) || !shape_from_options(l->im, &told))
         return false;
     if (told.rank)
@@ -244,7 +244,7 @@ static bool restore_axes(const netx_layer *l, tensor *weight)
         return weight->shape.rank >= 4;
     uint64_t outputs = l->shape.axes[0], each = shape_count(3, (uint64_t[]){outputs, taps[0], taps[1]});
     if (each && weight->count % each == 0)
-        weight->shape = (shape){4, {outputs, weight->count / each, taps[0], taps[1]}};
+        weight->shape = (tensor_shape){4, {outputs, weight->count / each, taps[0], taps[1]}};
     return true;
 }
 

@@ -42,7 +42,7 @@ static bool add_population(nir_walk *w, nir_node *node, model_population pop)
 
 /* Some writers take the shape from a batch of sample data. Leading axes that the next node does not take are
  * that batch, and are dropped. If they were not, a later node finds too few inputs, and fails. */
-static bool drop_batch(nir_walk *w, const nir_node *node, shape *s)
+static bool drop_batch(nir_walk *w, const nir_node *node, tensor_shape *s)
 {
     const nir_node *target = node->targets.count ? &w->graph.nodes.items[node->targets.items[0]] : NULL;
     uint32_t rank = SPK_MAX_RANK, first = 0;
@@ -73,9 +73,9 @@ static bool visit_input(nir_walk *w, nir_node *node)
 /* Parameters may be scalars or flat, so a source knows the shape better, unless it has fewer axes. */
 static bool visit_neuron(nir_walk *w, nir_node *node)
 {
-    shape own = nir_neuron_shape(node);
+    tensor_shape own = nir_neuron_shape(node);
     for (size_t i = 0; i < node->sources.count; i++) {
-        const shape *offered = &w->graph.nodes.items[node->sources.items[i]].output.shape;
+        const tensor_shape *offered = &w->graph.nodes.items[node->sources.items[i]].output.shape;
         if (offered->rank && (offered->rank >= own.rank || shape_size(offered) != shape_size(&own)))
             return add_population(w, node, (model_population){.shape = *offered});
     }
@@ -141,7 +141,7 @@ static bool follow_all(nir_walk *w)
         for (size_t i = 0; i < w->graph.nodes.count; i++) {
             if (nodes[i].role != NIR_NEURON || nodes[i].queued)
                 continue;
-            shape own = nir_neuron_shape(&nodes[i]);
+            tensor_shape own = nir_neuron_shape(&nodes[i]);
             if ((pass || shape_size(&own) > 1) && !(enqueue(w, &nodes[i]) && follow(w)))
                 return false;
         }

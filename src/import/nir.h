@@ -45,14 +45,14 @@ bool nir_bypass_loops(importer *im, nir_graph *graph);
 
 bool nir_is_stateless(const char *type);
 /* How many of a shape's last axes a stateless node takes: those before them are a batch. */
-bool nir_input_rank(importer *im, const nir_node *node, const shape *offered, uint32_t *rank);
+bool nir_input_rank(importer *im, const nir_node *node, const tensor_shape *offered, uint32_t *rank);
 bool nir_apply(importer *im, const nir_node *node, const convention *how, flow *f);
 
 bool nir_is_neuron(const char *type);
 bool nir_neuron_read(importer *im, nir_node *node);
 bool nir_neuron_spikes(const nir_node *node);
 /* That of its largest parameter. */
-shape nir_neuron_shape(const nir_node *node);
+tensor_shape nir_neuron_shape(const nir_node *node);
 /* The neurons that its parameters tell apart, each of them, and the next one that differs from it. */
 size_t nir_neuron_count(const nir_node *node);
 written_neuron nir_neuron_at(const nir_node *node, size_t index);

@@ -78,9 +78,9 @@ bool nir_neuron_spikes(const nir_node *node)
     return types[node->neuron->type].names[THRESHOLD] != NULL;
 }
 
-shape nir_neuron_shape(const nir_node *node)
+tensor_shape nir_neuron_shape(const nir_node *node)
 {
-    shape largest = flat_shape(1);
+    tensor_shape largest = flat_shape(1);
     for (int p = 0; p < PARAMETER_COUNT; p++)
         if (node->neuron->parameters[p].count > shape_size(&largest))
             largest = node->neuron->parameters[p].shape;
@@ -89,7 +89,7 @@ shape nir_neuron_shape(const nir_node *node)
 
 size_t nir_neuron_count(const nir_node *node)
 {
-    shape largest = nir_neuron_shape(node);
+    tensor_shape largest = nir_neuron_shape(node);
     return shape_size(&largest);
 }
 
@@ -129,7 +129,7 @@ size_t nir_next_other_neuron(const nir_node *node, size_t index)
 
 enum { GAIN, LEAK, LEVEL, SUBTRACTED, START, CURRENT_DECAY, VOLTAGE_DECAY, RESULT_COUNT };
 
-static bool check_shapes(importer *im, const nir_node *node, const shape *over)
+static bool check_shapes(importer *im, const nir_node *node, const tensor_shape *over)
 {
     for (int p = 0; p < PARAMETER_COUNT; p++)
         if (!tensor_spread(im, &node->neuron->parameters[p], types[node->neuron->type].names[p], over, true,

@@ -25,7 +25,7 @@ static bool apply_affine(const stateless_visit *s)
     tensor weight;
     if (!h5_numbers(s->im, s->node->group, "weight", &weight))
         return false;
-    shape *axes = &weight.shape;
+    tensor_shape *axes = &weight.shape;
     while (axes->rank > 2 && axes->axes[0] == 1) /* a batch axis */
         memmove(axes->axes, axes->axes + 1, --axes->rank * sizeof *axes->axes);
     if (axes->rank != 2)
@@ -37,14 +37,15 @@ static bool apply_affine(const stateless_visit *s)
 static bool apply_conv(const stateless_visit *s, unsigned spatial_axes)
 {
     tensor given;
-    shape picture;
+    tensor_shape picture;
     if (!h5_is_text(s->im, s->node->group, "input_shape") && s->flow->shape.rank == 1) {
         if (!h5_optional_numbers(s->im, s->node->group, "input_shape", &given) ||
             !shape_from_tensor(s->im, &given, "input_shape", &picture))
             return false;
         size_t size = shape_size(&s->flow->shape), pixels = shape_size(&picture);
         if (given.count == spatial_axes && size % pixels == 0)
-            s->flow->shape = (shape){1 + spatial_axes, {size / pixels, picture.axes[0], picture.axes[1]}};
+            s->flow->shape =
+                (tensor_shape){1 + spatial_axes, {size / pixels, picture.axes[0], picture.axes[1]}};
     }
     tensor weight;
     return h5_numbers(s->im, s->node->group, "weight", &weight) &&
@@ -139,11 +140,11 @@ static bool apply_flatten(const stateless_visit *s)
 {
     if (s->how->writer->channels_last && !flow_put_channels_last(s->im, s->flow))
         return false;
-    const shape *old = &s->flow->shape;
+    const tensor_shape *old = &s->flow->shape;
     uint32_t start = 0, end = old->rank - 1;
     if (!read_axis(s, "start_dim", &start) || !read_axis(s, "end_dim", &end))
         return false;
-    shape joined = {0};
+    tensor_shape joined = {0};
     for (uint32_t axis = 0; axis < old->rank; axis++) {
         if (axis > start && axis <= end)
             joined.axes[joined.rank - 1] *= old->axes[axis];
@@ -186,7 +187,7 @@ bool nir_apply(importer *im, const nir_node *node, const convention *how, flow *
     return find_type(node->type)->apply(&(stateless_visit){im, node, how, f});
 }
 
-bool nir_input_rank(importer *im, const nir_node *node, const shape *offered, uint32_t *rank)
+bool nir_input_rank(importer *im, const nir_node *node, const tensor_shape *offered, uint32_t *rank)
 {
     bool (*apply)(const stateless_visit *s) = find_type(node->type)->apply;
     *rank = apply == apply_conv1d ? 2 : apply == apply_conv2d || apply == apply_pool ? 3 : SPK_MAX_RANK;

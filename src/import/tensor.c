@@ -8,9 +8,9 @@ bool grid_equal(const grid *a, const grid *b)
            a->channels_first == b->channels_first;
 }
 
-shape grid_shape(const grid *g, unsigned spatial_axes)
+tensor_shape grid_shape(const grid *g, unsigned spatial_axes)
 {
-    shape s = {0};
+    tensor_shape s = {0};
     if (g->channels_first)
         s.axes[s.rank++] = g->channels;
     if (spatial_axes == 2)
@@ -21,7 +21,8 @@ shape grid_shape(const grid *g, unsigned spatial_axes)
     return s;
 }
 
-bool shape_as_grid(importer *im, const shape *s, unsigned spatial_axes, bool channels_first, grid *result)
+bool shape_as_grid(importer *im, const tensor_shape *s, unsigned spatial_axes, bool channels_first,
+                   grid *result)
 {
     if (s->rank < spatial_axes + !channels_first)
         return fail_input(im->err, "its input has shape %s, which lacks the axes of a %u-D picture",
@@ -34,7 +35,7 @@ bool shape_as_grid(importer *im, const shape *s, unsigned spatial_axes, bool cha
     return true;
 }
 
-bool shape_check(importer *im, const shape *s)
+bool shape_check(importer *im, const tensor_shape *s)
 {
     size_t size = shape_size(s);
     return (size > 0 && size <= MAX_IMPORT_NEURONS) ||
@@ -48,7 +49,7 @@ static bool check_whole(importer *im, const char *name, double value, uint32_t l
                       MAX_IMPORT_NEURONS);
 }
 
-bool shape_from_tensor(importer *im, const tensor *t, const char *name, shape *result)
+bool shape_from_tensor(importer *im, const tensor *t, const char *name, tensor_shape *result)
 {
     if (t->count > SPK_MAX_RANK)
         return fail_input(im->err, "%s: %zu axes are over the limit of %d", name, t->count, SPK_MAX_RANK);
@@ -62,9 +63,9 @@ bool shape_from_tensor(importer *im, const tensor *t, const char *name, shape *r
     return shape_check(im, result);
 }
 
-bool shape_from_options(importer *im, shape *result)
+bool shape_from_options(importer *im, tensor_shape *result)
 {
-    *result = (shape){.rank = im->options->input_rank};
+    *result = (tensor_shape){.rank = im->options->input_rank};
     if (result->rank > SPK_MAX_RANK)
         return fail_input(im->err, "--input-shape: %u axes are over the limit of %d", result->rank,
                           SPK_MAX_RANK);
@@ -88,8 +89,8 @@ bool pair_from_tensor(importer *im, const tensor *t, const char *name, uint32_t 
     return true;
 }
 
-bool tensor_spread(importer *im, const tensor *t, const char *name, const shape *over, bool channels_first,
-                   values *result)
+bool tensor_spread(importer *im, const tensor *t, const char *name, const tensor_shape *over,
+                   bool channels_first, values *result)
 {
     size_t size = shape_size(over);
     *result = (values){t->data, t->count};

@@ -127,7 +127,7 @@ static bool describe_projection(importer *im, model *m, model_population *to, te
 static spk_population_spec population_spec_of(const model_population *pop, values bias)
 {
     static const uint8_t weight_unit = 6; /* the chip counts a bias in 64ths of a weight */
-    shape s = pop->grid.channels ? grid_shape(&pop->grid, 2) : pop->shape;
+    tensor_shape s = pop->grid.channels ? grid_shape(&pop->grid, 2) : pop->shape;
     spk_population_spec spec = {.name = pop->name,
                                 .rank = s.rank,
                                 .channels_first = pop->grid.channels ? pop->grid.channels_first

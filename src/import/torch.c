@@ -32,7 +32,7 @@ bool torch_read_window(importer *im, const char *group, window *w)
 
 bool torch_dense(importer *im, const tensor *weight, const char *name, uint64_t outputs, flow *f)
 {
-    shape result = flat_shape(outputs);
+    tensor_shape result = flat_shape(outputs);
     size_t inputs = shape_size(&f->shape);
     if (!shape_check(im, &result))
         return false;
@@ -52,7 +52,7 @@ bool torch_read_conv(importer *im, const char *group, unsigned spatial_axes, con
     *w = PLAIN_WINDOW;
     if (!torch_read_window(im, group, w) || !torch_read_pair(im, group, "groups", 1, pair))
         return false;
-    const shape *s = &weight->shape;
+    const tensor_shape *s = &weight->shape;
     if (s->rank < 2 + spatial_axes || !weight->count ||
         shape_count(2 + spatial_axes, s->axes) != weight->count)
         return fail_input(im->err, "weight: has shape %s, but needs [out, in / groups, %s]", SHAPE_TEXT(*s),

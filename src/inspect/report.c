@@ -23,7 +23,7 @@ typedef struct holdings {
 
 typedef struct report_facts {
     const spk_image *image;
-    tally load;
+    traffic_tally load;
     holdings *held; /* by core */
 } report_facts;
 
@@ -142,7 +142,7 @@ static bool write_cores(writer *out, report_facts *all, spk_error *err)
 }
 
 /* Each link that carries a message: [from x, from y, to x, to y, messages]. */
-static json_t *links_json(const tally *load, uint32_t chip)
+static json_t *links_json(const traffic_tally *load, uint32_t chip)
 {
     const tile_links *links = load->links + (size_t)chip * chip_tiles(load->chip);
     json_t *array = json_array();

@@ -11,7 +11,7 @@
 #include "inspect/phrase.h"
 
 typedef struct surveyor {
-    tally *result;
+    traffic_tally *result;
     const spk_image *image;
 } surveyor;
 
@@ -30,7 +30,7 @@ static bool survey_receiver(void *context, size_t index, int worker, spk_error *
             axons[i] = core->input_axons[i];
         count_list_synapses(core, synapses_at);
         tally_receiver(state->result, (uint32_t)index, (spk_site){core->chip, core->core},
-                       (receiver){axons, synapses_at, core->word_count});
+                       (tallied_lists){axons, synapses_at, core->word_count});
     }
     spk_core_free(core);
     return !memory->failed || fail_memory(err);
@@ -71,8 +71,8 @@ static bool survey_sender(void *context, size_t index, int worker, spk_error *er
     return done;
 }
 
-bool tally_image(tally *result, const spk_image *image, const double *const *rates, const spk_job *job,
-                 spk_error *err)
+bool tally_image(traffic_tally *result, const spk_image *image, const double *const *rates,
+                 const spk_job *job, spk_error *err)
 {
     const spk_summary *summary = spk_image_summary(image);
     if (!tally_start(result, summary->chip, summary->chips, summary->cores, summary->host_blocks,
@@ -90,7 +90,7 @@ bool tally_image(tally *result, const spk_image *image, const double *const *rat
 bool spk_image_traffic(const spk_image *image, const double *const *rates, const spk_job *job,
                        spk_traffic *traffic, spk_error *err)
 {
-    tally result;
+    traffic_tally result;
     bool done = tally_image(&result, image, rates, job, err);
     if (done)
         *traffic = result.traffic;

@@ -7,7 +7,7 @@
 #include "chip/tally.h"
 
 /* rates is as for spk_image_traffic. Free the tally after a failure too. */
-bool tally_image(tally *result, const spk_image *image, const double *const *rates, const spk_job *job,
-                 spk_error *err);
+bool tally_image(traffic_tally *result, const spk_image *image, const double *const *rates,
+                 const spk_job *job, spk_error *err);
 
 #endif

@@ -6,28 +6,27 @@
 #include "image/image.h"
 #include "inspect/home.h"
 
-typedef struct incoming_synapse {
+typedef struct traced_synapse {
     uint32_t population, neuron;
     uint32_t sender; /* the index of its core or host block */
     uint32_t output_axon;
     uint16_t input_axon, atom, list_word, word, bit;
     int16_t weight;
     uint8_t delay;
-} incoming_synapse;
+} traced_synapse;
 
-typedef struct incoming_synapses {
+typedef struct traced_synapses {
     pool memory;
-    VEC(incoming_synapse) found;
-} incoming_synapses;
+    VEC(traced_synapse) found;
+} traced_synapses;
 
 typedef struct source_trace {
     const neuron_home *home;
-    incoming_synapses *by_worker;
+    traced_synapses *by_worker;
 } source_trace;
 
 /* `way` has the sender and the axons, and is completed for each synapse that is found. */
-static bool search_list(const neuron_home *home, incoming_synapse way, incoming_synapses *result,
-                        spk_error *err)
+static bool search_list(const neuron_home *home, traced_synapse way, traced_synapses *result, spk_error *err)
 {
     const spk_core *core = home->contents.core;
     const spk_input_axon *axon = &core->input_axons[way.input_axon];
@@ -73,12 +72,12 @@ static bool search_sender(void *context, size_t index, int worker, spk_error *er
             const spk_output_axon *axon = &sender->output_axons[a];
             if (axon->chip != home->contents.core->chip || axon->core != home->contents.core->core)
                 continue;
-            incoming_synapse way = {.population = source->population,
-                                    .neuron = source->neuron,
-                                    .sender = (uint32_t)index,
-                                    .output_axon = a,
-                                    .input_axon = axon->axon,
-                                    .atom = source->atom};
+            traced_synapse way = {.population = source->population,
+                                  .neuron = source->neuron,
+                                  .sender = (uint32_t)index,
+                                  .output_axon = a,
+                                  .input_axon = axon->axon,
+                                  .atom = source->atom};
             done = search_list(home, way, &state->by_worker[worker], err);
         }
     }
@@ -88,7 +87,7 @@ static bool search_sender(void *context, size_t index, int worker, spk_error *er
 
 static int by_source(const void *left, const void *right)
 {
-    const incoming_synapse *a = left, *b = right;
+    const traced_synapse *a = left, *b = right;
     const uint32_t pairs[][2] = {
         {a->population, b->population},   {a->neuron, b->neuron}, {a->sender, b->sender},
         {a->output_axon, b->output_axon}, {a->word, b->word},     {a->bit, b->bit}};
@@ -98,29 +97,29 @@ static int by_source(const void *left, const void *right)
     return 0;
 }
 
-static bool find_feeds(const neuron_home *home, const spk_job *job, incoming_synapses *all, spk_error *err)
+static bool find_feeds(const neuron_home *home, const spk_job *job, traced_synapses *all, spk_error *err)
 {
     const spk_summary *summary = spk_image_summary(home->image);
     int workers = job_threads(job);
-    source_trace state = {home, POOL_NEW(&all->memory, incoming_synapses, workers)};
+    source_trace state = {home, POOL_NEW(&all->memory, traced_synapses, workers)};
     if (!state.by_worker)
         return fail_memory(err);
     bool done =
         job_for_each(job, "searching", summary->cores + summary->host_blocks, search_sender, &state, err);
     for (int worker = 0; worker < workers; worker++) {
-        incoming_synapses *own = &state.by_worker[worker];
+        traced_synapses *own = &state.by_worker[worker];
         for (size_t i = 0; done && i < own->found.count; i++)
             done = VEC_PUSH(&all->memory, &all->found, own->found.items[i]) || fail_memory(err);
         pool_free(&own->memory);
     }
     if (done && all->found.count)
-        qsort(all->found.items, all->found.count, sizeof(incoming_synapse), by_source);
+        qsort(all->found.items, all->found.count, sizeof(traced_synapse), by_source);
     return done;
 }
 
-static phrase sources_answer(const neuron_home *home, const incoming_synapses *all)
+static phrase sources_answer(const neuron_home *home, const traced_synapses *all)
 {
-    const incoming_synapse *found = all->found.items;
+    const traced_synapse *found = all->found.items;
     size_t sources = 0;
     for (size_t i = 0; i < all->found.count; i++)
         sources += i == 0 || found[i].population != found[i - 1].population ||
@@ -131,13 +130,13 @@ static phrase sources_answer(const neuron_home *home, const incoming_synapses *a
     return answer;
 }
 
-static void write_feeds(writer *out, const spk_image *image, const incoming_synapses *all)
+static void write_feeds(writer *out, const spk_image *image, const traced_synapses *all)
 {
     if (all->found.count)
         write_text(out,
                    "\n      from  output axon  input axon  atom   list   word  bit  weight  delay  source\n");
     for (size_t i = 0; i < all->found.count; i++) {
-        const incoming_synapse *way = &all->found.items[i];
+        const traced_synapse *way = &all->found.items[i];
         write_format(out, "%10s %12u %11u %5u %6u %6u %4u %7d %6u  %s\n",
                      spk_image_core_info(image, way->sender)->host ? "host"
                                                                    : core_label(image, way->sender).text,
@@ -146,11 +145,11 @@ static void write_feeds(writer *out, const spk_image *image, const incoming_syna
     }
 }
 
-static void write_feeds_json(writer *out, const spk_image *image, const incoming_synapses *all)
+static void write_feeds_json(writer *out, const spk_image *image, const traced_synapses *all)
 {
     write_text(out, ", \"sources\": [");
     for (size_t i = 0; i < all->found.count; i++) {
-        const incoming_synapse *way = &all->found.items[i];
+        const traced_synapse *way = &all->found.items[i];
         write_text(out, i ? ",\n{" : "\n{");
         write_json_members(
             out, json_put_site(neuron_json(image, way->population, way->neuron), image, way->sender));
@@ -163,7 +162,7 @@ static void write_feeds_json(writer *out, const spk_image *image, const incoming
     write_text(out, "]");
 }
 
-static void write_sources(writer *out, const neuron_home *home, const incoming_synapses *all, unsigned style)
+static void write_sources(writer *out, const neuron_home *home, const traced_synapses *all, unsigned style)
 {
     bool json = style & SPK_SHOW_JSON;
     if (json)
@@ -181,7 +180,7 @@ bool spk_image_show_sources(const spk_image *image, uint32_t population, uint32_
     writer out;
     writer_start(&out, sink);
     neuron_home home;
-    incoming_synapses all = {0};
+    traced_synapses all = {0};
     bool done = home_find(&home, image, population, neuron, err) && find_feeds(&home, job, &all, err);
     if (done)
         write_sources(&out, &home, &all, style);

@@ -45,7 +45,7 @@ bool agenda_add(agenda *input, const roster *list, const spk_spike *spikes, size
     if (!VEC_RESERVE(memory, queue, count) || !VEC_RESERVE(memory, &input->heap, count))
         return fail_memory(err);
     for (size_t i = 0; i < count; i++) {
-        uint64_t key = key_of(list, spikes[i]);
+        uint64_t key = spike_key(list, spikes[i]);
         if (queue->count == 0 || key_step(queue->items[queue->count - 1]) <= spikes[i].step)
             queue->items[queue->count++] = key;
         else

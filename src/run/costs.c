@@ -29,7 +29,7 @@ static bool tally_unit(const machine *chip, uint32_t index, core_arrivals *recei
     const double steps = MAX(chip->step, 1);
     for (size_t slot = (size_t)self->first_group * LANES;
          slot < (size_t)(self->first_group + self->groups) * LANES; slot++) {
-        const sender *neuron = &chip->senders[slot];
+        const slot_sender *neuron = &chip->senders[slot];
         const uint32_t spikes = chip->slots[neuron->id] == slot ? machine_spike_count(chip, neuron->id) : 0;
         sums->spikes += spikes / steps;
         sums->messages_out += spikes / steps * neuron->route_count;
@@ -55,12 +55,12 @@ static bool estimate_from_footprints(const spk_run *run, spk_traffic *traffic, p
     const machine *chip = &run->chip;
     const spk_summary *summary = spk_image_summary(run->image);
     core_arrivals *received = POOL_NEW(scratch, core_arrivals, chip->core_count);
-    tally all;
+    traffic_tally all;
     bool done =
         tally_start(&all, summary->chip, summary->chips, summary->cores, summary->host_blocks, 1) && received;
     for (uint32_t c = 0; done && c < chip->core_count; c++)
         tally_receiver(&all, c, (spk_site){chip->meter->units[c]->chip, chip->meter->units[c]->core},
-                       (receiver){0});
+                       (tallied_lists){0});
     for (uint32_t u = 0; done && u < chip->unit_count; u++)
         done = tally_unit(chip, u, received, &all.cores[u]);
     if (done) {

@@ -19,13 +19,13 @@ bool direct_suits(const machine *chip, const spk_summary *summary)
            (uint64_t)chip->group_count * LANES <= MOST_DIRECT_SLOTS;
 }
 
-static row_slice slice_of(const machine *chip, uint32_t id, uint32_t shard_index)
+static shard_slice slice_of(const machine *chip, uint32_t id, uint32_t shard_index)
 {
     const uint32_t *ends = chip->direct->senders[id].row;
     if (!ends)
-        return (row_slice){0};
+        return (shard_slice){0};
     const char *slices = (const char *)(ends + chip->shard_count);
-    return (row_slice){slices + (shard_index ? ends[shard_index - 1] : 0), slices + ends[shard_index]};
+    return (shard_slice){slices + (shard_index ? ends[shard_index - 1] : 0), slices + ends[shard_index]};
 }
 
 /* The ring, turned so that a delay of 0 arrives in this step. */
@@ -39,17 +39,17 @@ void direct_deliver(const machine *chip, uint32_t shard_index)
     const direct *self = chip->direct;
     const turned_ring ring = ring_in(self, chip->step);
     const sender_list *list = self->sent[1 - chip->step % 2];
-    row_slice own = {0};
+    shard_slice own = {0};
     for (const sender_list *end = list + chip->shard_count + 1; list != end; list++) {
         for (size_t i = 0; i < list->count; i++) {
             if (i + ROWS_AHEAD < list->count)
                 __builtin_prefetch(self->senders[list->ids[i + ROWS_AHEAD]].row);
-            const row_slice coming = slice_of(chip, list->ids[i], shard_index);
+            const shard_slice coming = slice_of(chip, list->ids[i], shard_index);
             row_add(ring, own, coming);
             own = coming;
         }
     }
-    row_add(ring, own, (row_slice){0});
+    row_add(ring, own, (shard_slice){0});
 }
 
 /* Returns the sum of the counts. */

@@ -71,7 +71,7 @@ char *row_write(char *bytes, const direct_synapse *synapses, size_t count, uint3
     return write_whole(bytes, synapses + written, count - written);
 }
 
-static inline void fetch_line(row_slice *coming)
+static inline void fetch_line(shard_slice *coming)
 {
     if (coming->first < coming->end) {
         __builtin_prefetch(coming->first);
@@ -80,7 +80,7 @@ static inline void fetch_line(row_slice *coming)
 }
 
 static inline const char *add_alike(uint32_t *sums, uint32_t weight, const uint16_t *next, size_t count,
-                                    row_slice *coming)
+                                    shard_slice *coming)
 {
     for (; count >= AT_ONCE; count -= AT_ONCE) {
         fetch_line(coming);
@@ -93,7 +93,7 @@ static inline const char *add_alike(uint32_t *sums, uint32_t weight, const uint1
 }
 
 static inline const char *add_whole(turned_ring ring, const direct_synapse *next, size_t count,
-                                    row_slice *coming)
+                                    shard_slice *coming)
 {
     for (; count >= AT_ONCE; count -= AT_ONCE) {
         fetch_line(coming);
@@ -105,7 +105,7 @@ static inline const char *add_whole(turned_ring ring, const direct_synapse *next
     return (const char *)next;
 }
 
-void row_add(turned_ring ring, row_slice own, row_slice coming)
+void row_add(turned_ring ring, shard_slice own, shard_slice coming)
 {
     while (own.first != own.end) {
         const stretch head = *(const stretch *)own.first;

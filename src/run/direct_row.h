@@ -13,9 +13,9 @@ typedef struct __attribute__((packed, aligned(2))) direct_synapse {
 } direct_synapse;
 
 /* One shard's bytes of a row, at an even address. */
-typedef struct row_slice {
+typedef struct shard_slice {
     const char *first, *end;
-} row_slice;
+} shard_slice;
 
 /* The ring turns by `slots` cells in each step. */
 typedef struct turned_ring {
@@ -34,6 +34,6 @@ size_t row_bytes(size_t synapses);
 /* Returns the end of what it wrote. */
 char *row_write(char *bytes, const direct_synapse *synapses, size_t count, uint32_t slots);
 /* Fetches the coming row meanwhile, since rows lie far apart. */
-void row_add(turned_ring ring, row_slice own, row_slice coming);
+void row_add(turned_ring ring, shard_slice own, shard_slice coming);
 
 #endif

@@ -12,7 +12,7 @@ typedef struct fuser {
     machine *chip;
     pool scratch;
     VEC(char) store;
-    VEC(bundle) bundles; /* first_member counts their own neurons until all are made */
+    VEC(fused_bundle) bundles; /* first_member counts their own neurons until all are made */
     /* By hash: a place in the store, and a bundle. A collision only loses some sharing. */
     uint32_t known_places[KNOWN], known_bundles[KNOWN];
     /* One neuron's. */
@@ -128,22 +128,22 @@ static bool narrow_row(fuser *f)
     return true;
 }
 
-static bool join_bundle(fuser *f, bundle own, uint32_t *index)
+static bool join_bundle(fuser *f, fused_bundle own, uint32_t *index)
 {
     uint32_t *known = &f->known_bundles[hash_mix(own.targets, own.lines) % KNOWN];
-    const bundle *other = *known < f->bundles.count ? &f->bundles.items[*known] : NULL;
+    const fused_bundle *other = *known < f->bundles.count ? &f->bundles.items[*known] : NULL;
     if (!other || other->targets != own.targets || other->lines != own.lines || other->narrow != own.narrow) {
         *known = (uint32_t)f->bundles.count;
         if (!VEC_PUSH(&f->scratch, &f->bundles, own))
             return false;
     }
-    bundle *joined = &f->bundles.items[ *index = *known];
+    fused_bundle *joined = &f->bundles.items[ *index = *known];
     joined->first_member++;
     joined->most_at_once = MIN(joined->most_at_once, own.most_at_once);
     return true;
 }
 
-static bool fuse_neuron(fuser *f, const sender *neuron, const route *routes, fused_neuron *made)
+static bool fuse_neuron(fuser *f, const slot_sender *neuron, const route *routes, fused_neuron *made)
 {
     f->targets.count = f->row.count = f->singles.count = 0;
     for (uint32_t i = 0; i < neuron->route_count; i++)
@@ -157,8 +157,8 @@ static bool fuse_neuron(fuser *f, const sender *neuron, const route *routes, fus
     bool watched = false;
     for (size_t i = 0; i < f->targets.count; i++)
         watched |= f->targets.items[i] & WATCHED_TARGET;
-    bundle own = {.narrow = f->targets.count > 1 && lowest >= INT8_MIN && highest <= INT8_MAX,
-                  .most_at_once = watched ? MAX(INT16_MAX / MAX(highest, -lowest), 1) : UINT32_MAX};
+    fused_bundle own = {.narrow = f->targets.count > 1 && lowest >= INT8_MIN && highest <= INT8_MAX,
+                        .most_at_once = watched ? MAX(INT16_MAX / MAX(highest, -lowest), 1) : UINT32_MAX};
     if (own.narrow && !narrow_row(f))
         return false;
     own.lines = (uint32_t)(f->row.count / LANES);
@@ -192,7 +192,7 @@ static bool fuse_units(fuser *f, fusion *made, size_t most_bytes)
 static bool keep_tables(const fuser *f, fusion *made)
 {
     char *store = machine_alloc(f->chip, f->store.count, 1);
-    bundle *bundles = POOL_NEW(&f->chip->memory, bundle, f->bundles.count);
+    fused_bundle *bundles = POOL_NEW(&f->chip->memory, fused_bundle, f->bundles.count);
     if (!store || !bundles)
         return false;
     if (f->store.count)

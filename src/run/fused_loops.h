@@ -109,7 +109,7 @@ typedef struct row_sum {
     attributes static void name(const fusion *fused, const fused_spikes *spikes, char *rings)                \
     {                                                                                                        \
         for (size_t i = 0, used = deal_spikes(fused, *spikes, rings); i < used; i++) {                       \
-            const bundle b = fused->bundles[spikes->bundles[i]];                                             \
+            const fused_bundle b = fused->bundles[spikes->bundles[i]];                                       \
             row_sum s = {fused->store, spikes->rows + b.first_member,                                        \
                          (const uint32_t *)(fused->store + b.targets), 0, rings};                            \
             for (size_t left = spikes->row_counts[spikes->bundles[i]]; left;                                 \

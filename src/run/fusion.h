@@ -16,13 +16,13 @@ enum { WATCHED_TARGET = 1, NARROW_OFFSET = 128 };
  *
  * A row has a line of 16-bit weights for each target. A narrow row has one for each two: the second's weights
  * are in the high bytes, and the first's, plus NARROW_OFFSET, in the low ones. */
-typedef struct bundle {
+typedef struct fused_bundle {
     uint32_t targets; /* an offset in the store */
     uint32_t lines;
     uint32_t first_member; /* the sum of the earlier bundles' neurons */
     uint32_t most_at_once; /* rows whose total is sure to suit its targets */
     bool narrow;
-} bundle;
+} fused_bundle;
 
 typedef struct single_addition {
     uint32_t target;
@@ -40,7 +40,7 @@ typedef struct fused_neuron {
 
 typedef struct fusion {
     const char *store;
-    const bundle *bundles;
+    const fused_bundle *bundles;
     uint32_t bundle_count;
     fused_neuron *neurons; /* by slot */
     uint32_t *fused;       /* by group: a mask of those that send no messages */

@@ -15,7 +15,7 @@ enum {
 
 typedef int16_t block_weights __attribute__((vector_size(BLOCK_WIDTH * sizeof(int16_t))));
 
-INLINE const uint16_t *list_of(const dendrites *cores, message sent)
+INLINE const uint16_t *list_of_message(const dendrites *cores, message sent)
 {
     return cores[sent.target >> BASE_BITS].lists + sent.list;
 }
@@ -49,7 +49,7 @@ INLINE void deliver_one(const dendrites *cores, message sent, uint32_t step)
 {
     const dendrites core = cores[sent.target >> BASE_BITS];
     const uint32_t shift = (step << core.row_bits) + sent.target % (1U << BASE_BITS);
-    const list_head *head = (const list_head *)list_of(cores, sent);
+    const list_head *head = (const list_head *)list_of_message(cores, sent);
     if (core.watched)
         add_watched_list(core.ring, core.ring_mask, shift, head);
     else
@@ -60,7 +60,7 @@ INLINE void deliver(const dendrites *cores, const message *messages, size_t coun
 {
     for (size_t i = 0; i < count; i++) {
         if (i + PREFETCH_DISTANCE < count) {
-            const char *coming = (const char *)list_of(cores, messages[i + PREFETCH_DISTANCE]);
+            const char *coming = (const char *)list_of_message(cores, messages[i + PREFETCH_DISTANCE]);
             __builtin_prefetch(coming);
             __builtin_prefetch(coming + CACHE_LINE);
         }

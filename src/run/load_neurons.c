@@ -104,10 +104,10 @@ static bool add_senders(const loader *load, uint32_t index, spk_error *err)
             return fail_input(err, "neuron %u of population \"%s\" is placed twice", neuron->neuron,
                               chip->roster.populations[neuron->population].name);
         chip->slots[id] = chip->units[index].first_group * LANES + lane_in_unit(load, index, n);
-        chip->senders[chip->slots[id]] = (sender){.first_route = neuron->first_axon,
-                                                  .route_count = neuron->axon_count,
-                                                  .atom = neuron->atom,
-                                                  .id = id};
+        chip->senders[chip->slots[id]] = (slot_sender){.first_route = neuron->first_axon,
+                                                       .route_count = neuron->axon_count,
+                                                       .atom = neuron->atom,
+                                                       .id = id};
     }
     return true;
 }
@@ -161,7 +161,7 @@ bool load_neurons(loader *load, spk_error *err)
     if (!count_groups(load, err) || !make_shards(load, err))
         return false;
     chip->parameters = POOL_NEW(&chip->memory, const lane_parameters *, chip->group_count);
-    chip->senders = POOL_NEW(&chip->memory, sender, (size_t)chip->group_count * LANES);
+    chip->senders = POOL_NEW(&chip->memory, slot_sender, (size_t)chip->group_count * LANES);
     chip->slots = POOL_NEW(&chip->memory, uint32_t, chip->roster.neuron_count);
     if (chip->memory.failed)
         return fail_memory(err);

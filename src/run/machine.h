@@ -115,11 +115,11 @@ static inline message message_on(const route *way, uint32_t atom)
     return (message){list_of_atom(way, atom).start, way->target};
 }
 
-typedef struct sender {
+typedef struct slot_sender {
     uint32_t first_route, route_count;
     uint32_t atom;
     uint32_t id; /* the roster's */
-} sender;
+} slot_sender;
 
 /* A core or a host block. Its lanes, or host neurons, are LANES * groups of the machine's slots. */
 typedef struct unit {
@@ -168,7 +168,7 @@ typedef struct machine {
     /* By id, the spikes of Poisson sources: in the latest draw, and since step 0. NULL without any. */
     uint32_t *drawn, *drawn_counts;
     uint32_t *injected;   /* by group: who sends a spike in the next step, whatever its state */
-    sender *senders;      /* by slot */
+    slot_sender *senders; /* by slot */
     const fusion *fusion; /* or NULL */
     fused_spikes fused_spikes;
     uint32_t *slots; /* by id */

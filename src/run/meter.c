@@ -28,7 +28,7 @@ void meter_unit(const machine *chip, uint32_t index, const uint32_t *fired, size
     departures *sent = &chip->meter->sent[index];
     uint64_t messages = 0;
     for (size_t i = 0; i < count; i++) {
-        const sender neuron = chip->senders[chip->slots[fired[i]]];
+        const slot_sender neuron = chip->senders[chip->slots[fired[i]]];
         const route *way = self->routes + neuron.first_route;
         for (const route *end = way + neuron.route_count; way != end; way++) {
             core_arrivals *far = &received[way->target >> BASE_BITS];

@@ -16,7 +16,7 @@ typedef struct output {
 
 enum { MAX_GROUPS = MOST_COMPARTMENTS / LANES };
 
-static void send_spike(const sender *neuron, const route *routes, output *out)
+static void send_spike(const slot_sender *neuron, const route *routes, output *out)
 {
     *out->fired++ = neuron->id;
     const uint32_t atom = neuron->atom;
@@ -25,7 +25,7 @@ static void send_spike(const sender *neuron, const route *routes, output *out)
         *out->posted[way->shard]++ = message_on(way, atom);
 }
 
-static void note_wraps(shard *own_shard, const sender *senders, const uint32_t wrapped[WRAP_KINDS])
+static void note_wraps(shard *own_shard, const slot_sender *senders, const uint32_t wrapped[WRAP_KINDS])
 {
     for (uint32_t lanes = wrapped[INPUT_WRAP] | wrapped[CURRENT_WRAP]; lanes; lanes &= lanes - 1) {
         int lane = __builtin_ctz(lanes);
@@ -116,7 +116,7 @@ static void run_unit(machine *chip, uint32_t index, output *out)
         send_fused_spikes(chip, self, spikes, out);
     }
     uint32_t *counts = chip->spike_counts + (size_t)self->first_group * LANES;
-    const sender *senders = chip->senders + (size_t)self->first_group * LANES;
+    const slot_sender *senders = chip->senders + (size_t)self->first_group * LANES;
     const route *routes = self->routes;
     for (uint32_t g = 0, groups = self->groups; g < groups; g++, senders += LANES, counts += LANES) {
         for (uint32_t left = spikes[g]; left; left &= left - 1) {

@@ -55,8 +55,8 @@ VECTORISED static void fire_unit(const watch *w, const unit *from, size_t target
 {
     enum { BATCH = 64 };
     const machine *chip = w->load->chip;
-    const sender *neuron = chip->senders + (size_t)from->first_group * LANES;
-    const sender *end = neuron + (size_t)from->groups * LANES;
+    const slot_sender *neuron = chip->senders + (size_t)from->first_group * LANES;
+    const slot_sender *end = neuron + (size_t)from->groups * LANES;
     for (uint32_t next = 0; neuron < end;) {
         message sent[BATCH];
         size_t count = 0;

@@ -52,7 +52,7 @@ static bool make_train(spike_train *train, const roster *list, const spk_spike *
     if (!VEC_RESERVE(memory, train, count))
         return fail_memory(err);
     for (size_t i = 0; i < count; i++)
-        train->items[train->count++] = key_of(list, spikes[i]);
+        train->items[train->count++] = spike_key(list, spikes[i]);
     return train_sort(train, memory, err);
 }
 

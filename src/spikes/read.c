@@ -37,7 +37,7 @@ static bool read_spike(void *context, const table_cell *cells, spk_error *err)
         !roster_check_neuron(reader->list, population, neuron, err))
         return false;
     return VEC_PUSH(reader->memory, reader->train,
-                    key_of(reader->list, (spk_spike){step, population, neuron})) ||
+                    spike_key(reader->list, (spk_spike){step, population, neuron})) ||
            fail_memory(err);
 }
 

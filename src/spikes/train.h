@@ -6,7 +6,7 @@
 
 typedef VEC(uint64_t) spike_train;
 
-static inline uint64_t key_of(const roster *list, spk_spike spike)
+static inline uint64_t spike_key(const roster *list, spk_spike spike)
 {
     return (uint64_t)spike.step << 32 | roster_id(list, spike.population, spike.neuron);
 }

@@ -6,9 +6,9 @@
 
 enum { EMPTY, RECEIVING, SPIKING };
 
-resident *resident_load(const spk_image *image, uint32_t index, spk_error *err)
+resident_core *resident_load(const spk_image *image, uint32_t index, spk_error *err)
 {
-    resident *core = calloc(1, sizeof *core + image->summary.chip->capacity[SPK_COMPARTMENTS]);
+    resident_core *core = calloc(1, sizeof *core + image->summary.chip->capacity[SPK_COMPARTMENTS]);
     if (!core)
         return (void)fail_memory(err), NULL;
     const spk_core *tables = core->tables = spk_image_load_core(image, index, err);
@@ -25,14 +25,14 @@ resident *resident_load(const spk_image *image, uint32_t index, spk_error *err)
     return core;
 }
 
-void resident_free(resident *core)
+void resident_free(resident_core *core)
 {
     if (core)
         spk_core_free(core->tables);
     free(core);
 }
 
-static bool deliver_list(follower *own, const resident *target, const account *opened,
+static bool deliver_list(follower *own, const resident_core *target, const account *opened,
                          const cached_list *list, uint32_t base, spk_error *err)
 {
     const account core = *opened; /* a copy, which the cells cannot alias */
@@ -70,7 +70,7 @@ static bool follow_axon(follower *own, const spk_output_axon *axon, spk_axon_typ
                         spk_error *err)
 {
     uint32_t index = image_core_at(own->check->image, axon->chip, axon->core);
-    const resident *target = own->residents[index];
+    const resident_core *target = own->residents[index];
     const spk_core *tables = target->tables;
     const spk_input_axon *input = &tables->input_axons[axon->axon];
     const account *opened = ledger_open(&own->books, index, tables);

@@ -10,16 +10,16 @@ typedef struct batch {
     uint32_t *needed_by; /* by core: `first` + 1 of the last batch that sends to it */
     uint32_t *targets;   /* the cores that this one sends to */
     uint32_t target_count;
-    resident **residents; /* by core */
-    follower *followers;  /* by worker */
+    resident_core **residents; /* by core */
+    follower *followers;       /* by worker */
 } batch;
 
 static size_t unpacked_bytes(const spk_core_info *info)
 {
     const uint32_t *used = info->usage.used;
-    return sizeof(resident) + info->usage.available[SPK_COMPARTMENTS] + used[SPK_WORDS] * sizeof(uint64_t) +
-           used[SPK_INPUT_AXONS] * sizeof(spk_input_axon) + used[SPK_OUTPUT_SLOTS] * sizeof(spk_output_axon) +
-           info->neuron_count * sizeof(spk_neuron);
+    return sizeof(resident_core) + info->usage.available[SPK_COMPARTMENTS] +
+           used[SPK_WORDS] * sizeof(uint64_t) + used[SPK_INPUT_AXONS] * sizeof(spk_input_axon) +
+           used[SPK_OUTPUT_SLOTS] * sizeof(spk_output_axon) + info->neuron_count * sizeof(spk_neuron);
 }
 
 /* Takes the next senders, at least one, and frees the cores that none of them sends to. */
@@ -64,7 +64,7 @@ static bool fire_sender(void *context, size_t offset, int worker, spk_error *err
     batch *work = context;
     const spk_image *image = work->check->image;
     uint32_t index = work->first + (uint32_t)offset;
-    const resident *at_hand = index < image->summary.cores ? work->residents[index] : NULL;
+    const resident_core *at_hand = index < image->summary.cores ? work->residents[index] : NULL;
     spk_core *loaded = at_hand ? NULL : spk_image_load_core(image, index, err);
     const spk_core *sender = at_hand ? at_hand->tables : loaded;
     bool same = sender != NULL;
@@ -110,7 +110,7 @@ bool verify_synapses(const verifier *check, spk_error *err)
     batch work = {.check = check};
     work.needed_by = POOL_NEW(&work.memory, uint32_t, cores);
     work.targets = POOL_NEW(&work.memory, uint32_t, cores);
-    work.residents = POOL_NEW(&work.memory, resident *, cores);
+    work.residents = POOL_NEW(&work.memory, resident_core *, cores);
     work.followers = POOL_NEW(&work.memory, follower, threads);
     for (int i = 0; work.followers && i < threads; i++) {
         work.followers[i].check = check;

@@ -1,14 +1,11 @@
 """`synpack encode` and `synpack dump --flat`."""
 
 import json
-import os
 import random
-import subprocess
-from pathlib import Path
 
 import pytest
+from program import ROOT, synpack
 
-ROOT = Path(__file__).resolve().parents[2]
 GOLDEN = ROOT.parent / "shared/data/golden/encoders.json"
 EVERY_KEY = {
     "name": 'mine, "quoted"',
@@ -29,13 +26,9 @@ EVERY_KEY = {
 }
 
 
-def synpack(*words):
-    return subprocess.run([os.environ["SYNPACK"], *map(str, words)], capture_output=True, text=True)
-
-
 def output(*words):
     result = synpack(*words)
-    assert (result.returncode, result.stderr) == (0, "")
+    assert result.stderr == ""
     return result.stdout
 
 
@@ -128,8 +121,8 @@ def test_a_byte_order_mark_and_an_empty_list_are_fine(saved):
     ],
 )
 def test_a_bad_list_prints_nothing_but_its_place(saved, second, message):
-    result = synpack("encode", saved([EVERY_KEY, second]), "--json")
-    assert (result.returncode, result.stdout) == (1, "")
+    result = synpack("encode", saved([EVERY_KEY, second]), "--json", status=1)
+    assert result.stdout == ""
     assert f"lists.json: {message}" in result.stderr
 
 
@@ -192,6 +185,6 @@ def test_flat_rows_deliver_the_networks_weights(tmp_path):
 
 
 def test_flat_view_names_the_option_that_it_needs(tmp_path):
-    result = synpack("dump", mapped(tmp_path, bell_shaped(200, 300)), "--flat")
-    assert (result.returncode, result.stdout) == (1, "")
+    result = synpack("dump", mapped(tmp_path, bell_shaped(200, 300)), "--flat", status=1)
+    assert result.stdout == ""
     assert "map with --max-formats 7" in result.stderr

@@ -253,7 +253,7 @@ START_TEST(a_row_holds_any_synapses)
         synapses[i] = (direct_synapse){i, (int16_t)(i < 2 * SLOTS ? -3 : 1 + (int)i % 2)};
     const char *end = row_write(bytes, synapses, COUNT, SLOTS);
     ck_assert_int_lt(end - bytes, SLOTS * 10 + 100);
-    row_add((turned_ring){sums, COUNT, 2 * SLOTS}, (row_slice){bytes, end}, (row_slice){bytes, end});
+    row_add((turned_ring){sums, COUNT, 2 * SLOTS}, (shard_slice){bytes, end}, (shard_slice){bytes, end});
     for (uint32_t i = 0; i < COUNT; i++)
         REQUIRE((int32_t)sums[(i + 2 * SLOTS) % COUNT] == synapses[i].weight, "cell %u", i);
     pool_free(&memory);

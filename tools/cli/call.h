@@ -7,7 +7,7 @@
 enum { EXIT_WRONG_CALL = 2 };
 
 typedef struct argument {
-    const parameter *parameter;
+    const cli_parameter *parameter;
     const char *text;
     uint64_t integer;
     double real;

@@ -10,7 +10,7 @@ static bool run_chip(const call *args, spk_error *err)
 }
 
 /* clang-format off */
-static const parameter parameters[] = {
+static const cli_parameter parameters[] = {
     {.name = "chip", .kind = INPUT_FILE, .value = "CHIP.json",
      .help = "check this file, and print it with the keys that it leaves out"},
     {0},

@@ -16,7 +16,7 @@ typedef enum parameter_kind {
 } parameter_kind;
 
 /* An option, or an operand. */
-typedef struct parameter {
+typedef struct cli_parameter {
     const char *name;  /* "output" for --output; in capitals for an operand */
     const char *value; /* what help calls an option's value, such as "IMAGE" */
     const char *help;
@@ -27,7 +27,7 @@ typedef struct parameter {
     bool operand;  /* given by position, and always required */
     bool required; /* for an option */
     bool repeats;
-} parameter;
+} cli_parameter;
 
 typedef struct call call;
 
@@ -37,7 +37,7 @@ typedef struct command {
     const char *description; /* whole sentences */
     const char *example;     /* one or more lines, each a whole call */
     /* Ends with an empty one. */
-    const parameter *parameters;
+    const cli_parameter *parameters;
     /* On failure the frame prints err, and exits with 1. */
     bool (*run)(const call *args, spk_error *err);
 } command;

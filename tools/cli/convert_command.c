@@ -9,7 +9,7 @@ static bool run_convert(const call *args, spk_error *err)
 }
 
 /* clang-format off */
-static const parameter parameters[] = {
+static const cli_parameter parameters[] = {
     NETWORK_OPERAND,
     {.name = "output", .letter = 'o', .kind = OUTPUT_FILE, .value = "JSON", .required = true,
      .help = "where the network file goes; its larger arrays go beside it, as .npy files"},

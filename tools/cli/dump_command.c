@@ -93,7 +93,7 @@ static bool run_dump(const call *args, spk_error *err)
 }
 
 /* clang-format off */
-static const parameter parameters[] = {
+static const cli_parameter parameters[] = {
     IMAGE_OPERAND,
     {.name = "summary", .kind = FLAG, .help = "only whether the network fits, and why on so many cores"},
     {.name = "traffic", .kind = FLAG, .help = "only the estimate of traffic, energy and time per step"},

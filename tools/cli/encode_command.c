@@ -9,7 +9,7 @@ static bool run_encode(const call *args, spk_error *err)
 }
 
 /* clang-format off */
-static const parameter parameters[] = {
+static const cli_parameter parameters[] = {
     {.name = "LISTS", .kind = INPUT_FILE, .operand = true,
      .help = "a JSON array of lists, each with \"ids\", \"weights\" and optional settings"},
     {.name = "brief", .kind = FLAG, .help = "print only the totals"},

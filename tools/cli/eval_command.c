@@ -65,7 +65,7 @@ static bool run_eval(const call *args, spk_error *err)
 }
 
 /* clang-format off */
-static const parameter parameters[] = {
+static const cli_parameter parameters[] = {
     NETWORK_OPERAND,
     {.name = "DATA", .operand = true, .kind = INPUT_FILE,
      .help = "a .npz file with the inputs x, and perhaps the labels y"},

@@ -28,7 +28,7 @@ static bool run_export(const call *args, spk_error *err)
 }
 
 /* clang-format off */
-static const parameter parameters[] = {
+static const cli_parameter parameters[] = {
     IMAGE_OPERAND,
     {.name = "readmemh", .kind = TEXT, .value = "FOLDER",
      .help = "for Verilog: where every core's tables go, as files for $readmemh"},

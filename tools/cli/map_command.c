@@ -25,7 +25,7 @@ static bool run_map(const call *args, spk_error *err)
 }
 
 /* clang-format off */
-static const parameter parameters[] = {
+static const cli_parameter parameters[] = {
     NETWORK_OPERAND,
     {.name = "output", .letter = 'o', .kind = OUTPUT_FILE, .value = "IMAGE", .required = true,
      .help = "where the image goes; a failure leaves the file as it was"},

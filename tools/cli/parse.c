@@ -36,12 +36,12 @@ const char *parse_integer(const char *text, uint64_t *value)
     return errno ? NULL : end;
 }
 
-static const char *dashes(const parameter *wanted)
+static const char *dashes(const cli_parameter *wanted)
 {
     return wanted->operand ? "" : "--";
 }
 
-static uint64_t checked_integer(const call *args, const parameter *wanted, const char *text)
+static uint64_t checked_integer(const call *args, const cli_parameter *wanted, const char *text)
 {
     uint64_t value;
     const char *rest = parse_integer(text, &value);
@@ -51,7 +51,7 @@ static uint64_t checked_integer(const call *args, const parameter *wanted, const
     return value;
 }
 
-static double checked_real(const call *args, const parameter *wanted, const char *text)
+static double checked_real(const call *args, const cli_parameter *wanted, const char *text)
 {
     char *rest;
     double value = strtod(text, &rest);
@@ -64,7 +64,7 @@ static double checked_real(const call *args, const parameter *wanted, const char
     return value;
 }
 
-static uint64_t checked_choice(const call *args, const parameter *wanted, const char *text)
+static uint64_t checked_choice(const call *args, const cli_parameter *wanted, const char *text)
 {
     for (uint64_t i = 0; wanted->choices[i]; i++)
         if (strcmp(wanted->choices[i], text) == 0)
@@ -73,7 +73,7 @@ static uint64_t checked_choice(const call *args, const parameter *wanted, const 
                value_label(wanted).text, text);
 }
 
-static void add_argument(call *args, const parameter *wanted, const char *text)
+static void add_argument(call *args, const cli_parameter *wanted, const char *text)
 {
     if (!wanted->repeats && argument_given(args, wanted->name))
         wrong_call(args, "--%s is given twice", wanted->name);
@@ -93,7 +93,7 @@ static void add_argument(call *args, const parameter *wanted, const char *text)
 
 static void add_operand(call *args, const char *text)
 {
-    for (const parameter *wanted = args->command->parameters; wanted->name; wanted++) {
+    for (const cli_parameter *wanted = args->command->parameters; wanted->name; wanted++) {
         if (wanted->operand && !argument_given(args, wanted->name)) {
             add_argument(args, wanted, text);
             return;
@@ -104,19 +104,19 @@ static void add_operand(call *args, const char *text)
 
 static void check_complete(const call *args)
 {
-    for (const parameter *wanted = args->command->parameters; wanted->name; wanted++)
+    for (const cli_parameter *wanted = args->command->parameters; wanted->name; wanted++)
         if ((wanted->operand || wanted->required) && !argument_given(args, wanted->name))
             wrong_call(args, "%s is missing", parameter_label(wanted).text);
 }
 
-static int getopt_key(const command *owner, const parameter *option)
+static int getopt_key(const command *owner, const cli_parameter *option)
 {
     return option->letter ? option->letter : FIRST_LONG_KEY + (int)(option - owner->parameters);
 }
 
 static void add_option(call *args, int key, const char *text)
 {
-    for (const parameter *option = args->command->parameters; option->name; option++)
+    for (const cli_parameter *option = args->command->parameters; option->name; option++)
         if (!option->operand && key == getopt_key(args->command, option))
             add_argument(args, option, text);
 }
@@ -126,7 +126,7 @@ static void list_getopt_options(const command *owner, struct option *names, char
 {
     letters = stpcpy(letters, "-:h");
     *names++ = (struct option){.name = "help", .val = 'h'};
-    for (const parameter *option = owner->parameters; option->name; option++) {
+    for (const cli_parameter *option = owner->parameters; option->name; option++) {
         if (option->operand)
             continue;
         bool has_value = option->kind != FLAG;

@@ -12,7 +12,7 @@ static bool run_report(const call *args, spk_error *err)
 }
 
 /* clang-format off */
-static const parameter parameters[] = {
+static const cli_parameter parameters[] = {
     IMAGE_OPERAND,
     {.name = "output", .letter = 'o', .kind = OUTPUT_FILE, .value = "PAGE", .required = true,
      .help = "where the HTML page goes"},

@@ -260,7 +260,7 @@ static bool run_run(const call *args, spk_error *err)
 }
 
 /* clang-format off */
-static const parameter parameters[] = {
+static const cli_parameter parameters[] = {
     IMAGE_OPERAND,
     {.name = "steps", .kind = INTEGER, .value = "N", .max = UINT32_MAX, .help = "run steps 0 to N - 1"},
     {.name = "duration", .kind = REAL, .value = "MS",

@@ -34,7 +34,7 @@ static bool run_trace(const call *args, spk_error *err)
 }
 
 /* clang-format off */
-static const parameter parameters[] = {
+static const cli_parameter parameters[] = {
     IMAGE_OPERAND,
     {.name = "POPULATION", .kind = TEXT, .operand = true, .help = "a population's name"},
     {.name = "NEURON", .kind = TEXT, .operand = true, .help = "a neuron's number, from 0, or its name"},

@@ -26,7 +26,7 @@ static bool run_trade(const call *args, spk_error *err)
 }
 
 /* clang-format off */
-static const parameter parameters[] = {
+static const cli_parameter parameters[] = {
     NETWORK_OPERAND,
     BOARD_PARAMETERS,
     {.name = "cores", .kind = INTEGER, .value = "N", .min = 1, .max = UINT32_MAX,

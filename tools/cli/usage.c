@@ -15,7 +15,7 @@ __attribute__((format(printf, 2, 3))) static void append(label *to, const char *
     va_end(values);
 }
 
-label value_label(const parameter *described)
+label value_label(const cli_parameter *described)
 {
     label result = {""};
     if (described->kind == CHOICE)
@@ -26,7 +26,7 @@ label value_label(const parameter *described)
     return result;
 }
 
-label parameter_label(const parameter *described)
+label parameter_label(const cli_parameter *described)
 {
     label result = {""};
     if (described->letter)
@@ -40,7 +40,7 @@ label parameter_label(const parameter *described)
 label synopsis(const command *described)
 {
     label result = {""};
-    for (const parameter *next = described->parameters; next->name; next++) {
+    for (const cli_parameter *next = described->parameters; next->name; next++) {
         if (next->operand)
             append(&result, "%s ", next->name);
         else if (next->required && next->letter)
@@ -91,7 +91,7 @@ void print_command_help(const command *described)
     printf("Usage: synpack %s %s\n\n", described->name, synopsis(described).text);
     print_wrapped(described->description, 0);
     putchar('\n');
-    for (const parameter *next = described->parameters; next->name; next++)
+    for (const cli_parameter *next = described->parameters; next->name; next++)
         print_row(parameter_label(next).text, next->help, HELP_COLUMN);
     print_row("-h, --help", "show this help", HELP_COLUMN);
     puts("\nExample:");

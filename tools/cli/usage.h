@@ -9,9 +9,9 @@ typedef struct label {
 } label;
 
 /* "N", or "hard|soft". */
-label value_label(const parameter *described);
+label value_label(const cli_parameter *described);
 /* "-o, --output IMAGE", or an operand's name. */
-label parameter_label(const parameter *described);
+label parameter_label(const cli_parameter *described);
 /* "NETWORK -o IMAGE [OPTION...]" */
 label synopsis(const command *described);
 

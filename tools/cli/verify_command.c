@@ -29,7 +29,7 @@ static bool run_verify(const call *args, spk_error *err)
 }
 
 /* clang-format off */
-static const parameter parameters[] = {
+static const cli_parameter parameters[] = {
     NETWORK_OPERAND,
     IMAGE_OPERAND,
     NETWORK_OPTIONS,

@@ -24,7 +24,7 @@ static void write_man_section(FILE *out, const command *described)
     fprintf(out, ".SS synpack %s ", described->name);
     write_roff(out, "", synopsis(described).text);
     write_roff(out, "", described->description);
-    for (const parameter *next = described->parameters; next->name; next++) {
+    for (const cli_parameter *next = described->parameters; next->name; next++) {
         write_roff(out, ".TP\n.B ", parameter_label(next).text);
         write_roff(out, "", next->help);
     }
@@ -49,7 +49,7 @@ static void write_man_page(FILE *out)
           out);
 }
 
-static void write_value_completion(FILE *out, const command *owner, const parameter *option)
+static void write_value_completion(FILE *out, const command *owner, const cli_parameter *option)
 {
     fprintf(out, "    %s:--%s", owner->name, option->name);
     if (option->letter)
@@ -70,7 +70,7 @@ static void write_completion(FILE *out)
 {
     fputs("_synpack() {\n    local words\n    case ${COMP_WORDS[1]}:$3 in\n", out);
     for (const command *const *next = commands; *next; next++) {
-        for (const parameter *option = (*next)->parameters; option->name; option++)
+        for (const cli_parameter *option = (*next)->parameters; option->name; option++)
             if (!option->operand && option->kind != FLAG)
                 write_value_completion(out, *next, option);
     }
@@ -80,7 +80,7 @@ static void write_completion(FILE *out)
     fputs("' ;;\n", out);
     for (const command *const *next = commands; *next; next++) {
         fprintf(out, "    %s:*) [[ $2 == -* ]] || return; words='--help", (*next)->name);
-        for (const parameter *option = (*next)->parameters; option->name; option++)
+        for (const cli_parameter *option = (*next)->parameters; option->name; option++)
             if (!option->operand)
                 fprintf(out, " --%s", option->name);
         fputs("' ;;\n", out);
