@@ -148,10 +148,11 @@ END_TEST
 
 START_TEST(a_chain_is_cut_once_per_chip_and_laid_out_as_a_path)
 {
-    board b = new_board(384, chain);
+    const uint32_t chips = _i;
+    board b = new_board(128 * chips, chain);
     costs found = place(&b, 1);
-    ck_assert_uint_eq(found.crossing, 2);
-    ck_assert_uint_le(found.hops, 3 * 31 * 110 / 100);
+    ck_assert_uint_eq(found.crossing, chips - 1);
+    ck_assert_uint_le(found.hops, chips * 31 * 110 / 100);
     pool_free(&b.memory);
 }
 END_TEST
@@ -309,7 +310,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, every_core_gets_its_own_site_on_the_fewest_chips, 0, 9);
     tcase_add_loop_test(tests, cores_that_talk_only_to_each_other_share_a_tile_at_any_rate, 0, 2);
-    tcase_add_test(tests, a_chain_is_cut_once_per_chip_and_laid_out_as_a_path);
+    tcase_add_loop_test(tests, a_chain_is_cut_once_per_chip_and_laid_out_as_a_path, 3, 6);
     tcase_add_test(tests, a_grid_is_not_folded);
     tcase_add_test(tests, faint_structure_in_a_complete_graph_decides_the_chips);
     tcase_add_test(tests, slots_come_before_traffic);
