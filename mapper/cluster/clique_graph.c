@@ -14,7 +14,7 @@ typedef struct expansion {
     uint32_t *target; /* per vertex: a pin of a net that it fires, or itself */
     /* Until the gaps are closed, a block's arcs begin at its first_arc, and `start` holds counts. */
     weighted_graph directed;
-    tally *tallies;
+    key_sums *worker_sums;
 } expansion;
 
 static size_t first_arc(const expansion *work, size_t block)
@@ -44,17 +44,17 @@ static bool expand_block(void *context, size_t block, int worker, spk_error *err
     /* A source saves no message by sitting with its targets, but it saves hops. */
     const float source_weight = 1.0F / 256;
     const expansion *work = context;
-    tally *sums = &work->tallies[worker];
+    key_sums *sums = &work->worker_sums[worker];
     arc *arcs = work->directed.arcs + first_arc(work, block);
     for (uint32_t node = block * BLOCK; node < block_end(block, work->directed.count); node++) {
         for (uint32_t i = work->members.start[node]; i < work->members.start[node + 1]; i++) {
             uint32_t v = work->members.items[i];
             const uint32_t *peers = peers_of(work->space, v);
             for (int k = 0; k < PEERS; k++)
-                tally_add(sums, work->node_of[peers[k]], work->space->degree[v] / PEERS);
-            tally_add(sums, work->node_of[work->target[v]], source_weight);
+                sums_add(sums, work->node_of[peers[k]], work->space->degree[v] / PEERS);
+            sums_add(sums, work->node_of[work->target[v]], source_weight);
         }
-        work->directed.start[node + 1] = thin_out(arcs, tally_to_arcs(sums, node, arcs));
+        work->directed.start[node + 1] = thin_out(arcs, sums_to_arcs(sums, node, arcs));
         arcs += work->directed.start[node + 1];
     }
     return true;
@@ -95,7 +95,7 @@ bool clique_graph(pool *memory, const hypergraph *graph, const embedding *space,
                      .start = POOL_NEW(&scratch, size_t, (size_t)nodes + 1),
                      .arcs = pool_resize(&scratch, NULL, (size_t)vertices * (PEERS + 1), sizeof(arc)),
                      .bulks = POOL_NEW(memory, bulk, nodes)},
-        .tallies = tallies_create(&scratch, job_threads(job), nodes)};
+        .worker_sums = sums_create(&scratch, job_threads(job), nodes)};
     bool ok = (buckets_create(&scratch, &work.members, node_of, nodes, NULL, vertices) && !scratch.failed &&
                !memory->failed) ||
               fail_memory(err);

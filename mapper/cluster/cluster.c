@@ -154,7 +154,7 @@ static bool cut_structured(clustering *clusters, pool *memory, partition *state,
     return refine_parts(&clusters->links, &clusters->space, tree->order[0], state, job, err);
 }
 
-static void add_no_pulls(const partition *state, uint32_t node, tally *pulls)
+static void add_no_pulls(const partition *state, uint32_t node, key_sums *pulls)
 {
     (void)state, (void)node, (void)pulls;
 }

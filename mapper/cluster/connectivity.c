@@ -42,12 +42,12 @@ PREFETCHER void prefetch_sets(const connectivity *table, const uint32_t *net, co
         __builtin_prefetch(table->sets[*net].entries);
 }
 
-void connectivity_pull(const connectivity *table, uint32_t v, uint32_t own, tally *pulls)
+void connectivity_pull(const connectivity *table, uint32_t v, uint32_t own, key_sums *pulls)
 {
     const uint32_t *nets = table->links->nets, end = table->links->first_net[v + 1];
     prefetch_sets(table, nets + table->links->first_net[v], nets + end);
     pull_sequence all;
-    tally sums = {.sum = pulls->sum, .keys = pulls->keys};
+    key_sums sums = {.sum = pulls->sum, .keys = pulls->keys};
     for (uint32_t i = table->links->first_net[v]; i < end;) {
         size_t count = 0;
         while (i < end && count + MOST_ENTRIES + SPARE_ENTRIES + AT_ONCE <= GATHERED) {
@@ -59,7 +59,7 @@ void connectivity_pull(const connectivity *table, uint32_t v, uint32_t own, tall
             count += set.count;
         }
         for (size_t k = 0; k < count; k++)
-            tally_add(&sums, all.parts[k], all.weights[k]);
+            sums_add(&sums, all.parts[k], all.weights[k]);
     }
     pulls->count = sums.count;
 }
@@ -107,12 +107,12 @@ void connectivity_move(const connectivity *table, made_move made, uint32_t first
 typedef struct pin_counting {
     const connectivity *table;
     const partition *state;
-    tally *tallies;
+    key_sums *worker_sums;
     pool *pools; /* by worker */
 } pin_counting;
 
-/* Leaves the net's pins in the tally, by part. */
-static connectivity_set size_set(const pin_counting *work, uint32_t net, tally *pins)
+/* Leaves the net's pins in `pins`, counted by part. */
+static connectivity_set size_set(const pin_counting *work, uint32_t net, key_sums *pins)
 {
     const hypergraph *graph = &work->table->links->graph;
     connectivity_set set = {.weight = net_weight(graph, net)};
@@ -120,7 +120,7 @@ static connectivity_set size_set(const pin_counting *work, uint32_t net, tally *
     if (size < 2)
         return set;
     for (uint32_t i = graph->net_start[net]; i < graph->net_start[net + 1]; i++)
-        tally_add(pins, work->state->part[graph->pins[i]], 1);
+        sums_add(pins, work->state->part[graph->pins[i]], 1);
     /* A net that is all over the place would take most of the time, and guide nothing. */
     if ((float)pins->count > MIN(SCATTERED * set.weight, MOST_ENTRIES))
         return set;
@@ -133,7 +133,7 @@ static bool count_block(void *context, size_t block, int worker, spk_error *err)
 {
     const pin_counting *work = context;
     connectivity_set *sets = work->table->sets;
-    tally *pins = &work->tallies[worker];
+    key_sums *pins = &work->worker_sums[worker];
     const uint32_t first = block * BLOCK, end = block_end(block, work->table->links->graph.net_count);
     VEC(pin_count) all = {0};
     for (uint32_t net = first; net < end; net++) {
@@ -144,7 +144,7 @@ static bool count_block(void *context, size_t block, int worker, spk_error *err)
             if (!VEC_PUSH(&work->pools[worker], &all, next))
                 return fail_memory(err);
         }
-        tally_clear(pins);
+        sums_clear(pins);
     }
     pin_count *next = pool_resize(&work->pools[worker], all.items, all.count, sizeof *next);
     if (!next)
@@ -154,12 +154,12 @@ static bool count_block(void *context, size_t block, int worker, spk_error *err)
     return true;
 }
 
-bool connectivity_build(pool *memory, connectivity *table, const partition *state, tally *tallies,
+bool connectivity_build(pool *memory, connectivity *table, const partition *state, key_sums *worker_sums,
                         const spk_job *job, spk_error *err)
 {
     uint32_t nets = table->links->graph.net_count;
     int workers = job_threads(job);
-    pin_counting work = {table, state, tallies, POOL_NEW(memory, pool, workers)};
+    pin_counting work = {table, state, worker_sums, POOL_NEW(memory, pool, workers)};
     table->sets = POOL_NEW(memory, connectivity_set, nets);
     if (!work.pools || !table->sets)
         return fail_memory(err);

@@ -21,12 +21,12 @@ typedef struct connectivity {
     connectivity_set *sets; /* per net */
 } connectivity;
 
-/* `tallies` are by worker, with a key for each part. */
-bool connectivity_build(pool *memory, connectivity *table, const partition *state, tally *tallies,
+/* `worker_sums` are by worker, with a key for each part. */
+bool connectivity_build(pool *memory, connectivity *table, const partition *state, key_sums *worker_sums,
                         const spk_job *job, spk_error *err);
 
 /* A part pulls with the weight of the nets that have another pin in it. `pulls` starts clear. */
-void connectivity_pull(const connectivity *table, uint32_t v, uint32_t own, tally *pulls);
+void connectivity_pull(const connectivity *table, uint32_t v, uint32_t own, key_sums *pulls);
 
 typedef struct made_move {
     uint32_t vertex, from, to;

@@ -12,9 +12,9 @@
  */
 enum { DENSE_WEIGHT = 32, DENSE_PINS = 512, TYPICAL_PART = 1024 };
 
-/* Those of one vertex. */
+/* The dense nets that one vertex is a pin of. */
 typedef struct dense_nets {
-    uint32_t hash; /* of which they are */
+    uint32_t hash; /* of their numbers */
     float share;
 } dense_nets;
 

@@ -2,7 +2,7 @@
 
 #include "mapper/graph/transpose.h"
 
-static void scatter_nets(const void *context, row_slice slice)
+static void scatter_nets(const void *context, matrix_slice slice)
 {
     const hypergraph *graph = context;
     const uint32_t *pins = graph->pins, end_net = slice_edge(slice, graph->net_count, 1);

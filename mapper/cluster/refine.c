@@ -31,7 +31,7 @@ typedef struct refinement {
     partition *state;
     const uint32_t *order;
     connectivity table;
-    tally *tallies;
+    key_sums *worker_sums;
     bool *on_border;             /* per vertex */
     node_move *best_moves;       /* per vertex: as it was last found */
     uint32_t stretch, stretches; /* the length of one, and how many a batch has */
@@ -42,7 +42,7 @@ typedef struct refinement {
     uint32_t move_count;
 } refinement;
 
-static void add_net_pulls(const partition *state, uint32_t v, tally *pulls)
+static void add_net_pulls(const partition *state, uint32_t v, key_sums *pulls)
 {
     connectivity_pull(state->objective, v, state->part[v], pulls);
 }
@@ -72,7 +72,7 @@ static float gain_with_penalties(const partition *state, const proposal *offer, 
 }
 
 /* Lists the best moves, among the parts that pull and one at random. Returns the gain of the first. */
-static float list_options(const refinement *work, uint32_t v, tally *pulls, proposal *offer)
+static float list_options(const refinement *work, uint32_t v, key_sums *pulls, proposal *offer)
 {
     const partition *state = work->state;
     const uint32_t own = state->part[v];
@@ -101,7 +101,7 @@ static float list_options(const refinement *work, uint32_t v, tally *pulls, prop
             options[k] = option;
         }
     }
-    tally_clear(pulls);
+    sums_clear(pulls);
     return gain_with_penalties(state, offer, 0);
 }
 
@@ -137,7 +137,7 @@ static bool propose_stretch(void *context, size_t index, int worker, spk_error *
         look_ahead(work, place);
         if (work->round ? !work->on_border[v] : !looks_like_border(work, v))
             continue;
-        work->on_border[v] = list_options(work, v, &work->tallies[worker], next) >= -NEAR_MISS;
+        work->on_border[v] = list_options(work, v, &work->worker_sums[worker], next) >= -NEAR_MISS;
         work->best_moves[v] = next->options[0];
         next += work->on_border[v];
     }
@@ -235,7 +235,7 @@ bool refine_parts(const incidence *links, const embedding *space, const uint32_t
                        .state = state,
                        .order = order,
                        .table = {.links = links},
-                       .tallies = tallies_create(&memory, job_threads(job), state->parts),
+                       .worker_sums = sums_create(&memory, job_threads(job), state->parts),
                        .on_border = POOL_NEW(&memory, bool, state->count),
                        .best_moves = POOL_NEW(&memory, node_move, state->count),
                        .stretch = stretch,
@@ -246,7 +246,7 @@ bool refine_parts(const incidence *links, const embedding *space, const uint32_t
     for (uint32_t v = 0; !memory.failed && v < state->count; v++)
         work.best_moves[v] = (node_move){NO_NODE, -INFINITY};
     bool ok = (!memory.failed || fail_memory(err)) &&
-              connectivity_build(&memory, &work.table, state, work.tallies, job, err) &&
+              connectivity_build(&memory, &work.table, state, work.worker_sums, job, err) &&
               run_rounds(&work, job, err);
     state->objective = &work.table;
     state->add_pulls = add_net_pulls;

@@ -23,8 +23,8 @@ static uint32_t number_pairs(uint32_t count, uint32_t *mate, const uint32_t *fav
     return pairs;
 }
 
-/* Pairs each free node with the free neighbour whose arc is heaviest, for that neighbour's size if it has
- * one. A node's favourite is the best neighbour, free or not, in the first graph that gives it any. */
+/* Pairs each free node with the free neighbour whose arc is heaviest, per unit of its size where the graph
+ * has bulks. A node's favourite is the best neighbour, free or not, in the first graph that gives it any. */
 static void match(const weighted_graph *fine, const uint32_t *turns, uint32_t *mate, uint32_t *favourite)
 {
     for (uint32_t turn = 0; turn < fine->count; turn++) {
@@ -76,7 +76,7 @@ bool hierarchy_add_level(pool *memory, hierarchy *tree, const weighted_graph *gr
 }
 
 /* Gives the last level its arcs and bulks. */
-static bool contract(pool *memory, hierarchy *tree, buckets children, tally *sums)
+static bool contract(pool *memory, hierarchy *tree, buckets children, key_sums *sums)
 {
     weighted_graph *coarse = &tree->levels[tree->depth - 1];
     const weighted_graph *fine = coarse - 1;
@@ -93,10 +93,10 @@ static bool contract(pool *memory, hierarchy *tree, buckets children, tally *sum
             uint32_t v = children.items[i];
             bulk_add(&coarse->bulks[node], &fine->bulks[v], 1);
             for (size_t a = fine->start[v]; a < fine->start[v + 1]; a++)
-                tally_add(sums, parent[fine->arcs[a].to], fine->arcs[a].weight);
+                sums_add(sums, parent[fine->arcs[a].to], fine->arcs[a].weight);
         }
         size_t *start = &coarse->start[node];
-        start[1] = start[0] + tally_to_arcs(sums, node, coarse->arcs + start[0]);
+        start[1] = start[0] + sums_to_arcs(sums, node, coarse->arcs + start[0]);
     }
     return true;
 }
@@ -139,7 +139,7 @@ bool hierarchy_complete(pool *memory, hierarchy *tree, rng *random)
     tree->base = tree->depth - 1;
     const size_t most = tree->levels[0].count;
     buckets room = {POOL_NEW(&scratch, uint32_t, most + 1), POOL_NEW(&scratch, uint32_t, most)};
-    tally *sums = tallies_create(&scratch, 1, tree->levels[tree->base].count);
+    key_sums *sums = sums_create(&scratch, 1, tree->levels[tree->base].count);
     bool ok = sums;
     while (ok && tree->levels[tree->depth - 1].count > 1)
         ok = hierarchy_add_level(memory, tree, &tree->levels[tree->depth - 1], 1, random) &&

@@ -16,9 +16,9 @@ typedef struct annealing {
     uint8_t *sleep;
 } annealing;
 
-static void add_arc_pulls(const partition *state, uint32_t node, tally *pulls)
+static void add_arc_pulls(const partition *state, uint32_t node, key_sums *pulls)
 {
-    tally_neighbours(state->objective, node, state->part, pulls);
+    sums_add_arcs(state->objective, node, state->part, pulls);
 }
 
 double cut_weight(const weighted_graph *whole, const uint32_t *part)

@@ -2,41 +2,41 @@
 
 #include <string.h>
 
-tally *tallies_create(pool *memory, int count, uint32_t keys)
+key_sums *sums_create(pool *memory, int count, uint32_t keys)
 {
-    enum { PADDING = 32 }; /* tally_add writes one key too many, and threads should share no cache line */
-    tally *tallies = POOL_NEW(memory, tally, count);
-    for (int i = 0; tallies && i < count; i++) {
-        tallies[i].sum = POOL_NEW(memory, float, (size_t)keys + PADDING);
-        tallies[i].keys = POOL_NEW(memory, uint32_t, (size_t)keys + PADDING);
+    enum { PADDING = 32 }; /* sums_add writes one key too many, and threads should share no cache line */
+    key_sums *all = POOL_NEW(memory, key_sums, count);
+    for (int i = 0; all && i < count; i++) {
+        all[i].sum = POOL_NEW(memory, float, (size_t)keys + PADDING);
+        all[i].keys = POOL_NEW(memory, uint32_t, (size_t)keys + PADDING);
     }
-    return memory->failed ? NULL : tallies;
+    return memory->failed ? NULL : all;
 }
 
-void tally_neighbours(const weighted_graph *graph, uint32_t node, const uint32_t *part, tally *sums)
+void sums_add_arcs(const weighted_graph *graph, uint32_t node, const uint32_t *part, key_sums *sums)
 {
     /* Most arcs lead to the node's own part, and a sum in a register does not wait for memory. */
     uint32_t own = part[node];
     float inside = 0;
-    tally local = {.sum = sums->sum, .keys = sums->keys, .count = sums->count};
+    key_sums local = {.sum = sums->sum, .keys = sums->keys, .count = sums->count};
     for (const arc *a = graph->arcs + graph->start[node], *end = graph->arcs + graph->start[node + 1];
          a < end; a++) {
         if (part[a->to] == own)
             inside += a->weight;
         else
-            tally_add(&local, part[a->to], a->weight);
+            sums_add(&local, part[a->to], a->weight);
     }
-    tally_add(&local, own, inside);
+    sums_add(&local, own, inside);
     sums->count = local.count;
 }
 
-uint32_t tally_to_arcs(tally *sums, uint32_t from, arc *arcs)
+uint32_t sums_to_arcs(key_sums *sums, uint32_t from, arc *arcs)
 {
     uint32_t count = 0;
     for (uint32_t i = 0; i < sums->count; i++)
         if (sums->keys[i] != from)
             arcs[count++] = (arc){sums->keys[i], sums->sum[sums->keys[i]]};
-    tally_clear(sums);
+    sums_clear(sums);
     return count;
 }
 
@@ -90,14 +90,14 @@ bool graph_undirected(pool *memory, const weighted_graph *directed, weighted_gra
     *result = (weighted_graph){.count = directed->count, .bulks = directed->bulks};
     result->start = POOL_NEW(memory, size_t, (size_t)directed->count + 1);
     result->arcs = POOL_NEW(memory, arc, 2 * directed->start[directed->count]);
-    tally *sums = tallies_create(&scratch, 1, directed->count);
+    key_sums *sums = sums_create(&scratch, 1, directed->count);
     bool ok = sums && !memory->failed && graph_reverse(&scratch, directed, &backward);
     for (uint32_t v = 0; ok && v < directed->count; v++) {
         for (size_t a = directed->start[v]; a < directed->start[v + 1]; a++)
-            tally_add(sums, directed->arcs[a].to, directed->arcs[a].weight);
+            sums_add(sums, directed->arcs[a].to, directed->arcs[a].weight);
         for (size_t a = backward.start[v]; a < backward.start[v + 1]; a++)
-            tally_add(sums, backward.arcs[a].to, backward.arcs[a].weight);
-        result->start[v + 1] = result->start[v] + tally_to_arcs(sums, v, result->arcs + result->start[v]);
+            sums_add(sums, backward.arcs[a].to, backward.arcs[a].weight);
+        result->start[v + 1] = result->start[v] + sums_to_arcs(sums, v, result->arcs + result->start[v]);
     }
     pool_free(&scratch);
     return ok;

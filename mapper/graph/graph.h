@@ -9,7 +9,8 @@
 
 #define NO_NODE UINT32_MAX
 
-/* The room that a node takes in its part. Whole numbers, so sums are exact. */
+/* The weights of a node: the room that it takes in its part, under a strict limit and a soft one. Whole
+ * numbers, so sums are exact. */
 enum { SIZE, LOAD, MEASURES };
 typedef struct bulk {
     double of[MEASURES];
@@ -34,24 +35,25 @@ typedef struct weighted_graph {
     bulk *bulks;
 } weighted_graph;
 
-/* Sums positive amounts by key, and is cleared in the time that it took to fill. */
-typedef struct tally {
+/* A sparse accumulator: it sums positive amounts by key, and is cleared in the time that it took to fill. */
+typedef struct key_sums {
     float *sum;
     uint32_t *keys;
     uint32_t count;
-    char own_cache_line[108]; /* each thread has a tally, and they lie in one array */
-} tally;
+    char own_cache_line[108]; /* each thread has its own, and they lie in one array */
+} key_sums;
 
-tally *tallies_create(pool *memory, int count, uint32_t keys);
+/* An array of `count`, for keys below `keys`. NULL if `memory` has failed. */
+key_sums *sums_create(pool *memory, int count, uint32_t keys);
 
-static inline void tally_add(tally *sums, uint32_t key, float amount)
+static inline void sums_add(key_sums *sums, uint32_t key, float amount)
 {
     sums->keys[sums->count] = key;
     sums->count += (sums->sum[key] == 0) & (amount > 0);
     sums->sum[key] += amount;
 }
 
-static inline void tally_clear(tally *sums)
+static inline void sums_clear(key_sums *sums)
 {
     for (uint32_t i = 0; i < sums->count; i++)
         sums->sum[sums->keys[i]] = 0;
@@ -59,9 +61,9 @@ static inline void tally_clear(tally *sums)
 }
 
 /* Adds the weights of a node's arcs, by the part that they lead to. */
-void tally_neighbours(const weighted_graph *graph, uint32_t node, const uint32_t *part, tally *sums);
+void sums_add_arcs(const weighted_graph *graph, uint32_t node, const uint32_t *part, key_sums *sums);
 /* Writes the sums as arcs from node `from`, clears them, and returns how many there are. */
-uint32_t tally_to_arcs(tally *sums, uint32_t from, arc *arcs);
+uint32_t sums_to_arcs(key_sums *sums, uint32_t from, arc *arcs);
 
 /* Items by key: those with key k are items[start[k]] up to items[start[k + 1]]. */
 typedef struct buckets {

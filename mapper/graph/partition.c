@@ -8,7 +8,7 @@ bool partition_create(pool *memory, partition *state, uint32_t parts, bulk limit
     *state = (partition){.parts = parts, .limit = limit};
     state->fill = POOL_NEW(memory, bulk, parts);
     state->pressure = POOL_NEW(memory, bulk, parts);
-    state->pulls = tallies_create(memory, 1, parts);
+    state->pulls = sums_create(memory, 1, parts);
     return !memory->failed;
 }
 
@@ -82,7 +82,7 @@ void partition_update_pressure(partition *state)
         }
 }
 
-node_move partition_best_move(const partition *state, uint32_t node, uint32_t also, tally *pulls)
+node_move partition_best_move(const partition *state, uint32_t node, uint32_t also, key_sums *pulls)
 {
     uint32_t own = state->part[node];
     const bulk *room = &state->bulks[node];
@@ -98,6 +98,6 @@ node_move partition_best_move(const partition *state, uint32_t node, uint32_t al
             best = (node_move){to, gain};
     }
     best.gain -= pulls->sum[own] + (float)partition_penalty(state, own, room, -1);
-    tally_clear(pulls);
+    sums_clear(pulls);
     return best;
 }

@@ -14,12 +14,12 @@ typedef struct partition {
     bulk limit, mean;      /* of a part, and of a node */
     bulk stiffness;        /* the penalty is this times the square of fill + pressure - limit */
     bulk *fill, *pressure; /* per part; the pressure is its Lagrange multiplier, in units of bulk */
-    tally *pulls;          /* room for those of one node */
+    key_sums *pulls;       /* room for those of one node */
 
     /* The objective. A part's pull on a node is what the node saves by being in it, so a move gains the pull
      * of the new part less that of the old. */
     const void *objective;
-    void (*add_pulls)(const struct partition *state, uint32_t node, tally *pulls);
+    void (*add_pulls)(const struct partition *state, uint32_t node, key_sums *pulls);
     void (*note_move)(const struct partition *state, uint32_t node, uint32_t to); /* may be NULL */
 } partition;
 
@@ -41,7 +41,7 @@ void partition_set_stiffness(partition *state, double cost);
 /* Raises it where a part is too full, and lowers it elsewhere. */
 void partition_update_pressure(partition *state);
 /* The best move to a part that pulls the node, or to `also`, with penalties. Leaves the pulls clear. */
-node_move partition_best_move(const partition *state, uint32_t node, uint32_t also, tally *pulls);
+node_move partition_best_move(const partition *state, uint32_t node, uint32_t also, key_sums *pulls);
 
 /* What the penalty of a part rises by if the node joins it (`times` is 1) or leaves it (-1). */
 static inline double partition_penalty(const partition *state, uint32_t part, const bulk *node, double times)

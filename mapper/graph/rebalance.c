@@ -72,7 +72,7 @@ static float bid(const rebalancing *work, uint32_t v, node_move choice)
 static float find_best_move(rebalancing *work, uint32_t v, uint32_t emptiest)
 {
     const partition *state = work->state;
-    tally *pulls = state->pulls;
+    key_sums *pulls = state->pulls;
     uint32_t own = state->part[v];
     float best = -INFINITY;
     state->add_pulls(state, v, pulls);
@@ -85,7 +85,7 @@ static float find_best_move(rebalancing *work, uint32_t v, uint32_t emptiest)
             work->best_move[v] = choice;
         }
     }
-    tally_clear(pulls);
+    sums_clear(pulls);
     return best;
 }
 

@@ -18,7 +18,7 @@ static bool scatter_slice(void *context, size_t index, int worker, spk_error *er
 {
     (void)worker, (void)err;
     const transposition *work = context;
-    row_slice slice = {index, work->slices, work->next + index * work->matrix.columns, work->entries};
+    matrix_slice slice = {index, work->slices, work->next + index * work->matrix.columns, work->entries};
     work->matrix.scatter(work->matrix.context, slice);
     return true;
 }

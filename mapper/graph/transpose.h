@@ -7,14 +7,14 @@
 
 #include "base/pool.h"
 
-typedef struct row_slice {
+typedef struct matrix_slice {
     uint64_t index, count; /* of the slices */
     uint32_t *next;        /* by column */
     void *entries;         /* NULL while they are only counted */
-} row_slice;
+} matrix_slice;
 
 /* The slice has the rows from slice_edge(slice, rows, 0) up to slice_edge(slice, rows, 1). */
-static inline uint32_t slice_edge(row_slice slice, uint32_t rows, unsigned edge)
+static inline uint32_t slice_edge(matrix_slice slice, uint32_t rows, unsigned edge)
 {
     return (uint32_t)(rows * (slice.index + edge) / slice.count);
 }
@@ -24,7 +24,7 @@ typedef struct sparse_matrix {
     size_t entry_size; /* in the transpose */
     /* Takes the place next[column]++ for each entry of the slice, and writes it there if there are entries.
      */
-    void (*scatter)(const void *context, row_slice slice);
+    void (*scatter)(const void *context, matrix_slice slice);
     const void *context;
 } sparse_matrix;
 

@@ -212,7 +212,7 @@ typedef struct sparse_inputs {
     const feed *first;
 } sparse_inputs;
 
-static void scatter_synapses(const void *context, row_slice slice)
+static void scatter_synapses(const void *context, matrix_slice slice)
 {
     const sparse_inputs *inputs = context;
     incoming_synapse *incoming = slice.entries;

@@ -17,7 +17,7 @@ typedef struct slot_model {
     weighted_graph sent, received; /* the weights are axons */
     float *needed, *kept;          /* per core: axons on its own chip */
     float price;                   /* the traffic that a missing slot is worth */
-    tally *axons;                  /* per chip */
+    key_sums *axons;               /* per chip */
 } slot_model;
 
 static float axons_to_chip(const slot_model *model, const uint32_t *chip, uint32_t core, uint32_t to)
@@ -28,29 +28,29 @@ static float axons_to_chip(const slot_model *model, const uint32_t *chip, uint32
     return axons;
 }
 
-static void add_slot_pulls(const partition *state, uint32_t core, tally *pulls)
+static void add_slot_pulls(const partition *state, uint32_t core, key_sums *pulls)
 {
     const slot_model *model = state->objective;
     const uint32_t *chip = state->part;
-    tally_neighbours(model->traffic, core, chip, pulls);
+    sums_add_arcs(model->traffic, core, chip, pulls);
     const region *own = model->regions[core];
     for (uint32_t i = 0; own && i < own->count; i += region_on_chip(own, own->sites[i].chip).count)
         if (own->sites[i].chip < state->parts)
-            tally_add(pulls, own->sites[i].chip, model->region_pull);
+            sums_add(pulls, own->sites[i].chip, model->region_pull);
     if (model->needed[core] > 0) {
-        tally_neighbours(&model->sent, core, chip, model->axons);
+        sums_add_arcs(&model->sent, core, chip, model->axons);
         for (uint32_t i = 0; i < model->axons->count; i++) {
             uint32_t to = model->axons->keys[i];
-            tally_add(pulls, to, model->price * MIN(model->axons->sum[to], model->needed[core]));
+            sums_add(pulls, to, model->price * MIN(model->axons->sum[to], model->needed[core]));
         }
-        tally_clear(model->axons);
+        sums_clear(model->axons);
     }
     for (size_t a = model->received.start[core]; a < model->received.start[core + 1]; a++) {
         uint32_t sender = model->received.arcs[a].to;
         float axons = model->received.arcs[a].weight;
         float lack = model->needed[sender] - model->kept[sender] + (chip[sender] == chip[core] ? axons : 0);
         if (lack > 0)
-            tally_add(pulls, chip[sender], model->price * MIN(axons, lack));
+            sums_add(pulls, chip[sender], model->price * MIN(axons, lack));
     }
 }
 
@@ -90,7 +90,7 @@ static bool build_model(pool *memory, const core_graph *cores, const partition *
     uint32_t count = cores->core_count;
     model->needed = POOL_NEW(memory, float, count);
     model->kept = POOL_NEW(memory, float, count);
-    model->axons = tallies_create(memory, 1, state->parts);
+    model->axons = sums_create(memory, 1, state->parts);
     if (!directed_graph(memory, cores, &model->sent))
         return false;
     for (uint32_t core = 0; core < count; core++) {

@@ -28,7 +28,7 @@ typedef struct relief {
     pool memory;
     uint32_t *new_core;     /* by place in the plan's loose neurons */
     VEC(struct host) hosts; /* by core */
-    tally *pulls;
+    key_sums *pulls;
     uint32_t old_cores;
     uint32_t next_core; /* old ones before it have no room to speak of */
 } relief;
@@ -74,7 +74,7 @@ static void poll_source(const relief *work, migrant *who, uint32_t neuron, doubl
 {
     const row_source *source = fanout_source(work->sent, neuron);
     for (const row_list *list = source->lists; list < source->lists + source->list_count; list++) {
-        tally_add(work->pulls, list->core, (float)(sources / who->sources));
+        sums_add(work->pulls, list->core, (float)(sources / who->sources));
         who->shared += list->core == who->core && !list->single ? sources / who->sources : 0;
     }
 }
@@ -108,7 +108,7 @@ static move best_move(relief *work, uint32_t place)
     for (uint32_t core = (uint32_t)of->cores.count;
          core-- > work->old_cores && core + OTHER_CORES >= of->cores.count;)
         consider(work, &who, core, &best);
-    tally_clear(work->pulls);
+    sums_clear(work->pulls);
     return best;
 }
 
@@ -294,7 +294,7 @@ void relieve_cores(plan *of, loose_cut *loose, const fanout *sent, double share)
     loose_reweigh(loose, of, sent, 1);
     relief work = {of, sent, loose->weights, .share = share, .old_cores = cores};
     work.new_core = POOL_NEW(&work.memory, uint32_t, of->loose_count);
-    work.pulls = tallies_create(&work.memory, 1, cores);
+    work.pulls = sums_create(&work.memory, 1, cores);
     /* Groups make room for more neurons, unless some core shows that they do not. */
     bool scarce[SUMMED] = {[SPK_WORDS] = true};
     for (const core_plan *core = of->cores.items; core < of->cores.items + cores; core++)

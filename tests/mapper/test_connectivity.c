@@ -8,7 +8,7 @@ typedef struct fixture {
     uint32_t start[NETS + 1], weight[NETS], part[VERTICES];
     incidence links;
     connectivity table;
-    tally *pulls;
+    key_sums *pulls;
 } fixture;
 
 /* Nets have up to 12 pins, some repeated, but the last reaches everyone. Vertex 0 is in all of them. */
@@ -30,7 +30,7 @@ static void set_up(fixture *f, uint32_t parts, rng *random)
                         .pins = pins,
                         .net_weight = f->weight};
     f->table.links = &f->links;
-    f->pulls = tallies_create(&f->memory, 1, parts);
+    f->pulls = sums_create(&f->memory, 1, parts);
     spk_job job = {.threads = 1};
     ck_assert(incidence_build(&f->memory, &graph, &f->links, &job, NULL));
     ck_assert(connectivity_build(&f->memory, &f->table, &(partition){.parts = parts, .part = f->part},
@@ -70,7 +70,7 @@ START_TEST(pulls_stay_exact_as_vertices_move)
         connectivity_pull(&f.table, v, f.part[v], f.pulls);
         for (uint32_t part = 0; part < parts; part++)
             ck_assert_float_eq(f.pulls->sum[part], (float)true_pull(&f, v, part));
-        tally_clear(f.pulls);
+        sums_clear(f.pulls);
     }
     pool_free(&f.memory);
 }
