@@ -9,10 +9,10 @@
 
 enum { SITES = SPK_CORES_PER_CHIP, SWAPS = 300000 };
 
-typedef struct core_flow {
+typedef struct messages_between {
     uint32_t from, to; /* cores, by their index in the image */
     double messages;   /* per step */
-} core_flow;
+} messages_between;
 
 typedef struct placed_core {
     uint32_t index;
@@ -23,7 +23,7 @@ typedef struct board {
     uint32_t core_count, chips;
     uint32_t *site, *core_at;
     placed_core *cores;
-    core_flow *flows;
+    messages_between *flows;
     size_t flow_count;
 } board;
 
@@ -67,7 +67,7 @@ static void read_core(board *b, const spk_core *core, uint32_t index, double *se
     for (uint32_t a = 0; a < core->output_axon_count; a++) {
         uint32_t to = b->core_at[core->output_axons[a].chip * SITES + core->output_axons[a].core];
         if (sent[to] > 0)
-            b->flows[b->flow_count++] = (core_flow){index, to, sent[to]};
+            b->flows[b->flow_count++] = (messages_between){index, to, sent[to]};
         sent[to] = 0;
     }
 }
