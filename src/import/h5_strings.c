@@ -92,7 +92,7 @@ bool h5_strings(importer *im, const char *group, const char *name, strings *resu
 
 bool h5_string(importer *im, const char *group, const char *name, const char **result)
 {
-    strings texts;
+    strings texts = {0};
     if (!h5_strings(im, group, name, &texts))
         return false;
     if (texts.count != 1)
