@@ -169,15 +169,15 @@ let picked = null;
 // The legend shows which population is picked, and leads to its cores.
 function pick(index) {
   picked = index;
-  const holds = (core) => core.shares.some((share) => share.population === picked);
+  const held = (core) => core.shares.find((share) => share.population === picked)?.neurons ?? 0;
   cores.forEach((core, i) => [...coreElements[i].children[1].children].forEach((band, share) =>
     band.classList.toggle("faded", picked !== null && core.shares[share].population !== picked)));
   for (const element of byId("legend").querySelectorAll("button"))
     element.setAttribute("aria-pressed", element.dataset.population === `${picked}`);
   if (picked === null) return replace(byId("picked"), []);
-  const chips = [...new Set(cores.filter(holds).map((core) => core.chip))];
-  const firstOn = (chip) => cores.findIndex((core) => core.chip === chip && holds(core));
-  replace(byId("picked"), [`On ${counted(populations[picked].cores, "core")} of`, chips.map((chip) => button(() => goTo(firstOn(chip)), `chip ${chip}`))]);
+  const chips = [...new Set(cores.filter(held).map((core) => core.chip))];
+  const mostOn = (chip) => highest((core) => (core.chip === chip ? held(core) : 0));
+  replace(byId("picked"), [`On ${counted(populations[picked].cores, "core")} of`, chips.map((chip) => button(() => goTo(mostOn(chip)), `chip ${chip}`))]);
 }
 
 function populationLegendKey(index) {
