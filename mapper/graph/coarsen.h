@@ -11,7 +11,7 @@ typedef struct hierarchy {
     uint32_t depth;
     uint32_t base; /* the finest level that has arcs and bulks; those below have only their count */
     weighted_graph levels[MAX_LEVELS];
-    uint32_t *parent[MAX_LEVELS]; /* a node's node on the next level */
+    uint32_t *parent[MAX_LEVELS]; /* a node's node on the next level, whose number is no higher */
     uint32_t
         *order[MAX_LEVELS]; /* a level's nodes, with those of one ancestor together and neighbours close */
 } hierarchy;

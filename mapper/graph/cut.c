@@ -1,7 +1,5 @@
 #include "mapper/graph/cut.h"
 
-#include <string.h>
-
 #include "base/error.h"
 #include "base/job.h"
 
@@ -35,12 +33,8 @@ double cut_weight(const weighted_graph *whole, const uint32_t *part)
 static double set_scales(const weighted_graph *level, float *scale)
 {
     double total = 0;
-    for (uint32_t v = 0; v < level->count; v++) {
-        scale[v] = 0;
-        for (size_t a = level->start[v]; a < level->start[v + 1]; a++)
-            scale[v] += level->arcs[a].weight;
-        total += scale[v];
-    }
+    for (uint32_t v = 0; v < level->count; v++)
+        total += scale[v] = node_degree(level, v);
     double mean = total > 0 ? total / level->count : 1;
     for (uint32_t v = 0; v < level->count; v++)
         scale[v] = (float)(scale[v] > 0 ? MIN(scale[v], mean) : mean);
@@ -67,32 +61,23 @@ static void sweep(annealing *work, float heat)
     partition_update_pressure(state);
 }
 
-static bool run_sweeps(const weighted_graph *level, annealing *work, double heat, uint64_t effort,
-                       const spk_job *job, spk_error *err)
-{
-    uint64_t sweeps = effort / (level->start[level->count] + ARCS_PER_VISIT * (uint64_t)level->count);
-    sweeps = MAX(FEWEST_SWEEPS, MIN(sweeps, MOST_SWEEPS));
-    /* A part that is too full by a given share of itself pushes as hard on every level. */
-    const double push = 0.65;
-    double stiffness = push * set_scales(level, work->scale) * work->state->parts / level->count;
-
-    for (uint64_t done = 0; done < sweeps; done++) {
-        if (!job_report(job, "cut", done, sweeps, err))
-            return false;
-        double left = (double)(sweeps - 1 - done) / (double)sweeps;
-        partition_set_stiffness(work->state, stiffness * (2 - left));
-        sweep(work, (float)(heat * left));
-    }
-    return true;
-}
-
 bool anneal_parts(const weighted_graph *level, partition *state, double heat, uint64_t effort, rng *random,
                   const spk_job *job, spk_error *err)
 {
     pool memory = {0};
     annealing work = {state, random, POOL_NEW(&memory, float, level->count),
                       POOL_NEW(&memory, uint8_t, level->count)};
-    bool ok = memory.failed ? fail_memory(err) : run_sweeps(level, &work, heat, effort, job, err);
+    bool ok = !memory.failed || fail_memory(err);
+    uint64_t sweeps = effort / (level->start[level->count] + ARCS_PER_VISIT * (uint64_t)level->count);
+    sweeps = MAX(FEWEST_SWEEPS, MIN(sweeps, MOST_SWEEPS));
+    /* A part that is too full by a given share of itself pushes as hard on every level. */
+    const double push = 0.65;
+    double stiffness = ok ? push * set_scales(level, work.scale) * state->parts / level->count : 0;
+    for (uint64_t done = 0; done < sweeps && (ok = ok && job_report(job, "cut", done, sweeps, err)); done++) {
+        double left = (double)(sweeps - 1 - done) / (double)sweeps;
+        partition_set_stiffness(state, stiffness * (2 - left));
+        sweep(&work, (float)(heat * left));
+    }
     pool_free(&memory);
     return ok;
 }
@@ -109,26 +94,22 @@ bool cut_graph(const hierarchy *tree, partition *state, uint32_t *part, uint64_t
                const spk_job *job, spk_error *err)
 {
     const double first_heat = 0.15, later_heat = 0.085;
-    uint32_t top = tree->base, count = tree->levels[top].count;
+    uint32_t top = tree->base;
     while (top + 1 < tree->depth && tree->levels[top + 1].count >= FEWEST_PER_PART * (uint64_t)state->parts)
         top++;
-    pool memory = {0};
-    uint32_t *coarse_part = POOL_NEW(&memory, uint32_t, count);
-    bool ok = !memory.failed || fail_memory(err);
+    bool ok = true;
     state->add_pulls = add_arc_pulls;
     for (uint32_t depth = top + 1; ok && depth-- > tree->base;) {
         const weighted_graph *level = state->objective = &tree->levels[depth];
         if (depth == top) {
             partition_in_order(state, level->count, level->bulks, tree->order[depth], part);
         } else {
-            memcpy(coarse_part, part, tree->levels[depth + 1].count * sizeof *part);
-            for (uint32_t v = 0; v < level->count; v++)
-                part[v] = coarse_part[tree->parent[depth][v]];
+            for (uint32_t v = level->count; v-- > 0;)
+                part[v] = part[tree->parent[depth][v]];
             partition_assign(state, level->count, level->bulks, part);
         }
         ok = anneal_parts(level, state, depth == top ? first_heat : later_heat,
                           effort / (top + 1 - tree->base), random, job, err);
     }
-    pool_free(&memory);
     return ok;
 }

@@ -35,6 +35,14 @@ typedef struct weighted_graph {
     bulk *bulks;
 } weighted_graph;
 
+static inline float node_degree(const weighted_graph *graph, uint32_t v)
+{
+    float weight = 0;
+    for (size_t a = graph->start[v]; a < graph->start[v + 1]; a++)
+        weight += graph->arcs[a].weight;
+    return weight;
+}
+
 /* A sparse accumulator: it sums positive amounts by key, and is cleared in the time that it took to fill. */
 typedef struct key_sums {
     float *sum;

@@ -12,14 +12,6 @@ bool partition_create(pool *memory, partition *state, uint32_t parts, bulk limit
     return !memory->failed;
 }
 
-static bulk total_bulk(uint32_t count, const bulk *bulks)
-{
-    bulk total = {0};
-    for (uint32_t v = 0; v < count; v++)
-        bulk_add(&total, &bulks[v], 1);
-    return total;
-}
-
 void partition_assign(partition *state, uint32_t count, const bulk *bulks, uint32_t *part)
 {
     state->count = count;
@@ -28,7 +20,9 @@ void partition_assign(partition *state, uint32_t count, const bulk *bulks, uint3
     memset(state->fill, 0, state->parts * sizeof *state->fill);
     for (uint32_t v = 0; v < count; v++)
         bulk_add(&state->fill[part[v]], &bulks[v], 1);
-    bulk total = total_bulk(state->parts, state->fill);
+    bulk total = {0};
+    for (uint32_t p = 0; p < state->parts; p++)
+        bulk_add(&total, &state->fill[p], 1);
     for (int m = 0; m < MEASURES; m++)
         state->mean.of[m] = total.of[m] / count;
 }

@@ -1,7 +1,5 @@
 #include "mapper/place/place.h"
 
-#include <string.h>
-
 #include "base/error.h"
 #include "base/job.h"
 #include "mapper/graph/coarsen.h"
@@ -32,15 +30,6 @@ typedef struct placer {
     int64_t effort; /* of a run */
 } placer;
 
-static bool order_by_hierarchy(pool *memory, const weighted_graph *traffic, rng *random, uint32_t *order)
-{
-    hierarchy tree;
-    if (!hierarchy_build(memory, traffic, random, &tree))
-        return false;
-    memcpy(order, tree.order[0], traffic->count * sizeof *order);
-    return true;
-}
-
 static bool run_mesh(void *context, size_t index, int worker, spk_error *err)
 {
     (void)worker;
@@ -65,20 +54,20 @@ static bool run_mesh(void *context, size_t index, int worker, spk_error *err)
                 local.arcs[start[i + 1]++] = (arc){work->rank[all->arcs[a].to], all->arcs[a].weight};
     }
     rng random = {index};
-    uint32_t order[MOST_CHIP_CORES];
-    bool ok = true;
-    /* Every other run keeps the order of the hierarchy, which suits chains and modules. */
-    if (index % work->runs_per_chip % 2)
-        ok = order_by_hierarchy(&memory, &local, &random, order) || fail_memory(err);
-    else
-        spectral_order(work->cores->chip, &local, &random, order);
+    uint32_t spectral[MOST_CHIP_CORES];
+    hierarchy tree;
+    /* Every other run starts from the order of a coarsening, which suits chains and modules. */
+    const bool coarsened = index % work->runs_per_chip % 2;
+    if (!coarsened)
+        spectral_order(work->cores->chip, &local, &random, spectral);
     chip_members own;
     members_describe(&own, work->cores, chip, work->members, work->sites);
     mesh_run *run = &work->runs[index];
-    ok = ok &&
-         (mesh_place(&own, &local, order, work->effort, &random, run->cores, &run->cost) || fail_memory(err));
+    bool ok = (!coarsened || hierarchy_build(&memory, &local, &random, &tree)) &&
+              mesh_place(&own, &local, coarsened ? tree.order[0] : spectral, work->effort, &random,
+                         run->cores, &run->cost);
     pool_free(&memory);
-    return ok;
+    return ok || fail_memory(err);
 }
 
 static bool decongest_chip(void *context, size_t chip, int worker, spk_error *err)

@@ -65,21 +65,13 @@ static void note_move(const partition *state, uint32_t core, uint32_t to)
     }
 }
 
-static float weight_at(const weighted_graph *graph, uint32_t core)
-{
-    float weight = 0;
-    for (size_t a = graph->start[core]; a < graph->start[core + 1]; a++)
-        weight += graph->arcs[a].weight;
-    return weight;
-}
-
 /* A move changes at most the traffic and the slots of the edges at its core, in and out. */
 static float strongest_pull(const slot_model *model)
 {
     float strongest = 1;
     for (uint32_t core = 0; core < model->traffic->count; core++) {
-        float axons = weight_at(&model->sent, core) + weight_at(&model->received, core);
-        float pull = weight_at(model->traffic, core) + model->price * axons;
+        float axons = node_degree(&model->sent, core) + node_degree(&model->received, core);
+        float pull = node_degree(model->traffic, core) + model->price * axons;
         strongest = MAX(strongest, pull);
     }
     return strongest;
