@@ -8,13 +8,14 @@
 #include "mapper/model/wire.h"
 #include "mapper/plan/explain.h"
 #include "mapper/plan/fixed.h"
+#include "mapper/plan/ladder.h"
 #include "mapper/plan/pace.h"
 
 /* The last gaps take tiny pieces, which make each core different and multiply the axons. So one core in so
  * many is left to them, unless that would start another chip. */
 enum { SEARCH_PRECISION = 160 };
-enum { MOST_TRIES = 4 };
-static const double SAME_SPEED = 1.01, UNEVEN = 1.6;
+enum { MOST_OVERRUNS = 4 };
+static const double SAME_SPEED = 1.01;
 
 static uint32_t core_budget(const spk_chip *chip, const spk_map_options *options)
 {
@@ -43,81 +44,99 @@ typedef struct request {
     const spk_map_options *options;
     core_bound bound;
     uint32_t budget;
-    uint32_t excess; /* of the last plan that was built, over the budget */
+    spk_image *best;
 } request;
-
-typedef bool plan_searcher(plan_search *made, const planner *shared, uint32_t cores, spk_error *err);
-
-static bool check_budget(request *asked, const plan *built, spk_error *err)
-{
-    asked->excess = (uint32_t)(built->cores.count - MIN(built->cores.count, asked->budget));
-    return !asked->excess || explain_budget(built, asked->options, asked->budget, err);
-}
-
-static spk_image *plan_and_build(request *asked, plan_searcher *search, uint32_t cores, spk_error *err)
-{
-    plan_search found = {0};
-    mapping made = {0};
-    asked->excess = 0;
-    bool built = search(&found, asked->shared, cores, err) && mapping_build(&made, &found, err) &&
-                 check_budget(asked, &found.best, err) && mapping_place(&made, err);
-    spk_image *image = built ? emit(&made, asked->bound, err) : NULL;
-    mapping_free(&made);
-    search_free(&found);
-    return image;
-}
 
 /* Of two that are about as fast, the one with less energy wins. */
 static bool is_faster(const spk_image *offered, const spk_image *best)
 {
-    const spk_traffic *old = spk_image_summary(best)->per_step, *new = spk_image_summary(offered)->per_step;
-    return new->step_ns < old->step_ns / SAME_SPEED ||
-           (new->step_ns < old->step_ns *SAME_SPEED &&new->energy_pj < old->energy_pj);
+    const spk_traffic *before = spk_image_summary(best)->per_step,
+                      *now = spk_image_summary(offered)->per_step;
+    return now->step_ns < before->step_ns / SAME_SPEED ||
+           (now->step_ns < SAME_SPEED * before->step_ns && now->energy_pj < before->energy_pj);
 }
 
-/* Far from even work, more cores have bought little but messages, and fewer may be faster. Returns so many,
- * or 0. */
-static uint32_t cores_worth_trying(const spk_chip *chip, const spk_image *image)
+/* Without the barrier. */
+static double best_step(const request *asked)
 {
-    const spk_summary *made = spk_image_summary(image);
-    uint32_t fewer = 2 * made->cores / 3,
-             whole_chips = board_live_cores(chip, board_live_site(chip, fewer).chip);
-    bool uneven = made->per_step->step_ns > UNEVEN * spk_traffic_even_ns(made->per_step, made->cores);
-    return !uneven ? 0 : whole_chips ? whole_chips : fewer;
+    const spk_traffic *best = asked->best ? spk_image_summary(asked->best)->per_step : NULL;
+    return best ? MAX(best->core_ns, best->link_ns) : INFINITY;
 }
 
-/* Tries ever fewer cores, down to the fewest, while that may pay. Building can take more cores than the plan
- * had, and the next try then leaves room for them. */
-static spk_image *map_for_speed(request *asked, uint32_t fewest, spk_error *err)
+/* Makes an image of the search's plan, and keeps it if it is the best. */
+static bool build_image(request *asked, plan_search *found, spk_error *err)
 {
-    spk_image *best = NULL;
-    for (uint32_t cores = asked->budget, tries = 1; cores; tries++) {
-        bool last = cores <= fewest || tries > MOST_TRIES;
-        spk_image *image =
-            plan_and_build(asked, last ? search_plan : search_pace, last ? fewest : cores, err);
-        if (!image && err->status != SPK_NO_FIT)
-            return spk_image_free(best), NULL;
-        if (!image) {
-            cores = last ? 0 : asked->excess ? cores - MIN(cores - 1, (tries + 1) * asked->excess) : 1;
-            continue;
-        }
-        bool wins = !best || is_faster(image, best);
-        cores = wins && !last ? cores_worth_trying(asked->shared->chip, image) : 0;
-        spk_image_free(wins ? best : image);
-        best = wins ? image : best;
+    mapping made = {0};
+    bool built = mapping_build(&made, found, err) &&
+                 (found->best.cores.count <= asked->budget ||
+                  explain_budget(&found->best, asked->options, asked->budget, err)) &&
+                 mapping_place(&made, err);
+    spk_image *image = built ? emit(&made, asked->bound, err) : NULL;
+    mapping_free(&made);
+    if (!image)
+        return false;
+    bool wins = !asked->best || is_faster(image, asked->best);
+    spk_image_free(wins ? asked->best : image);
+    asked->best = wins ? image : asked->best;
+    return true;
+}
+
+static bool map_on_fewest(request *asked, uint32_t enough, spk_error *err)
+{
+    plan_search found = {0};
+    bool done = search_plan(&found, asked->shared, enough, err) && build_image(asked, &found, err);
+    search_free(&found);
+    return done;
+}
+
+/* Where memory is too short to do without patches, it plans with them. */
+static bool plan_rung(const request *asked, uint32_t cores, plan_search *found, double *step, spk_error *err)
+{
+    if (!search_pace(found, asked->shared, (pace_goal){cores, true}, step, err))
+        return false;
+    if (!isinf(*step) || !asked->shared->has_kernels)
+        return true;
+    search_free(found);
+    *found = (plan_search){0};
+    return search_pace(found, asked->shared, (pace_goal){cores, false}, step, err);
+}
+
+/* The foot of the ladder is the mapping on the fewest cores. Building can overrun the budget, and the next
+ * rung then leaves room for that. */
+static bool map_for_speed(request *asked, uint32_t fewest, spk_error *err)
+{
+    const spk_chip *chip = asked->shared->chip;
+    ladder at = {.cores = ladder_rung(chip, asked->budget)};
+    for (uint32_t overruns = 0; at.cores > fewest;) {
+        plan_search found = {0};
+        double step = INFINITY;
+        bool done = plan_rung(asked, at.cores, &found, &step, err) &&
+                    (step >= best_step(asked) / SAME_SPEED || build_image(asked, &found, err));
+        uint32_t excess = (uint32_t)(found.best.cores.count - MIN(found.best.cores.count, asked->budget));
+        if (done && !isinf(step))
+            ladder_descend(&at, &found.best, step, best_step(asked));
+        else if (excess && ++overruns < MOST_OVERRUNS)
+            at.cores = ladder_rung(chip, at.cores - MIN(at.cores - 1, (overruns + 1) * excess));
+        else
+            at.cores = fewest;
+        search_free(&found);
+        if (!done && err->status != SPK_NO_FIT)
+            return false;
     }
-    if (best)
-        image_mark_budgeted(best);
-    return best;
+    bool ended = asked->best && !at.cores;
+    return ended || map_on_fewest(asked, fewest, err) || (asked->best && err->status == SPK_NO_FIT);
 }
 
 static spk_image *map_request(request *asked, spk_error *err)
 {
+    bool budgeted = asked->shared->wires->budgeted;
     uint32_t fewest =
         MIN(cores_enough(asked->shared->chip, asked->bound), MAX(asked->budget, asked->bound.cores));
-    return asked->options->max_cores || asked->options->max_chips
-               ? map_for_speed(asked, fewest, err)
-               : plan_and_build(asked, search_plan, fewest, err);
+    if (!(budgeted ? map_for_speed : map_on_fewest)(asked, fewest, err))
+        return spk_image_free(asked->best), NULL;
+    if (budgeted)
+        image_mark_budgeted(asked->best);
+    return asked->best;
 }
 
 spk_image *spk_network_map(const spk_network *network, const spk_map_options *options, const spk_job *job,

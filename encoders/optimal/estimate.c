@@ -70,7 +70,7 @@ void census_take(list_census *counts, const spk_chip *chip, const last_resort *r
     counts->delayed = delayed;
     counts->fine[1] = finest;
     counts->fine[2] = finer;
-    counts->strides_known = 0;
+    counts->strides_known = counts->patch_price = 0;
     uint32_t above = 0;
     for (size_t bit = COUNT_OF(counts->large); bit--;) {
         counts->large[bit] = above;
@@ -230,7 +230,9 @@ uint32_t estimate_bits(list_census *counts, decomposition how)
     if (!split.patch_count)
         return HOPELESS;
     uint32_t patches = patch_bits(counts, how, split.patch_count, split.patches);
-    return patches == HOPELESS ? HOPELESS : patches + body_bits(counts, how, split.body_count, split.body);
+    return patches == HOPELESS ? HOPELESS
+                               : patches + split.patch_count * counts->patch_price +
+                                     body_bits(counts, how, split.body_count, split.body);
 }
 
 void ranking_add(decomposition_ranking *ranking, ranked_decomposition next)

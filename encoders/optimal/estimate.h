@@ -26,6 +26,7 @@ typedef struct list_census {
     uint32_t fine[3];   /* by n: those with a 1 in the n bits from demand_shift up */
     spacing spacings[MAX_STRIDE + 1];
     uint32_t strides_known; /* the set of those whose spacing has been measured */
+    uint32_t patch_price;   /* bits that estimates add for each patch; 0 when the census is taken */
 } list_census;
 
 /* The list is not empty. */

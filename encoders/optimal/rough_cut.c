@@ -4,6 +4,7 @@
 
 enum {
     CUTS_PER_STRIDE = 4,
+    SPARED_PATCH_BITS = 32, /* what spares_synapses spends to save a patch */
     /* A decomposition is cut if its estimate is within 1 / CLOSE_ENOUGH of the best one's. */
     CLOSE_ENOUGH = 8
 };
@@ -99,31 +100,20 @@ static bool cut_decomposition(rough_cutter *cutter, synapse_list list, decomposi
     return VEC_PUSH(cutter->scratch, &cutter->out->cuts, next);
 }
 
-static void rank_unsplit(list_census *counts, unsigned stride, decomposition_ranking *ranking)
-{
-    decomposition how = plain_decomposition(stride);
-    for (int by_sign = 0; by_sign < 2; by_sign++) {
-        how.by_sign = by_sign;
-        ranking_add(ranking, (ranked_decomposition){how, estimate_bits(counts, how), 0});
-    }
-}
-
 /* Cuts the best decomposition of every stride, since formats may run short for any but 1, and those that come
  * close to the best of all. */
 static bool cut_list(rough_cutter *cutter, synapse_list list)
 {
     list_census counts;
     census_take(&counts, cutter->core->chip, &cutter->core->resort, list);
+    counts.patch_price = cutter->core->spares_synapses ? SPARED_PATCH_BITS : 0;
     uint32_t best = HOPELESS;
     for (unsigned stride = list.stride; stride; stride--) {
         if (list.stride % stride)
             continue;
         decomposition_ranking ranking;
         ranking_start(&ranking, CUTS_PER_STRIDE);
-        if (cutter->core->spares_synapses && cutter->core->resort.how.split != SPLIT_DIGITS)
-            rank_unsplit(&counts, stride, &ranking);
-        if (!ranking.count)
-            rank_decompositions(&counts, stride, &ranking);
+        rank_decompositions(&counts, stride, &ranking);
         for (size_t i = 0; i < ranking.count; i++) {
             best = MIN(best, ranking.items[i].bits);
             if (i && ranking.items[i].bits > best + best / CLOSE_ENOUGH)

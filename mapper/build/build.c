@@ -106,6 +106,8 @@ bool mapping_build(mapping *made, plan_search *found, spk_error *err)
     made->outs = POOL_NEW(&made->memory, outputs, (size_t)of->shared->space_count);
     if (!made->outs)
         return fail_memory(err);
+    if (!search_close(found, err))
+        return false;
     for (int round = 1;; round++) {
         if (!needs_relief(of, WORDS_IN_DOUBT)) {
             overload over = {0};

@@ -74,11 +74,9 @@ static bool taps_are_alike(const projection *conv)
 }
 
 /* Packs a few lists of the kernel's weights with the real encoder. */
-static bool measure_kernel(const wiring *wires, feed *kernel, spk_error *err)
+static bool measure_kernel(const wiring *wires, feed *kernel, bool spares, spk_error *err)
 {
     const projection *conv = &kernel->synapses;
-    kernel->uniform = taps_are_alike(conv);
-
     synapse samples[SAMPLE_LISTS][SAMPLE_LENGTH];
     synapse_list lists[SAMPLE_LISTS];
     for (size_t list = 0; list < SAMPLE_LISTS; list++) {
@@ -92,12 +90,14 @@ static bool measure_kernel(const wiring *wires, feed *kernel, spk_error *err)
     }
     pool memory = {0};
     packed_lists packed;
-    encoder_choice roomy = {
-        .chip = wires->chip, .encoder = wires->encoder.encoder, .max_formats = SPK_MAX_FORMATS};
+    encoder_choice roomy = {.chip = wires->chip,
+                            .encoder = wires->encoder.encoder,
+                            .max_formats = SPK_MAX_FORMATS,
+                            .spares_synapses = spares};
     bool encoded = encode_lists(lists, SAMPLE_LISTS, roomy, &memory, &packed, err);
     if (encoded) {
         double bits = 64.0 * packed.start[SAMPLE_LISTS] / SAMPLE_LISTS - SAMPLE_OVERHEAD_BITS;
-        kernel->packed_bits = MAX(bits / SAMPLE_LENGTH, 0.1);
+        *(spares ? &kernel->spared_bits : &kernel->packed_bits) = MAX(bits / SAMPLE_LENGTH, 0.1);
     }
     pool_free(&memory);
     return encoded;
@@ -138,7 +138,11 @@ static void measure_fields(const spk_chip *chip, feed *from)
 bool measure_weights(const wiring *wires, feed *from, spk_error *err)
 {
     measure_fields(wires->chip, from);
-    return from->synapses.type != SPK_PROJECTION_CONV || measure_kernel(wires, from, err);
+    if (from->synapses.type != SPK_PROJECTION_CONV)
+        return true;
+    from->uniform = taps_are_alike(&from->synapses);
+    return measure_kernel(wires, from, false, err) &&
+           (!wires->budgeted || measure_kernel(wires, from, true, err));
 }
 
 void measure_outgoing(node *source)

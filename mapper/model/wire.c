@@ -240,6 +240,7 @@ static bool take_options(wiring *wires, const spk_map_options *options, spk_erro
     if (options->max_formats > formats)
         return fail_input(err, "max_formats: %u is over the chip's limit of %u", options->max_formats,
                           formats);
+    wires->budgeted = options->max_cores || options->max_chips;
     wires->encoder = (encoder_choice){.chip = wires->chip,
                                       .encoder = options->encoder,
                                       .max_formats = options->max_formats ? options->max_formats : formats};

@@ -25,6 +25,7 @@ typedef struct feed {
     uint32_t field_bits;             /* of a weight and its delay, in fields that hold nearly all of them */
     double outliers;                 /* the share of the weights that are wider */
     double packed_bits;              /* kernel: those of a synapse in a long encoded list */
+    double spared_bits;              /* the same with few patches; measured only for a budget */
     uint32_t variety_bits;           /* its synapses have at most 2^this values */
     /* Kernel: it sums windows of so many source pixels first, and `synapses` is what follows the sum. */
     uint32_t window[2];
@@ -78,6 +79,7 @@ typedef struct wiring {
     const spk_network *network;
     const spk_chip *chip; /* a checked copy */
     encoder_choice encoder;
+    bool budgeted;
     assignment assigned;
     node *nodes; /* by population */
     uint32_t node_count;

@@ -86,6 +86,7 @@ typedef struct meeting {
     const feed *kernel;
     const box *part;
     axis_profile y, x;
+    bool spares_synapses;
     uint32_t base_step;
     double run_bits;   /* that a synapse takes to say that it is next to the one before */
     uint32_t scale;    /* compartments per neuron */
@@ -135,8 +136,13 @@ static double list_words(const meeting *at, const box_order *order, uint32_t row
      * shorter. */
     const feed *kernel = at->kernel;
     double luck = at->deviations * sqrt(synapses);
-    double packed = kernel->packed_bits * (synapses + luck * PACKED_DEVIATION) + PATCH_HEADER_BITS;
+    double packed = (at->spares_synapses ? kernel->spared_bits : kernel->packed_bits) *
+                        (synapses + luck * PACKED_DEVIATION) +
+                    PATCH_HEADER_BITS;
     double patches = synapses * kernel->outliers + luck * sqrt(kernel->outliers);
+    /* Rare outliers have a long tail, by the Cornish-Fisher term of a Poisson quantile. A tight encoding
+     * absorbs it. */
+    patches += at->spares_synapses && patches > 0 ? MAX(0, at->deviations * at->deviations - 1) / 6 : 0;
     double plain = synapses * kernel->field_bits + patches * PATCH_BITS + (patches > 0) * PATCH_HEADER_BITS;
     if (kernel->field_bits > chip_widest_weight(at->chip) + bit_width(kernel->synapses.max_delay))
         plain = INFINITY;
@@ -264,8 +270,10 @@ usage box_row_use(const wiring *wires, const box *part)
                    .messages = sources};
 }
 
-usage box_kernel_use(const wiring *wires, const uint32_t *pixel_atoms, box *part)
+usage box_kernel_use(const plan *of, box *part)
 {
+    const wiring *wires = of->shared->wires;
+    const uint32_t *pixel_atoms = of->pixel_atoms;
     const node *target = &wires->nodes[part->population];
     box_order orders[MAX_ORDERS];
     double words[MAX_ORDERS] = {0};
@@ -284,6 +292,7 @@ usage box_kernel_use(const wiring *wires, const uint32_t *pixel_atoms, box *part
             pixel_atoms ? pixel_atoms[kernel->synapses.from] : MIN(sources.count, most_atoms(wires->chip));
         spk_axon_type type = pixel_axon_type(wires->chip, atoms);
         at.base_step = base_step(type);
+        at.spares_synapses = of->prices.spares_synapses;
         uint32_t first_atom = pixel_atoms ? sources.first % atoms : 0;
         /* Only the first axons of a core can be pop16. */
         double scarcity = type == SPK_POP16 && lone_axon_type(wires->chip) != type

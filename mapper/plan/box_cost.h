@@ -7,7 +7,7 @@
 /* Its compartments, and its kernels in the order that takes the fewest words, which this sets. Without
  * pixel_atoms, the box stands for any of its shape: the sources' groups suit it, and they fire at their mean
  * rate. */
-usage box_kernel_use(const wiring *wires, const uint32_t *pixel_atoms, box *part);
+usage box_kernel_use(const plan *of, box *part);
 
 double box_kernel_messages(const wiring *wires, const feed *kernel, const box *part);
 

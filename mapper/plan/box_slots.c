@@ -15,7 +15,7 @@ typedef struct slot_count {
     bool marking; /* the first pass */
     /* By channel of the box: whether a range starts there, and then how many start before it. */
     uint16_t ranges[MOST_COMPARTMENTS + 1];
-    double slots;
+    kernel_output sent;
 } slot_count;
 
 typedef struct interval {
@@ -63,8 +63,9 @@ static void meet_piece(slot_count *work, const feed *kernel, const piece *target
     }
     bool near = of->chips == 1 ||
                 (of->prices.chips_fixed && target->core != NONE && plan_chip(of, target->core) == work->chip);
-    work->slots += (double)axons * (work->ranges[end - origin] - work->ranges[first - origin]) *
-                   axon_slots(pixel_axon_type(of->shared->chip, of->pixel_atoms[conv->from]), !near);
+    work->sent.messages += (double)axons * (end - first);
+    work->sent.slots += (double)axons * (work->ranges[end - origin] - work->ranges[first - origin]) *
+                        axon_slots(pixel_axon_type(of->shared->chip, of->pixel_atoms[conv->from]), !near);
 }
 
 /* The cells of the kernel's target that the box may reach. */
@@ -106,17 +107,17 @@ static void meet_kernel(slot_count *work, const feed *kernel)
     }
 }
 
-double box_kernel_slots(const plan *of, const box *part, uint32_t chip)
+kernel_output box_kernel_output(const plan *of, const box *part, uint32_t chip)
 {
     slot_count work;
     work.of = of;
     work.part = part;
     work.source = plan_node(of, part->population);
     work.chip = chip;
-    work.slots = 0;
+    work.sent = (kernel_output){0};
     uint32_t channels = part->size[AXIS_CHANNEL], atoms = of->pixel_atoms[part->population];
     if (!atoms)
-        return 0;
+        return work.sent;
     memset(work.ranges, 0, (channels + 1) * sizeof *work.ranges);
     work.ranges[0] = 1;
     for (uint32_t i = atoms - part->origin[AXIS_CHANNEL] % atoms; i < channels; i += atoms)
@@ -131,14 +132,20 @@ double box_kernel_slots(const plan *of, const box *part, uint32_t chip)
         before += starts;
     }
     work.marking = false;
+    interval rows = own_windows(&work, AXIS_Y), columns = own_windows(&work, AXIS_X);
     for (const feed *kernel = work.source->kernels_out; kernel; kernel = kernel->next_out) {
-        if (feed_is_reset(kernel))
-            work.slots += box_pixels(part) * work.ranges[channels] *
-                          axon_slots(pixel_axon_type(of->shared->chip, atoms), false);
-        else
+        if (feed_is_reset(kernel)) {
+            work.sent.slots += box_pixels(part) * work.ranges[channels] *
+                               axon_slots(pixel_axon_type(of->shared->chip, atoms), false);
+            work.sent.messages += box_neurons(part);
+        } else {
             meet_kernel(&work, kernel);
+        }
     }
-    return work.slots;
+    /* So far, each window has counted as one pixel. */
+    work.sent.messages *=
+        (double)box_pixels(part) / ((rows.end - rows.first) * (columns.end - columns.first));
+    return work.sent;
 }
 
 double row_slots(const plan *of, uint32_t population_index, double neurons, double groups, spk_axon_type type)

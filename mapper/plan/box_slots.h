@@ -4,9 +4,13 @@
 
 #include "mapper/plan/plan.h"
 
+typedef struct kernel_output {
+    double slots, messages; /* the latter when all its neurons fire */
+} kernel_output;
+
 /* Counted on the pieces that its kernels reach, as they stand; neurons whose axons happen to be equal can
  * only make it fewer. */
-double box_kernel_slots(const plan *of, const box *part, uint32_t chip);
+kernel_output box_kernel_output(const plan *of, const box *part, uint32_t chip);
 
 /* What its rows keep free: what they are known to need, and at least enough for groups. */
 double box_row_slots(const plan *of, const box *part);

@@ -100,7 +100,7 @@ static splitting best_splitting(const plan *of, const core_plan *core, double wa
     FOR_EACH_PIECE (part, of, core) {
         piece split = *part;
         while (part->box.pin && ++split.box.split < TAP_SPLITS) {
-            split.kernels = box_kernel_use(of->shared->wires, of->pixel_atoms, &split.box);
+            split.kernels = box_kernel_use(of, &split.box);
             double saved = MIN(wanted, part->kernels.of[SPK_WORDS] - split.kernels.of[SPK_WORDS]);
             double merit =
                 saved / MAX(1, split.kernels.of[SPK_INPUT_AXONS] - part->kernels.of[SPK_INPUT_AXONS]);

@@ -10,15 +10,17 @@ typedef struct writing {
     shape_menu *menus;
 } writing;
 
-static shape price_shape(const wiring *wires, box model)
+static shape price_shape(const writing *work, box model)
 {
+    const wiring *wires = work->shared->wires;
     const population *pop = wires->nodes[model.population].pop;
     for (int axis = AXIS_Y; axis <= AXIS_X; axis++) {
         /* Of two whole boxes and a ragged one, the second lies in the middle. */
         uint32_t whole = (axis == AXIS_Y ? pop->height : pop->width) / model.size[axis];
         model.origin[axis] = (whole == 2 ? 1 : (whole - 1) / 2) * model.size[axis];
     }
-    usage use = box_kernel_use(wires, NULL, &model), rows = box_row_use(wires, &model);
+    usage use = box_kernel_use(&(plan){.shared = work->shared, .prices = *work->asked}, &model),
+          rows = box_row_use(wires, &model);
     usage_add(&use, &rows, 1);
     return (shape){.model = model, .use = use};
 }
@@ -53,14 +55,14 @@ static void offer_channels(const writing *work, shape_menu *menu, shape priced)
     for (uint32_t guess = (uint32_t)(too_many / MAX(1, heaviness(work, &priced))); fits + 1 < too_many;
          guess = (fits + MIN(too_many, 2 * fits + 2)) / 2) {
         *channels = MIN(MAX(guess, fits + 1), too_many - 1);
-        shape tried = price_shape(wires, model);
+        shape tried = price_shape(work, model);
         *(heaviness(work, &tried) <= 1 ? &fits : &too_many) = *channels;
         priced = fits == *channels ? tried : priced;
     }
     offer(work, menu, priced);
     *channels = (uint32_t)divide_up(all, divide_up(all, MAX(fits, 1)));
     if (*channels < fits)
-        offer(work, menu, price_shape(wires, model));
+        offer(work, menu, price_shape(work, model));
 }
 
 /* Returns whether its memory outweighs its neurons. */
@@ -68,7 +70,7 @@ static bool offer_footprint(const writing *work, shape_menu *menu, box model, ui
 {
     uint32_t room = core_neurons(work->shared, &work->shared->wires->nodes[model.population]);
     model.size[AXIS_CHANNEL] = MIN(most_channels, room / box_pixels(&model));
-    shape priced = price_shape(work->shared->wires, model);
+    shape priced = price_shape(work, model);
     double load = heaviness(work, &priced);
     offer_channels(work, menu, priced);
     return 2 * load > (double)box_neurons(&model) / room;
@@ -106,8 +108,7 @@ static bool write_menu(void *context, size_t index, int worker, spk_error *err)
     if (!at->tiled)
         return true;
     if (box_neurons(&work->shared->fixed.models[index]))
-        return VEC_PUSH(&menu->memory, &menu->shapes,
-                        price_shape(work->shared->wires, work->shared->fixed.models[index])) ||
+        return VEC_PUSH(&menu->memory, &menu->shapes, price_shape(work, work->shared->fixed.models[index])) ||
                fail_memory(err);
     uint32_t room = core_neurons(work->shared, at), channels = channels_of_one_core(at);
     for (uint32_t rows = 1; rows <= MIN(pop->height, room);
@@ -123,8 +124,7 @@ static bool write_menu(void *context, size_t index, int worker, spk_error *err)
     }
     /* If not even one neuron seems to fit, building will tell. */
     box single = {.population = (uint32_t)index, .size = {1, 1, 1}};
-    if (!menu->shapes.count &&
-        !VEC_PUSH(&menu->memory, &menu->shapes, price_shape(work->shared->wires, single)))
+    if (!menu->shapes.count && !VEC_PUSH(&menu->memory, &menu->shapes, price_shape(work, single)))
         return fail_memory(err);
     return !menu->memory.failed || fail_memory(err);
 }

@@ -12,8 +12,10 @@
 enum { MOST_ROUNDS = 8, FORECASTS = 2, BISECTIONS = 24 };
 /* A plan is faster only by this share, and then the search goes on. */
 static const double PRECISION = 0.02;
-/* Where compartments fill the budget too, boxes waste more. */
-static const double FIRST_WASTE = 1.06, CROWDED_WASTE = 0.22, WASTE_RISE = 1.12;
+/* Factors on even work: that of a lucky plan, and that for which the first limit leaves room. */
+static const double LEAST_WASTE = 1.02, FIRST_WASTE = 1.06, WASTE_RISE = 1.12;
+/* Where compartments fill the budget too, boxes waste this much more of its time. */
+static const double CROWDED_WASTE = 0.22;
 /* A core that shapes leave empty costs this share of the messages that it could take in a step. */
 static const double GAP_WORTH = 0.5;
 /* Shapes are chosen again once the step has moved by this factor. */
@@ -139,6 +141,7 @@ static bool submit(pacing *work, plan *tried, bool fits)
     pool_free(better ? &best->memory : &tried->memory);
     if (better)
         *best = *tried;
+    work->made->best_is_counted = better;
     work->best_step = MIN(work->best_step, step);
     return faster;
 }
@@ -152,6 +155,13 @@ static bool narrow_waste(pacing *work, bool fits)
     return work->choice.time > 0 && work->enough > work->too_little * (1 + 4 * PRECISION);
 }
 
+/* Boxes went onto cores whose loose neurons then proved heavier, so the plan says nothing of their waste. */
+static bool misweighed(const pacing *work, const plan *tried, standing found)
+{
+    return found.loose_cores && work->choice.time > 0 &&
+           plan_step(tried) > tried->prices.step * (1 + 2 * PRECISION);
+}
+
 static bool try_step(pacing *work, bool *goes_on, spk_error *err)
 {
     plan_search *made = work->made;
@@ -162,7 +172,8 @@ static bool try_step(pacing *work, bool *goes_on, spk_error *err)
         return false;
     }
     standing found = standing_of(&tried);
-    bool fits = found.expected_cores <= work->budget, open = narrow_waste(work, fits);
+    bool fits = found.expected_cores <= work->budget,
+         open = (fits && misweighed(work, &tried, found)) || narrow_waste(work, fits);
     work->shaped.group_cost = tried.group_cost;
     double step = fill_budget(work, &tried, found.loose_cores);
     loose_reweigh(&made->loose, &tried, &made->count.sent, 1);
@@ -177,28 +188,27 @@ static bool try_step(pacing *work, bool *goes_on, spk_error *err)
     return !*goes_on || shape_for(work, step, err);
 }
 
-static double compartment_cores(const planner *shared)
+double least_waste(const planner *shared, uint32_t budget)
 {
-    double cores = 0;
+    double crowding = 0;
     for (const node *at = shared->wires->nodes; at < shared->wires->nodes + shared->wires->node_count; at++)
-        cores += at->pop->host ? 0 : (double)at->pop->size / core_neurons(shared, at);
-    return cores;
+        crowding += at->pop->host ? 0 : (double)at->pop->size / core_neurons(shared, at) / budget;
+    return LEAST_WASTE + CROWDED_WASTE * crowding * crowding;
 }
 
-bool search_pace(plan_search *made, const planner *shared, uint32_t budget, spk_error *err)
+bool search_pace(plan_search *made, const planner *shared, pace_goal goal, double *step, spk_error *err)
 {
-    pacing work = {made, budget, .waste = FIRST_WASTE, .enough = INFINITY, .best_step = INFINITY};
-    double crowding = compartment_cores(shared) / budget;
-    work.waste += CROWDED_WASTE * crowding * crowding;
+    pacing work = {made, goal.budget, .enough = INFINITY, .best_step = INFINITY};
+    work.waste = least_waste(shared, goal.budget) + FIRST_WASTE - LEAST_WASTE;
     work.too_little = work.waste / FIRST_WASTE;
-    bool goes_on = true, ok = search_open(made, shared, &work.shaped, err) && start_pacing(&work, err);
+    bool goes_on = true, ok = search_open(made, shared, &work.shaped, err);
+    work.shaped.prices.spares_synapses = goal.spares_synapses;
+    ok = ok && start_pacing(&work, err);
     for (int round = 0; ok && goes_on && round < MOST_ROUNDS; round++)
         ok = try_step(&work, &goes_on, err);
     pool_free(&work.shaped.memory);
-    if (!ok)
-        return false;
-    if (isinf(work.best_step))
-        return fail_as(err, SPK_NO_FIT, "no plan keeps the budget");
-    plan_set_step(&made->best, work.best_step * RELIEF_SLACK);
-    return search_close(made, false, err);
+    *step = work.best_step;
+    if (ok && !isinf(work.best_step))
+        plan_set_step(&made->best, work.best_step * RELIEF_SLACK);
+    return ok;
 }

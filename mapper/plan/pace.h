@@ -4,8 +4,16 @@
 
 #include "mapper/plan/search.h"
 
-/* Fails with SPK_NO_FIT if no plan that it tries keeps the budget. The caller frees the search, also after a
- * failure. */
-bool search_pace(plan_search *made, const planner *shared, uint32_t budget, spk_error *err);
+typedef struct pace_goal {
+    uint32_t budget;
+    bool spares_synapses; /* as in prices */
+} pace_goal;
+
+/* Sets `step` to the time of the best plan's busiest core or link, or to INFINITY if no plan that it tries
+ * keeps the budget. The caller frees the search, also after a failure. */
+bool search_pace(plan_search *made, const planner *shared, pace_goal goal, double *step, spk_error *err);
+
+/* The factor by which even a lucky plan is slower than even work. */
+double least_waste(const planner *shared, uint32_t budget);
 
 #endif

@@ -147,10 +147,10 @@ static void pour(packing *work, uint32_t smallest, bool keeps_headroom)
     usage like = model.kernels;
     for (model.box.split++; model.box.split < TAP_SPLITS; model.box.split++)
         if (can_split(plan_node(into, model.box.population), model.box.split))
-            like.of[SPK_WORDS] =
-                box_kernel_use(into->shared->wires, into->pixel_atoms, &model.box).of[SPK_WORDS];
+            like.of[SPK_WORDS] = box_kernel_use(into, &model.box).of[SPK_WORDS];
     work->pouring = true;
-    like.of[SPK_OUTPUT_SLOTS] = box_kernel_slots(into, &model.box, 0) + box_row_slots(into, &model.box);
+    like.of[SPK_OUTPUT_SLOTS] =
+        box_kernel_output(into, &model.box, 0).slots + box_row_slots(into, &model.box);
     for (uint32_t least = work->into->shared->chip->capacity[SPK_COMPARTMENTS] / 2;
          least >= smallest && work->waiting.count; least /= 2) {
         size_t kept = work->refusals = 0;

@@ -11,8 +11,10 @@ bool planner_start(planner *shared, const wiring *wires, const spk_job *job, spk
         shared->limit[resource] = wires->chip->capacity[resource];
     if (lone_axon_type(wires->chip) == SPK_POP16)
         shared->limit[SPK_INPUT_AXONS] = MIN(shared->limit[SPK_INPUT_AXONS], POP16_AXONS);
-    for (const node *at = wires->nodes; at < wires->nodes + wires->node_count; at++)
+    for (const node *at = wires->nodes; at < wires->nodes + wires->node_count; at++) {
+        shared->has_kernels |= at->kernels_in != NULL;
         shared->bursts |= at->kernels_out && *at->activity && at->pop->rate_count == at->pop->size;
+    }
     shared->spaces = POOL_NEW(&shared->memory, workspace, (size_t)shared->space_count);
     for (int i = 0; shared->spaces && i < shared->space_count; i++)
         workspace_start(&shared->spaces[i]);

@@ -31,6 +31,7 @@ typedef struct prices {
     /* Kernels count on the chips of the plan's order. Otherwise they keep the slots to leave any chip, which
      * leaves placement free. */
     bool chips_fixed;
+    bool spares_synapses; /* boxes keep the memory to do without patches, which take time */
 } prices;
 
 /* A box on a core. */
@@ -83,7 +84,8 @@ typedef struct planner {
     const spk_job *job;
     const spk_chip *chip;
     double limit[SUMMED]; /* compartments at the fewest delay bits */
-    bool bursts;          /* kernels have measured rates, so steps will differ much from their mean */
+    bool has_kernels;
+    bool bursts; /* kernels have measured rates, so steps will differ much from their mean */
     struct fixed_neurons {
         uint32_t chips;        /* up to the last that the assignment needs; 0 without one */
         neuron_ref *loose;     /* pin by pin */

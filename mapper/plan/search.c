@@ -25,7 +25,6 @@ typedef struct searching {
     double menu_headroom[SUMMED];
     plan shaped; /* only prices and shapes */
     standing best;
-    bool best_is_counted;
     bool loose_settled; /* until then no kernel is cut to fill gaps, which takes long */
 } searching;
 
@@ -52,11 +51,11 @@ bool search_lay_out(plan_search *made, const plan *model, uint32_t target, bool 
 static void submit(searching *work, plan *tried, standing found)
 {
     double cores[] = {MAX(found.expected_cores, work->enough), MAX(work->best.expected_cores, work->enough)};
-    work->best_is_counted =
+    work->made->best_is_counted =
         !work->made->best.shared ||
         (cores[0] != cores[1] ? cores[0] < cores[1] : found.messages < work->best.messages);
-    pool_free(work->best_is_counted ? &work->made->best.memory : &tried->memory);
-    if (work->best_is_counted) {
+    pool_free(work->made->best_is_counted ? &work->made->best.memory : &tried->memory);
+    if (work->made->best_is_counted) {
         work->made->best = *tried;
         work->best = found;
     }
@@ -81,7 +80,7 @@ static bool try_target(searching *work, uint32_t target, standing *reached, spk_
         if (settled && packed)
             return true;
         pool_free(&made->count.sent.memory);
-        work->best_is_counted = false;
+        work->made->best_is_counted = false;
         if (!settled && !loose_cut_anew(&made->loose, err))
             return false;
     }
@@ -134,8 +133,8 @@ static bool climb_prices(searching *work, bool *done, spk_error *err)
             standing reached;
             if (!try_target(work, within_reach ? work->enough : (uint32_t)forecast, &reached, err))
                 return false;
-            *done =
-                work->best.expected_cores <= MAX(work->enough, work->best.loose_cores) || !choice.has_kernels;
+            *done = work->best.expected_cores <= MAX(work->enough, work->best.loose_cores) ||
+                    !work->made->shared->has_kernels;
             idle = work->best.expected_cores < before ? 0 : idle + 1;
         }
         raise_prices(&asked, &choice);
@@ -172,10 +171,10 @@ bool search_open(plan_search *made, const planner *shared, plan *shaped, spk_err
            loose_start(&made->loose, shared, err);
 }
 
-bool search_close(plan_search *made, bool counted, spk_error *err)
+bool search_close(plan_search *made, spk_error *err)
 {
     loose_free_nets(&made->loose);
-    return counted || count_rows(&made->count, &made->best, err);
+    return made->best_is_counted || count_rows(&made->count, &made->best, err);
 }
 
 bool search_plan(plan_search *made, const planner *shared, uint32_t enough, spk_error *err)
@@ -185,7 +184,7 @@ bool search_plan(plan_search *made, const planner *shared, uint32_t enough, spk_
     bool found = search_open(made, shared, &work.shaped, err) && loose_cut_anew(&made->loose, err) &&
                  climb_prices(&work, &done, err) && (done || bisect_target(&work, err));
     pool_free(&work.shaped.memory);
-    return found && search_close(made, work.best_is_counted, err);
+    return found;
 }
 
 void search_free(plan_search *made)

@@ -13,7 +13,8 @@ typedef struct plan_search {
     shape_menu *menus; /* by population */
     loose_cut loose;
     plan best;       /* a few of its cores may be a little over their limits */
-    row_count count; /* of the best plan, once the search has ended */
+    row_count count; /* of the plan that was last laid out */
+    bool best_is_counted;
 } plan_search;
 
 extern const prices FIRST_PRICES;
@@ -23,8 +24,8 @@ bool search_open(plan_search *made, const planner *shared, plan *shaped, spk_err
 /* A counted plan with the current cut, and the prices and shapes of `model`. */
 bool search_lay_out(plan_search *made, const plan *model, uint32_t target, bool cut_kernels, plan *tried,
                     spk_error *err);
-/* `counted` says that the last count was that of the best plan. */
-bool search_close(plan_search *made, bool counted, spk_error *err);
+/* Leaves the count of the best plan, for building it. */
+bool search_close(plan_search *made, spk_error *err);
 
 /* Stops at `enough` cores. The caller frees the search, also after a failure. */
 bool search_plan(plan_search *made, const planner *shared, uint32_t enough, spk_error *err);

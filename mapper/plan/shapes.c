@@ -135,7 +135,7 @@ static void cut_cell(plan *into, box cell, uint32_t *first_piece, box_list *boxe
          cell.layer++) {
         for (size_t i = 0; i < boxes->count; i++) {
             piece part = {.box = boxes->items[i], .core = NONE, .next_in_cell = *first_piece};
-            part.kernels = box_kernel_use(into->shared->wires, into->pixel_atoms, &part.box);
+            part.kernels = box_kernel_use(into, &part.box);
             if (VEC_PUSH(&into->memory, &into->pieces, part))
                 *first_piece = (uint32_t)into->pieces.count - 1;
         }
@@ -198,7 +198,6 @@ shape_choice choose_shapes(plan *into, const shape_menu *menus)
             boxes * (stand.gap - stand.fillable);
         choice.time += boxes * one.use.of[RECEIVING];
         choice.hash = hash_bytes(choice.hash, &one.model, sizeof one.model);
-        choice.has_kernels |= at->kernels_in != NULL;
         if (at->kernels_in)
             add_filler(&choice, into, &one.use);
     }

@@ -6,7 +6,6 @@
 
 typedef struct shape_choice {
     uint64_t hash;
-    bool has_kernels;
     double cores; /* a forecast: the boxes' compartments, and the gaps that no light box could fill */
     double time;  /* that all boxes take to receive */
     /* What the boxes that are packed last take of each resource, for a core's worth of compartments. */

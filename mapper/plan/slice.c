@@ -13,15 +13,15 @@ static const double NEURONS_PER_MESSAGE = 0.05, NEURONS_PER_WORD = 0.05, NEURONS
 /* Each stride needs formats of its own, which makes all lists of a core longer by about this share. */
 static const double STRIDE_CROWDING = 0.08;
 
-static void count_use(const plan *of, piece *part, double kernel_slots)
+static void count_use(const plan *of, piece *part, kernel_output sent)
 {
-    part->kernels.of[SPK_OUTPUT_SLOTS] = kernel_slots;
+    part->kernels.of[SPK_OUTPUT_SLOTS] = sent.slots;
     const node *at = plan_node(of, part->box.population);
     double neurons = box_neurons(&part->box), spikes = neurons * at->rate;
     for (int axis = 0; axis < AXES; axis++)
         spikes *= node_activity(at, axis, part->box.origin[axis], part->box.size[axis]);
-    part->kernels.of[SENDING] = sending_cost(&of->shared->chip->ns, neurons, spikes,
-                                             spikes * of->tilings[part->box.population].messages);
+    part->kernels.of[SENDING] =
+        sending_cost(&of->shared->chip->ns, neurons, spikes, spikes * sent.messages / neurons);
     part->use = box_row_use(of->shared->wires, &part->box);
     part->use.of[SPK_OUTPUT_SLOTS] = box_row_slots(of, &part->box);
     part->use.of[SENDING] = row_sending_time(of, part->box.population, neurons);
@@ -46,7 +46,7 @@ static bool use_fits(const plan *of, vacancy room, const piece *part, uint32_t c
 
 void piece_measure(const plan *of, uint32_t chip, piece *part)
 {
-    count_use(of, part, box_kernel_slots(of, &part->box, chip));
+    count_use(of, part, box_kernel_output(of, &part->box, chip));
 }
 
 bool piece_fits(const plan *of, vacancy room, piece *part)
@@ -56,7 +56,7 @@ bool piece_fits(const plan *of, vacancy room, piece *part)
         return false;
     uint32_t compartments = core_compartments(of->shared->chip, kinds_delay_bits(&together));
     /* Slots take longest to count, so they come last. */
-    count_use(of, part, 0);
+    count_use(of, part, (kernel_output){0});
     if (!use_fits(of, room, part, compartments))
         return false;
     piece_measure(of, room.chip, part);
@@ -68,7 +68,7 @@ static piece slice_of(const plan *of, const piece *whole, int axis, uint32_t fro
     piece slice = *whole;
     slice.box.origin[axis] += from;
     slice.box.size[axis] = thickness;
-    slice.kernels = box_kernel_use(of->shared->wires, of->pixel_atoms, &slice.box);
+    slice.kernels = box_kernel_use(of, &slice.box);
     return slice;
 }
 
@@ -158,13 +158,13 @@ bool find_portion(const plan *of, vacancy room, const piece *whole, portion *fou
         portion other;
         if (!can_split(at, lighter.box.split))
             continue;
-        lighter.kernels = box_kernel_use(of->shared->wires, of->pixel_atoms, &lighter.box);
+        lighter.kernels = box_kernel_use(of, &lighter.box);
         if (!find_slice(of, room, &lighter, &other) ||
             (any && other.taken.use.of[SPK_COMPARTMENTS] <= found->taken.use.of[SPK_COMPARTMENTS]))
             continue;
         for (uint32_t i = 0; i < other.rest_count; i++) {
             other.rest[i].box.split = whole->box.split;
-            other.rest[i].kernels = box_kernel_use(of->shared->wires, of->pixel_atoms, &other.rest[i].box);
+            other.rest[i].kernels = box_kernel_use(of, &other.rest[i].box);
         }
         *found = other;
         any = true;

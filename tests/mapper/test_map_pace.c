@@ -123,7 +123,7 @@ START_TEST(a_quiet_layer_gets_fewer_cores)
 }
 END_TEST
 
-enum { SIDE = 16, LAYERS = 3, BURST_STEPS = 90, BURST = 60 };
+enum { SIDE = 12, LAYERS = 6, BURST_STEPS = 240, BURST = 60 };
 
 /* The layers take turns, and each burst is a patch somewhere in the lower half. */
 static void draw_bursts(network_maker *maker, spk_spike *spikes)
@@ -145,18 +145,22 @@ START_TEST(measured_rates_balance_the_steps_and_not_only_their_mean)
     network_maker maker = maker_start(1);
     maker.threshold = 100000;
     for (uint32_t layer = maker_grid(&maker, SIDE, SIDE, 8); layer < LAYERS;)
-        layer = maker_conv(&maker, layer, 24, 3, 1);
+        layer = maker_conv(&maker, layer, 16, 3, 1);
     static spk_spike spikes[BURST_STEPS * BURST];
     draw_bursts(&maker, spikes);
     ck_assert(spk_network_set_rates(maker.network, spikes, COUNT_OF(spikes), BURST_STEPS, NULL));
-    spk_image *image = spk_network_map(maker.network, &(spk_map_options){.max_cores = 48}, NULL, NULL);
+    double total_ns = 0;
+    for (uint32_t budget = 32; budget <= 64; budget += 8) {
+    spk_image *image = spk_network_map(maker.network, &(spk_map_options){.max_cores = budget}, NULL, NULL);
     spk_run *run = spk_run_create(image, NULL, NULL);
     spk_activity activity;
     ck_assert(spk_run_inject(run, spikes, COUNT_OF(spikes), NULL) &&
               spk_run_advance(run, BURST_STEPS, NULL, NULL) && spk_run_activity(run, NULL, &activity, NULL));
-    ck_assert_double_le(activity.per_step.step_ns, 9600);
+    total_ns += activity.per_step.step_ns;
     spk_run_free(run);
     spk_image_free(image);
+    }
+    ck_assert_double_le(total_ns / 5, 8700);
     spk_network_free(maker.network);
 }
 END_TEST
