@@ -9,11 +9,11 @@
 #include "mapper/plan/seating.h"
 
 /* A box anywhere clear of the padding meets its kernels in the same way. */
-static uint32_t place_that_matters(const plan *of, const box *part, int axis)
+static uint32_t place_that_matters(const plan *of, const box *area, int axis)
 {
-    for (const feed *kernel = plan_node(of, part->population)->kernels_in; kernel; kernel = kernel->next_in)
-        if (box_window(part, kernel, plan_node(of, kernel->synapses.from)->pop, axis).clipped)
-            return part->origin[axis];
+    for (const feed *kernel = plan_node(of, area->population)->kernels_in; kernel; kernel = kernel->next_in)
+        if (box_window(area, kernel, plan_node(of, kernel->synapses.from)->pop, axis).clipped)
+            return area->origin[axis];
     return NONE;
 }
 
@@ -25,12 +25,12 @@ typedef struct box_key {
 
 static box_key key_of(const plan *of, const seated_box *seated)
 {
-    const box *part = &seated->box;
-    return (box_key){{part->population, seated->first_compartment, place_that_matters(of, part, AXIS_Y),
-                      place_that_matters(of, part, AXIS_X), part->origin[AXIS_CHANNEL], part->size[AXIS_Y],
-                      part->size[AXIS_X], part->size[AXIS_CHANNEL]},
-                     part->order,
-                     part->split};
+    const box *area = &seated->box;
+    return (box_key){{area->population, seated->first_compartment, place_that_matters(of, area, AXIS_Y),
+                      place_that_matters(of, area, AXIS_X), area->origin[AXIS_CHANNEL], area->size[AXIS_Y],
+                      area->size[AXIS_X], area->size[AXIS_CHANNEL]},
+                     area->order,
+                     area->split};
 }
 
 /* Whether its lists may fit with few patches. Words that were counted with patches grow by about a ninth. */

@@ -10,18 +10,18 @@
 #include "mapper/plan/sequence.h"
 
 /* One worker's tables. */
-typedef struct draft {
+typedef struct core_scratch {
     resident hosts[HOST_BLOCK_NEURONS];
     spk_neuron neurons[HOST_BLOCK_NEURONS];
     spk_profile profiles[SPK_MAX_PROFILES * SPK_MAX_THRESHOLDS];
     VEC(spk_output_axon) axons; /* in the pool of the worker's outputs */
-} draft;
+} core_scratch;
 
 typedef struct emitting {
     const mapping *made;
     pool scratch;
     spk_image *image;
-    draft *drafts;
+    core_scratch *scratch_tables;
     VEC(uint32_t) by_site;
     VEC(neuron_ref) host_blocks; /* the first neuron of each */
     traffic_tally load;
@@ -83,11 +83,11 @@ static bool count_design(void *context, size_t design, int worker, spk_error *er
 }
 
 /* Fills in the tables that cores and host blocks both have. */
-static bool draft_senders(const emitting *work, int worker, const resident *residents, uint32_t count,
-                          spk_core *core)
+static bool fill_senders(const emitting *work, int worker, const resident *residents, uint32_t count,
+                         spk_core *core)
 {
     const mapping *made = work->made;
-    draft *tables = &work->drafts[worker];
+    core_scratch *tables = &work->scratch_tables[worker];
     outputs *out = &made->outs[worker];
     if (!route_neurons(&made->table, residents, count, out) ||
         !VEC_RESERVE(&out->memory, &tables->axons, out->axons.count))
@@ -125,7 +125,7 @@ static uint8_t find_profile(spk_profile *profiles, uint32_t *count, spk_profile 
     return (uint8_t)(*count)++;
 }
 
-static void draft_parameters(const plan *of, draft *tables, spk_core *core)
+static void fill_parameters(const plan *of, core_scratch *tables, spk_core *core)
 {
     core->profiles = tables->profiles;
     for (spk_neuron *neuron = tables->neurons; neuron < tables->neurons + core->neuron_count; neuron++) {
@@ -137,7 +137,7 @@ static void draft_parameters(const plan *of, draft *tables, spk_core *core)
     }
 }
 
-static bool draft_core(const emitting *work, uint32_t index, int worker, spk_core *core)
+static bool fill_core(const emitting *work, uint32_t index, int worker, spk_core *core)
 {
     const plan *of = work->made->of;
     const core_plan *planned = &of->cores.items[index];
@@ -147,21 +147,21 @@ static bool draft_core(const emitting *work, uint32_t index, int worker, spk_cor
     core->core = work->made->sites[index].core;
     core->delay_bits = (uint8_t)kinds_delay_bits(&planned->kinds);
     seat_core(of, planned, seats);
-    if (!draft_senders(work, worker, seats->residents, seats->resident_count, core))
+    if (!fill_senders(work, worker, seats->residents, seats->resident_count, core))
         return false;
-    draft_parameters(of, &work->drafts[worker], core);
+    fill_parameters(of, &work->scratch_tables[worker], core);
     return true;
 }
 
-static bool draft_host_block(const emitting *work, neuron_ref first, int worker, spk_core *core)
+static bool fill_host_block(const emitting *work, neuron_ref first, int worker, spk_core *core)
 {
-    resident *hosts = work->drafts[worker].hosts;
+    resident *hosts = work->scratch_tables[worker].hosts;
     uint32_t count =
         MIN(HOST_BLOCK_NEURONS, plan_node(work->made->of, first.population)->pop->size - first.neuron);
     for (uint32_t i = 0; i < count; i++)
         hosts[i] = (resident){first.population, first.neuron + i, 0};
     *core = (spk_core){.host = true};
-    return draft_senders(work, worker, hosts, count, core);
+    return fill_senders(work, worker, hosts, count, core);
 }
 
 static bool emit_core(void *context, size_t index, int worker, spk_error *err)
@@ -169,11 +169,11 @@ static bool emit_core(void *context, size_t index, int worker, spk_error *err)
     emitting *work = context;
     size_t cores = work->by_site.count;
     spk_core core;
-    bool drafted = index < cores
-                       ? draft_core(work, work->by_site.items[index], worker, &core)
-                       : draft_host_block(work, work->host_blocks.items[index - cores], worker, &core);
+    bool filled = index < cores
+                      ? fill_core(work, work->by_site.items[index], worker, &core)
+                      : fill_host_block(work, work->host_blocks.items[index - cores], worker, &core);
     stray_spike stray = {0};
-    bool tallied = drafted && tally_sender(&work->load, (uint32_t)index, &core, worker, &stray);
+    bool tallied = filled && tally_sender(&work->load, (uint32_t)index, &core, worker, &stray);
     assert(!stray.neuron);
     return tallied ? image_store_core(work->image, (uint32_t)index, &core, err) : fail_memory(err);
 }
@@ -193,8 +193,8 @@ spk_image *emit_image(const mapping *made, const mapping_facts *facts, spk_error
 {
     const planner *shared = made->of->shared;
     emitting work = {.made = made};
-    work.drafts = POOL_NEW(&work.scratch, draft, (size_t)shared->space_count);
-    if ((work.drafts && list_cores(&work) && start_tally(&work)) || fail_memory(err))
+    work.scratch_tables = POOL_NEW(&work.scratch, core_scratch, (size_t)shared->space_count);
+    if ((work.scratch_tables && list_cores(&work) && start_tally(&work)) || fail_memory(err))
         work.image = image_create(shared->wires->network, shared->wires->chip, (uint32_t)work.by_site.count,
                                   (uint32_t)work.host_blocks.count, err);
     if (work.image && !fill_image(&work, facts, err)) {

@@ -9,7 +9,7 @@
 typedef struct assignment_builder {
     pool scratch, *owner;
     assignment_check check;
-    uint64_t *pin_order;
+    uint64_t *anchor_order;
     uint32_t chips;             /* that the budget allows */
     VEC(spk_home) confinements; /* by population, then site */
     VEC(const region *) distinct;
@@ -19,7 +19,7 @@ static bool check_rows(assignment_builder *work, const spk_map_options *options,
 {
     if (!options->assignment)
         return fail_input(err, "assignment: is NULL, but assignment_count is %zu", options->assignment_count);
-    if (!(work->pin_order = POOL_NEW(work->owner, uint64_t, work->check.network->neuron_count)))
+    if (!(work->anchor_order = POOL_NEW(work->owner, uint64_t, work->check.network->neuron_count)))
         return fail_memory(err);
     for (size_t i = 0; i < options->assignment_count; i++) {
         spk_home row = options->assignment[i];
@@ -30,7 +30,7 @@ static bool check_rows(assignment_builder *work, const spk_map_options *options,
                            "core %u:%u has an assigned neuron, but --chips %u ends with chip %u", row.chip,
                            row.core, work->chips, work->chips - 1);
         if (row.neuron != SPK_ANY)
-            work->pin_order[work->check.network->populations.items[row.population].first + row.neuron] =
+            work->anchor_order[work->check.network->populations.items[row.population].first + row.neuron] =
                 (uint64_t)row.compartment << 32 | (uint32_t)i;
         else if (!VEC_PUSH(&work->scratch, &work->confinements, row))
             return fail_memory(err);
@@ -102,46 +102,46 @@ static bool make_regions(assignment_builder *work, const region **regions, spk_e
     return true;
 }
 
-/* Makes a pin of each site that has a fixed neuron. Returns the pins by the sites' addresses. */
-static const uint32_t *make_pins(assignment_builder *work, assignment *made)
+/* Makes an anchor of each site that has a fixed neuron. Returns the anchors by the sites' addresses. */
+static const uint32_t *make_anchors(assignment_builder *work, assignment *made)
 {
     const assignment_check *check = &work->check;
     uint32_t addresses = 0;
     for (uint32_t n = 0; n < check->network->neuron_count; n++)
         addresses = MAX(addresses, check->addresses[n]);
-    uint32_t *pin_at = POOL_NEW(&work->scratch, uint32_t, addresses);
-    for (uint32_t n = 0; pin_at && n < check->network->neuron_count; n++)
+    uint32_t *anchor_at = POOL_NEW(&work->scratch, uint32_t, addresses);
+    for (uint32_t n = 0; anchor_at && n < check->network->neuron_count; n++)
         if (check->addresses[n])
-            made->pin_count += !pin_at[check->addresses[n] - 1]++;
-    region *pins = POOL_NEW(work->owner, region, made->pin_count);
-    spk_site *sites = POOL_NEW(work->owner, spk_site, made->pin_count);
-    if (!pin_at || !pins || !sites)
+            made->anchor_count += !anchor_at[check->addresses[n] - 1]++;
+    region *anchors = POOL_NEW(work->owner, region, made->anchor_count);
+    spk_site *sites = POOL_NEW(work->owner, spk_site, made->anchor_count);
+    if (!anchor_at || !anchors || !sites)
         return NULL;
-    for (uint32_t address = 0, pin = 0; address < addresses; address++) {
-        if (!pin_at[address])
+    for (uint32_t address = 0, anchor = 0; address < addresses; address++) {
+        if (!anchor_at[address])
             continue;
-        sites[pin] = site_at_address(check->chip, address);
-        pins[pin] = (region){1, &sites[pin], NULL};
-        pin_at[address] = pin++;
+        sites[anchor] = site_at_address(check->chip, address);
+        anchors[anchor] = (region){1, &sites[anchor], NULL};
+        anchor_at[address] = anchor++;
     }
-    made->pins = pins;
-    return pin_at;
+    made->anchors = anchors;
+    return anchor_at;
 }
 
 static bool fix_neurons(assignment_builder *work, assignment *made, uint32_t *fixed_counts, spk_error *err)
 {
     const spk_network *network = work->check.network;
-    const uint32_t *pin_at = make_pins(work, made);
-    uint32_t *pin_of = work->check.addresses;
-    if (!pin_at)
+    const uint32_t *anchor_at = make_anchors(work, made);
+    uint32_t *anchor_of = work->check.addresses;
+    if (!anchor_at)
         return fail_memory(err);
-    for (size_t p = 0; made->pin_count && p < network->populations.count; p++) {
+    for (size_t p = 0; made->anchor_count && p < network->populations.count; p++) {
         const population *pop = &network->populations.items[p];
         for (uint32_t n = 0; n < pop->size; n++) {
-            uint32_t *pin = &pin_of[pop->first + n];
-            if ((*pin = *pin ? pin_at[*pin - 1] : NOT_FIXED) == NOT_FIXED)
+            uint32_t *anchor = &anchor_of[pop->first + n];
+            if ((*anchor = *anchor ? anchor_at[*anchor - 1] : NOT_FIXED) == NOT_FIXED)
                 continue;
-            spk_site site = *made->pins[*pin].sites;
+            spk_site site = *made->anchors[*anchor].sites;
             if (made->regions[p] && !region_has(made->regions[p], site))
                 return fail_input(err,
                                   "neuron %u of \"%s\" is assigned to core %u:%u, outside the cores that its "
@@ -150,8 +150,8 @@ static bool fix_neurons(assignment_builder *work, assignment *made, uint32_t *fi
             fixed_counts[p]++;
         }
     }
-    made->pin_of = made->pin_count ? pin_of : NULL;
-    made->pin_order = work->pin_order;
+    made->anchor_of = made->anchor_count ? anchor_of : NULL;
+    made->anchor_order = work->anchor_order;
     return true;
 }
 
@@ -169,7 +169,7 @@ bool assignment_build(assignment *made, const spk_network *network, const spk_ch
         (assignment_check_start(&work.check, network, chip, owner, err) && check_rows(&work, options, err) &&
          make_regions(&work, regions, err) && fix_neurons(&work, made, fixed_counts, err));
     pool_free(&work.scratch);
-    return built && (!options->max_cores || made->pin_count <= options->max_cores ||
+    return built && (!options->max_cores || made->anchor_count <= options->max_cores ||
                      fail_as(err, SPK_NO_FIT, "the assignment names %u cores, but --cores allows %u",
-                             made->pin_count, options->max_cores));
+                             made->anchor_count, options->max_cores));
 }

@@ -1,5 +1,5 @@
-/* The user's assignment as the mapper sees it: pinned cores with their fixed neurons, and a region for each
- * population that is confined. A pin here is a pinned core. */
+/* The user's assignment as the mapper sees it: anchors, which are the cores that have fixed neurons, and a
+ * region for each population that is confined. */
 #ifndef MAPPER_MODEL_ASSIGNMENT_H
 #define MAPPER_MODEL_ASSIGNMENT_H
 
@@ -11,11 +11,12 @@
 #define NOT_FIXED UINT32_MAX
 
 typedef struct assignment {
-    uint32_t pin_count;
-    const region *pins;     /* the cores that have fixed neurons, each of one site, ascending */
-    const uint32_t *pin_of; /* by neuron across populations: in `pins`, or NOT_FIXED. NULL without pins */
+    uint32_t anchor_count;
+    const region *anchors; /* the cores that have fixed neurons, each of one site, ascending */
+    const uint32_t
+        *anchor_of; /* by neuron across populations: in `anchors`, or NOT_FIXED. NULL without anchors */
     /* By neuron too. Fixed ones lie on their core in this order: by compartment, then by row of the table. */
-    const uint64_t *pin_order;
+    const uint64_t *anchor_order;
     const uint32_t *fixed_counts; /* by population */
     /* By population; NULL for one that may go anywhere. Equal regions are the same pointer. */
     const region *const *regions;

@@ -19,9 +19,10 @@ typedef enum tap_split { SPLIT_NONE, SPLIT_ROWS, SPLIT_TAPS, TAP_SPLITS } tap_sp
 
 typedef struct box {
     uint32_t population;
-    /* The pinned core whose fixed neurons it holds, plus 1. With 0 it is free, and leaves their places empty.
+    /* The anchored core whose fixed neurons it holds, plus 1. With 0 it is free, and leaves their places
+     * empty.
      */
-    uint32_t pin;
+    uint32_t anchor;
     uint32_t origin[AXES], size[AXES];
     box_order order;
     uint8_t split; /* tap_split */
@@ -47,13 +48,13 @@ static inline uint32_t box_place(const node *at, const box *area, uint32_t i)
     return node_neuron(at, y * at->pop->width + x, area->origin[AXIS_CHANNEL] + i % area->size[AXIS_CHANNEL]);
 }
 
-/* Whether a neuron within its bounds is its own, and not another layer's or pinned core's. */
+/* Whether a neuron within its bounds is its own, and not another layer's or anchored core's. */
 static inline bool box_holds(const wiring *wires, const box *area, uint32_t neuron)
 {
     const node *at = &wires->nodes[area->population];
-    const uint32_t *pin_of = wires->assigned.pin_of;
+    const uint32_t *anchor_of = wires->assigned.anchor_of;
     return node_in_layer(at, neuron, area->layer) &&
-           (!pin_of || pin_of[at->pop->first + neuron] + 1 == area->pin);
+           (!anchor_of || anchor_of[at->pop->first + neuron] + 1 == area->anchor);
 }
 
 /* How far a channel's compartment lies from that of the pixel's first. */

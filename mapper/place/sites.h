@@ -4,11 +4,11 @@
 
 #include "chip/board.h"
 
-/* The sites that a core may take. With one, it is pinned. */
+/* The sites that a core may take. With one, it is anchored. */
 typedef struct region {
     uint32_t count;
     const spk_site *sites;  /* ascending and live */
-    const char *population; /* one that is confined to it, for errors; NULL for a pin */
+    const char *population; /* one that is confined to it, for errors; NULL for an anchor */
 } region;
 
 static inline bool region_has(const region *whole, spk_site site)

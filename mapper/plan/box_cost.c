@@ -38,35 +38,35 @@ typedef struct axis_profile {
     bool adjacent;           /* the outputs of one source are neighbours */
 } axis_profile;
 
-static void note_reach(axis_profile *profile, reach part, double activity)
+static void note_reach(axis_profile *profile, reach taps, double activity)
 {
     profile->messages++;
     profile->spikes += activity;
-    profile->synapses += activity * part.count;
-    profile->widest = MAX(profile->widest, part.count);
+    profile->synapses += activity * taps.count;
+    profile->widest = MAX(profile->widest, taps.count);
     for (tap_class *known = profile->classes + profile->class_count; known-- > profile->classes;) {
-        if (known->tap != part.tap || known->count != part.count)
+        if (known->tap != taps.tap || known->count != taps.count)
             continue;
-        bool moved = part.offset > known->highest || part.offset < known->lowest;
+        bool moved = taps.offset > known->highest || taps.offset < known->lowest;
         known->positions += moved;
-        known->lowest = MIN(known->lowest, part.offset);
-        known->highest = MAX(known->highest, part.offset);
+        known->lowest = MIN(known->lowest, taps.offset);
+        known->highest = MAX(known->highest, taps.offset);
         profile->axons += moved;
         return;
     }
     profile->axons++;
     if (profile->class_count < MAX_CLASSES)
         profile->classes[profile->class_count++] =
-            (tap_class){part.tap, part.count, 1, part.offset, part.offset, 0};
+            (tap_class){taps.tap, taps.count, 1, taps.offset, taps.offset, 0};
     else
-        profile->classes[MAX_CLASSES - 1 - part.source % 2].folded++;
+        profile->classes[MAX_CLASSES - 1 - taps.source % 2].folded++;
 }
 
-static void profile_axis(const wiring *wires, const feed *kernel, const box *part, int axis, bool in_place,
+static void profile_axis(const wiring *wires, const feed *kernel, const box *area, int axis, bool in_place,
                          axis_profile *profile)
 {
-    axis_window window = box_window(part, kernel, wires->nodes[kernel->synapses.from].pop, axis);
-    bool split = box_splits_axis(part, axis);
+    axis_window window = box_window(area, kernel, wires->nodes[kernel->synapses.from].pop, axis);
+    bool split = box_splits_axis(area, axis);
     profile->class_count = profile->widest = 0;
     profile->messages = profile->axons = profile->spikes = profile->synapses = 0;
     profile->adjacent = window.output_step == 1;
@@ -84,7 +84,7 @@ static void profile_axis(const wiring *wires, const feed *kernel, const box *par
 typedef struct meeting {
     const spk_chip *chip;
     const feed *kernel;
-    const box *part;
+    const box *area;
     axis_profile y, x;
     bool spares_synapses;
     uint32_t base_step;
@@ -103,7 +103,7 @@ static double entries_for(double synapses)
 /* Headers and indices of a list without a stride: as DENSE runs, or with skips between them. */
 static double run_bits(const meeting *at, const box_order *order, uint32_t rows, uint32_t columns)
 {
-    const uint32_t *size = at->part->size;
+    const uint32_t *size = at->area->size;
     double synapses = (double)rows * columns * at->outputs;
     uint32_t run = MIN(at->outputs, order->block), skip = order->block - run + 1;
     if (run == order->block && at->x.adjacent) {
@@ -175,9 +175,9 @@ static double kernel_words(const meeting *at, const box_order *order)
     return words * at->sources;
 }
 
-static size_t list_orders(const box *part, uint32_t scale, box_order *orders)
+static size_t list_orders(const box *area, uint32_t scale, box_order *orders)
 {
-    uint32_t width = part->size[AXIS_X], pixels = box_pixels(part), channels = part->size[AXIS_CHANNEL];
+    uint32_t width = area->size[AXIS_X], pixels = box_pixels(area), channels = area->size[AXIS_CHANNEL];
     size_t count = 0;
     /* Blocks of all channels, of as many as fit two windows of the base and one, and of one channel. */
     uint32_t widest[] = {channels, 2 * WINDOW / (pixels * scale), WINDOW / (pixels * scale), 1};
@@ -195,24 +195,24 @@ static size_t list_orders(const box *part, uint32_t scale, box_order *orders)
     return count;
 }
 
-static channel_range meet(const wiring *wires, const feed *kernel, const box *part, bool in_place,
+static channel_range meet(const wiring *wires, const feed *kernel, const box *area, bool in_place,
                           meeting *at)
 {
     const projection *conv = &kernel->synapses;
     const node *target = &wires->nodes[conv->to];
-    channel_range sources = box_source_channels(part, conv, wires->nodes[conv->from].pop, target->pop);
+    channel_range sources = box_source_channels(area, conv, wires->nodes[conv->from].pop, target->pop);
     at->chip = wires->chip;
     at->run_bits = chip_has_compression(at->chip, SPK_DENSE)       ? 0
                    : chip_has_compression(at->chip, SPK_RUNLENGTH) ? MIN_SKIP_BITS
                                                                    : INFINITY;
     at->kernel = kernel;
-    at->part = part;
+    at->area = area;
     at->scale = node_compartments(target);
     at->sources = sources.count;
     at->deviations = sqrt(bit_width(sources.count) - 1);
-    at->outputs = MIN(part->size[AXIS_CHANNEL], target->pop->channels / conv->groups);
-    profile_axis(wires, kernel, part, AXIS_Y, in_place, &at->y);
-    profile_axis(wires, kernel, part, AXIS_X, in_place, &at->x);
+    at->outputs = MIN(area->size[AXIS_CHANNEL], target->pop->channels / conv->groups);
+    profile_axis(wires, kernel, area, AXIS_Y, in_place, &at->y);
+    profile_axis(wires, kernel, area, AXIS_X, in_place, &at->x);
     return sources;
 }
 
@@ -236,10 +236,10 @@ static void add_time(const node *source, const meeting *at, double activity, usa
         total->bursts += sqrt(variance / (source->rate * messages)) * time / message_time(at->chip);
 }
 
-double box_kernel_messages(const wiring *wires, const feed *kernel, const box *part)
+double box_kernel_messages(const wiring *wires, const feed *kernel, const box *area)
 {
     meeting at;
-    meet(wires, kernel, part, false, &at);
+    meet(wires, kernel, area, false, &at);
     return messages_of(&at);
 }
 
@@ -254,10 +254,10 @@ bool can_split(const node *at, tap_split split)
     return false;
 }
 
-usage box_row_use(const wiring *wires, const box *part)
+usage box_row_use(const wiring *wires, const box *area)
 {
-    const node *at = &wires->nodes[part->population];
-    double share = (double)box_neurons(part) / at->pop->size, sources = 0;
+    const node *at = &wires->nodes[area->population];
+    double share = (double)box_neurons(area) / at->pop->size, sources = 0;
     for (const feed *matrix = at->dense_in; matrix; matrix = matrix->next_in)
         sources += wires->nodes[matrix->synapses.from].pop->size;
     for (const feed *graph = at->sparse_in; graph; graph = graph->next_in)
@@ -270,24 +270,24 @@ usage box_row_use(const wiring *wires, const box *part)
                    .messages = sources};
 }
 
-usage box_kernel_use(const plan *of, box *part)
+usage box_kernel_use(const plan *of, box *area)
 {
     const wiring *wires = of->shared->wires;
     const uint32_t *pixel_atoms = of->pixel_atoms;
-    const node *target = &wires->nodes[part->population];
+    const node *target = &wires->nodes[area->population];
     box_order orders[MAX_ORDERS];
     double words[MAX_ORDERS] = {0};
-    size_t order_count = list_orders(part, node_compartments(target), orders), best = 0;
-    usage total = {.of[SPK_COMPARTMENTS] = box_neurons(part) * node_compartments(target)};
+    size_t order_count = list_orders(area, node_compartments(target), orders), best = 0;
+    usage total = {.of[SPK_COMPARTMENTS] = box_neurons(area) * node_compartments(target)};
     total.of[RECEIVING] =
         receiving_cost(&wires->chip->ns, 0,
                        target->row_rate * (double)(target->dense_synapses + target->sparse_synapses) *
-                           box_neurons(part) / target->pop->size);
+                           box_neurons(area) / target->pop->size);
     double front = 0; /* a block that starts at a later atom must lie so far into the memory */
 
     for (const feed *kernel = target->kernels_in; kernel; kernel = kernel->next_in) {
         meeting at;
-        channel_range sources = meet(wires, kernel, part, pixel_atoms, &at);
+        channel_range sources = meet(wires, kernel, area, pixel_atoms, &at);
         uint32_t atoms =
             pixel_atoms ? pixel_atoms[kernel->synapses.from] : MIN(sources.count, most_atoms(wires->chip));
         spk_axon_type type = pixel_axon_type(wires->chip, atoms);
@@ -312,7 +312,7 @@ usage box_kernel_use(const plan *of, box *part)
     for (size_t i = 1; i < order_count; i++)
         if (words[i] < words[best])
             best = i;
-    part->order = orders[best];
+    area->order = orders[best];
     total.of[SPK_WORDS] = WORDS_MARGIN * MAX(words[best], front + words[best] / 4);
     return total;
 }

@@ -9,7 +9,7 @@
 
 typedef struct slot_count {
     const plan *of;
-    const box *part;
+    const box *area;
     const node *source;
     uint32_t chip;
     bool marking; /* the first pass */
@@ -25,8 +25,8 @@ typedef struct interval {
 /* The population's windows that the box has pixels of. */
 static interval own_windows(const slot_count *work, int axis)
 {
-    uint32_t window = work->source->window[axis], first = work->part->origin[axis];
-    return (interval){first / window, (first + work->part->size[axis] - 1) / window + 1};
+    uint32_t window = work->source->window[axis], first = work->area->origin[axis];
+    return (interval){first / window, (first + work->area->size[axis] - 1) / window + 1};
 }
 
 static uint32_t axons_along(const slot_count *work, const feed *kernel, const box *target, int axis)
@@ -50,8 +50,8 @@ static void meet_piece(slot_count *work, const feed *kernel, const piece *target
     const projection *conv = &kernel->synapses;
     channel_range read =
         box_source_channels(&target->box, conv, work->source->pop, plan_node(of, conv->to)->pop);
-    uint32_t origin = work->part->origin[AXIS_CHANNEL], first = MAX(read.first, origin);
-    uint32_t end = MIN(read.first + read.count, origin + work->part->size[AXIS_CHANNEL]);
+    uint32_t origin = work->area->origin[AXIS_CHANNEL], first = MAX(read.first, origin);
+    uint32_t end = MIN(read.first + read.count, origin + work->area->size[AXIS_CHANNEL]);
     if (first >= end)
         return;
     uint32_t axons = axons_along(work, kernel, &target->box, AXIS_Y);
@@ -73,7 +73,7 @@ static interval cells_along(const slot_count *work, const feed *kernel, int axis
 {
     const projection *conv = &kernel->synapses;
     const tiling *grid = &work->of->tilings[conv->to];
-    int64_t first = work->part->origin[axis], last = first + work->part->size[axis] - 1;
+    int64_t first = work->area->origin[axis], last = first + work->area->size[axis] - 1;
     if (axis == AXIS_CHANNEL) {
         uint32_t inputs = work->source->pop->channels / conv->groups;
         uint32_t outputs = plan_node(work->of, conv->to)->pop->channels / conv->groups;
@@ -107,20 +107,20 @@ static void meet_kernel(slot_count *work, const feed *kernel)
     }
 }
 
-kernel_output box_kernel_output(const plan *of, const box *part, uint32_t chip)
+kernel_output box_kernel_output(const plan *of, const box *area, uint32_t chip)
 {
     slot_count work;
     work.of = of;
-    work.part = part;
-    work.source = plan_node(of, part->population);
+    work.area = area;
+    work.source = plan_node(of, area->population);
     work.chip = chip;
     work.sent = (kernel_output){0};
-    uint32_t channels = part->size[AXIS_CHANNEL], atoms = of->pixel_atoms[part->population];
+    uint32_t channels = area->size[AXIS_CHANNEL], atoms = of->pixel_atoms[area->population];
     if (!atoms)
         return work.sent;
     memset(work.ranges, 0, (channels + 1) * sizeof *work.ranges);
     work.ranges[0] = 1;
-    for (uint32_t i = atoms - part->origin[AXIS_CHANNEL] % atoms; i < channels; i += atoms)
+    for (uint32_t i = atoms - area->origin[AXIS_CHANNEL] % atoms; i < channels; i += atoms)
         work.ranges[i] = 1;
     work.marking = true;
     for (const feed *kernel = work.source->kernels_out; kernel; kernel = kernel->next_out)
@@ -135,16 +135,16 @@ kernel_output box_kernel_output(const plan *of, const box *part, uint32_t chip)
     interval rows = own_windows(&work, AXIS_Y), columns = own_windows(&work, AXIS_X);
     for (const feed *kernel = work.source->kernels_out; kernel; kernel = kernel->next_out) {
         if (feed_is_reset(kernel)) {
-            work.sent.slots += box_pixels(part) * work.ranges[channels] *
+            work.sent.slots += box_pixels(area) * work.ranges[channels] *
                                axon_slots(pixel_axon_type(of->shared->chip, atoms), false);
-            work.sent.messages += box_neurons(part);
+            work.sent.messages += box_neurons(area);
         } else {
             meet_kernel(&work, kernel);
         }
     }
     /* So far, each window has counted as one pixel. */
     work.sent.messages *=
-        (double)box_pixels(part) / ((rows.end - rows.first) * (columns.end - columns.first));
+        (double)box_pixels(area) / ((rows.end - rows.first) * (columns.end - columns.first));
     return work.sent;
 }
 
@@ -167,12 +167,12 @@ double row_sending_time(const plan *of, uint32_t population_index, double neuron
                         neurons * plan_node(of, population_index)->rate * messages);
 }
 
-double box_row_slots(const plan *of, const box *part)
+double box_row_slots(const plan *of, const box *area)
 {
-    uint32_t atoms = of->pixel_atoms[part->population], neurons = box_neurons(part);
-    double groups = atoms ? (double)(box_pixels(part) * divide_up(part->size[AXIS_CHANNEL], atoms))
+    uint32_t atoms = of->pixel_atoms[area->population], neurons = box_neurons(area);
+    double groups = atoms ? (double)(box_pixels(area) * divide_up(area->size[AXIS_CHANNEL], atoms))
                           : (double)divide_up(neurons, MIN(POP16_ATOMS, most_atoms(of->shared->chip)));
-    double least = row_slots(of, part->population, neurons, groups,
+    double least = row_slots(of, area->population, neurons, groups,
                              atoms ? pixel_axon_type(of->shared->chip, atoms) : SPK_POP16);
-    return MAX(least, neurons * of->tilings[part->population].row_slots);
+    return MAX(least, neurons * of->tilings[area->population].row_slots);
 }

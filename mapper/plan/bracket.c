@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "mapper/plan/strain.h"
+
 /* The search ends when this share of the cores is in doubt. Clustering takes longer, and varies more. */
 static const double PRECISION = 0.02, CLUSTERED_PRECISION = 0.06;
 /* What clustering is first taken to leave of the load of a rough cut. */
@@ -20,7 +22,7 @@ standing standing_of(const plan *of)
     for (const core_plan *core = of->cores.items; core < of->cores.items + of->cores.count; core++) {
         double load = loose_load(of, core), over = core_overload(of, core);
         bool helpless = !core_is_pliable(core) &&
-                        (core->first_piece == NONE || plan_piece(of, core->first_piece)->box.pin);
+                        (core->first_piece == NONE || plan_piece(of, core->first_piece)->box.anchor);
         found.loose_cores += core->loose_count > 0;
         found.load += core_is_pliable(core) ? load : MIN(load, 1);
         found.excess += core_is_pliable(core) ? MAX(0, load - 1) : 0;

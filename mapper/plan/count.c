@@ -30,7 +30,7 @@ static const double POP16_SHARE = 0.85;
 /* What arrives at one core. */
 typedef struct arrivals {
     uint64_t group_words, picked_words, discrete_words, messages, groups_hash;
-    uint64_t spikes; /* in parts of SPIKE, so that no sum depends on its order */
+    uint64_t spikes; /* in units of 1 / SPIKE, so that no sum depends on its order */
     uint32_t group_axons, pop16_axons, discrete_lists;
 } arrivals;
 

@@ -23,17 +23,17 @@ static spk_resource fullest_resource(const plan *of, const core_plan *core)
     return tightest;
 }
 
-/* Adds to shares[] the part of a core's resource that each population takes; of rows, by its neurons. */
+/* Adds to shares[] the share of a core's resource that each population takes; of rows, by its neurons. */
 static void share_out(const plan *of, const core_plan *core, spk_resource resource, double *shares)
 {
     spk_resource summed = resource < (spk_resource)SUMMED ? resource : SPK_COMPARTMENTS;
     double total = 0;
-    FOR_EACH_PIECE (part, of, core)
-        total += part->use.of[summed];
+    FOR_EACH_PIECE (item, of, core)
+        total += item->use.of[summed];
     double loose = core->loose_count ? MAX(core->use.of[summed] - total, 0) : 0;
     total = MAX(total + loose, 1);
-    FOR_EACH_PIECE (part, of, core)
-        shares[part->box.population] += part->use.of[summed] / total;
+    FOR_EACH_PIECE (item, of, core)
+        shares[item->box.population] += item->use.of[summed] / total;
     for (uint32_t i = 0, index = 0; i < core->loose_count; i++)
         shares[index = wiring_population_near(of->shared->wires, of->loose[core->first_loose + i], index)] +=
             loose / total / core->loose_count;
@@ -83,8 +83,8 @@ static binding_cause cause_in(const plan *of, uint32_t index, spk_resource resou
 static bool holds(const plan *of, const core_plan *core, uint32_t index)
 {
     const population *pop = plan_node(of, index)->pop;
-    FOR_EACH_PIECE (part, of, core)
-        if (part->box.population == index)
+    FOR_EACH_PIECE (item, of, core)
+        if (item->box.population == index)
             return true;
     for (uint32_t i = 0; i < core->loose_count; i++)
         if (of->loose[core->first_loose + i] - pop->first < pop->size)
@@ -135,7 +135,7 @@ static bool explain_slots(const plan *of, const resident *alone, double slots, s
         of->spread[target], cause_text(of, spread).text, resource_remedy(spread.resource));
 }
 
-static bool explain_pinned(const plan *of, const core_plan *core, spk_resource resource, spk_error *err)
+static bool explain_anchored(const plan *of, const core_plan *core, spk_resource resource, spk_error *err)
 {
     if (core->lacks_formats)
         return fail_as(err, SPK_NO_FIT,
@@ -149,8 +149,8 @@ static bool explain_pinned(const plan *of, const core_plan *core, spk_resource r
 
 bool explain_overload(const plan *of, const core_plan *core, spk_resource resource, spk_error *err)
 {
-    if (core < of->cores.items + of->shared->wires->assigned.pin_count)
-        return explain_pinned(of, core, resource, err);
+    if (core < of->cores.items + of->shared->wires->assigned.anchor_count)
+        return explain_anchored(of, core, resource, err);
     seating *seats = &of->shared->spaces->seats;
     seat_core(of, core, seats);
     const resident *alone = seats->residents;

@@ -16,7 +16,7 @@ enum { FAR = 6 }; /* sources ahead, for prefetching */
 
 /* Neighbours on one core, of a population that dense feeds reach. */
 typedef struct holding {
-    uint32_t first, count; /* in its population's part of `held` */
+    uint32_t first, count; /* in its population's range of `held` */
 } holding;
 
 typedef VEC(holding) holding_list;
@@ -93,11 +93,11 @@ static bool list_core(tracing *work, uint32_t core_index)
         listed = note_neuron(work, index = wiring_population_near(of->shared->wires, neuron, index), neuron,
                              &home);
     }
-    FOR_EACH_PIECE (part, of, core) {
-        const node *at = plan_node(of, part->box.population);
+    FOR_EACH_PIECE (item, of, core) {
+        const node *at = plan_node(of, item->box.population);
         for (uint32_t i = 0;
-             listed && (node_has_rows(at) || node_feeds_rows(at)) && i < box_neurons(&part->box); i++)
-            listed = note_neuron(work, part->box.population, box_neuron(of, &part->box, i), &home);
+             listed && (node_has_rows(at) || node_feeds_rows(at)) && i < box_neurons(&item->box); i++)
+            listed = note_neuron(work, item->box.population, box_neuron(of, &item->box, i), &home);
     }
     return listed && close_sender(work->made, core_index, first);
 }

@@ -16,28 +16,28 @@ static bool find_model(planner *shared, uint32_t index, box *model)
     for (;
          whole.layer < at->layer_count && fixed_cut_cell(&(plan){.shared = shared}, &whole, &scratch, &boxes);
          whole.layer++) {
-        for (const box *part = boxes.items; part < boxes.items + boxes.count; part++) {
-            int wider = COMPARE(part->size[AXIS_CHANNEL], model->size[AXIS_CHANNEL]);
-            if (wider ? wider > 0 : box_pixels(part) > box_pixels(model))
-                *model = *part;
+        for (const box *area = boxes.items; area < boxes.items + boxes.count; area++) {
+            int wider = COMPARE(area->size[AXIS_CHANNEL], model->size[AXIS_CHANNEL]);
+            if (wider ? wider > 0 : box_pixels(area) > box_pixels(model))
+                *model = *area;
         }
     }
-    model->pin = 0;
+    model->anchor = 0;
     pool_free(&scratch);
     return whole.layer == at->layer_count;
 }
 
-typedef struct pinned_use {
+typedef struct anchored_use {
     kinds kinds;
     uint64_t compartments;
-} pinned_use;
+} anchored_use;
 
-static bool refuse_kind(const planner *shared, uint32_t pin, const node *at, uint32_t neuron, kinds held,
+static bool refuse_kind(const planner *shared, uint32_t anchor, const node *at, uint32_t neuron, kinds held,
                         spk_error *err)
 {
     held.profile_count = held.profile_use = 0;
     spk_resource resource = node_add_kind(at, neuron, &held) ? SPK_PROFILES : SPK_THRESHOLDS;
-    spk_site site = *shared->wires->assigned.pins[pin].sites;
+    spk_site site = *shared->wires->assigned.anchors[anchor].sites;
     return fail_as(
         err, SPK_NO_FIT,
         "core %u:%u has %u %s, but needs more for its assigned neurons, from neuron %u of \"%s\" on",
@@ -45,28 +45,29 @@ static bool refuse_kind(const planner *shared, uint32_t pin, const node *at, uin
         name_label(at->pop->name).text);
 }
 
-static bool check_pins(planner *shared, pinned_use *uses, spk_error *err)
+static bool check_anchors(planner *shared, anchored_use *uses, spk_error *err)
 {
     const wiring *wires = shared->wires;
     for (const node *at = wires->nodes; at < wires->nodes + wires->node_count; at++) {
-        for (uint32_t neuron = 0, pin;
+        for (uint32_t neuron = 0, anchor;
              wires->assigned.fixed_counts[at - wires->nodes] && neuron < at->pop->size; neuron++) {
-            if ((pin = neuron_pin(shared, at->pop->first + neuron)) == NOT_FIXED)
+            if ((anchor = neuron_anchor(shared, at->pop->first + neuron)) == NOT_FIXED)
                 continue;
-            if (!node_add_kind(at, neuron, &uses[pin].kinds))
-                return refuse_kind(shared, pin, at, neuron, uses[pin].kinds, err);
-            uses[pin].kinds.delay_bits = MAX(uses[pin].kinds.delay_bits, at->tiled ? at->delay_bits : 0);
-            uses[pin].compartments += node_compartments(at);
-            shared->fixed.has_boxes[pin] |= at->tiled;
+            if (!node_add_kind(at, neuron, &uses[anchor].kinds))
+                return refuse_kind(shared, anchor, at, neuron, uses[anchor].kinds, err);
+            uses[anchor].kinds.delay_bits =
+                MAX(uses[anchor].kinds.delay_bits, at->tiled ? at->delay_bits : 0);
+            uses[anchor].compartments += node_compartments(at);
+            shared->fixed.has_boxes[anchor] |= at->tiled;
         }
     }
-    for (uint32_t pin = 0; pin < wires->assigned.pin_count; pin++) {
-        unsigned bits = kinds_delay_bits(&uses[pin].kinds);
-        spk_site site = *wires->assigned.pins[pin].sites;
-        if (uses[pin].compartments > core_compartments(shared->chip, bits))
+    for (uint32_t anchor = 0; anchor < wires->assigned.anchor_count; anchor++) {
+        unsigned bits = kinds_delay_bits(&uses[anchor].kinds);
+        spk_site site = *wires->assigned.anchors[anchor].sites;
+        if (uses[anchor].compartments > core_compartments(shared->chip, bits))
             return fail_as(err, SPK_NO_FIT,
                            "core %u:%u needs %llu compartments for its assigned neurons, but has %u%s",
-                           site.chip, site.core, (unsigned long long)uses[pin].compartments,
+                           site.chip, site.core, (unsigned long long)uses[anchor].compartments,
                            core_compartments(shared->chip, bits),
                            bits > MIN_DELAY_BITS ? " with delays as long as theirs" : "");
     }
@@ -74,15 +75,15 @@ static bool check_pins(planner *shared, pinned_use *uses, spk_error *err)
 }
 
 typedef struct fixed_neuron {
-    uint32_t pin;
+    uint32_t anchor;
     uint64_t order;
     neuron_ref ref;
 } fixed_neuron;
 
-static int by_pin_and_order(const void *left, const void *right)
+static int by_anchor_and_order(const void *left, const void *right)
 {
     const fixed_neuron *a = left, *b = right;
-    return a->pin != b->pin ? COMPARE(a->pin, b->pin) : COMPARE(a->order, b->order);
+    return a->anchor != b->anchor ? COMPARE(a->anchor, b->anchor) : COMPARE(a->order, b->order);
 }
 
 /* The order on a core decides how long its lists are, so the table's is kept. */
@@ -92,22 +93,23 @@ static bool list_loose(planner *shared, pool *scratch)
     VEC(fixed_neuron) all = {0};
     for (uint32_t i = 0; i < wires->node_count; i++) {
         const population *pop = wires->nodes[i].pop;
-        for (uint32_t neuron = 0, pin; !wires->nodes[i].tiled && neuron < pop->size; neuron++)
-            if ((pin = neuron_pin(shared, pop->first + neuron)) != NOT_FIXED &&
-                !VEC_PUSH(scratch, &all,
-                          (fixed_neuron){pin, wires->assigned.pin_order[pop->first + neuron], {i, neuron}}))
+        for (uint32_t neuron = 0, anchor; !wires->nodes[i].tiled && neuron < pop->size; neuron++)
+            if ((anchor = neuron_anchor(shared, pop->first + neuron)) != NOT_FIXED &&
+                !VEC_PUSH(
+                    scratch, &all,
+                    (fixed_neuron){anchor, wires->assigned.anchor_order[pop->first + neuron], {i, neuron}}))
                 return false;
     }
     if (all.count)
-        qsort(all.items, all.count, sizeof *all.items, by_pin_and_order);
+        qsort(all.items, all.count, sizeof *all.items, by_anchor_and_order);
     uint32_t *start = shared->fixed.loose_start;
     neuron_ref *neurons = shared->fixed.loose = POOL_NEW(&shared->memory, neuron_ref, all.count);
     for (size_t i = 0; neurons && i < all.count; i++) {
         neurons[i] = all.items[i].ref;
-        start[all.items[i].pin + 1]++;
+        start[all.items[i].anchor + 1]++;
     }
-    for (uint32_t pin = 0; pin < wires->assigned.pin_count; pin++)
-        start[pin + 1] += start[pin];
+    for (uint32_t anchor = 0; anchor < wires->assigned.anchor_count; anchor++)
+        start[anchor + 1] += start[anchor];
     return neurons;
 }
 
@@ -116,17 +118,17 @@ bool fixed_start(planner *shared, spk_error *err)
     const wiring *wires = shared->wires;
     const assignment *assigned = &wires->assigned;
     struct fixed_neurons *made = &shared->fixed;
-    made->loose_start = POOL_NEW(&shared->memory, uint32_t, assigned->pin_count + 1);
-    made->has_boxes = POOL_NEW(&shared->memory, bool, assigned->pin_count);
+    made->loose_start = POOL_NEW(&shared->memory, uint32_t, assigned->anchor_count + 1);
+    made->has_boxes = POOL_NEW(&shared->memory, bool, assigned->anchor_count);
     made->models = POOL_NEW(&shared->memory, box, wires->node_count);
     if (shared->memory.failed)
         return fail_memory(err);
-    if (!assigned->pin_order)
+    if (!assigned->anchor_order)
         return true;
-    made->chips = assigned->pin_count ? assigned->pins[assigned->pin_count - 1].sites->chip + 1 : 1;
+    made->chips = assigned->anchor_count ? assigned->anchors[assigned->anchor_count - 1].sites->chip + 1 : 1;
     pool scratch = {0};
-    pinned_use *uses = POOL_NEW(&scratch, pinned_use, assigned->pin_count);
-    bool ok = (uses || fail_memory(err)) && check_pins(shared, uses, err) &&
+    anchored_use *uses = POOL_NEW(&scratch, anchored_use, assigned->anchor_count);
+    bool ok = (uses || fail_memory(err)) && check_anchors(shared, uses, err) &&
               (list_loose(shared, &scratch) || fail_memory(err));
     pool_free(&scratch);
     for (uint32_t i = 0; ok && i < wires->node_count; i++) {

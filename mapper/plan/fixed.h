@@ -1,5 +1,5 @@
 /* Neurons that the user has assigned to cores. Those cores are the first of every plan, in the order of the
- * pins. */
+ * anchors. */
 #ifndef MAPPER_PLAN_FIXED_H
 #define MAPPER_PLAN_FIXED_H
 

@@ -23,6 +23,12 @@ uint32_t ladder_rung(const spk_chip *chip, uint32_t cores)
     return MAX(cores >> dropped << dropped, whole_chips(chip, cores));
 }
 
+static uint32_t long_stride(const spk_chip *chip, double used)
+{
+    uint32_t fewer = (uint32_t)(LONG_STRIDE * used);
+    return whole_chips(chip, fewer) ? whole_chips(chip, fewer) : ladder_rung(chip, fewer);
+}
+
 void ladder_descend(ladder *at, const plan *tried, double step, double best)
 {
     const spk_chip *chip = tried->shared->chip;
@@ -30,16 +36,13 @@ void ladder_descend(ladder *at, const plan *tried, double step, double best)
     double work = MAX(total.of[RECEIVING], total.of[SENDING]), used = (double)tried->cores.count;
     double waste = work > 0 ? step * used / work : 1;
     at->least_waste = at->plans++ ? MIN(at->least_waste, waste) : waste;
-    at->cores = ladder_rung(chip, (uint32_t)MIN(at->cores - 1, used));
     if (best * used > UNEVEN * work) {
-        uint32_t fewer = (uint32_t)(LONG_STRIDE * used);
-        at->cores = whole_chips(chip, fewer) ? whole_chips(chip, fewer) : ladder_rung(chip, fewer);
-        at->cores = step <= best * WORTH ? at->cores : 0;
+        at->cores = step <= best * WORTH ? long_stride(chip, MIN(used, at->cores)) : 0;
         return;
     }
-    waste = MAX(least_waste(tried->shared, MAX(at->cores, 1)), at->plans > 1 ? LUCK * at->least_waste : 0);
+    uint32_t next = ladder_rung(chip, (uint32_t)MIN(at->cores - 1, used)), cores = MAX(next, 1);
+    waste = MAX(least_waste(tried->shared, cores), at->plans > 1 ? LUCK * at->least_waste : 0);
     /* Fewer cores also take fewer messages, so their step may grow by only the root of what they lack. */
-    if (!at->cores ||
-        (chip->ns.barrier + waste * work / sqrt(used * at->cores)) * WORTH >= chip->ns.barrier + best)
-        at->cores = 0;
+    double shortest = waste * work / sqrt(used * cores);
+    at->cores = (chip->ns.barrier + shortest) * WORTH < chip->ns.barrier + best ? next : 0;
 }

@@ -5,11 +5,8 @@
 #include "base/error.h"
 #include "mapper/plan/box_slots.h"
 
-/* Cores are filled to this, which leaves room for the chance in the next cut and in the words' estimate. */
-static const double AIM = 0.99, CONFINED_AIM = 0.9;
-static const double LEAST_LOAD = 1e-6;
-/* The gain holds for loads between these. */
-static const double LEAST_GAINED = 0.8, MOST_GAINED = 2;
+/* The share of its region's cores over which a confined population may spread. */
+static const double CONFINED_AIM = 0.9;
 static const double LEVEL_PRECISION = 0.005;
 enum { CORES_TO_KEEP_APART = 4 };
 /* Clustering takes whole numbers. */
@@ -52,7 +49,7 @@ bool loose_start(loose_cut *made, const planner *shared, spk_error *err)
     *made = (loose_cut){.shared = shared};
     if (!sequence_build(shared, &made->memory, &made->all))
         return fail_memory(err);
-    made->seat_count = made->all.count + shared->fixed.loose_start[wires->assigned.pin_count];
+    made->seat_count = made->all.count + shared->fixed.loose_start[wires->assigned.anchor_count];
     made->nets = POOL_NEW(&made->memory, segment_nets, made->all.segments.count);
     made->weights = POOL_NEW(&made->memory, float, wires->network->neuron_count);
     made->seats = POOL_NEW(&made->memory, struct seat, made->seat_count);
@@ -112,30 +109,30 @@ static bool add_neurons(filling *core, const neuron_ref *neurons, const uint32_t
            core->compartments <= core_compartments(shared->chip, kinds_delay_bits(&core->kinds));
 }
 
-/* A pinned core opens with its fixed neurons. What its boxes leave is not known yet. */
+/* An anchored core opens with its fixed neurons. What its boxes leave is not known yet. */
 static void open_core(filling *core)
 {
     const planner *shared = core->made->shared;
-    uint32_t pin = core->cores;
+    uint32_t anchor = core->cores;
     *core = (filling){.made = core->made,
                       .dry = core->dry,
-                      .cores = pin + 1,
+                      .cores = anchor + 1,
                       .placed = core->placed,
                       .region = core->wanted,
                       .wanted = core->wanted,
                       .most_weight = core->most_weight};
-    if (pin >= shared->wires->assigned.pin_count)
+    if (anchor >= shared->wires->assigned.anchor_count)
         return;
-    const uint32_t *start = shared->fixed.loose_start + pin;
-    core->region = &shared->wires->assigned.pins[pin];
+    const uint32_t *start = shared->fixed.loose_start + anchor;
+    core->region = &shared->wires->assigned.anchors[anchor];
     add_neurons(core, shared->fixed.loose + start[0], NULL, start[1] - start[0]);
     core->placed += start[1] - start[0];
-    core->weight = shared->fixed.has_boxes[pin] ? INFINITY : core->weight;
+    core->weight = shared->fixed.has_boxes[anchor] ? INFINITY : core->weight;
 }
 
-static void open_pinned_cores(filling *core)
+static void open_anchored_cores(filling *core)
 {
-    while (core->cores < core->made->shared->wires->assigned.pin_count)
+    while (core->cores < core->made->shared->wires->assigned.anchor_count)
         open_core(core);
 }
 
@@ -146,7 +143,7 @@ static void fill(filling *core, const neuron_ref *neurons, const uint32_t *which
         bool admits = core->cores && (fresh || !core->wanted || region_within(core->region, core->wanted));
         if (admits && (add_neurons(core, neurons, which, count) || fresh))
             break;
-        fresh = core->cores >= core->made->shared->wires->assigned.pin_count;
+        fresh = core->cores >= core->made->shared->wires->assigned.anchor_count;
     }
     core->placed += count;
 }
@@ -161,7 +158,7 @@ static bool fill_clusters(filling *core, const segment *stretch, segment_nets *n
             fill(core, neurons, nets->rough_order + i, 1);
         return true;
     }
-    open_pinned_cores(core);
+    open_anchored_cores(core);
     if (core->dry) {
         core->cores += limits.parts;
         core->weight = 1;
@@ -203,7 +200,7 @@ static bool fill_all(filling *core, spk_error *err)
         if (!made->nets[i].clusters)
             fill_in_order(core, made->all.neurons + stretch->first, stretch->count);
     }
-    open_pinned_cores(core);
+    open_anchored_cores(core);
     made->cores = core->dry ? made->cores : core->cores;
     return true;
 }
@@ -307,7 +304,7 @@ void loose_seat(const loose_cut *made, plan *into)
     uint32_t *last_core = POOL_NEW(&into->memory, uint32_t, wires->node_count), index = 0; /* plus 1 */
     for (uint32_t i = 0; i < made->cores && !into->memory.failed && plan_add_core(into) != NONE; i++) {
         core_plan *core = &into->cores.items[i];
-        core->region = i < wires->assigned.pin_count ? &wires->assigned.pins[i] : NULL;
+        core->region = i < wires->assigned.anchor_count ? &wires->assigned.anchors[i] : NULL;
         core->site = core->region ? *core->region->sites : core->site;
         double weight = 0;
         for (; into->loose_count < made->seat_count && made->seats[into->loose_count].core == i;
@@ -316,7 +313,7 @@ void loose_seat(const loose_cut *made, plan *into)
             into->loose_count++;
             weight += made->weights[neuron];
             index = wiring_population_near(wires, neuron, index);
-            core->fixed_count += neuron_pin(into->shared, neuron) != NOT_FIXED;
+            core->fixed_count += neuron_anchor(into->shared, neuron) != NOT_FIXED;
             core->region = core->region ? core->region : population_region(into->shared, index);
             into->spread[index] += last_core[index] != i + 1;
             last_core[index] = i + 1;
@@ -329,58 +326,5 @@ void loose_seat(const loose_cut *made, plan *into)
             core->use.of[RECEIVING] = MAX(core->use.of[RECEIVING], weight * into->prices.step);
             core->use.of[SENDING] += row_sending_time(into, index, core->loose_count);
         }
-    }
-}
-
-typedef struct strain {
-    double load;
-    bool by_slots;
-} strain;
-
-static strain strain_of(const plan *of, const core_plan *core)
-{
-    const double *rows = core->rows.of;
-    double gap =
-        1 - (double)core->loose_count / core_compartments(of->shared->chip, kinds_delay_bits(&core->kinds));
-    double words = rows[SPK_WORDS] / core->capacity[SPK_WORDS];
-    double axons = rows[SPK_INPUT_AXONS] / core->capacity[SPK_INPUT_AXONS];
-    double slots = rows[SPK_OUTPUT_SLOTS] / core->capacity[SPK_OUTPUT_SLOTS], links = MAX(axons, slots);
-    /* Groups are only just large enough, so axons and slots are as full as memory cannot make up for. */
-    if (links > words && links <= 1)
-        links = (links * of->group_cost + words) / (of->group_cost + 1);
-    words += of->prices.headroom[SPK_WORDS] * gap;
-    usage own = core->use;
-    FOR_EACH_PIECE (part, of, core)
-        usage_add(&own, &part->use, -1);
-    double time = MAX(own.of[RECEIVING], own.of[SENDING]) / of->prices.step;
-    if (time > MAX(words, links) / AIM)
-        return (strain){time, own.of[SENDING] > own.of[RECEIVING]};
-    return (strain){MAX(words, links) / AIM, links > words && slots > axons};
-}
-
-double loose_load(const plan *of, const core_plan *core)
-{
-    return core->loose_count ? strain_of(of, core).load : 0;
-}
-
-void loose_reweigh(loose_cut *made, const plan *of, const fanout *sent, double gain)
-{
-    uint32_t index = 0;
-    for (const core_plan *core = of->cores.items; core < of->cores.items + of->cores.count; core++) {
-        const uint32_t *neurons = of->loose + core->first_loose;
-        strain borne = strain_of(of, core);
-        double total = 0;
-        for (uint32_t i = 0; i < core->loose_count; i++) {
-            const node *at =
-                plan_node(of, index = wiring_population_near(of->shared->wires, neurons[i], index));
-            double lists = node_feeds_rows(at) ? fanout_source(sent, neurons[i])->list_count : 0;
-            double share =
-                1 + (borne.by_slots ? lists : (double)node_fan_in(at, neurons[i] - at->pop->first));
-            total += made->weights[neurons[i]] = (float)share;
-        }
-        double weight =
-            MAX(borne.load, LEAST_LOAD) * pow(MAX(LEAST_GAINED, MIN(borne.load, MOST_GAINED)), gain - 1);
-        for (uint32_t i = 0; i < core->loose_count; i++)
-            made->weights[neurons[i]] = (float)MIN(1, made->weights[neurons[i]] * weight / total);
     }
 }

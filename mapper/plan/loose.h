@@ -52,11 +52,4 @@ void loose_restore(loose_cut *made);
 /* Gives an empty plan the cores of the cut. */
 void loose_seat(const loose_cut *made, plan *into);
 
-/* How full a core is for its loose neurons, compartments apart. */
-double loose_load(const plan *of, const core_plan *core);
-
-/* Sets the weights from a counted plan. Where load grows more slowly than the neurons, a `gain` above 1 makes
- * up for it. */
-void loose_reweigh(loose_cut *made, const plan *of, const fanout *sent, double gain);
-
 #endif

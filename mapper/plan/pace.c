@@ -8,6 +8,7 @@
 #include "chip/timing.h"
 #include "mapper/plan/bracket.h"
 #include "mapper/plan/shapes.h"
+#include "mapper/plan/strain.h"
 
 enum { MOST_ROUNDS = 8, FORECASTS = 2, BISECTIONS = 24 };
 /* A plan is faster only by this share, and then the search goes on. */

@@ -64,9 +64,9 @@ static void seat_portion(packing *work, uint32_t index, const portion *cut, uint
 static bool seat_in_best_fit(packing *work, uint32_t index, bool keeps_headroom)
 {
     plan *into = work->into;
-    piece *part = &into->pieces.items[index];
+    piece *item = &into->pieces.items[index];
     uint32_t tries = 0;
-    for (uint32_t gap = (uint32_t)part->kernels.of[SPK_COMPARTMENTS];
+    for (uint32_t gap = (uint32_t)item->kernels.of[SPK_COMPARTMENTS];
          gap <= work->into->shared->chip->capacity[SPK_COMPARTMENTS]; gap++) {
         uint32_t *link = &work->first_link[gap];
         for (int i = 0; *link != NONE && i < TRIES_PER_GAP_SIZE && tries < TRIES_PER_PIECE;) {
@@ -74,7 +74,7 @@ static bool seat_in_best_fit(packing *work, uint32_t index, bool keeps_headroom)
             uint32_t core = at->core;
             if (core_gap(into, &into->cores.items[core]) != gap) {
                 *link = at->next;
-            } else if (piece_fits(into, vacancy_of(work, core, keeps_headroom), part)) {
+            } else if (piece_fits(into, vacancy_of(work, core, keeps_headroom), item)) {
                 plan_seat_piece(into, index, core);
                 note_gap(work, core);
                 return true;
@@ -171,7 +171,7 @@ static double burden(const core_plan *core)
 
 /* Of a chip's worth of cores about `place` of the way through all, the least burdened that takes the piece.
  */
-static uint32_t idlest_core(const packing *work, piece *part, double place)
+static uint32_t idlest_core(const packing *work, piece *item, double place)
 {
     const plan *into = work->into;
     uint32_t cores = (uint32_t)into->cores.count, span = MIN(cores, chip_cores(into->shared->chip)),
@@ -180,11 +180,11 @@ static uint32_t idlest_core(const packing *work, piece *part, double place)
     for (uint32_t core = first; core < first + span; core++) {
         core_plan timeless = into->cores.items[core];
         timeless.capacity[RECEIVING] = timeless.capacity[SENDING] = INFINITY;
-        piece tried = *part;
+        piece tried = *item;
         if ((idlest == NONE || burden(&timeless) < burden(&into->cores.items[idlest])) &&
             piece_fits(into, (vacancy){&timeless, plan_chip(into, core), true, false}, &tried)) {
             idlest = core;
-            *part = tried;
+            *item = tried;
         }
     }
     return idlest;

@@ -67,15 +67,15 @@ uint32_t plan_add_core(plan *to)
 void plan_seat_piece(plan *to, uint32_t index, uint32_t core)
 {
     core_plan *home = &to->cores.items[core];
-    piece *part = &to->pieces.items[index];
-    part->core = core;
-    part->next_on_core = home->first_piece;
+    piece *item = &to->pieces.items[index];
+    item->core = core;
+    item->next_on_core = home->first_piece;
     home->first_piece = index;
     home->design = NONE;
-    home->region = home->region ? home->region : population_region(to->shared, part->box.population);
-    home->strides |= piece_strides(to, part);
-    usage_add(&home->use, &part->use, 1);
-    box_kinds(to, &part->box, &home->kinds);
+    home->region = home->region ? home->region : population_region(to->shared, item->box.population);
+    home->strides |= piece_strides(to, item);
+    usage_add(&home->use, &item->use, 1);
+    box_kinds(to, &item->box, &home->kinds);
 }
 
 void plan_sum_core(const plan *of, core_plan *core)
@@ -95,10 +95,10 @@ void plan_sum_core(const plan *of, core_plan *core)
             receiving_cost(&at->chip->ns, 0, at->row_rate * (double)node_fan_in(at, neuron - at->pop->first));
         core->strides |= 1U << node_compartments(at);
     }
-    FOR_EACH_PIECE (part, of, core) {
-        usage_add(&core->use, &part->kernels, 1);
-        box_kinds(of, &part->box, &core->kinds);
-        core->strides |= piece_strides(of, part);
+    FOR_EACH_PIECE (item, of, core) {
+        usage_add(&core->use, &item->kernels, 1);
+        box_kinds(of, &item->box, &core->kinds);
+        core->strides |= piece_strides(of, item);
     }
 }
 
@@ -112,8 +112,8 @@ usage plan_total(const plan *of)
 
 bool core_has_rows(const plan *of, const core_plan *core)
 {
-    FOR_EACH_PIECE (part, of, core)
-        if (node_has_rows(plan_node(of, part->box.population)))
+    FOR_EACH_PIECE (item, of, core)
+        if (node_has_rows(plan_node(of, item->box.population)))
             return true;
     return core->loose_count;
 }
@@ -132,47 +132,47 @@ bool core_admits(const plan *of, const core_plan *core, uint32_t population_inde
            core->use.of[SPK_COMPARTMENTS] == 0;
 }
 
-bool box_kinds(const plan *of, const box *part, kinds *set)
+bool box_kinds(const plan *of, const box *area, kinds *set)
 {
-    const node *at = plan_node(of, part->population);
-    if (part->pin) {
-        for (uint32_t i = 0; i < box_neurons(part); i++)
-            kinds_add(at->chip, set, neuron_profile(at->pop, box_neuron(of, part, i) - at->pop->first),
+    const node *at = plan_node(of, area->population);
+    if (area->anchor) {
+        for (uint32_t i = 0; i < box_neurons(area); i++)
+            kinds_add(at->chip, set, neuron_profile(at->pop, box_neuron(of, area, i) - at->pop->first),
                       at->delay_bits);
         return true;
     }
     if (at->kinds_fit)
         return kinds_merge(at->chip, set, &at->kinds);
     if (at->neuron_layer) {
-        kinds layer = at->layer_kinds[part->layer];
+        kinds layer = at->layer_kinds[area->layer];
         layer.delay_bits = at->delay_bits;
         return kinds_merge(at->chip, set, &layer);
     }
-    for (uint32_t i = 0; i < part->size[AXIS_CHANNEL]; i++) {
-        uint32_t neuron = node_neuron(at, 0, part->origin[AXIS_CHANNEL] + i);
+    for (uint32_t i = 0; i < area->size[AXIS_CHANNEL]; i++) {
+        uint32_t neuron = node_neuron(at, 0, area->origin[AXIS_CHANNEL] + i);
         if (!kinds_add(at->chip, set, neuron_profile(at->pop, neuron), at->delay_bits))
             return false;
     }
     return true;
 }
 
-uint32_t piece_strides(const plan *of, const piece *part)
+uint32_t piece_strides(const plan *of, const piece *item)
 {
-    uint32_t stride = node_compartments(plan_node(of, part->box.population)) * part->box.order.stride;
-    return part->use.of[SPK_WORDS] > 0 ? 1U << stride : 0;
+    uint32_t stride = node_compartments(plan_node(of, item->box.population)) * item->box.order.stride;
+    return item->use.of[SPK_WORDS] > 0 ? 1U << stride : 0;
 }
 
-uint32_t box_neuron(const plan *of, const box *part, uint32_t i)
+uint32_t box_neuron(const plan *of, const box *area, uint32_t i)
 {
-    const node *at = plan_node(of, part->population);
-    uint32_t neuron = box_place(at, part, i);
-    return box_holds(of->shared->wires, part, neuron) ? at->pop->first + neuron : NONE;
+    const node *at = plan_node(of, area->population);
+    uint32_t neuron = box_place(at, area, i);
+    return box_holds(of->shared->wires, area, neuron) ? at->pop->first + neuron : NONE;
 }
 
-bool box_is_empty(const plan *of, const box *part)
+bool box_is_empty(const plan *of, const box *area)
 {
-    for (uint32_t i = 0; i < box_neurons(part); i++)
-        if (box_neuron(of, part, i) != NONE)
+    for (uint32_t i = 0; i < box_neurons(area); i++)
+        if (box_neuron(of, area, i) != NONE)
             return false;
     return true;
 }

@@ -46,7 +46,7 @@ typedef struct core_plan {
     uint32_t first_piece, first_loose, loose_count;
     uint32_t fixed_count; /* of the loose neurons */
     spk_site site;        /* slots are counted for this; placement may find a better one */
-    usage use, rows;      /* all of it, and the part that rows take */
+    usage use, rows;      /* all of it, and what rows take */
     /* What it can hold. This differs from the chip's limits once it has been built, by what counts missed. */
     double capacity[PACKED];
     double real[SUMMED]; /* what it took when it was last built */
@@ -88,9 +88,9 @@ typedef struct planner {
     bool bursts; /* kernels have measured rates, so steps will differ much from their mean */
     struct fixed_neurons {
         uint32_t chips;        /* up to the last that the assignment needs; 0 without one */
-        neuron_ref *loose;     /* pin by pin */
-        uint32_t *loose_start; /* by pin */
-        bool *has_boxes;       /* by pin */
+        neuron_ref *loose;     /* anchor by anchor */
+        uint32_t *loose_start; /* by anchor */
+        bool *has_boxes;       /* by anchor */
         box *models;           /* by population: one of its boxes if most of it is fixed; otherwise empty */
     } fixed;
     workspace *spaces; /* by worker */
@@ -148,9 +148,9 @@ static inline uint32_t core_neurons(const planner *shared, const node *at)
 }
 
 /* For a neuron across populations: its core in every plan, or NOT_FIXED. */
-static inline uint32_t neuron_pin(const planner *shared, uint32_t neuron)
+static inline uint32_t neuron_anchor(const planner *shared, uint32_t neuron)
 {
-    return shared->wires->assigned.pin_of ? shared->wires->assigned.pin_of[neuron] : NOT_FIXED;
+    return shared->wires->assigned.anchor_of ? shared->wires->assigned.anchor_of[neuron] : NOT_FIXED;
 }
 
 /* NULL if the population is not confined. */
@@ -221,14 +221,14 @@ bool region_within(const region *inner, const region *outer);
 bool core_admits(const plan *of, const core_plan *core, uint32_t population_index);
 
 /* Adds the box's kinds to the set; false if a core could not hold them. */
-bool box_kinds(const plan *of, const box *part, kinds *set);
+bool box_kinds(const plan *of, const box *area, kinds *set);
 /* As in core_plan. */
-uint32_t piece_strides(const plan *of, const piece *part);
+uint32_t piece_strides(const plan *of, const piece *item);
 /* As box_place, but across populations; NONE if the box leaves that place empty. */
-uint32_t box_neuron(const plan *of, const box *part, uint32_t i);
-bool box_is_empty(const plan *of, const box *part);
+uint32_t box_neuron(const plan *of, const box *area, uint32_t i);
+bool box_is_empty(const plan *of, const box *area);
 
-/* The used part of what a core can hold. */
+/* The used share of what a core can hold. */
 double core_load(const plan *of, const core_plan *core, spk_resource resource);
 /* The summed resource with the highest load. */
 spk_resource core_tightest(const plan *of, const core_plan *core);

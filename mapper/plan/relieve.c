@@ -8,6 +8,7 @@
 #include "mapper/plan/fixed_boxes.h"
 #include "mapper/plan/pack.h"
 #include "mapper/plan/slice.h"
+#include "mapper/plan/strain.h"
 
 /* So many sources of a neuron are asked which cores they reach already. */
 enum { POLLED_SOURCES = 32 };
@@ -48,7 +49,7 @@ typedef struct migrant {
     const node *at;
     uint32_t neuron, core;
     double sources;
-    double shared; /* the part of them that have other targets on its own core */
+    double shared; /* the share of them that have other targets on its own core */
 } migrant;
 
 /* Each list that a core must add for the neuron takes an axon. */
@@ -140,13 +141,13 @@ static int by_rise(const void *left, const void *right)
     return a->rise != b->rise ? COMPARE(a->rise, b->rise) : COMPARE(b->place, a->place);
 }
 
-static bool is_pinned(const plan *of, size_t core)
+static bool is_anchored(const plan *of, size_t core)
 {
-    return core < of->shared->wires->assigned.pin_count;
+    return core < of->shared->wires->assigned.anchor_count;
 }
 
 /* Those that cost least elsewhere go first. The heaviest stays, since it would be too much anywhere. */
-static void shed_loose(relief *work, uint32_t core_index, double part)
+static void shed_loose(relief *work, uint32_t core_index, double share)
 {
     const plan *of = work->of;
     core_plan core = of->cores.items[core_index];
@@ -160,9 +161,9 @@ static void shed_loose(relief *work, uint32_t core_index, double part)
     }
     qsort(candidates, core.loose_count, sizeof *candidates, by_rise);
     double shed = 0;
-    for (uint32_t i = 0; i < core.loose_count && shed <= part * total && !work->memory.failed; i++) {
-        bool fixed = neuron_pin(of->shared, of->loose[candidates[i].place]) != NOT_FIXED;
-        if (fixed || (candidates[i].place == heaviest && !is_pinned(of, core_index)))
+    for (uint32_t i = 0; i < core.loose_count && shed <= share * total && !work->memory.failed; i++) {
+        bool fixed = neuron_anchor(of->shared, of->loose[candidates[i].place]) != NOT_FIXED;
+        if (fixed || (candidates[i].place == heaviest && !is_anchored(of, core_index)))
             continue;
         shed += work->weights[of->loose[candidates[i].place]];
         move_neuron(work, candidates[i].place);
@@ -195,8 +196,8 @@ static bool takes_rows(const node *at, spk_resource resource)
 static double rows_each(const plan *of, const core_plan *core, spk_resource resource)
 {
     double neurons = core->loose_count;
-    FOR_EACH_PIECE (part, of, core)
-        neurons += takes_rows(plan_node(of, part->box.population), resource) * box_neurons(&part->box);
+    FOR_EACH_PIECE (item, of, core)
+        neurons += takes_rows(plan_node(of, item->box.population), resource) * box_neurons(&item->box);
     return core->rows.of[resource] / MAX(neurons, 1);
 }
 
@@ -207,12 +208,12 @@ static double shed_pieces(plan *of, uint32_t core_index, spk_resource resource, 
     core_plan *core = &of->cores.items[core_index];
     double each = rows_each(of, core, resource), whole = excess;
     for (uint32_t index = core->first_piece, before = NONE, next; index != NONE && excess > 0; index = next) {
-        piece *part = &of->pieces.items[index];
-        next = part->next_on_core;
-        if (part->box.pin)
+        piece *item = &of->pieces.items[index];
+        next = item->next_on_core;
+        if (item->box.anchor)
             break;
-        double rows = takes_rows(plan_node(of, part->box.population), resource) * each;
-        double used = part->kernels.of[resource] + rows * box_neurons(&part->box);
+        double rows = takes_rows(plan_node(of, item->box.population), resource) * each;
+        double used = item->kernels.of[resource] + rows * box_neurons(&item->box);
         bool alone = before == NONE && next == NONE && !core->loose_count;
         if (alone && excess < whole && resource == SPK_WORDS) {
             /* It may have been the others' formats that made its lists too long. Building will tell. */
@@ -220,14 +221,14 @@ static double shed_pieces(plan *of, uint32_t core_index, spk_resource resource, 
             return 0;
         }
         if (resource == SPK_OUTPUT_SLOTS)
-            of->tilings[part->box.population].row_slots =
-                MAX(of->tilings[part->box.population].row_slots, rows);
+            of->tilings[item->box.population].row_slots =
+                MAX(of->tilings[item->box.population].row_slots, rows);
         if (used > 0 && (used > excess || alone) &&
             trim_piece(of, index, plan_chip(of, core_index), resource, 1 - excess / used)) {
             excess = 0;
         } else if (used > 0 && !alone) {
-            part = &of->pieces.items[index];
-            part->core = NONE;
+            item = &of->pieces.items[index];
+            item->core = NONE;
             *(before == NONE ? &core->first_piece : &of->pieces.items[before].next_on_core) = next;
             excess -= used;
         } else {
@@ -242,7 +243,7 @@ static void relieve_core(relief *work, uint32_t index)
     plan *of = work->of;
     core_plan *core = &of->cores.items[index];
     const core_plan before = *core;
-    double loose_part = 0;
+    double loose_share = 0;
     for (int resource = SPK_WORDS; resource < SUMMED; resource++) {
         double kept = work->share * before.capacity[resource];
         if (before.use.of[resource] <= before.capacity[resource] || !core_can_shed(of, core, resource))
@@ -250,15 +251,15 @@ static void relieve_core(relief *work, uint32_t index)
         double excess = shed_pieces(of, index, resource, before.use.of[resource] - kept);
         if (resource == SPK_WORDS && core->loose_count == core->fixed_count && core->design != NONE)
             split_fixed_boxes(of, core, excess);
-        loose_part = MAX(loose_part, excess / (kept + excess));
+        loose_share = MAX(loose_share, excess / (kept + excess));
         core->design = NONE;
     }
     plan_sum_core(of, core);
     /* What it gave up must not come back. */
     for (int resource = SPK_WORDS; resource < SUMMED; resource++)
         core->use.of[resource] = MIN(before.use.of[resource], core->capacity[resource]);
-    if (loose_part > 0 && core->loose_count)
-        shed_loose(work, index, loose_part);
+    if (loose_share > 0 && core->loose_count)
+        shed_loose(work, index, loose_share);
 }
 
 static void sort_loose(relief *work)
@@ -279,11 +280,12 @@ static void sort_loose(relief *work)
 
 bool core_can_shed(const plan *of, const core_plan *core, spk_resource resource)
 {
-    uint32_t takers = core->loose_count - core->fixed_count + is_pinned(of, (size_t)(core - of->cores.items));
-    FOR_EACH_PIECE (part, of, core)
-        if (!part->box.pin &&
-            (part->kernels.of[resource] > 0 || takes_rows(plan_node(of, part->box.population), resource)))
-            takers += box_neurons(&part->box);
+    uint32_t takers =
+        core->loose_count - core->fixed_count + is_anchored(of, (size_t)(core - of->cores.items));
+    FOR_EACH_PIECE (item, of, core)
+        if (!item->box.anchor &&
+            (item->kernels.of[resource] > 0 || takes_rows(plan_node(of, item->box.population), resource)))
+            takers += box_neurons(&item->box);
     return takers > 1 || (resource == SPK_WORDS && core->design != NONE && fixed_boxes_can_split(of, core));
 }
 

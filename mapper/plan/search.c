@@ -19,14 +19,14 @@ static const double MOST_HEADROOM = 0.25, HEADROOM_PRECISION = 0.02;
 static const double FORECAST_PRECISION = 0.04;
 enum { PRICE_STEPS = 8, FORECAST_STEPS = 3, PATIENCE = 3, TARGET_PRECISION = 64 };
 
-typedef struct searching {
+typedef struct price_climb {
     plan_search *made;
     uint32_t enough;
     double menu_headroom[SUMMED];
     plan shaped; /* only prices and shapes */
     standing best;
     bool loose_settled; /* until then no kernel is cut to fill gaps, which takes long */
-} searching;
+} price_climb;
 
 bool search_lay_out(plan_search *made, const plan *model, uint32_t target, bool cut_kernels, plan *tried,
                     spk_error *err)
@@ -48,7 +48,7 @@ bool search_lay_out(plan_search *made, const plan *model, uint32_t target, bool 
 }
 
 /* Keeps or frees the plan. */
-static void submit(searching *work, plan *tried, standing found)
+static void submit(price_climb *work, plan *tried, standing found)
 {
     double cores[] = {MAX(found.expected_cores, work->enough), MAX(work->best.expected_cores, work->enough)};
     work->made->best_is_counted =
@@ -62,7 +62,7 @@ static void submit(searching *work, plan *tried, standing found)
 }
 
 /* Cuts the loose neurons until a plan with the current shapes fits. `reached` is how the last one stands. */
-static bool try_target(searching *work, uint32_t target, standing *reached, spk_error *err)
+static bool try_target(price_climb *work, uint32_t target, standing *reached, spk_error *err)
 {
     plan_search *made = work->made;
     for (bracket known = bracket_open(work->loose_settled);;) {
@@ -95,7 +95,7 @@ static void raise_prices(prices *asked, const shape_choice *choice)
     }
 }
 
-static bool set_prices(searching *work, prices asked, bool first, shape_choice *choice, spk_error *err)
+static bool set_prices(price_climb *work, prices asked, bool first, shape_choice *choice, spk_error *err)
 {
     plan_search *made = work->made;
     bool same_menus = !first;
@@ -113,7 +113,7 @@ static bool set_prices(searching *work, prices asked, bool first, shape_choice *
 }
 
 /* Sets `done` if no fewer cores are wanted or to be had. */
-static bool climb_prices(searching *work, bool *done, spk_error *err)
+static bool climb_prices(price_climb *work, bool *done, spk_error *err)
 {
     prices asked = FIRST_PRICES;
     double forecast = INFINITY;
@@ -144,7 +144,7 @@ static bool climb_prices(searching *work, bool *done, spk_error *err)
 
 /* A target that is out of reach cuts pieces for nothing, so one near what was reached may do better. Cores
  * now matter more than the traffic between chips. */
-static bool bisect_target(searching *work, spk_error *err)
+static bool bisect_target(price_climb *work, spk_error *err)
 {
     shape_choice choice;
     prices asked = work->made->best.prices;
@@ -179,7 +179,7 @@ bool search_close(plan_search *made, spk_error *err)
 
 bool search_plan(plan_search *made, const planner *shared, uint32_t enough, spk_error *err)
 {
-    searching work = {.made = made, .enough = enough};
+    price_climb work = {.made = made, .enough = enough};
     bool done = false;
     bool found = search_open(made, shared, &work.shaped, err) && loose_cut_anew(&made->loose, err) &&
                  climb_prices(&work, &done, err) && (done || bisect_target(&work, err));

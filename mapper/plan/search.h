@@ -19,7 +19,7 @@ typedef struct plan_search {
 
 extern const prices FIRST_PRICES;
 
-/* The parts of any search. `shaped` is a plan for only prices and shapes, whose pool the caller frees. */
+/* The steps of any search. `shaped` is a plan for only prices and shapes, whose pool the caller frees. */
 bool search_open(plan_search *made, const planner *shared, plan *shaped, spk_error *err);
 /* A counted plan with the current cut, and the prices and shapes of `model`. */
 bool search_lay_out(plan_search *made, const plan *model, uint32_t target, bool cut_kernels, plan *tried,

@@ -40,32 +40,32 @@ static uint32_t seat_loose(const plan *of, const core_plan *core, bool soft, uin
 
 static void list_box(const plan *of, const seated_box *seated, seating *seats)
 {
-    const box *part = &seated->box;
-    const node *at = plan_node(of, part->population);
+    const box *area = &seated->box;
+    const node *at = plan_node(of, area->population);
     uint32_t scale = node_compartments(at);
     resident *first = seats->residents + seats->resident_count;
-    for (uint32_t channel = 0; channel < part->size[AXIS_CHANNEL]; channel++) {
-        uint32_t channel_place = box_channel_place(&part->order, channel);
-        for (uint32_t y = 0; y < part->size[AXIS_Y]; y++) {
-            uint32_t row = (part->origin[AXIS_Y] + y) * at->pop->width + part->origin[AXIS_X];
-            for (uint32_t x = 0; x < part->size[AXIS_X]; x++) {
-                uint32_t place = channel_place + y * part->order.y_step + x * part->order.x_step;
-                first[place] = (resident){part->population,
-                                          node_neuron(at, row + x, part->origin[AXIS_CHANNEL] + channel),
+    for (uint32_t channel = 0; channel < area->size[AXIS_CHANNEL]; channel++) {
+        uint32_t channel_place = box_channel_place(&area->order, channel);
+        for (uint32_t y = 0; y < area->size[AXIS_Y]; y++) {
+            uint32_t row = (area->origin[AXIS_Y] + y) * at->pop->width + area->origin[AXIS_X];
+            for (uint32_t x = 0; x < area->size[AXIS_X]; x++) {
+                uint32_t place = channel_place + y * area->order.y_step + x * area->order.x_step;
+                first[place] = (resident){area->population,
+                                          node_neuron(at, row + x, area->origin[AXIS_CHANNEL] + channel),
                                           seated->first_compartment + place * scale};
             }
         }
     }
-    for (uint32_t i = 0; i < box_neurons(part); i++)
-        if (box_holds(of->shared->wires, part, first[i].neuron))
+    for (uint32_t i = 0; i < box_neurons(area); i++)
+        if (box_holds(of->shared->wires, area, first[i].neuron))
             seats->residents[seats->resident_count++] = first[i];
 }
 
 static void seat(const plan *of, const core_plan *core, bool list_boxes, seating *seats)
 {
     seats->resident_count = seats->box_count = 0;
-    FOR_EACH_PIECE (part, of, core)
-        seats->boxes[seats->box_count++] = (seated_box){part->box, 0, (uint32_t)part->kernels.of[SPK_WORDS]};
+    FOR_EACH_PIECE (item, of, core)
+        seats->boxes[seats->box_count++] = (seated_box){item->box, 0, (uint32_t)item->kernels.of[SPK_WORDS]};
     qsort(seats->boxes, seats->box_count, sizeof *seats->boxes, by_words_and_shape);
 
     uint32_t compartment = 0;

@@ -40,7 +40,7 @@ static bool kinds_all_fit(const wiring *wires)
 
 static bool is_free(const sorting *work, const node *at, uint32_t neuron)
 {
-    return neuron_pin(work->shared, at->pop->first + neuron) == NOT_FIXED;
+    return neuron_anchor(work->shared, at->pop->first + neuron) == NOT_FIXED;
 }
 
 static bool classify(sorting *work, uint32_t index)

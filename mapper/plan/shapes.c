@@ -134,9 +134,9 @@ static void cut_cell(plan *into, box cell, uint32_t *first_piece, box_list *boxe
            fixed_cut_cell(into, &cell, &into->memory, boxes);
          cell.layer++) {
         for (size_t i = 0; i < boxes->count; i++) {
-            piece part = {.box = boxes->items[i], .core = NONE, .next_in_cell = *first_piece};
-            part.kernels = box_kernel_use(into, &part.box);
-            if (VEC_PUSH(&into->memory, &into->pieces, part))
+            piece item = {.box = boxes->items[i], .core = NONE, .next_in_cell = *first_piece};
+            item.kernels = box_kernel_use(into, &item.box);
+            if (VEC_PUSH(&into->memory, &into->pieces, item))
                 *first_piece = (uint32_t)into->pieces.count - 1;
         }
         into->spread[cell.population] += cell.layer ? 0 : MAX((uint32_t)boxes->count, 1);

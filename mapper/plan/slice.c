@@ -13,54 +13,54 @@ static const double NEURONS_PER_MESSAGE = 0.05, NEURONS_PER_WORD = 0.05, NEURONS
 /* Each stride needs formats of its own, which makes all lists of a core longer by about this share. */
 static const double STRIDE_CROWDING = 0.08;
 
-static void count_use(const plan *of, piece *part, kernel_output sent)
+static void count_use(const plan *of, piece *item, kernel_output sent)
 {
-    part->kernels.of[SPK_OUTPUT_SLOTS] = sent.slots;
-    const node *at = plan_node(of, part->box.population);
-    double neurons = box_neurons(&part->box), spikes = neurons * at->rate;
+    item->kernels.of[SPK_OUTPUT_SLOTS] = sent.slots;
+    const node *at = plan_node(of, item->box.population);
+    double neurons = box_neurons(&item->box), spikes = neurons * at->rate;
     for (int axis = 0; axis < AXES; axis++)
-        spikes *= node_activity(at, axis, part->box.origin[axis], part->box.size[axis]);
-    part->kernels.of[SENDING] =
+        spikes *= node_activity(at, axis, item->box.origin[axis], item->box.size[axis]);
+    item->kernels.of[SENDING] =
         sending_cost(&of->shared->chip->ns, neurons, spikes, spikes * sent.messages / neurons);
-    part->use = box_row_use(of->shared->wires, &part->box);
-    part->use.of[SPK_OUTPUT_SLOTS] = box_row_slots(of, &part->box);
-    part->use.of[SENDING] = row_sending_time(of, part->box.population, neurons);
-    usage_add(&part->use, &part->kernels, 1);
+    item->use = box_row_use(of->shared->wires, &item->box);
+    item->use.of[SPK_OUTPUT_SLOTS] = box_row_slots(of, &item->box);
+    item->use.of[SENDING] = row_sending_time(of, item->box.population, neurons);
+    usage_add(&item->use, &item->kernels, 1);
 }
 
-static bool use_fits(const plan *of, vacancy room, const piece *part, uint32_t compartments)
+static bool use_fits(const plan *of, vacancy room, const piece *item, uint32_t compartments)
 {
     const core_plan *core = room.core;
-    double gap = 1 - (core->use.of[SPK_COMPARTMENTS] + part->use.of[SPK_COMPARTMENTS]) / compartments;
-    int strides = __builtin_popcount(core->strides | piece_strides(of, part));
+    double gap = 1 - (core->use.of[SPK_COMPARTMENTS] + item->use.of[SPK_COMPARTMENTS]) / compartments;
+    int strides = __builtin_popcount(core->strides | piece_strides(of, item));
     for (int resource = 0; resource < PACKED; resource++) {
-        double used = core->use.of[resource] + part->use.of[resource];
+        double used = core->use.of[resource] + item->use.of[resource];
         if (resource == SPK_WORDS && strides > 1)
             used *= 1 + STRIDE_CROWDING * (strides - 1);
         double kept = room.keeps_headroom && resource < SUMMED ? of->prices.headroom[resource] * gap : 0;
-        if (part->use.of[resource] > 0 && used > core->capacity[resource] * (1 - kept))
+        if (item->use.of[resource] > 0 && used > core->capacity[resource] * (1 - kept))
             return false;
     }
     return gap >= 0;
 }
 
-void piece_measure(const plan *of, uint32_t chip, piece *part)
+void piece_measure(const plan *of, uint32_t chip, piece *item)
 {
-    count_use(of, part, box_kernel_output(of, &part->box, chip));
+    count_use(of, item, box_kernel_output(of, &item->box, chip));
 }
 
-bool piece_fits(const plan *of, vacancy room, piece *part)
+bool piece_fits(const plan *of, vacancy room, piece *item)
 {
     kinds together = room.core->kinds;
-    if (!core_admits(of, room.core, part->box.population) || !box_kinds(of, &part->box, &together))
+    if (!core_admits(of, room.core, item->box.population) || !box_kinds(of, &item->box, &together))
         return false;
     uint32_t compartments = core_compartments(of->shared->chip, kinds_delay_bits(&together));
     /* Slots take longest to count, so they come last. */
-    count_use(of, part, (kernel_output){0});
-    if (!use_fits(of, room, part, compartments))
+    count_use(of, item, (kernel_output){0});
+    if (!use_fits(of, room, item, compartments))
         return false;
-    piece_measure(of, room.chip, part);
-    return use_fits(of, room, part, compartments);
+    piece_measure(of, room.chip, item);
+    return use_fits(of, room, item, compartments);
 }
 
 static piece slice_of(const plan *of, const piece *whole, int axis, uint32_t from, uint32_t thickness)
@@ -123,18 +123,18 @@ static bool find_slice(const plan *of, vacancy room, const piece *whole, portion
         return false;
 
     for (bool fits = false; !fits && box_neurons(&found->taken.box) > 1;) {
-        const piece *part = &found->taken;
+        const piece *item = &found->taken;
         box_cut best = {.merit = -INFINITY};
         for (int axis = 0; axis < AXES; axis++) {
-            uint32_t thickness = thickest_slice(of, room, part, axis);
+            uint32_t thickness = thickest_slice(of, room, item, axis);
             if (thickness)
-                consider_cut(of, part, axis, thickness,
-                             (double)box_neurons(&part->box) * thickness / part->box.size[axis], &best);
+                consider_cut(of, item, axis, thickness,
+                             (double)box_neurons(&item->box) * thickness / item->box.size[axis], &best);
         }
         fits = best.merit > -INFINITY;
         for (int axis = 0; !fits && axis < AXES; axis++)
-            if (part->box.size[axis] > 1)
-                consider_cut(of, part, axis, 1, 0, &best);
+            if (item->box.size[axis] > 1)
+                consider_cut(of, item, axis, 1, 0, &best);
         bool hollow = box_is_empty(of, &best.near.box);
         found->taken = hollow ? best.far : best.near;
         fits &= !hollow;

@@ -1,4 +1,4 @@
-/* Fitting a piece, or the best part of it, into what a core has left. */
+/* Fitting a piece, or the best portion of it, into what a core has left. */
 #ifndef MAPPER_PLAN_SLICE_H
 #define MAPPER_PLAN_SLICE_H
 
@@ -17,10 +17,10 @@ typedef struct vacancy {
 } vacancy;
 
 /* Sets the piece's slots and `use`. */
-void piece_measure(const plan *of, uint32_t chip, piece *part);
+void piece_measure(const plan *of, uint32_t chip, piece *item);
 
 /* If it does, the piece is measured for that core. */
-bool piece_fits(const plan *of, vacancy room, piece *part);
+bool piece_fits(const plan *of, vacancy room, piece *item);
 
 /* False if not one neuron fits, though an empty core always takes one. */
 bool find_portion(const plan *of, vacancy room, const piece *whole, portion *found);

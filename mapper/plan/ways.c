@@ -126,11 +126,11 @@ static void prune(const choice *work, float price, bool enough)
             bool pop16 = narrow && may_be_pop16(work, tree, work->pop16_quota);
             float slots = tree->whole.slots - (pop16 ? tree->whole.lists : 0);
             float whole = tree->whole.words + price * (work->slot_weight * slots + tree->whole.short_axons);
-            float parts =
+            float halves =
                 tree->left == NONE ? INFINITY : trees[tree->left].least[narrow] + tree[-1].least[narrow];
             bool exists = pop16 || tree->count <= work->most_members || tree->left == NONE;
-            tree->joined[enough][narrow] = exists && whole < parts;
-            tree->least[narrow] = tree->joined[enough][narrow] ? whole : parts;
+            tree->joined[enough][narrow] = exists && whole < halves;
+            tree->least[narrow] = tree->joined[enough][narrow] ? whole : halves;
         }
     }
 }
@@ -190,7 +190,7 @@ static bool is_enough(const choice *work, uint32_t border)
 }
 
 /* Large groups are the best bargain, so one price can take a sender from too few to far too many. The border
- * gives it just the part of them that it needs. */
+ * gives it just the share of them that it needs. */
 static uint32_t find_border(const choice *work, uint32_t sources)
 {
     float low = LOWEST_PRICE, high = HIGHEST_PRICE;

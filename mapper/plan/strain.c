@@ -1,0 +1,62 @@
+#include "mapper/plan/strain.h"
+
+#include <math.h>
+
+/* Cores are filled to this, which leaves room for the chance in the next cut and in the words' estimate. */
+static const double AIM = 0.99;
+static const double LEAST_LOAD = 1e-6;
+/* The gain holds for loads between these. */
+static const double LEAST_GAINED = 0.8, MOST_GAINED = 2;
+
+typedef struct strain {
+    double load;
+    bool by_slots;
+} strain;
+
+static strain strain_of(const plan *of, const core_plan *core)
+{
+    const double *rows = core->rows.of;
+    double gap =
+        1 - (double)core->loose_count / core_compartments(of->shared->chip, kinds_delay_bits(&core->kinds));
+    double words = rows[SPK_WORDS] / core->capacity[SPK_WORDS];
+    double axons = rows[SPK_INPUT_AXONS] / core->capacity[SPK_INPUT_AXONS];
+    double slots = rows[SPK_OUTPUT_SLOTS] / core->capacity[SPK_OUTPUT_SLOTS], links = MAX(axons, slots);
+    /* Groups are only just large enough, so axons and slots are as full as memory cannot make up for. */
+    if (links > words && links <= 1)
+        links = (links * of->group_cost + words) / (of->group_cost + 1);
+    words += of->prices.headroom[SPK_WORDS] * gap;
+    usage own = core->use;
+    FOR_EACH_PIECE (item, of, core)
+        usage_add(&own, &item->use, -1);
+    double time = MAX(own.of[RECEIVING], own.of[SENDING]) / of->prices.step;
+    if (time > MAX(words, links) / AIM)
+        return (strain){time, own.of[SENDING] > own.of[RECEIVING]};
+    return (strain){MAX(words, links) / AIM, links > words && slots > axons};
+}
+
+double loose_load(const plan *of, const core_plan *core)
+{
+    return core->loose_count ? strain_of(of, core).load : 0;
+}
+
+void loose_reweigh(loose_cut *made, const plan *of, const fanout *sent, double gain)
+{
+    uint32_t index = 0;
+    for (const core_plan *core = of->cores.items; core < of->cores.items + of->cores.count; core++) {
+        const uint32_t *neurons = of->loose + core->first_loose;
+        strain borne = strain_of(of, core);
+        double total = 0;
+        for (uint32_t i = 0; i < core->loose_count; i++) {
+            const node *at =
+                plan_node(of, index = wiring_population_near(of->shared->wires, neurons[i], index));
+            double lists = node_feeds_rows(at) ? fanout_source(sent, neurons[i])->list_count : 0;
+            double share =
+                1 + (borne.by_slots ? lists : (double)node_fan_in(at, neurons[i] - at->pop->first));
+            total += made->weights[neurons[i]] = (float)share;
+        }
+        double weight =
+            MAX(borne.load, LEAST_LOAD) * pow(MAX(LEAST_GAINED, MIN(borne.load, MOST_GAINED)), gain - 1);
+        for (uint32_t i = 0; i < core->loose_count; i++)
+            made->weights[neurons[i]] = (float)MIN(1, made->weights[neurons[i]] * weight / total);
+    }
+}
