@@ -21,6 +21,8 @@ static const double CROWDED_WASTE = 0.22;
 static const double GAP_WORTH = 0.5;
 /* Shapes are chosen again once the step has moved by this factor. */
 static const double STALE_SHAPES = 1.15;
+/* Placement can bring the busiest link down to this share of its estimate. */
+static const double LUCKY_LINK = 0.95;
 static const double UNEVENNESS = 1.25;
 /* Relief may lengthen the step by this factor rather than take another core. */
 static const double RELIEF_SLACK = 1.15;
@@ -208,8 +210,10 @@ bool search_pace(plan_search *made, const planner *shared, pace_goal goal, doubl
     for (int round = 0; ok && goes_on && round < MOST_ROUNDS; round++)
         ok = try_step(&work, &goes_on, err);
     pool_free(&work.shaped.memory);
-    *step = work.best_step;
-    if (ok && !isinf(work.best_step))
-        plan_set_step(&made->best, work.best_step * RELIEF_SLACK);
-    return ok;
+    *step = INFINITY;
+    if (!ok || isinf(work.best_step))
+        return ok;
+    *step = MAX(plan_step(&made->best), LUCKY_LINK * middle_link_time(&work, &made->best));
+    plan_set_step(&made->best, work.best_step * RELIEF_SLACK);
+    return true;
 }
