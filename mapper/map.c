@@ -16,6 +16,8 @@
 enum { SEARCH_PRECISION = 160 };
 enum { MOST_OVERRUNS = 4 };
 static const double SAME_SPEED = 1.01;
+/* A plan that is no faster is built only if it has this share of the messages. */
+static const double FEWER_MESSAGES = 0.95;
 
 static uint32_t core_budget(const spk_chip *chip, const spk_map_options *options)
 {
@@ -45,6 +47,7 @@ typedef struct request {
     core_bound bound;
     uint32_t budget;
     spk_image *best;
+    double best_messages; /* as its plan counted them */
 } request;
 
 /* Of two that are about as fast, the one with less energy wins. */
@@ -63,6 +66,13 @@ static double best_step(const request *asked)
     return best ? MAX(best->core_ns, best->link_ns) : INFINITY;
 }
 
+static bool is_promising(const request *asked, const plan *tried, double step)
+{
+    double best = best_step(asked);
+    return step < best / SAME_SPEED ||
+           (step < best * SAME_SPEED && plan_total(tried).messages < FEWER_MESSAGES * asked->best_messages);
+}
+
 /* Makes an image of the search's plan, and keeps it if it is the best. */
 static bool build_image(request *asked, plan_search *found, spk_error *err)
 {
@@ -78,6 +88,7 @@ static bool build_image(request *asked, plan_search *found, spk_error *err)
     bool wins = !asked->best || is_faster(image, asked->best);
     spk_image_free(wins ? asked->best : image);
     asked->best = wins ? image : asked->best;
+    asked->best_messages = wins ? plan_total(&found->best).messages : asked->best_messages;
     return true;
 }
 
@@ -111,7 +122,7 @@ static bool map_for_speed(request *asked, uint32_t fewest, spk_error *err)
         plan_search found = {0};
         double step = INFINITY;
         bool done = plan_rung(asked, at.cores, &found, &step, err) &&
-                    (step >= best_step(asked) / SAME_SPEED || build_image(asked, &found, err));
+                    (!is_promising(asked, &found.best, step) || build_image(asked, &found, err));
         uint32_t excess = (uint32_t)(found.best.cores.count - MIN(found.best.cores.count, asked->budget));
         if (done && !isinf(step))
             ladder_descend(&at, &found.best, step, best_step(asked));

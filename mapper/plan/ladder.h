@@ -11,7 +11,7 @@
 typedef struct ladder {
     uint32_t cores; /* to plan for next; 0 at the end */
     uint32_t plans;
-    double least_waste; /* that any has had */
+    double least_work, least_waste; /* that any has had */
 } ladder;
 
 /* The highest rung with at most so many cores. */

@@ -21,8 +21,9 @@ static const double CROWDED_WASTE = 0.22;
 static const double GAP_WORTH = 0.5;
 /* Shapes are chosen again once the step has moved by this factor. */
 static const double STALE_SHAPES = 1.15;
-/* Placement can bring the busiest link down to this share of its estimate. */
-static const double LUCKY_LINK = 0.95;
+/* A plan that is over the budget with so much time to spare is short of something else. */
+static const double AMPLE_SLACK = 1.25;
+enum { MOST_SLACK_MISFITS = 2 };
 static const double UNEVENNESS = 1.25;
 /* Relief may lengthen the step by this factor rather than take another core. */
 static const double RELIEF_SLACK = 1.15;
@@ -35,6 +36,7 @@ typedef struct pacing {
     double shaped_step;
     double waste, too_little, enough;
     double best_step;
+    uint32_t slack_misfits;
 } pacing;
 
 static double negligible_time(const spk_chip *chip)
@@ -178,12 +180,14 @@ static bool try_step(pacing *work, bool *goes_on, spk_error *err)
     bool fits = found.expected_cores <= work->budget,
          open = (fits && misweighed(work, &tried, found)) || narrow_waste(work, fits);
     work->shaped.group_cost = tried.group_cost;
+    work->slack_misfits += !fits && plan_step(&tried) * AMPLE_SLACK < tried.prices.step;
     double step = fill_budget(work, &tried, found.loose_cores);
     loose_reweigh(&made->loose, &tried, &made->count.sent, 1);
     loose_scale_below(&made->loose,
                       (uint32_t)MAX(1, ceil(work->budget - work->waste * work->choice.time / step)));
     bool faster = submit(work, &tried, fits);
-    *goes_on = open || (found.loose_cores && (faster || isinf(work->best_step)));
+    *goes_on = work->slack_misfits < MOST_SLACK_MISFITS &&
+               (open || (found.loose_cores && (faster || isinf(work->best_step))));
     if (made->loose.mode == CUT_ROUGHLY && fits) {
         made->loose.mode = CUT_BY_CLUSTERING;
         *goes_on = true;
@@ -213,7 +217,7 @@ bool search_pace(plan_search *made, const planner *shared, pace_goal goal, doubl
     *step = INFINITY;
     if (!ok || isinf(work.best_step))
         return ok;
-    *step = MAX(plan_step(&made->best), LUCKY_LINK * middle_link_time(&work, &made->best));
+    *step = plan_step(&made->best);
     plan_set_step(&made->best, work.best_step * RELIEF_SLACK);
     return true;
 }

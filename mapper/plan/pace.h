@@ -9,8 +9,8 @@ typedef struct pace_goal {
     bool spares_synapses; /* as in prices */
 } pace_goal;
 
-/* Sets `step` to the least time of the best plan's busiest core or link, or to INFINITY if no plan that it
- * tries keeps the budget. The caller frees the search, also after a failure. */
+/* Sets `step` to the time of the best plan's busiest core, or to INFINITY if no plan that it tries keeps the
+ * budget. The caller frees the search, also after a failure. */
 bool search_pace(plan_search *made, const planner *shared, pace_goal goal, double *step, spk_error *err);
 
 /* The factor by which even a lucky plan is slower than even work. */
