@@ -14,10 +14,6 @@
 /* The last gaps take tiny pieces, which make each core different and multiply the axons. So one core in so
  * many is left to them, unless that would start another chip. */
 enum { SEARCH_PRECISION = 160 };
-enum { MOST_OVERRUNS = 4 };
-static const double SAME_SPEED = 1.01;
-/* A plan that is no faster is built only if it has this share of the messages. */
-static const double FEWER_MESSAGES = 0.95;
 
 static uint32_t core_budget(const spk_chip *chip, const spk_map_options *options)
 {
@@ -46,35 +42,9 @@ typedef struct request {
     const spk_map_options *options;
     core_bound bound;
     uint32_t budget;
-    spk_image *best;
-    double best_messages; /* as its plan counted them */
 } request;
 
-/* Of two that are about as fast, the one with less energy wins. */
-static bool is_faster(const spk_image *offered, const spk_image *best)
-{
-    const spk_traffic *before = spk_image_summary(best)->per_step,
-                      *now = spk_image_summary(offered)->per_step;
-    return now->step_ns < before->step_ns / SAME_SPEED ||
-           (now->step_ns < SAME_SPEED * before->step_ns && now->energy_pj < before->energy_pj);
-}
-
-/* Without the barrier. */
-static double best_step(const request *asked)
-{
-    const spk_traffic *best = asked->best ? spk_image_summary(asked->best)->per_step : NULL;
-    return best ? MAX(best->core_ns, best->link_ns) : INFINITY;
-}
-
-static bool is_promising(const request *asked, const plan *tried, double step)
-{
-    double best = best_step(asked);
-    return step < best / SAME_SPEED ||
-           (step < best * SAME_SPEED && plan_total(tried).messages < FEWER_MESSAGES * asked->best_messages);
-}
-
-/* Makes an image of the search's plan, and keeps it if it is the best. */
-static bool build_image(request *asked, plan_search *found, spk_error *err)
+static spk_image *build_image(const request *asked, plan_search *found, spk_error *err)
 {
     mapping made = {0};
     bool built = mapping_build(&made, found, err) &&
@@ -83,21 +53,16 @@ static bool build_image(request *asked, plan_search *found, spk_error *err)
                  mapping_place(&made, err);
     spk_image *image = built ? emit(&made, asked->bound, err) : NULL;
     mapping_free(&made);
-    if (!image)
-        return false;
-    bool wins = !asked->best || is_faster(image, asked->best);
-    spk_image_free(wins ? asked->best : image);
-    asked->best = wins ? image : asked->best;
-    asked->best_messages = wins ? plan_total(&found->best).messages : asked->best_messages;
-    return true;
+    return image;
 }
 
-static bool map_on_fewest(request *asked, uint32_t enough, spk_error *err)
+static spk_image *map_on_fewest(const request *asked, uint32_t enough, spk_error *err)
 {
     plan_search found = {0};
-    bool done = search_plan(&found, asked->shared, enough, err) && build_image(asked, &found, err);
+    spk_image *image =
+        search_plan(&found, asked->shared, enough, err) ? build_image(asked, &found, err) : NULL;
     search_free(&found);
-    return done;
+    return image;
 }
 
 /* Where memory is too short to do without patches, it plans with them. */
@@ -112,42 +77,42 @@ static bool plan_rung(const request *asked, uint32_t cores, plan_search *found, 
     return search_pace(found, asked->shared, (pace_goal){cores, false}, step, err);
 }
 
-/* The foot of the ladder is the mapping on the fewest cores. Building can overrun the budget, and the next
- * rung then leaves room for that. */
-static bool map_for_speed(request *asked, uint32_t fewest, spk_error *err)
+/* Building can overrun the budget, and the next rung then leaves room for that. */
+static bool try_rung(const request *asked, ladder *at, spk_error *err)
 {
-    const spk_chip *chip = asked->shared->chip;
-    ladder at = {.cores = ladder_rung(chip, asked->budget)};
-    for (uint32_t overruns = 0; at.cores > fewest;) {
-        plan_search found = {0};
-        double step = INFINITY;
-        bool done = plan_rung(asked, at.cores, &found, &step, err) &&
-                    (!is_promising(asked, &found.best, step) || build_image(asked, &found, err));
-        uint32_t excess = (uint32_t)(found.best.cores.count - MIN(found.best.cores.count, asked->budget));
-        if (done && !isinf(step))
-            ladder_descend(&at, &found.best, step, best_step(asked));
-        else if (excess && ++overruns < MOST_OVERRUNS)
-            at.cores = ladder_rung(chip, at.cores - MIN(at.cores - 1, (overruns + 1) * excess));
-        else
-            at.cores = fewest;
-        search_free(&found);
-        if (!done && err->status != SPK_NO_FIT)
-            return false;
-    }
-    bool ended = asked->best && !at.cores;
-    return ended || map_on_fewest(asked, fewest, err) || (asked->best && err->status == SPK_NO_FIT);
+    plan_search found = {0};
+    double step = INFINITY;
+    bool done = plan_rung(asked, at->cores, &found, &step, err) &&
+                (!ladder_is_promising(at, &found.best, step) ||
+                 ladder_offer(at, build_image(asked, &found, err), &found.best, step));
+    if (done && !isinf(step))
+        ladder_descend(at, &found.best, step);
+    else
+        ladder_fall(at, (uint32_t)(found.best.cores.count - MIN(found.best.cores.count, asked->budget)));
+    search_free(&found);
+    return done || err->status == SPK_NO_FIT;
 }
 
-static spk_image *map_request(request *asked, spk_error *err)
+static spk_image *map_for_speed(const request *asked, uint32_t fewest, spk_error *err)
 {
-    bool budgeted = asked->shared->wires->budgeted;
+    ladder at = ladder_start(asked->shared->chip, asked->budget, fewest);
+    bool sound = true;
+    while (sound && at.cores > at.foot)
+        sound = try_rung(asked, &at, err);
+    if (sound && !at.ended && !ladder_offer(&at, map_on_fewest(asked, fewest, err), NULL, 0))
+        sound = at.best && err->status == SPK_NO_FIT;
+    if (!sound)
+        return spk_image_free(at.best), NULL;
+    image_mark_budgeted(at.best);
+    return at.best;
+}
+
+static spk_image *map_request(const request *asked, spk_error *err)
+{
     uint32_t fewest =
         MIN(cores_enough(asked->shared->chip, asked->bound), MAX(asked->budget, asked->bound.cores));
-    if (!(budgeted ? map_for_speed : map_on_fewest)(asked, fewest, err))
-        return spk_image_free(asked->best), NULL;
-    if (budgeted)
-        image_mark_budgeted(asked->best);
-    return asked->best;
+    return asked->shared->wires->budgeted ? map_for_speed(asked, fewest, err)
+                                          : map_on_fewest(asked, fewest, err);
 }
 
 spk_image *spk_network_map(const spk_network *network, const spk_map_options *options, const spk_job *job,

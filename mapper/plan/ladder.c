@@ -6,16 +6,85 @@
 /* The rungs are whole chips, and the numbers of so many significant bits: each up to 32, and then 3 to 6%
  * apart. */
 enum { RUNG_BITS = 5 };
-/* A smaller plan is worth trying if it could be faster by this factor. */
-static const double WORTH = 1.03;
+enum { MOST_OVERRUNS = 4 };
+/* Steps within the first factor are equal. A lower rung is planned if it could be faster by the second. */
+static const double SAME_SPEED = 1.01, WORTH = 1.025;
+/* A plan that is no faster is built only if it has this share of the messages. */
+static const double FEWER_MESSAGES = 0.95;
 /* After two plans, no other is expected to waste less than this share of what the best of them did. Plans
  * that are far from even work tell nothing of the others. */
-static const double LUCK = 0.96, MOST_USUAL_WASTE = 1.2;
+static const double LUCK = 0.965, MOST_USUAL_WASTE = 1.2;
+/* The effort of planning, in sparse synapses. Until some hundredths of a second's worth have been spent, no
+ * rung is skipped on a guess, and every estimate is taken at FREE_DOUBT. */
+static const double FREE_EFFORT = 300000, PLAN_EFFORT = 15000, PIECE_EFFORT = 400, DENSE_EFFORT = 0.25;
+static const double FREE_DOUBT = 0.9;
 
-uint32_t ladder_rung(const spk_chip *chip, uint32_t cores)
+static uint32_t rung_within(const spk_chip *chip, uint32_t cores)
 {
     unsigned dropped = MAX(bit_width(cores), RUNG_BITS) - RUNG_BITS;
     return MAX(cores >> dropped << dropped, board_live_cores(chip, board_live_site(chip, cores).chip));
+}
+
+ladder ladder_start(const spk_chip *chip, uint32_t budget, uint32_t foot)
+{
+    return (ladder){chip,
+                    rung_within(chip, budget),
+                    foot,
+                    .shortest = INFINITY,
+                    .accuracy = 1,
+                    .least_work = INFINITY,
+                    .least_waste = INFINITY};
+}
+
+static bool is_shorter(const ladder *at, double step, double than, double factor)
+{
+    return (at->chip->ns.barrier + step) * factor < at->chip->ns.barrier + than;
+}
+
+static double effort_of(const plan *tried)
+{
+    const wiring *wires = tried->shared->wires;
+    double effort = PLAN_EFFORT + PIECE_EFFORT * (double)tried->pieces.count;
+    for (const node *at = wires->nodes; at < wires->nodes + wires->node_count; at++)
+        effort += (double)at->sparse_synapses + DENSE_EFFORT * (double)at->dense_synapses;
+    return effort;
+}
+
+static bool is_free(const ladder *at)
+{
+    return at->effort < FREE_EFFORT;
+}
+
+bool ladder_is_promising(const ladder *at, const plan *tried, double step)
+{
+    step *= at->accuracy * (is_free(at) ? FREE_DOUBT : 1);
+    return is_shorter(at, step, at->shortest, SAME_SPEED) ||
+           (!isinf(step) && !is_shorter(at, at->shortest, step, SAME_SPEED) &&
+            plan_total(tried).messages < FEWER_MESSAGES * at->best_messages);
+}
+
+static double step_of(const spk_traffic *traffic)
+{
+    return MAX(traffic->core_ns, traffic->link_ns);
+}
+
+/* Of those that are as fast as the fastest, the one with the least energy wins. */
+bool ladder_offer(ladder *at, spk_image *image, const plan *built, double step)
+{
+    if (!image)
+        return false;
+    const spk_traffic *offered = spk_image_summary(image)->per_step,
+                      *best = at->best ? spk_image_summary(at->best)->per_step : NULL;
+    at->shortest = MIN(at->shortest, step_of(offered));
+    at->effort += built ? effort_of(built) : 0; /* as much again */
+    at->accuracy = step > 0 ? MIN(at->accuracy, offered->core_ns / step) : at->accuracy;
+    bool wins =
+        !best || is_shorter(at, at->shortest, step_of(best), SAME_SPEED) ||
+        (!is_shorter(at, at->shortest, step_of(offered), SAME_SPEED) && offered->energy_pj < best->energy_pj);
+    spk_image_free(wins ? at->best : image);
+    at->best = wins ? image : at->best;
+    at->best_messages = wins && built ? plan_total(built).messages : at->best_messages;
+    return true;
 }
 
 /* The time that a neuron takes for its own rows is the same in every plan. The heaviest has a core to itself.
@@ -35,33 +104,45 @@ static double heaviest_neuron(const plan *of)
     return time;
 }
 
-static bool could_win(const spk_chip *chip, double step, double best)
+/* The shortest step to be expected on so many cores, after a plan on `used`. Fewer cores also take fewer
+ * messages, so their step may grow by only the root of what they lack. */
+static double step_in_reach(const ladder *at, const planner *shared, double used, uint32_t cores)
 {
-    return (chip->ns.barrier + step) * WORTH < chip->ns.barrier + best;
+    double seen = at->plans > 1 ? MIN(LUCK * at->least_waste, MOST_USUAL_WASTE) : 0;
+    double waste = is_free(at) ? FREE_DOUBT : MAX(least_waste(shared, cores), seen);
+    return at->accuracy * waste * at->least_work / sqrt(MAX(used, cores) * cores);
 }
 
 /* Once no plan can be faster, a smaller one can still take less energy. This is halfway to what the work
  * needs, or 0 if that would save little. */
 static uint32_t frugal_rung(const spk_chip *chip, double cores, double needed)
 {
-    return needed * MOST_USUAL_WASTE < cores ? ladder_rung(chip, (uint32_t)sqrt(needed * cores)) : 0;
+    return needed * MOST_USUAL_WASTE < cores ? rung_within(chip, (uint32_t)sqrt(needed * cores)) : 0;
 }
 
-void ladder_descend(ladder *at, const plan *tried, double step, double best)
+void ladder_descend(ladder *at, const plan *tried, double step)
 {
-    const spk_chip *chip = tried->shared->chip;
     usage total = plan_total(tried);
     double work = MAX(total.of[RECEIVING], total.of[SENDING]), used = (double)tried->cores.count;
-    double waste = work > 0 ? step * used / work : 1;
-    at->least_waste = at->plans ? MIN(at->least_waste, waste) : waste;
-    at->least_work = at->plans++ ? MIN(at->least_work, work) : work;
-    uint32_t next = ladder_rung(chip, (uint32_t)MIN(at->cores - 1, used)), cores = MAX(next, 1);
-    waste = MAX(least_waste(tried->shared, cores),
-                at->plans > 1 ? MIN(LUCK * at->least_waste, MOST_USUAL_WASTE) : 0);
-    /* Fewer cores also take fewer messages, so their step may grow by only the root of what they lack. */
-    at->cores = could_win(chip, waste * at->least_work / sqrt(used * cores), best) ? next : 0;
-    if (at->cores && !could_win(chip, heaviest_neuron(tried), best))
-        at->cores = could_win(chip, best, step)
-                        ? 0
-                        : frugal_rung(chip, MIN(used, next), MOST_USUAL_WASTE * work / best);
+    at->least_work = MIN(at->least_work, work);
+    at->least_waste = MIN(at->least_waste, work > 0 ? step * used / work : 1);
+    at->effort += effort_of(tried);
+    at->plans++;
+    /* The rungs down to the cores that it used would give much the same plan. */
+    uint32_t next = rung_within(at->chip, (uint32_t)MIN(at->cores - 1, is_free(at) ? INFINITY : used));
+    if (!is_shorter(at, step_in_reach(at, tried->shared, used, MAX(next, 1)), at->shortest, WORTH))
+        next = 0;
+    else if (!is_shorter(at, at->accuracy * heaviest_neuron(tried), at->shortest, WORTH))
+        next = is_shorter(at, at->shortest, step, WORTH)
+                   ? 0
+                   : frugal_rung(at->chip, MIN(used, next), MOST_USUAL_WASTE * work / at->shortest);
+    at->cores = next;
+    at->ended = !next;
+}
+
+void ladder_fall(ladder *at, uint32_t excess)
+{
+    bool goes_on = excess && ++at->overruns < MOST_OVERRUNS;
+    at->cores = goes_on ? rung_within(at->chip, at->cores - MIN(at->cores - 1, (at->overruns + 1) * excess))
+                        : at->foot;
 }

@@ -35,6 +35,8 @@ typedef struct pacing {
     shape_choice choice;
     double shaped_step;
     double waste, too_little, enough;
+    double short_limit,
+        roomy_limit; /* the longest that was over the budget; the shortest that left much of it */
     double best_step;
     uint32_t slack_misfits;
 } pacing;
@@ -167,6 +169,21 @@ static bool misweighed(const pacing *work, const plan *tried, standing found)
            plan_step(tried) > tried->prices.step * (1 + 2 * PRECISION);
 }
 
+/* Where a shorter limit makes the shapes much dearer, their forecast swings, and a plan leaves many cores
+ * empty. The limit itself is then bisected. Returns whether that goes on. */
+static bool narrow_limit(pacing *work, const plan *tried, bool fits)
+{
+    double limit = tried->prices.step;
+    if (!fits)
+        work->short_limit = MAX(work->short_limit, limit);
+    else if (work->choice.time > 0 && (double)tried->cores.count * AMPLE_SLACK < work->budget &&
+             plan_step(tried) <= limit)
+        work->roomy_limit = MIN(work->roomy_limit, limit);
+    else
+        work->roomy_limit = INFINITY;
+    return !isinf(work->roomy_limit) && work->roomy_limit > work->short_limit * (1 + 2 * PRECISION);
+}
+
 static bool try_step(pacing *work, bool *goes_on, spk_error *err)
 {
     plan_search *made = work->made;
@@ -181,13 +198,17 @@ static bool try_step(pacing *work, bool *goes_on, spk_error *err)
          open = (fits && misweighed(work, &tried, found)) || narrow_waste(work, fits);
     work->shaped.group_cost = tried.group_cost;
     work->slack_misfits += !fits && plan_step(&tried) * AMPLE_SLACK < tried.prices.step;
+    bool roomy = narrow_limit(work, &tried, fits);
     double step = fill_budget(work, &tried, found.loose_cores);
+    if (roomy)
+        tried.prices.step = step =
+            sqrt(work->roomy_limit * (work->short_limit > 0 ? work->short_limit : step));
     loose_reweigh(&made->loose, &tried, &made->count.sent, 1);
     loose_scale_below(&made->loose,
                       (uint32_t)MAX(1, ceil(work->budget - work->waste * work->choice.time / step)));
     bool faster = submit(work, &tried, fits);
     *goes_on = work->slack_misfits < MOST_SLACK_MISFITS &&
-               (open || (found.loose_cores && (faster || isinf(work->best_step))));
+               (open || roomy || (found.loose_cores && (faster || isinf(work->best_step))));
     if (made->loose.mode == CUT_ROUGHLY && fits) {
         made->loose.mode = CUT_BY_CLUSTERING;
         *goes_on = true;
@@ -205,7 +226,7 @@ double least_waste(const planner *shared, uint32_t budget)
 
 bool search_pace(plan_search *made, const planner *shared, pace_goal goal, double *step, spk_error *err)
 {
-    pacing work = {made, goal.budget, .enough = INFINITY, .best_step = INFINITY};
+    pacing work = {made, goal.budget, .enough = INFINITY, .roomy_limit = INFINITY, .best_step = INFINITY};
     work.waste = least_waste(shared, goal.budget) + FIRST_WASTE - LEAST_WASTE;
     work.too_little = work.waste / FIRST_WASTE;
     bool goes_on = true, ok = search_open(made, shared, &work.shaped, err);

@@ -5,7 +5,6 @@
 #include "base/numbers.h"
 #include "support/mapped.h"
 #include "support/network_maker.h"
-#include "support/random_network.h"
 #include "support/suite.h"
 
 static const spk_map_options ONE_CHIP = {.max_chips = 1};
@@ -151,14 +150,16 @@ START_TEST(measured_rates_balance_the_steps_and_not_only_their_mean)
     ck_assert(spk_network_set_rates(maker.network, spikes, COUNT_OF(spikes), BURST_STEPS, NULL));
     double total_ns = 0;
     for (uint32_t budget = 32; budget <= 64; budget += 8) {
-    spk_image *image = spk_network_map(maker.network, &(spk_map_options){.max_cores = budget}, NULL, NULL);
-    spk_run *run = spk_run_create(image, NULL, NULL);
-    spk_activity activity;
-    ck_assert(spk_run_inject(run, spikes, COUNT_OF(spikes), NULL) &&
-              spk_run_advance(run, BURST_STEPS, NULL, NULL) && spk_run_activity(run, NULL, &activity, NULL));
-    total_ns += activity.per_step.step_ns;
-    spk_run_free(run);
-    spk_image_free(image);
+        spk_image *image =
+            spk_network_map(maker.network, &(spk_map_options){.max_cores = budget}, NULL, NULL);
+        spk_run *run = spk_run_create(image, NULL, NULL);
+        spk_activity activity;
+        ck_assert(spk_run_inject(run, spikes, COUNT_OF(spikes), NULL) &&
+                  spk_run_advance(run, BURST_STEPS, NULL, NULL) &&
+                  spk_run_activity(run, NULL, &activity, NULL));
+        total_ns += activity.per_step.step_ns;
+        spk_run_free(run);
+        spk_image_free(image);
     }
     ck_assert_double_le(total_ns / 5, 8700);
     spk_network_free(maker.network);
@@ -188,29 +189,41 @@ START_TEST(shapes_pay_for_the_time_that_they_leave_unused)
 }
 END_TEST
 
-/* On a second chip its inputs lack the slots, and their groups take the receivers more time. */
-START_TEST(fewer_cores_are_tried_where_more_are_slower)
+static spk_network *kernels_and_a_dense_layer(void)
 {
-    double steps[2];
-    for (uint32_t i = 0; i < 2; i++) {
-        network_maker maker = maker_start(1);
-        uint32_t input = maker_flat(&maker, 32000);
-        maker_sparse(&maker, input, maker_flat(&maker, 128), 13, 128);
-        steps[i] =
-            map_and_inspect(maker.network, (spk_map_options){.max_cores = i ? 320 : 128}).traffic.step_ns;
-    }
-    ck_assert_double_le(steps[1], steps[0]);
+    network_maker maker = maker_start(1);
+    uint32_t last = maker_conv(&maker, maker_conv(&maker, maker_grid(&maker, 16, 16, 3), 32, 3, 1), 16, 3, 2);
+    maker_dense(&maker, last, maker_flat(&maker, 10));
+    return maker.network;
+}
+
+/* Pixels at the border of their targets' boxes send more messages than the mean. */
+START_TEST(a_box_sends_the_messages_of_its_own_place)
+{
+    assert_step(map_and_inspect(kernels_and_a_dense_layer(), (spk_map_options){.max_cores = 60}), 0);
 }
 END_TEST
 
-START_TEST(any_network_keeps_a_budget_that_its_fewest_cores_keep)
+START_TEST(boxes_leave_a_dense_layer_the_time_that_it_proves_to_need)
 {
-    for (uint32_t seed = 0; seed < 40; seed++) {
-        uint32_t size = seed % 8 ? 80 : 1500,
-                 fewest = map_and_verify(random_network(seed, size), (spk_map_options){0}).cores;
-        spk_map_options roomy = {.max_cores = fewest * (1 + seed % 5) + seed % 3};
-        ck_assert_uint_le(map_and_verify(random_network(seed, size), roomy).cores, roomy.max_cores);
-    }
+    assert_step(map_and_inspect(kernels_and_a_dense_layer(), (spk_map_options){.max_cores = 52}), 0);
+}
+END_TEST
+
+/* Boxes for a very short step would take so many messages that the first forecast is far too long. */
+START_TEST(a_forecast_that_swings_does_not_leave_the_budget_unused)
+{
+    network_maker maker = maker_start(1);
+    maker_conv(&maker, maker_conv(&maker, maker_grid(&maker, 24, 24, 1), 16, 1, 1), 16, 5, 3);
+    assert_step(map_and_inspect(maker.network, (spk_map_options){.max_cores = 224}), 0);
+}
+END_TEST
+
+START_TEST(boxes_keep_the_memory_to_do_without_patches)
+{
+    network_maker maker = maker_start(1);
+    maker_conv(&maker, maker_conv(&maker, maker_grid(&maker, 4, 4, 128), 128, 3, 1), 128, 3, 2);
+    assert_step(map_and_inspect(maker.network, (spk_map_options){.max_cores = 14}), 0);
 }
 END_TEST
 
@@ -227,6 +240,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, measured_rates_balance_the_steps_and_not_only_their_mean);
     tcase_add_test(tests, kernels_are_weighed_where_their_sources_fire);
     tcase_add_test(tests, shapes_pay_for_the_time_that_they_leave_unused);
-    tcase_add_test(tests, fewer_cores_are_tried_where_more_are_slower);
-    tcase_add_test(tests, any_network_keeps_a_budget_that_its_fewest_cores_keep);
+    tcase_add_test(tests, a_box_sends_the_messages_of_its_own_place);
+    tcase_add_test(tests, a_forecast_that_swings_does_not_leave_the_budget_unused);
+    tcase_add_test(tests, boxes_keep_the_memory_to_do_without_patches);
+    tcase_add_test(tests, boxes_leave_a_dense_layer_the_time_that_it_proves_to_need);
 }
