@@ -16,6 +16,8 @@ typedef struct slot_count {
     /* By channel of the box: whether a range starts there, and then how many start before it. */
     uint16_t ranges[MOST_COMPARTMENTS + 1];
     kernel_output sent;
+    const box *last_target; /* of the kernel in hand */
+    uint32_t last_axons;
 } slot_count;
 
 typedef struct interval {
@@ -44,6 +46,21 @@ static uint32_t axons_along(const slot_count *work, const feed *kernel, const bo
     return axons;
 }
 
+/* The pieces that follow each other mostly differ only in their channels. */
+static uint32_t axons_to(slot_count *work, const feed *kernel, const box *target)
+{
+    const box *last = work->last_target;
+    bool same = last && last->split == target->split;
+    for (int axis = AXIS_Y; same && axis <= AXIS_X; axis++)
+        same = last->origin[axis] == target->origin[axis] && last->size[axis] == target->size[axis];
+    if (!same) {
+        work->last_axons = axons_along(work, kernel, target, AXIS_Y);
+        work->last_axons *= work->last_axons ? axons_along(work, kernel, target, AXIS_X) : 0;
+    }
+    work->last_target = target;
+    return work->last_axons;
+}
+
 static void meet_piece(slot_count *work, const feed *kernel, const piece *target)
 {
     const plan *of = work->of;
@@ -54,8 +71,7 @@ static void meet_piece(slot_count *work, const feed *kernel, const piece *target
     uint32_t end = MIN(read.first + read.count, origin + work->area->size[AXIS_CHANNEL]);
     if (first >= end)
         return;
-    uint32_t axons = axons_along(work, kernel, &target->box, AXIS_Y);
-    axons *= axons ? axons_along(work, kernel, &target->box, AXIS_X) : 0;
+    uint32_t axons = axons_to(work, kernel, &target->box);
     if (work->marking) {
         work->ranges[first - origin] |= axons > 0;
         work->ranges[end - origin] |= axons > 0;
@@ -95,6 +111,7 @@ static void meet_kernel(slot_count *work, const feed *kernel)
     const tiling *grid = &of->tilings[kernel->synapses.to];
     interval rows = cells_along(work, kernel, AXIS_Y), columns = cells_along(work, kernel, AXIS_X);
     interval channels = cells_along(work, kernel, AXIS_CHANNEL);
+    work->last_target = NULL;
     for (uint32_t y = rows.first; y < rows.end; y++) {
         for (uint32_t x = columns.first; x < columns.end; x++) {
             const uint32_t *cells =

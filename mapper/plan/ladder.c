@@ -15,8 +15,8 @@ static const double FEWER_MESSAGES = 0.95;
  * that are far from even work tell nothing of the others. */
 static const double LUCK = 0.965, MOST_USUAL_WASTE = 1.2;
 /* The effort of planning, in sparse synapses. Until some hundredths of a second's worth have been spent, no
- * rung is skipped on a guess, and every estimate is taken at FREE_DOUBT. */
-static const double FREE_EFFORT = 300000, PLAN_EFFORT = 15000, PIECE_EFFORT = 400, DENSE_EFFORT = 0.25;
+ * rung is skipped on a guess, and every estimate may be too high by FREE_DOUBT. */
+static const double FREE_EFFORT = 300000, PLAN_EFFORT = 15000, PIECE_EFFORT = 250, DENSE_EFFORT = 0.25;
 static const double FREE_DOUBT = 0.9;
 
 static uint32_t rung_within(const spk_chip *chip, uint32_t cores)
@@ -57,7 +57,7 @@ static bool is_free(const ladder *at)
 
 bool ladder_is_promising(const ladder *at, const plan *tried, double step)
 {
-    step *= at->accuracy * (is_free(at) ? FREE_DOUBT : 1);
+    step *= at->accuracy * (is_free(at) ? MAX(FREE_DOUBT, 1 - at->error) : 1);
     return is_shorter(at, step, at->shortest, SAME_SPEED) ||
            (!isinf(step) && !is_shorter(at, at->shortest, step, SAME_SPEED) &&
             plan_total(tried).messages < FEWER_MESSAGES * at->best_messages);
@@ -78,6 +78,7 @@ bool ladder_offer(ladder *at, spk_image *image, const plan *built, double step)
     at->shortest = MIN(at->shortest, step_of(offered));
     at->effort += built ? effort_of(built) : 0; /* as much again */
     at->accuracy = step > 0 ? MIN(at->accuracy, offered->core_ns / step) : at->accuracy;
+    at->error = step > 0 ? MAX(at->error, fabs(offered->core_ns / step - 1)) : at->error;
     bool wins =
         !best || is_shorter(at, at->shortest, step_of(best), SAME_SPEED) ||
         (!is_shorter(at, at->shortest, step_of(offered), SAME_SPEED) && offered->energy_pj < best->energy_pj);

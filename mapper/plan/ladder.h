@@ -20,6 +20,7 @@ typedef struct ladder {
     double best_messages;           /* as its plan counted them */
     double shortest;                /* step of any image */
     double accuracy;                /* the least ratio of an image's busiest core to its plan's, up to 1 */
+    double error;                   /* the furthest that ratio has been from 1 */
     double least_work, least_waste; /* of any plan */
     double effort;
     uint32_t plans, overruns;

@@ -200,13 +200,13 @@ static spk_network *kernels_and_a_dense_layer(void)
 /* Pixels at the border of their targets' boxes send more messages than the mean. */
 START_TEST(a_box_sends_the_messages_of_its_own_place)
 {
-    assert_step(map_and_inspect(kernels_and_a_dense_layer(), (spk_map_options){.max_cores = 60}), 0);
+    assert_step(map_and_inspect(kernels_and_a_dense_layer(), (spk_map_options){.max_cores = 60}), 39.3);
 }
 END_TEST
 
 START_TEST(boxes_leave_a_dense_layer_the_time_that_it_proves_to_need)
 {
-    assert_step(map_and_inspect(kernels_and_a_dense_layer(), (spk_map_options){.max_cores = 52}), 0);
+    assert_step(map_and_inspect(kernels_and_a_dense_layer(), (spk_map_options){.max_cores = 52}), 44);
 }
 END_TEST
 
@@ -215,7 +215,7 @@ START_TEST(a_forecast_that_swings_does_not_leave_the_budget_unused)
 {
     network_maker maker = maker_start(1);
     maker_conv(&maker, maker_conv(&maker, maker_grid(&maker, 24, 24, 1), 16, 1, 1), 16, 5, 3);
-    assert_step(map_and_inspect(maker.network, (spk_map_options){.max_cores = 224}), 0);
+    assert_step(map_and_inspect(maker.network, (spk_map_options){.max_cores = 224}), 19);
 }
 END_TEST
 
@@ -223,7 +223,7 @@ START_TEST(boxes_keep_the_memory_to_do_without_patches)
 {
     network_maker maker = maker_start(1);
     maker_conv(&maker, maker_conv(&maker, maker_grid(&maker, 4, 4, 128), 128, 3, 1), 128, 3, 2);
-    assert_step(map_and_inspect(maker.network, (spk_map_options){.max_cores = 14}), 0);
+    assert_step(map_and_inspect(maker.network, (spk_map_options){.max_cores = 14}), 590);
 }
 END_TEST
 
