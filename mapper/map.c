@@ -65,24 +65,12 @@ static spk_image *map_on_fewest(const request *asked, uint32_t enough, spk_error
     return image;
 }
 
-/* Where memory is too short to do without patches, it plans with them. */
-static bool plan_rung(const request *asked, uint32_t cores, plan_search *found, double *step, spk_error *err)
-{
-    if (!search_pace(found, asked->shared, (pace_goal){cores, true}, step, err))
-        return false;
-    if (!isinf(*step) || !asked->shared->has_kernels)
-        return true;
-    search_free(found);
-    *found = (plan_search){0};
-    return search_pace(found, asked->shared, (pace_goal){cores, false}, step, err);
-}
-
 /* Building can overrun the budget, and the next rung then leaves room for that. */
 static bool try_rung(const request *asked, ladder *at, spk_error *err)
 {
     plan_search found = {0};
     double step = INFINITY;
-    bool done = plan_rung(asked, at->cores, &found, &step, err) &&
+    bool done = search_pace(&found, asked->shared, at->cores, &step, err) &&
                 (!ladder_is_promising(at, &found.best, step) ||
                  ladder_offer(at, build_image(asked, &found, err), &found.best, step));
     if (done && !isinf(step))

@@ -33,11 +33,12 @@ static box_key key_of(const plan *of, const seated_box *seated)
                      area->split};
 }
 
-/* Whether its lists may fit with few patches. Words that were counted with patches grow by about a ninth. */
-static bool has_room_to_spare(const plan *of, const core_plan *core)
+/* Whether its lists may fit with few patches. Its boxes were counted so, but its rows then grow by about a
+ * ninth. */
+static bool has_room_to_spare(const core_plan *core)
 {
-    double patched = of->prices.spares_synapses ? core->rows.of[SPK_WORDS] : core->use.of[SPK_WORDS];
-    return core->use.of[SPK_WORDS] + patched / 9 < core->capacity[SPK_WORDS] * (1 + WORDS_IN_DOUBT);
+    return core->use.of[SPK_WORDS] + core->rows.of[SPK_WORDS] / 9 <
+           core->capacity[SPK_WORDS] * (1 + WORDS_IN_DOUBT);
 }
 
 typedef struct designing {
@@ -120,7 +121,7 @@ static bool build_design(void *context, size_t index, int worker, spk_error *err
     if (!gather_lists(work->of, work->book, core, design, space))
         return fail_memory(err);
     encoder_choice encoder = work->of->shared->wires->encoder;
-    encoder.spares_synapses = plan_is_paced(work->of) && has_room_to_spare(work->of, core);
+    encoder.spares_synapses = plan_is_paced(work->of) && has_room_to_spare(core);
     return write_tables(space, encoder, design, err);
 }
 

@@ -86,7 +86,7 @@ typedef struct meeting {
     const feed *kernel;
     const box *area;
     axis_profile y, x;
-    bool spares_synapses;
+    bool spares_synapses; /* for a short step, a box keeps the memory to do with few patches */
     uint32_t base_step;
     double run_bits;   /* that a synapse takes to say that it is next to the one before */
     uint32_t scale;    /* compartments per neuron */
@@ -292,7 +292,7 @@ usage box_kernel_use(const plan *of, box *area)
             pixel_atoms ? pixel_atoms[kernel->synapses.from] : MIN(sources.count, most_atoms(wires->chip));
         spk_axon_type type = pixel_axon_type(wires->chip, atoms);
         at.base_step = base_step(type);
-        at.spares_synapses = of->prices.spares_synapses;
+        at.spares_synapses = plan_is_paced(of);
         uint32_t first_atom = pixel_atoms ? sources.first % atoms : 0;
         /* Only the first axons of a core can be pop16. */
         double scarcity = type == SPK_POP16 && lone_axon_type(wires->chip) != type

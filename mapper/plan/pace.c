@@ -224,14 +224,12 @@ double least_waste(const planner *shared, uint32_t budget)
     return LEAST_WASTE + CROWDED_WASTE * crowding * crowding;
 }
 
-bool search_pace(plan_search *made, const planner *shared, pace_goal goal, double *step, spk_error *err)
+bool search_pace(plan_search *made, const planner *shared, uint32_t budget, double *step, spk_error *err)
 {
-    pacing work = {made, goal.budget, .enough = INFINITY, .roomy_limit = INFINITY, .best_step = INFINITY};
-    work.waste = least_waste(shared, goal.budget) + FIRST_WASTE - LEAST_WASTE;
+    pacing work = {made, budget, .enough = INFINITY, .roomy_limit = INFINITY, .best_step = INFINITY};
+    work.waste = least_waste(shared, budget) + FIRST_WASTE - LEAST_WASTE;
     work.too_little = work.waste / FIRST_WASTE;
-    bool goes_on = true, ok = search_open(made, shared, &work.shaped, err);
-    work.shaped.prices.spares_synapses = goal.spares_synapses;
-    ok = ok && start_pacing(&work, err);
+    bool goes_on = true, ok = search_open(made, shared, &work.shaped, err) && start_pacing(&work, err);
     for (int round = 0; ok && goes_on && round < MOST_ROUNDS; round++)
         ok = try_step(&work, &goes_on, err);
     pool_free(&work.shaped.memory);

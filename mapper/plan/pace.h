@@ -4,14 +4,9 @@
 
 #include "mapper/plan/search.h"
 
-typedef struct pace_goal {
-    uint32_t budget;
-    bool spares_synapses; /* as in prices */
-} pace_goal;
-
 /* Sets `step` to the time of the best plan's busiest core, or to INFINITY if no plan that it tries keeps the
  * budget. The caller frees the search, also after a failure. */
-bool search_pace(plan_search *made, const planner *shared, pace_goal goal, double *step, spk_error *err);
+bool search_pace(plan_search *made, const planner *shared, uint32_t budget, double *step, spk_error *err);
 
 /* The factor by which even a lucky plan is slower than even work. */
 double least_waste(const planner *shared, uint32_t budget);

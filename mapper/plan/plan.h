@@ -31,7 +31,6 @@ typedef struct prices {
     /* Kernels count on the chips of the plan's order. Otherwise they keep the slots to leave any chip, which
      * leaves placement free. */
     bool chips_fixed;
-    bool spares_synapses; /* boxes keep the memory to do without patches, which take time */
 } prices;
 
 /* A box on a core. */

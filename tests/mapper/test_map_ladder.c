@@ -55,6 +55,18 @@ START_TEST(a_larger_budget_never_slows_what_plans_overestimate)
 }
 END_TEST
 
+START_TEST(budgets_between_two_rungs_get_the_same_plans)
+{
+    network_maker maker = maker_start(0);
+    maker_conv(&maker, maker_grid(&maker, 32, 32, 8), 16, 3, 1);
+    uint32_t on_rung, above;
+    ck_assert_double_eq(traffic_within(maker.network, 64, &on_rung).step_ns,
+                        traffic_within(maker.network, 67, &above).step_ns);
+    ck_assert_uint_eq(on_rung, above);
+    spk_network_free(maker.network);
+}
+END_TEST
+
 /* On a second chip its inputs lack the slots, and their groups take the receivers more time. */
 START_TEST(fewer_cores_are_tried_where_more_are_slower)
 {
@@ -99,6 +111,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_larger_budget_never_slows_kernels);
     tcase_add_test(tests, a_larger_budget_never_slows_a_dense_layer);
     tcase_add_test(tests, a_larger_budget_never_slows_what_plans_overestimate);
+    tcase_add_test(tests, budgets_between_two_rungs_get_the_same_plans);
     tcase_add_test(tests, fewer_cores_are_tried_where_more_are_slower);
     tcase_add_loop_test(tests, among_equal_steps_a_small_mapping_wins, 0, 2);
     tcase_add_test(tests, any_network_keeps_a_budget_that_its_fewest_cores_keep);
