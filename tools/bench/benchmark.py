@@ -231,6 +231,8 @@ def growth(bench: Bench) -> None:
     rng, large = bench.rng, bench.large
     directions: dict[str, Callable[[int], inputs.Network]] = {
         "neurons": lambda times: inputs.irregular(rng, times * large(20_000), 30),
+        "neurons of 30 random targets": lambda times: inputs.scattered(rng, times * large(20_000), 30),
+        "neurons of 10 random targets": lambda times: inputs.scattered(rng, times * large(20_000), 10),
         "synapses per neuron": lambda times: inputs.irregular(rng, large(30_000), times * 20),
         "populations": lambda times: inputs.chain(rng, times * large(500), 40),
         "projections": lambda times: inputs.bundle(rng, times * large(60), 10_000),
@@ -246,8 +248,8 @@ def growth(bench: Bench) -> None:
 
 
 def main() -> None:
-    parts = [readers, encode, commands, evaluate, metis, threads, growth]
-    sections = {section.__name__: section for section in parts}
+    every = [readers, encode, commands, evaluate, metis, threads, growth]
+    sections = {section.__name__: section for section in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=Path(__file__).parents[2] / "build")
     parser.add_argument("--only", nargs="+", choices=sections, default=sections)

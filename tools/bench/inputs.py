@@ -86,6 +86,13 @@ def irregular(rng: Generator, neurons: int, degree: int) -> Network:
     return Network([layer(1, side * side)], [link(1, 1, "sparse", weights(rng, len(pre)), **edges)])
 
 
+def scattered(rng: Generator, neurons: int, degree: int) -> Network:
+    """Each neuron has so many targets, drawn from all."""
+    pre = np.repeat(np.arange(neurons, dtype=np.int32), degree)
+    post = rng.integers(0, neurons, len(pre), np.int32)
+    return Network([layer(1, neurons)], [link(1, 1, "sparse", weights(rng, len(pre)), pre=pre, post=post)])
+
+
 def write_json(network: Network, path: Path, arrays: str = "npy") -> Path:
     """arrays is "inline", "npy" or "npz"."""
     stored: dict[str, Array] = {}
