@@ -226,6 +226,35 @@ def threads(bench: Bench) -> None:
         row(name, one * 1e3, two * 1e3, one / two)
 
 
+def budgets(bench: Bench) -> None:
+    """The last column is the most that a budget's step is over that of a smaller one."""
+    table(
+        "Steps within budgets",
+        "network",
+        "fewest cores",
+        "µs",
+        "one chip: cores",
+        "µs",
+        "even work",
+        "rise, %",
+    )
+    networks = {
+        "convolutional": bench.convolutional(32, 32),
+        "dense": inputs.chain(bench.rng, 3, 500),
+        "irregular": inputs.irregular(bench.rng, 10_000, 30),
+        "random": inputs.scattered(bench.rng, 5000, 60),
+    }
+    for name, made in networks.items():
+        network = bench.package.load(inputs.write_json(made, Path(f"budget {name}", "net.json")))
+        fewest = network.map().summary
+        sizes = np.unique(np.geomspace(fewest.cores, 128, bench.large(25) + 1).round().astype(int))
+        images = [network.map(cores=int(size)) for size in sizes]
+        steps = np.array([image.summary.step_ns for image in images]) / 1e3
+        rise = (steps / np.minimum.accumulate(steps)).max() - 1
+        even = images[-1].traffic().data["even_ns"] / 1e3
+        row(name, fewest.cores, fewest.step_ns / 1e3, images[-1].summary.cores, steps[-1], even, 100 * rise)
+
+
 def growth(bench: Bench) -> None:
     table("`map` at 1 and 10 times the size", "more", "cores", "1x, ms", "10x, ms", "time", "memory")
     rng, large = bench.rng, bench.large
@@ -248,7 +277,7 @@ def growth(bench: Bench) -> None:
 
 
 def main() -> None:
-    every = [readers, encode, commands, evaluate, metis, threads, growth]
+    every = [readers, encode, commands, evaluate, metis, threads, budgets, growth]
     sections = {section.__name__: section for section in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=Path(__file__).parents[2] / "build")
