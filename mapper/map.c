@@ -1,4 +1,5 @@
-/* The pipeline. */
+/* The mapper's pipeline: wire, plan, build, place and emit. Under a budget, the last four run for several
+ * numbers of cores, and the fastest image wins. */
 #include <synpack/map.h>
 
 #include "base/error.h"
@@ -11,8 +12,8 @@
 #include "mapper/plan/ladder.h"
 #include "mapper/plan/pace.h"
 
-/* The last gaps take tiny pieces, which make each core different and multiply the axons. So one core in so
- * many is left to them, unless that would start another chip. */
+/* Filling the last gaps takes tiny pieces, which make each core different and multiply the axons. So the
+ * search may stop one core in this many above the lower bound, unless that would start another chip. */
 enum { SEARCH_PRECISION = 160 };
 
 static uint32_t core_budget(const spk_chip *chip, const spk_map_options *options)
@@ -65,7 +66,8 @@ static spk_image *map_on_fewest(const request *asked, uint32_t enough, spk_error
     return image;
 }
 
-/* Building can overrun the budget, and the next rung then leaves room for that. */
+/* Plans for the ladder's next rung, and builds the plan if it could win. A rung that does not fit is no
+ * error: false means that the whole mapping must stop. */
 static bool try_rung(const request *asked, ladder *at, spk_error *err)
 {
     plan_search found = {0};
@@ -81,6 +83,8 @@ static bool try_rung(const request *asked, ladder *at, spk_error *err)
     return done || err->status == SPK_NO_FIT;
 }
 
+/* If the descent reaches the ladder's foot, the mapping on the fewest cores competes too. It also gives the
+ * error if nothing keeps the budget. */
 static spk_image *map_for_speed(const request *asked, uint32_t fewest, spk_error *err)
 {
     ladder at = ladder_start(asked->shared->chip, asked->budget, fewest);

@@ -11,7 +11,8 @@ static const double MARGIN_PER_ROUND = 0.01, LEAST_SHARE = 0.5;
 /* Lists that need too many formats count as this much too long: the cure is the same, fewer neurons. */
 static const double LOAD_WITHOUT_FORMATS = 1.5;
 
-/* From now on, the core is full when its count says that its real use is at the limit. */
+/* Corrects the core's capacity by the error of its count, so that it counts as full just when its real use
+ * would be at the limit. */
 static void set_real_use(const plan *of, core_plan *core, spk_resource resource, double real)
 {
     double limit = of->shared->limit[resource], *counted = &core->use.of[resource];
@@ -63,7 +64,8 @@ static const core_plan *really_overfull(const plan *of, spk_resource resource)
     return NULL;
 }
 
-/* If the cores are sure to fit or cannot be helped, building tells which. */
+/* Whether some core counts as over a limit, with words allowed the share `doubt` more, and could give
+ * something up. */
 static bool needs_relief(const plan *of, double doubt)
 {
     for (const core_plan *core = of->cores.items; core < of->cores.items + of->cores.count; core++) {

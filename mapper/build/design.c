@@ -8,7 +8,8 @@
 #include "mapper/lists/kernels.h"
 #include "mapper/plan/seating.h"
 
-/* A box anywhere clear of the padding meets its kernels in the same way. */
+/* A box's origin along an axis, or NONE if that makes no difference: all boxes that are clear of the padding
+ * meet their kernels in the same way. */
 static uint32_t place_that_matters(const plan *of, const box *area, int axis)
 {
     for (const feed *kernel = plan_node(of, area->population)->kernels_in; kernel; kernel = kernel->next_in)
@@ -33,8 +34,8 @@ static box_key key_of(const plan *of, const seated_box *seated)
                      area->split};
 }
 
-/* Whether its lists may fit with few patches. Its boxes were counted so, but its rows then grow by about a
- * ninth. */
+/* Whether its lists may fit if they are encoded with few patches. Its boxes were counted that way already;
+ * its rows would grow by about a ninth. */
 static bool has_room_to_spare(const core_plan *core)
 {
     return core->use.of[SPK_WORDS] + core->rows.of[SPK_WORDS] / 9 <
@@ -125,7 +126,7 @@ static bool build_design(void *context, size_t index, int worker, spk_error *err
     return write_tables(space, encoder, design, err);
 }
 
-/* One with rows serves only the core that it was made for, as that was then. */
+/* A design with rows serves only the core that it was made for, and only until that core changes. */
 static void drop_outdated(const plan *of, design_library *library)
 {
     for (uint32_t i = 0; i < library->designs.count; i++) {

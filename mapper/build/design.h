@@ -1,17 +1,17 @@
-/* A core's synapse memory and synapse map, at their real size. Cores with boxes of the same shapes and
- * channels have one design between them. */
+/* A design is a core's synapse memory and input axons, at their real size. Cores with boxes of the same
+ * shapes and channels share one, so it is encoded once. */
 #ifndef MAPPER_BUILD_DESIGN_H
 #define MAPPER_BUILD_DESIGN_H
 
 #include "mapper/plan/plan.h"
 
-/* Some atoms of a group of sources send to an input axon. */
+/* An inlet says that these atoms of a group of sources send to this input axon. */
 typedef struct inlet {
     uint32_t group; /* numbered across populations */
     uint16_t axon, first_atom, last_atom;
 } inlet;
 
-/* The inlets before `end` that no span before has, all from one kernel into the box seated at `box`. */
+/* The inlets from the previous span's `end` up to this one's. All come from one kernel into boxes[box]. */
 typedef struct inlet_span {
     const feed *kernel;
     uint32_t box, end;
@@ -41,7 +41,8 @@ typedef struct design_library {
 bool design_cores(plan *of, const address_book *book, design_library *library, spk_error *err);
 void design_library_free(design_library *library);
 
-/* What to add to the groups of a span, for a core whose boxes are seated as given. */
+/* A core that shares a design has its boxes elsewhere, and so other sources. This is what to add to the
+ * groups of a span's inlets, for a core with these `boxes`. */
 uint32_t span_shift(const plan *of, const core_design *design, const inlet_span *span,
                     const seated_box *boxes);
 

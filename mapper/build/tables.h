@@ -4,7 +4,8 @@
 
 #include "mapper/build/design.h"
 
-/* The ends of the design's spans count links before, and inlets after. */
+/* On entry, the `end` of each of the design's spans counts the workspace's links. On return it counts
+ * inlets. */
 bool write_tables(workspace *space, encoder_choice encoder, core_design *design, spk_error *err);
 
 #endif

@@ -7,7 +7,8 @@
 #include "base/job.h"
 #include "mapper/plan/seating.h"
 
-/* The traffic of one message from the busiest neuron. Any message counts at least 1. */
+/* Traffic is an integer. This is that of one message from the busiest neuron, and any message counts at least
+ * 1. */
 static const double BUSIEST_TRAFFIC = 4096;
 
 typedef struct surveying {

@@ -24,12 +24,14 @@ static const double LANE_BITS_PER_WEIGHT = 0.5;
 /* A box that turns out too large is dear to cut, so estimates lean high. */
 static const double WORDS_MARGIN = 1.02;
 
+/* Along one axis, the sources that meet a box with the same run of taps. They share their lists. */
 typedef struct tap_class {
     uint32_t tap, count;
     uint32_t positions, lowest, highest; /* its distinct offsets */
     uint32_t folded;                     /* other classes that it stands for */
 } tap_class;
 
+/* How the sources of a kernel meet a box along one axis. The two axes multiply. */
 typedef struct axis_profile {
     tap_class classes[MAX_CLASSES];
     uint32_t class_count, widest;
@@ -86,13 +88,13 @@ typedef struct meeting {
     const feed *kernel;
     const box *area;
     axis_profile y, x;
-    bool spares_synapses; /* for a short step, a box keeps the memory to do with few patches */
+    bool spares_synapses; /* in a paced plan: fewer patches, which take time, at the cost of words */
     uint32_t base_step;
     double run_bits;   /* that a synapse takes to say that it is next to the one before */
     uint32_t scale;    /* compartments per neuron */
     uint32_t sources;  /* channels */
     uint32_t outputs;  /* channels that one source channel reaches */
-    double deviations; /* by which the longest of a block's lists passes their mean */
+    double deviations; /* standard deviations by which a block's longest list exceeds the mean */
 } meeting;
 
 static double entries_for(double synapses)
@@ -140,8 +142,8 @@ static double list_words(const meeting *at, const box_order *order, uint32_t row
                         (synapses + luck * PACKED_DEVIATION) +
                     PATCH_HEADER_BITS;
     double patches = synapses * kernel->outliers + luck * sqrt(kernel->outliers);
-    /* Rare outliers have a long tail, by the Cornish-Fisher term of a Poisson quantile. A tight encoding
-     * absorbs it. */
+    /* Where outliers are rare, their count is skewed: this is the Cornish-Fisher term for a quantile of a
+     * Poisson distribution. The tightest encoding does not need it. */
     patches += at->spares_synapses && patches > 0 ? MAX(0, at->deviations * at->deviations - 1) / 6 : 0;
     double plain = synapses * kernel->field_bits + patches * PATCH_BITS + (patches > 0) * PATCH_HEADER_BITS;
     if (kernel->field_bits > chip_widest_weight(at->chip) + bit_width(kernel->synapses.max_delay))
@@ -150,6 +152,8 @@ static double list_words(const meeting *at, const box_order *order, uint32_t row
     return ceil((bits + COUNT_BITS) / 64);
 }
 
+/* How often the lists of two classes are stored. One copy serves only the offsets that an axon's base can
+ * reach. */
 static double class_copies(const meeting *at, const box_order *order, const tap_class *y, const tap_class *x)
 {
     uint32_t across = (x->highest - x->lowest) * order->x_step * at->scale + 1;
@@ -179,7 +183,7 @@ static size_t list_orders(const box *area, uint32_t scale, box_order *orders)
 {
     uint32_t width = area->size[AXIS_X], pixels = box_pixels(area), channels = area->size[AXIS_CHANNEL];
     size_t count = 0;
-    /* Blocks of all channels, of as many as fit two windows of the base and one, and of one channel. */
+    /* Blocks of all channels; of as many as span twice, and once, the range of an axon's base; and of one. */
     uint32_t widest[] = {channels, 2 * WINDOW / (pixels * scale), WINDOW / (pixels * scale), 1};
     for (size_t i = 0; i < COUNT_OF(widest); i++) {
         uint32_t side = MAX(1, MIN(widest[i], channels));

@@ -4,14 +4,14 @@
 
 #include "mapper/plan/plan.h"
 
-/* Its compartments, and its kernels in the order that takes the fewest words, which this sets. Without
- * pixel_atoms, the box stands for any of its shape: the sources' groups suit it, and they fire at their mean
- * rate. */
+/* What a box's compartments and incoming kernels take. Sets the box's `order` to the one with the fewest
+ * words. In a plan without pixel_atoms, the box stands for any of its shape: its sources are taken to be
+ * grouped as suits it, and to fire at their mean rate. */
 usage box_kernel_use(const plan *of, box *area);
 
 double box_kernel_messages(const wiring *wires, const feed *kernel, const box *area);
 
-/* Whether it would make the lists of any of its kernels shorter. */
+/* Whether this split would shorten the lists of any kernel into the population. */
 bool can_split(const node *at, tap_split split);
 
 /* A guess at the rows into it, if all their sources are discrete. */

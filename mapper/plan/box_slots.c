@@ -12,7 +12,7 @@ typedef struct slot_count {
     const box *area;
     const node *source;
     uint32_t chip;
-    bool marking; /* the first pass */
+    bool marking; /* in the first pass, which only marks where ranges start */
     /* By channel of the box: whether a range starts there, and then how many start before it. */
     uint16_t ranges[MOST_COMPARTMENTS + 1];
     kernel_output sent;

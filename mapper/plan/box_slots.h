@@ -8,14 +8,14 @@ typedef struct kernel_output {
     double slots, messages; /* the latter when all its neurons fire */
 } kernel_output;
 
-/* Counted on the pieces that its kernels reach, as they stand; neurons whose axons happen to be equal can
- * only make it fewer. */
+/* Counted against the current pieces of its kernels' targets. It is an upper bound, since neurons whose axons
+ * happen to be equal share their slots. */
 kernel_output box_kernel_output(const plan *of, const box *area, uint32_t chip);
 
-/* What its rows keep free: what they are known to need, and at least enough for groups. */
+/* The slots to reserve for its rows: what they are known to need, and at least enough to send in groups. */
 double box_row_slots(const plan *of, const box *area);
 
-/* The same for so many neurons of a population in so many groups. */
+/* A guess at the slots for the rows of `neurons` neurons of a population, if they send in `groups` groups. */
 double row_slots(const plan *of, uint32_t population_index, double neurons, double groups,
                  spk_axon_type type);
 

@@ -8,10 +8,12 @@
 static const double PRECISION = 0.02, CLUSTERED_PRECISION = 0.06;
 /* What clustering is first taken to leave of the load of a rough cut. */
 static const double CLUSTERING_SAVES = 0.87;
-/* Relief is a worse way to new cores than a cut: what it moves leaves its sources behind. A core's worth of
- * excess counts as so many, or as many more if the plan does not fit as a whole. */
+/* A neuron that relief moves needs new axons for its sources, so relief takes more cores than a new cut
+ * would. A core's worth of excess counts as EXCESS_COST cores, or as MISFIT_COST if the plan does not fit as
+ * a whole. */
 static const double EXCESS_COST = 8, MISFIT_COST = 100, DOUBT_COST = 2;
-/* The gain is measured over a change in cores of at least this share. */
+/* The gain comes from the secant's slope, of log load over log cores. It is measured only over a change in
+ * cores of at least LEAST_GROWTH. */
 static const double MOST_GAIN = 2.5, LEAST_GROWTH = 0.1;
 enum { MOST_CUTS = 24, PATIENCE = 3 };
 

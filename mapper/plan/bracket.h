@@ -1,27 +1,29 @@
-/* Finding how many cores the loose neurons need: the secant method, within a bracket. */
+/* Finding how many cores the loose neurons need, by the secant method, with bisection as a safeguard. Each
+ * try is a cut and a count. The root is where the counted load equals the number of cores. */
 #ifndef MAPPER_PLAN_BRACKET_H
 #define MAPPER_PLAN_BRACKET_H
 
 #include "mapper/plan/loose.h"
 
-/* How a counted plan stands. */
+/* A plan's standing is what its count says of it: how full it is, and how many cores it will end with. */
 typedef struct standing {
     uint32_t loose_cores;
-    uint32_t strained_cores, overfull_cores; /* the latter are surely too full */
-    double load, excess;                     /* of the loose neurons, in cores */
+    uint32_t strained_cores, overfull_cores; /* with a loose_load above 1; of those, surely too full */
+    double load, excess;                     /* the sum of loose_load, and of what is above 1 */
     bool fits;                               /* as a whole, though single cores may not */
-    double expected_cores;                   /* once it has been relieved */
+    double expected_cores;                   /* once its excess has been moved to new cores */
     double messages;
 } standing;
 
 standing standing_of(const plan *of);
 
+/* What the cuts so far have shown. */
 typedef struct bracket {
-    uint32_t too_few, plenty;
-    uint32_t rough_cores; /* these two are from before clustering began */
+    uint32_t too_few, plenty; /* the most cores that were too few, and the fewest that fitted */
+    uint32_t rough_cores;     /* these two are from before clustering began */
     double rough_load;
     standing last;
-    double gain, margin;
+    double gain, margin; /* for loose_reweigh; the share that is added to each weight */
     int cuts, cuts_since_fit;
     bool only_rises;
 } bracket;

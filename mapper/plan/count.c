@@ -14,17 +14,17 @@
 enum { MOST_ROUNDS = 4, SPIKE = 1 << 16 };
 /* Senders cannot know each other's choices, so each round aims this much further below a limit. */
 static const double OVERSHOOT = 0.01;
-/* Padding costs a message even where memory is free. */
+/* Padding has a price even where memory is ample. */
 static const double LEAST_WORD_PRICE = 0.05;
 
-/* A group's words turn on its longest list, and so on the luck of the core's formats; more so where the lists
- * differ in length. Groups that were picked from many are also those whose estimates are low by chance. With
- * these margins, few cores are too full when they are built. */
+/* Margins on the words of groups, with which few cores prove too full when they are built. A group is padded
+ * to its longest list, whose estimate is less sure than a sum, most of all for sparse lists. And a group that
+ * was picked from many tends to be one whose estimate is too low. */
 static const double DENSE_MARGIN = 0.01, SPARSE_MARGIN = 0.03, PICKED_MARGIN = 0.06;
-/* The senders that are short may spend at most so many senders' shares of the spare memory each. */
+/* Where only a few senders must group, each may spend up to this many fair shares of the spare memory. */
 static const double MOST_SHARES = 8;
 static const double HOPELESS_LOAD = 1.1;
-/* So much of the numbers for pop16 is shared out among the senders. */
+/* This share of the axon numbers that pop16 can name is divided among the senders as quotas. */
 static const double POP16_SHARE = 0.85;
 
 /* What arrives at one core. */
@@ -55,7 +55,7 @@ typedef struct counting {
     double sparse_share; /* of the rows' synapses */
 } counting;
 
-/* Returns its slots, and adds to the `sent` spikes. */
+/* Returns the group's slots, and adds its messages in a mean step to `sent`. */
 static uint32_t tally_group(const counting *work, worker_state *own, const sender *from,
                             const row_source *first, uint64_t *sent)
 {
@@ -296,7 +296,7 @@ static bool start_counting(counting *work)
     return !work->memory.failed;
 }
 
-/* Later rounds only even out what the first left. */
+/* Later rounds only even out memory among the cores, which is no help if there is too little in all. */
 static bool is_hopeless(const plan *of)
 {
     usage total = plan_total(of);
@@ -304,7 +304,8 @@ static bool is_hopeless(const plan *of)
     return total.of[SPK_WORDS] > HOPELESS_LOAD * limit[SPK_WORDS] * (double)of->cores.count;
 }
 
-/* Links that are still short beside memory that is not show that groups cannot help. */
+/* Sets group_cost from what this count's groups saved and took. If axons or slots are still short while
+ * memory is half empty, groups cannot help, and their cost is made prohibitive. */
 static void learn_group_cost(plan *of, usage saved)
 {
     const double *limit = of->shared->limit, helpless = 100;

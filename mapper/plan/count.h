@@ -10,8 +10,8 @@ typedef struct row_count {
     address_book book;
 } row_count;
 
-/* Chooses every source's way of sending, and sets each core's `rows` and `use`. Frees what the count held
- * before; the caller frees its pool, also after a failure. */
+/* Chooses every source's way of sending (see ways.h), and sets each core's `rows` and `use`. Frees what the
+ * count held before; the caller frees its pool, also after a failure. */
 bool count_rows(row_count *made, plan *of, spk_error *err);
 
 #endif

@@ -13,7 +13,8 @@ static spk_resource fullest_resource(const plan *of, const core_plan *core)
         return SPK_THRESHOLDS;
     if (core->kinds.profile_use + 1U >= of->shared->chip->capacity[SPK_PROFILES])
         return SPK_PROFILES;
-    /* Groups are only just large enough. Where more would be cheap, it is not axons or slots that bind. */
+    /* Sources are grouped only until axons and slots fit, so those always look full. If more grouping would
+     * be cheap, it is not they that bind. */
     spk_resource tightest = core_tightest(of, core);
     bool by_choice =
         tightest > SPK_WORDS && of->group_cost < 1 && 2 * core->rows.of[tightest] > core->use.of[tightest];

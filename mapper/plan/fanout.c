@@ -14,7 +14,7 @@ enum { MOST_VARIETY_BITS = 40 };
 
 enum { FAR = 6 }; /* sources ahead, for prefetching */
 
-/* Neighbours on one core, of a population that dense feeds reach. */
+/* A run of neurons on one core, of a population that has dense feeds. */
 typedef struct holding {
     uint32_t first, count; /* in its population's range of `held` */
 } holding;
@@ -244,7 +244,8 @@ static void order_sources(const plan *of, sender *from, row_source *sources)
             sources[i - 1].members += sources[i].members;
 }
 
-/* The sources of one core lie anywhere in the rows of a clustered graph. */
+/* After clustering, the sources of one core are scattered over the projection's rows, so their reads would
+ * miss the cache. */
 PREFETCHER void look_ahead(const node *at, const row_source *next)
 {
     enum { NEAR = FAR / 2, PER_CACHE_LINE = 16 };

@@ -8,8 +8,8 @@ enum { CORE_BITS = 20, WORDS_BITS = 11 };
 
 typedef struct row_list {
     uint32_t core : CORE_BITS, words : WORDS_BITS, single : 1;
-    /* Equal lists on a core have equal keys, and share an axon and their words. That of a single synapse ends
-     * in its axon's base, which the words do not depend on. */
+    /* Equal lists on a core have equal keys, and share an axon and their words. The key of a single synapse
+     * has its axon's base in the low byte, and lists that differ only there share their words. */
     uint32_t key;
 } row_list;
 
@@ -17,7 +17,7 @@ typedef struct row_source {
     const row_list *lists;
     uint32_t list_count;
     uint32_t neuron; /* across populations */
-    /* Of the first in a group: it takes so many sources, and sends by this type. SPK_DISCRETE stands for
+    /* Valid in the first source of a group: the group's size, and its type of axon. SPK_DISCRETE stands for
      * whatever type a lone neuron has. */
     uint16_t members, type;
     float rate;
@@ -28,8 +28,9 @@ typedef struct row_source {
 typedef struct sender {
     uint32_t core; /* NONE for the host */
     uint32_t first, count;
-    uint32_t free_count; /* these come first; a kernel has fixed the groups of the others */
-    uint32_t most_pop16; /* axons */
+    /* Sources that may be regrouped, which come first; a kernel fixes the others' groups. */
+    uint32_t free_count;
+    uint32_t most_pop16; /* the most pop16 axons that it may have */
 } sender;
 
 /* One of zeros is empty. */

@@ -6,7 +6,8 @@
 #include "inspect/phrase.h"
 #include "mapper/plan/fixed_boxes.h"
 
-/* Of the boxes with the most channels, the largest: its sources' groups must suit it. */
+/* Finds the box that stands for a mostly fixed population when its sources are grouped: the largest of those
+ * with the most channels. */
 static bool find_model(planner *shared, uint32_t index, box *model)
 {
     const node *at = &shared->wires->nodes[index];

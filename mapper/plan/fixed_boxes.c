@@ -3,10 +3,11 @@
 #include "mapper/plan/box_cost.h"
 #include "mapper/plan/slice.h"
 
-/* Splitting costs the sources slots, so a core that seems less too full than this is built first. */
+/* Splitting taps costs the sources slots, so a core with a lower load of words than this is built first, to
+ * see if it fits. */
 static const double SURELY_TOO_FULL = 1.04;
 
-/* Beside anchors and NOT_FIXED: it is in a box already, or in another layer. */
+/* A place's label is its anchor, NOT_FIXED, or this: it is in a box already, or in another layer. */
 #define TAKEN (NOT_FIXED - 1)
 
 typedef struct labelled_cell {

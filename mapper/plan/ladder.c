@@ -3,19 +3,21 @@
 #include "chip/timing.h"
 #include "mapper/plan/pace.h"
 
-/* The rungs are whole chips, and the numbers of so many significant bits: each up to 32, and then 3 to 6%
- * apart. */
+/* The rungs are the core counts of whole chips, and the numbers with this many significant bits: every number
+ * up to 32, and then numbers 3 to 6% apart. */
 enum { RUNG_BITS = 5 };
 enum { MOST_OVERRUNS = 4 };
-/* Steps within the first factor are equal. A lower rung is planned if it could be faster by the second. */
+/* Steps within the factor SAME_SPEED count as equal. A lower rung is planned only if it could be faster by
+ * the factor WORTH. */
 static const double SAME_SPEED = 1.01, WORTH = 1.025;
-/* A plan that is no faster is built only if it has this share of the messages. */
+/* A plan that only ties with the best is built if it has less than this share of its messages. */
 static const double FEWER_MESSAGES = 0.95;
-/* After two plans, no other is expected to waste less than this share of what the best of them did. Plans
- * that are far from even work tell nothing of the others. */
+/* After two plans, no other is expected to have less than LUCK times their least waste. That expectation is
+ * capped, since plans that are far from even work say nothing of the others. */
 static const double LUCK = 0.965, MOST_USUAL_WASTE = 1.2;
-/* The effort of planning, in sparse synapses. Until some hundredths of a second's worth have been spent, no
- * rung is skipped on a guess, and every estimate may be too high by FREE_DOUBT. */
+/* Effort is counted in sparse synapses planned. The first FREE_EFFORT, some hundredths of a second, is free:
+ * until it is spent, no rung is skipped on a guess, and estimates of a step are lowered by up to the factor
+ * FREE_DOUBT. */
 static const double FREE_EFFORT = 300000, PLAN_EFFORT = 15000, PIECE_EFFORT = 250, DENSE_EFFORT = 0.25;
 static const double FREE_DOUBT = 0.9;
 
@@ -76,7 +78,7 @@ bool ladder_offer(ladder *at, spk_image *image, const plan *built, double step)
     const spk_traffic *offered = spk_image_summary(image)->per_step,
                       *best = at->best ? spk_image_summary(at->best)->per_step : NULL;
     at->shortest = MIN(at->shortest, step_of(offered));
-    at->effort += built ? effort_of(built) : 0; /* as much again */
+    at->effort += built ? effort_of(built) : 0; /* building takes about as long as planning */
     at->accuracy = step > 0 ? MIN(at->accuracy, offered->core_ns / step) : at->accuracy;
     at->error = step > 0 ? MAX(at->error, fabs(offered->core_ns / step - 1)) : at->error;
     bool wins =
@@ -88,8 +90,8 @@ bool ladder_offer(ladder *at, spk_image *image, const plan *built, double step)
     return true;
 }
 
-/* The time that a neuron takes for its own rows is the same in every plan. The heaviest has a core to itself.
- */
+/* A floor under the step of every plan: the time that the heaviest neuron takes to receive its rows. Where
+ * that matters, the neuron has a core to itself, so only such cores are looked at. */
 static double heaviest_neuron(const plan *of)
 {
     const wiring *wires = of->shared->wires;
@@ -105,8 +107,8 @@ static double heaviest_neuron(const plan *of)
     return time;
 }
 
-/* The shortest step to be expected on so many cores, after a plan on `used`. Fewer cores also take fewer
- * messages, so their step may grow by only the root of what they lack. */
+/* The shortest step to be expected on `cores`, after a plan on `used`. Fewer cores also mean fewer messages,
+ * so the step may grow by only the square root of the ratio of the two. */
 static double step_in_reach(const ladder *at, const planner *shared, double used, uint32_t cores)
 {
     double seen = at->plans > 1 ? MIN(LUCK * at->least_waste, MOST_USUAL_WASTE) : 0;
@@ -114,8 +116,8 @@ static double step_in_reach(const ladder *at, const planner *shared, double used
     return at->accuracy * waste * at->least_work / sqrt(MAX(used, cores) * cores);
 }
 
-/* Once no plan can be faster, a smaller one can still take less energy. This is halfway to what the work
- * needs, or 0 if that would save little. */
+/* Once no plan can be faster, a smaller one can still take less energy. This is the rung at the geometric
+ * mean of `cores` and those that the work needs, or 0 if that would save little. */
 static uint32_t frugal_rung(const spk_chip *chip, double cores, double needed)
 {
     return needed * MOST_USUAL_WASTE < cores ? rung_within(chip, (uint32_t)sqrt(needed * cores)) : 0;

@@ -10,6 +10,7 @@
  * for the rare long lists that pad whole groups. */
 enum { LEAST_SYNAPSES = 30000, SAMPLED_SHARE = 64, LEAST_PROBES = 8 };
 
+/* A core whose lists are sampled. */
 typedef struct probe {
     pool memory;
     uint32_t core;

@@ -6,7 +6,8 @@
 
 #include "mapper/plan/plan.h"
 
-/* Lists are alike if their plain sizes are: to the bit when short, and to a sixteenth of an octave beyond. */
+/* A list's plain size is its bits in fields of fixed width. Lists are alike if their plain sizes are: to the
+ * bit when short, and to a sixteenth of an octave beyond. */
 enum { SHORT_LIST = 8, EXACT_BITS = 128, CLASS_BITS = 4, SIZE_CLASSES = EXACT_BITS + (32 << CLASS_BITS) };
 
 typedef struct list_sample {
@@ -27,7 +28,7 @@ bool word_table_fill(plan *of, spk_error *err);
 typedef struct list_outline {
     uint32_t count;
     uint16_t lowest, highest; /* compartments */
-    uint16_t magnitudes;      /* the OR of them all, as the next two are */
+    uint16_t magnitudes;      /* of its weights, ORed together; the next two are ORed too */
     uint8_t delays, signs;
 } list_outline;
 
@@ -69,7 +70,7 @@ static inline uint32_t size_class(uint32_t bits)
                                    (bits >> (width - 1 - CLASS_BITS)) % (1 << CLASS_BITS);
 }
 
-/* Equal lists must have equal `chance`, and others unrelated ones. */
+/* `chance` picks the sample. It is a hash of the list, so that equal lists get equal sizes. */
 static inline uint32_t list_words_of(const word_table *table, uint32_t bits, uint32_t chance)
 {
     struct sample_range alike = table->classes[size_class(bits)];

@@ -9,7 +9,7 @@
 static const double CONFINED_AIM = 0.9;
 static const double LEVEL_PRECISION = 0.005;
 enum { CORES_TO_KEEP_APART = 4 };
-/* Clustering takes whole numbers. */
+/* The weight of a whole core, as the integer that clustering takes. */
 enum { WHOLE_WEIGHT = 1 << 20 };
 
 static uint32_t neuron_number(const wiring *wires, neuron_ref ref)
@@ -109,7 +109,8 @@ static bool add_neurons(filling *core, const neuron_ref *neurons, const uint32_t
            core->compartments <= core_compartments(shared->chip, kinds_delay_bits(&core->kinds));
 }
 
-/* An anchored core opens with its fixed neurons. What its boxes leave is not known yet. */
+/* An anchored core opens with its fixed neurons. If it has boxes too, it counts as full, since the room that
+ * they leave is not known yet. */
 static void open_core(filling *core)
 {
     const planner *shared = core->made->shared;
@@ -172,7 +173,8 @@ static bool fill_clusters(filling *core, const segment *stretch, segment_nets *n
     return true;
 }
 
-/* A core with the end of a large population and the start of another would receive the messages of both. */
+/* In a paced cut, a large population shares no core with its neighbours in the sequence, since that core
+ * would receive the messages of both. */
 static void fill_in_order(filling *core, const neuron_ref *neurons, uint32_t count)
 {
     const loose_cut *made = core->made;
@@ -217,7 +219,7 @@ uint32_t loose_cores_wanted(loose_cut *made)
     return cores_at(made, 1);
 }
 
-/* For a shorter step, confined neurons would spread beyond their region. */
+/* Lowers the weights of confined neurons, which a paced cut would otherwise spread beyond their region. */
 static void confine_weights(loose_cut *made)
 {
     const segment *end = made->all.segments.items + made->all.segments.count;
@@ -233,7 +235,8 @@ static void confine_weights(loose_cut *made)
     }
 }
 
-/* What the last core would leave empty is shared out, so that each has some slack. */
+/* Bisection finds the lowest weight for a core that takes no more cores, so that all share the slack of the
+ * last. */
 bool loose_cut_anew(loose_cut *made, spk_error *err)
 {
     if (made->paced)

@@ -1,16 +1,16 @@
-/* Cutting the loose neurons into cores.
+/* Cutting the loose neurons, those that are in no box, into cores.
  *
- * Each has a weight: the share of a core's memory, axons or slots that it took when it was last counted. The
- * sequence is cut wherever a core's weight, compartments or kinds are used up. A graph with structure is
- * first clustered into parts of that weight. */
+ * Each has a weight: the share of a core's memory, axons, slots or time that it took at the last count. Their
+ * sequence is cut by next fit: a new core starts where weight, compartments or kinds are used up. A graph
+ * with structure is first clustered into parts that weigh one core each. */
 #ifndef MAPPER_PLAN_LOOSE_H
 #define MAPPER_PLAN_LOOSE_H
 
 #include "mapper/plan/fanout.h"
 #include "mapper/plan/nets.h"
 
-/* Clustering takes long, so until the cores are about known, its graphs are cut in the order that it starts
- * from. */
+/* CUT_IN_ORDER is for graphs that clustering does not help. The others are cut roughly until the number of
+ * cores is about known: in the order that clustering starts from, which is much quicker. */
 typedef enum cut_mode { CUT_IN_ORDER, CUT_ROUGHLY, CUT_BY_CLUSTERING } cut_mode;
 
 typedef struct loose_cut {
@@ -25,12 +25,12 @@ typedef struct loose_cut {
     } * seats, *saved; /* core by core, with the fixed neurons */
     uint32_t seat_count, cores, saved_cores;
     cut_mode mode;
-    bool paced; /* it aims for the shortest step */
+    bool paced; /* as plan_is_paced */
 } loose_cut;
 
 /* The first weights are a guess from below. The caller frees the cut, also after a failure. */
 bool loose_start(loose_cut *made, const planner *shared, spk_error *err);
-/* No cut can follow. */
+/* Frees the hypergraphs early. No cut can follow. */
 void loose_free_nets(loose_cut *made);
 void loose_free(loose_cut *made);
 
@@ -38,7 +38,8 @@ bool loose_cut_anew(loose_cut *made, spk_error *err);
 /* About how many cores that would give. */
 uint32_t loose_cores_wanted(loose_cut *made);
 
-/* These need a cut to have been made. */
+/* These scale the weights: by a factor, towards so many cores, and to at most so many. They need a cut to
+ * have been made. */
 void loose_scale(loose_cut *made, double factor);
 void loose_scale_to(loose_cut *made, double cores);
 void loose_scale_below(loose_cut *made, uint32_t most);

@@ -25,7 +25,8 @@ static shape price_shape(const writing *work, box model)
     return (shape){.model = model, .use = use};
 }
 
-/* Above 1, the shape is too large. */
+/* The largest share of a core's words, axons or time that the shape takes, with headroom set aside. Above 1,
+ * it is too large. */
 static double heaviness(const writing *work, const shape *of)
 {
     const planner *shared = work->shared;
@@ -65,7 +66,7 @@ static void offer_channels(const writing *work, shape_menu *menu, shape priced)
         offer(work, menu, price_shape(work, model));
 }
 
-/* Returns whether its memory outweighs its neurons. */
+/* Returns whether the shape is heavy for its neurons, so that splitting its taps may pay. */
 static bool offer_footprint(const writing *work, shape_menu *menu, box model, uint32_t most_channels)
 {
     uint32_t room = core_neurons(work->shared, &work->shared->wires->nodes[model.population]);

@@ -1,4 +1,4 @@
-/* The shapes that a tiled population's boxes could have. */
+/* A tiled population's menu: the shapes that its boxes could have. */
 #ifndef MAPPER_PLAN_MENU_H
 #define MAPPER_PLAN_MENU_H
 
@@ -16,8 +16,8 @@ typedef struct shape_menu {
     VEC(shape) shapes;
 } shape_menu;
 
-/* For each footprint, the most channels that fit a core and leave it the headroom asked. `menus` are by
- * population; the caller frees their pools. */
+/* For each footprint, a box's rows and columns, lists the most channels that fit a core and leave it the
+ * headroom asked. `menus` are by population; the caller frees their pools. */
 bool write_menus(const planner *shared, const prices *asked, shape_menu *menus, spk_error *err);
 
 #endif

@@ -141,7 +141,8 @@ static bool draw_graph(drawing *work, const neuron_ref *neurons, uint32_t count,
     return true;
 }
 
-/* The parts that some nets touch, each counted for its pins, if the vertices are cut evenly by `place`. */
+/* The mean number of parts that a sample of nets touches, weighted by their pins, if the vertices are cut
+ * evenly in the order of `place`. */
 static double mean_touches(const hypergraph *graph, const uint32_t *place, uint32_t parts, uint32_t *seen)
 {
     assert(graph->vertex_count);
@@ -160,7 +161,7 @@ static double mean_touches(const hypergraph *graph, const uint32_t *place, uint3
     return touches / pins;
 }
 
-/* Refinement leaves out nets that are scattered. If most are, even in the order of the clusters, the
+/* Refinement skips nets that touch more than SCATTERED parts. If most do, even in the clusters' order, the
  * network's own order is as good, and keeps each population's lists together. */
 static bool clustering_pays(segment_nets *made, uint32_t parts)
 {

@@ -1,5 +1,6 @@
-/* Time is packed like memory, up to a limit on the step. That limit is the one at which the work that was
- * last counted fills the budget. Boxes waste some of their cores' time, and bisection finds how much. */
+/* Time is packed like memory, up to a limit on the step. Each round sets that limit so that the work of the
+ * last count, times an allowance for waste, fills the budget. Bisection finds the least allowance with which
+ * the boxes fit. */
 #include "mapper/plan/pace.h"
 
 #include <math.h>
@@ -11,17 +12,18 @@
 #include "mapper/plan/strain.h"
 
 enum { MOST_ROUNDS = 8, FORECASTS = 2, BISECTIONS = 24 };
-/* A plan is faster only by this share, and then the search goes on. */
+/* A plan counts as faster only if it gains this share. */
 static const double PRECISION = 0.02;
-/* Factors on even work: that of a lucky plan, and that for which the first limit leaves room. */
+/* The waste of a lucky plan; the first allowance; and what raises the allowance until a plan fits. */
 static const double LEAST_WASTE = 1.02, FIRST_WASTE = 1.06, WASTE_RISE = 1.12;
-/* Where compartments fill the budget too, boxes waste this much more of its time. */
+/* Added to the waste where the compartments alone would fill the budget, since boxes then pack badly. */
 static const double CROWDED_WASTE = 0.22;
-/* A core that shapes leave empty costs this share of the messages that it could take in a step. */
+/* A core's worth of empty compartments costs this share of the messages that a core can take in a step. */
 static const double GAP_WORTH = 0.5;
-/* Shapes are chosen again once the step has moved by this factor. */
+/* Shapes are chosen again unless the limit has risen, and by less than this factor. */
 static const double STALE_SHAPES = 1.15;
-/* A plan that is over the budget with so much time to spare is short of something else. */
+/* A plan that is over the budget though its step is this factor under the limit is short of something other
+ * than time. The search gives up after MOST_SLACK_MISFITS of those. */
 static const double AMPLE_SLACK = 1.25;
 enum { MOST_SLACK_MISFITS = 2 };
 static const double UNEVENNESS = 1.25;
@@ -33,8 +35,8 @@ typedef struct pacing {
     uint32_t budget;
     plan shaped; /* only prices and shapes */
     shape_choice choice;
-    double shaped_step;
-    double waste, too_little, enough;
+    double shaped_step;               /* the limit for which the shapes were chosen */
+    double waste, too_little, enough; /* the allowance, and the bracket of its bisection */
     double short_limit,
         roomy_limit; /* the longest that was over the budget; the shortest that left much of it */
     double best_step;
@@ -46,7 +48,8 @@ static double negligible_time(const spk_chip *chip)
     return MAX(chip->ns.barrier, message_time(chip)) * PRECISION;
 }
 
-/* No cut makes a core of one neuron faster. The others aim a little lower, since they come out uneven. */
+/* The lowest limit worth trying. No cut makes a core of one neuron faster, but the other cores aim lower by
+ * UNEVENNESS, since they come out uneven. */
 static double least_step(const plan *of)
 {
     double step = negligible_time(of->shared->chip);
@@ -56,8 +59,9 @@ static double least_step(const plan *of)
     return step;
 }
 
-/* Where rows have no structure, they send from anywhere to anywhere, and no placement helps. A quarter of the
- * messages on a chip then cross its middle in each direction, over one link for each row of tiles. */
+/* The time of a link across the middle of a chip. Rows without structure send from anywhere to anywhere, and
+ * no placement helps. A quarter of the messages on a chip then cross its middle in each direction, over one
+ * link for each row of tiles. */
 static double middle_link_time(const pacing *work, const plan *of)
 {
     double sending = 0;
@@ -69,6 +73,7 @@ static double middle_link_time(const pacing *work, const plan *of)
     return sending * share * share / (4 * chip->mesh_height) * chip->ns.hop_x;
 }
 
+/* The cores that the loose neurons would need under this limit, which it leaves set in the plan. */
 static double loose_cores_at(plan *of, double step)
 {
     double cores = 0;
@@ -80,7 +85,8 @@ static double loose_cores_at(plan *of, double step)
     return cores;
 }
 
-/* Sets the plan's step to that at which its loose neurons and the boxes would fill the budget. */
+/* Sets the plan's limit on the step to that at which its loose neurons and the boxes would fill the budget,
+ * and returns it. */
 static double fill_budget(const pacing *work, plan *of, uint32_t loose_cores)
 {
     double sending = plan_total(of).of[SENDING], link = middle_link_time(work, of), low = least_step(of),
@@ -111,7 +117,7 @@ static bool shape_for(pacing *work, double step, spk_error *err)
     return true;
 }
 
-/* Before anything is counted, the loose neurons get their share by synapses alone. */
+/* The first limit, before anything is counted, comes from synaptic operations and neuron updates alone. */
 static bool start_pacing(pacing *work, spk_error *err)
 {
     const wiring *wires = work->made->shared->wires;
@@ -153,7 +159,7 @@ static bool submit(pacing *work, plan *tried, bool fits)
     return faster;
 }
 
-/* Returns whether another waste is worth trying. */
+/* Sets the next allowance for waste, and returns whether it is worth trying. */
 static bool narrow_waste(pacing *work, bool fits)
 {
     *(fits ? &work->enough : &work->too_little) = work->waste;
@@ -162,15 +168,17 @@ static bool narrow_waste(pacing *work, bool fits)
     return work->choice.time > 0 && work->enough > work->too_little * (1 + 4 * PRECISION);
 }
 
-/* Boxes went onto cores whose loose neurons then proved heavier, so the plan says nothing of their waste. */
+/* Whether boxes went onto cores whose loose neurons then proved heavier than their weights. Such a plan says
+ * nothing of the boxes' waste. */
 static bool misweighed(const pacing *work, const plan *tried, standing found)
 {
     return found.loose_cores && work->choice.time > 0 &&
            plan_step(tried) > tried->prices.step * (1 + 2 * PRECISION);
 }
 
-/* Where a shorter limit makes the shapes much dearer, their forecast swings, and a plan leaves many cores
- * empty. The limit itself is then bisected. Returns whether that goes on. */
+/* Where a slightly shorter limit forces much costlier shapes, fill_budget swings between limits that overrun
+ * the budget and limits that leave many cores empty. The limit itself is then bisected. Returns whether that
+ * goes on. */
 static bool narrow_limit(pacing *work, const plan *tried, bool fits)
 {
     double limit = tried->prices.step;

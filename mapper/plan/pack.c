@@ -6,7 +6,7 @@
 #include "mapper/plan/box_slots.h"
 #include "mapper/plan/slice.h"
 
-/* Budgets that keep packing linear in the number of cores. */
+/* Limits that keep packing linear in the number of cores. */
 enum { TRIES_PER_GAP_SIZE = 8, TRIES_PER_PIECE = 64, BISECTIONS = 12 };
 
 /* Smaller gaps are left to the populations that come last. */
@@ -87,7 +87,7 @@ static bool seat_in_best_fit(packing *work, uint32_t index, bool keeps_headroom)
     return false;
 }
 
-/* What finds no core, with at most so many, still waits afterwards. */
+/* Seats the waiting pieces by best fit, or on new cores up to `most_cores`. The rest go on waiting. */
 static void seat_whole(packing *work, uint32_t most_cores)
 {
     plan *into = work->into;
@@ -140,6 +140,8 @@ static void pour_into(packing *work, uint32_t core, const usage *like, uint32_t 
     }
 }
 
+/* To pour is to cut the waiting pieces to fit the gaps. Each pass takes gaps of half the size of the pass
+ * before, down to `smallest` compartments. */
 static void pour(packing *work, uint32_t smallest, bool keeps_headroom)
 {
     plan *into = work->into;
@@ -169,8 +171,8 @@ static double burden(const core_plan *core)
     return core->use.of[RECEIVING] + core->use.of[SENDING];
 }
 
-/* Of a chip's worth of cores about `place` of the way through all, the least burdened that takes the piece.
- */
+/* The least busy core that takes the piece, or NONE. It looks at a chip's worth of cores, which lie the share
+ * `place` of the way through all. */
 static uint32_t idlest_core(const packing *work, piece *item, double place)
 {
     const plan *into = work->into;
@@ -190,7 +192,8 @@ static uint32_t idlest_core(const packing *work, piece *item, double place)
     return idlest;
 }
 
-/* Layers burst in different steps, so a core that has a little of each is never much busier than its mean. */
+/* Deals the waiting pieces out to the idlest cores, as in list scheduling. Layers burst in different steps,
+ * so a core that has a little of each is never much busier than its mean. */
 static void deal(packing *work, uint32_t most_cores)
 {
     plan *into = work->into;
@@ -260,8 +263,8 @@ static double room_at(const packing *work, double slots)
     return room;
 }
 
-/* Neurons that nothing feeds cost nothing to spread. They claim as many slots as there are to go round, up to
- * those of discrete axons, which spares their targets the padding of groups. */
+/* Neurons that nothing feeds cost nothing to spread over more cores. So they reserve as many slots as there
+ * are to go round, up to what discrete axons need, which spares their targets the padding of groups. */
 static void share_out_slots(const packing *work)
 {
     plan *into = work->into;

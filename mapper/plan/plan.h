@@ -1,4 +1,7 @@
-/* The planner's one state: the core of each box and each loose neuron, and what each core uses. */
+/* A plan is the planner's one state: the core of each box and each loose neuron, and what each core uses.
+ *
+ * model/wiring.h defines boxes, loose neurons, kernels and rows, and model/assignment.h anchors and fixed
+ * neurons. A core's gap is its empty compartments. */
 #ifndef MAPPER_PLAN_PLAN_H
 #define MAPPER_PLAN_PLAN_H
 
@@ -10,26 +13,28 @@
 
 #define NONE UINT32_MAX
 
-/* The resources that add up are those before SPK_FORMATS. */
+/* The resources before SPK_FORMATS add up over a core's neurons: compartments, words, axons and slots. */
 enum { SUMMED = SPK_FORMATS };
-/* So do the nanoseconds that a core works in a step. They are packed like the others, but are no hard limit.
- */
+/* So do the nanoseconds that a core spends receiving and sending in a step. The planner packs them like the
+ * others, but a core that takes too long is still legal. */
 enum { RECEIVING = SUMMED, SENDING, PACKED };
 
 typedef struct usage {
     double of[PACKED];
     double messages; /* received when every source fires once */
-    double bursts;   /* the messages that take as long as a box's bad luck in a step */
+    double bursts;   /* a box's random excess of work in a step, in messages that take as long */
 } usage;
 
-/* What a unit of each resource is worth, in messages. */
+/* The terms on which a plan is made. Prices stand in for a core's limits, as in Lagrangian relaxation: shapes
+ * are chosen for the fewest messages plus the price of what they use. */
 typedef struct prices {
-    double of[SUMMED];
-    /* The share of each resource that a core's worth of empty compartments keeps for the boxes to come. */
+    double of[SUMMED]; /* of one unit, in messages; a compartment's is for leaving it empty */
+    /* The share of each resource that an empty core holds back, so that later boxes can still fill its
+     * compartments. It shrinks with the core's gap. */
     double headroom[SUMMED];
     double step; /* the time that a core may work; INFINITY without a budget */
-    /* Kernels count on the chips of the plan's order. Otherwise they keep the slots to leave any chip, which
-     * leaves placement free. */
+    /* If set, kernels take each core to stay on the chip of its `site`. Otherwise they reserve the slots to
+     * reach any chip, which leaves placement free. */
     bool chips_fixed;
 } prices;
 
@@ -45,16 +50,16 @@ typedef struct core_plan {
     uint32_t first_piece, first_loose, loose_count;
     uint32_t fixed_count; /* of the loose neurons */
     spk_site site;        /* slots are counted for this; placement may find a better one */
-    usage use, rows;      /* all of it, and what rows take */
+    usage use, rows;      /* in all, and for rows alone */
     /* What it can hold. This differs from the chip's limits once it has been built, by what counts missed. */
     double capacity[PACKED];
     double real[SUMMED]; /* what it took when it was last built */
-    double row_messages; /* that it sends in a mean step */
+    double row_messages; /* that its rows send in a mean step */
     bool lacks_formats;
     kinds kinds;
     const region *region; /* where placement may put it; NULL for anywhere */
-    uint32_t strides;     /* a bit for each that its lists have */
-    uint32_t design;      /* NONE until it is built, and again once it changes */
+    uint32_t strides;     /* bit n is set if it has lists with a stride of n */
+    uint32_t design;      /* see build/design.h; NONE until it is built, and again once it changes */
     uint64_t groups_hash; /* of the groups that send to it */
 } core_plan;
 
@@ -158,7 +163,7 @@ static inline const region *population_region(const planner *shared, uint32_t po
     return shared->wires->assigned.regions[population_index];
 }
 
-/* Whether another cut could take loose neurons from it. */
+/* A core is pliable if a new cut could take loose neurons from it: it has several, and not all are fixed. */
 static inline bool core_is_pliable(const core_plan *core)
 {
     return core->loose_count > MAX(core->fixed_count, 1);
@@ -177,26 +182,27 @@ bool planner_start(planner *shared, const wiring *wires, const spk_job *job, spk
 void planner_free(planner *shared);
 bool plan_start(plan *made, const planner *shared, prices asked);
 
-/* What one box may take. Where layers burst, a core's time is shared by several. */
+/* What one box may take of a resource. Where layers burst, it gets only a share of a core's time, so that
+ * several layers meet on each core. */
 static inline double box_limit(const planner *shared, const prices *asked, int resource)
 {
     enum { LAYERS_MIXED = 3 };
     return resource < SUMMED ? shared->limit[resource] : asked->step / (shared->bursts ? LAYERS_MIXED : 1);
 }
 
-/* Whether it aims for the shortest step rather than the fewest cores. */
+/* A plan is paced if it aims for the shortest step within a budget, rather than for the fewest cores. */
 static inline bool plan_is_paced(const plan *of)
 {
     return !isinf(of->prices.step);
 }
 
-/* The time by which messages are weighed against time. A chip may take none to receive one. */
+/* The nanoseconds that count as one message where time is priced. Never 0, though a chip's costs may be. */
 static inline double message_time(const spk_chip *chip)
 {
     return MAX(MAX(chip->ns.message_in, chip->ns.synapse), 1e-3);
 }
 
-/* What cutting a population into boxes costs, in messages. */
+/* What the search minimises when it cuts a population into boxes, in messages. */
 static inline double cutting_cost(const plan *of, const usage *use)
 {
     return use->messages + (plan_is_paced(of) ? use->bursts : 0);
@@ -216,12 +222,12 @@ bool core_has_rows(const plan *of, const core_plan *core);
 
 /* Whether all sites of the first are in the second. NULL is anywhere. */
 bool region_within(const region *inner, const region *outer);
-/* An empty core takes on the region of what comes first. */
+/* Whether the core's region suits the population. An empty core suits any, and takes on its region. */
 bool core_admits(const plan *of, const core_plan *core, uint32_t population_index);
 
 /* Adds the box's kinds to the set; false if a core could not hold them. */
 bool box_kinds(const plan *of, const box *area, kinds *set);
-/* As in core_plan. */
+/* Its bit for core_plan's `strides`. */
 uint32_t piece_strides(const plan *of, const piece *item);
 /* As box_place, but across populations; NONE if the box leaves that place empty. */
 uint32_t box_neuron(const plan *of, const box *area, uint32_t i);
@@ -240,7 +246,7 @@ static inline bool core_is_over(const plan *of, const core_plan *core)
 /* Words are estimates with a margin, so a core that seems this much too full is built before it is judged. */
 #define WORDS_IN_DOUBT 0.015
 
-/* By how much it is surely too full; 0 if it may fit. */
+/* The share by which a core is over a limit even if its words were overestimated; 0 if it may fit. */
 static inline double core_overload(const plan *of, const core_plan *core)
 {
     double links = MAX(core_load(of, core, SPK_INPUT_AXONS), core_load(of, core, SPK_OUTPUT_SLOTS));

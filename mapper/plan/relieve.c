@@ -29,7 +29,7 @@ typedef struct relief {
     pool memory;
     uint32_t *new_core;     /* by place in the plan's loose neurons */
     VEC(struct host) hosts; /* by core */
-    key_sums *pulls;
+    key_sums *pulls;        /* by core: the share of the migrant's sources that reach it already */
     uint32_t old_cores;
     uint32_t next_core; /* old ones before it have no room to speak of */
 } relief;
@@ -44,7 +44,7 @@ typedef struct candidate {
     double rise; /* in its weight, if it moves */
 } candidate;
 
-/* A neuron that may move, and what its sources say. */
+/* A neuron that may move. */
 typedef struct migrant {
     const node *at;
     uint32_t neuron, core;
@@ -201,8 +201,8 @@ static double rows_each(const plan *of, const core_plan *core, spk_resource reso
     return core->rows.of[resource] / MAX(neurons, 1);
 }
 
-/* The pieces that came last go first, since they only fill gaps. Fixed ones came first. Returns what is still
- * too much. */
+/* Takes pieces off the core, or trims them, and returns the excess that is left. Those that were seated last
+ * go first, since they only fill gaps. Fixed ones stay. */
 static double shed_pieces(plan *of, uint32_t core_index, spk_resource resource, double excess)
 {
     core_plan *core = &of->cores.items[core_index];
@@ -255,7 +255,7 @@ static void relieve_core(relief *work, uint32_t index)
         core->design = NONE;
     }
     plan_sum_core(of, core);
-    /* What it gave up must not come back. */
+    /* It still counts as full, so that packing does not bring back what it gave up. */
     for (int resource = SPK_WORDS; resource < SUMMED; resource++)
         core->use.of[resource] = MIN(before.use.of[resource], core->capacity[resource]);
     if (loose_share > 0 && core->loose_count)
@@ -297,7 +297,8 @@ void relieve_cores(plan *of, loose_cut *loose, const fanout *sent, double share)
     relief work = {of, sent, loose->weights, .share = share, .old_cores = cores};
     work.new_core = POOL_NEW(&work.memory, uint32_t, of->loose_count);
     work.pulls = sums_create(&work.memory, 1, cores);
-    /* Groups make room for more neurons, unless some core shows that they do not. */
+    /* A core's axons and slots count against it only if some core is over that limit. Otherwise more grouping
+     * will make room. */
     bool scarce[SUMMED] = {[SPK_WORDS] = true};
     for (const core_plan *core = of->cores.items; core < of->cores.items + cores; core++)
         scarce[core_tightest(of, core)] |= core_is_over(of, core);

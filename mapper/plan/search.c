@@ -1,5 +1,6 @@
-/* The search comes from below. Loose neurons are cut and counted until their weights agree with their cores.
- * While the boxes then leave gaps that nothing can fill, gaps get dearer, and the shapes change. */
+/* The search starts at the lower bound. Loose neurons are cut and counted until their weights agree with
+ * their cores. While the boxes then leave gaps that nothing can fill, the price of a gap rises, and shapes
+ * are chosen again. */
 #include "mapper/plan/search.h"
 
 #include <math.h>
@@ -11,7 +12,7 @@
 #include "mapper/plan/pack.h"
 #include "mapper/plan/shapes.h"
 
-/* Low enough that the shapes with the fewest messages win. A compartment's is that of leaving it empty. */
+/* Low enough that the shapes with the fewest messages win. */
 const prices FIRST_PRICES = {.of = {0.3, 0.006, 0.004, 0.01}, .step = INFINITY};
 static const double GAP_PRICE_RISE = 4, OTHER_PRICE_RISE = 1.4;
 static const double MOST_HEADROOM = 0.25, HEADROOM_PRECISION = 0.02;
@@ -142,8 +143,8 @@ static bool climb_prices(price_climb *work, bool *done, spk_error *err)
     return true;
 }
 
-/* A target that is out of reach cuts pieces for nothing, so one near what was reached may do better. Cores
- * now matter more than the traffic between chips. */
+/* Packing for too few cores cuts pieces for nothing, so a target nearer to what was reached may do better.
+ * Chips are fixed too, which saves slots: cores now matter more than the traffic between chips. */
 static bool bisect_target(price_climb *work, spk_error *err)
 {
     shape_choice choice;

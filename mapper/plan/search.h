@@ -19,12 +19,13 @@ typedef struct plan_search {
 
 extern const prices FIRST_PRICES;
 
-/* The steps of any search. `shaped` is a plan for only prices and shapes, whose pool the caller frees. */
+/* The steps that this search shares with that of pace.h. `shaped` is a plan that holds only prices and
+ * shapes; the caller frees its pool. */
 bool search_open(plan_search *made, const planner *shared, plan *shaped, spk_error *err);
 /* A counted plan with the current cut, and the prices and shapes of `model`. */
 bool search_lay_out(plan_search *made, const plan *model, uint32_t target, bool cut_kernels, plan *tried,
                     spk_error *err);
-/* Leaves the count of the best plan, for building it. */
+/* Leaves the best plan's count in `count`, for building. No cut can follow. */
 bool search_close(plan_search *made, spk_error *err);
 
 /* Stops at `enough` cores. The caller frees the search, also after a failure. */

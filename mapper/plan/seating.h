@@ -1,11 +1,12 @@
-/* The compartments of a core's neurons. */
+/* Seating gives each neuron of a core its compartment. Soft-reset neurons come first, so that each pair
+ * starts at an even one. */
 #ifndef MAPPER_PLAN_SEATING_H
 #define MAPPER_PLAN_SEATING_H
 
 #include "mapper/plan/plan.h"
 
 void seat_core(const plan *of, const core_plan *core, seating *seats);
-/* The same, but the residents are not all listed. */
+/* The same, but quicker: the boxes' neurons are not listed among the residents. */
 void seat_boxes(const plan *of, const core_plan *core, seating *seats);
 
 #endif

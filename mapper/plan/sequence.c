@@ -11,7 +11,7 @@ typedef struct neuron_class {
     unsigned delay_bits;
     bool irregular;
     uint32_t confined_like; /* the first population with its region; NONE if it has none */
-    uint32_t family_size;   /* compartments of all classes that differ from it in profile alone */
+    uint32_t family_size;   /* compartments of its family: the classes that differ from it in profile alone */
 } neuron_class;
 
 typedef struct sorting {

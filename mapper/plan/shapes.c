@@ -12,8 +12,8 @@
 /* A box with more slots than a core has will be cut, and its lists stored again. In messages for each box. */
 static const double OVERFLOW_PRICE = 30000;
 
-/* A gap is taken to be filled by boxes with this load for a core's worth of compartments, and then to cost
- * this much less. */
+/* A light box, one that can fill gaps, is taken to use LIGHT_LOAD of a core's other resources for a core's
+ * worth of compartments. A gap that such boxes can fill is cheaper by FILLED_SHARE. */
 static const double LIGHT_LOAD = 0.25, FILLED_SHARE = 0.5;
 
 /* What a population sends through its kernels, given its consumers' shapes. */
@@ -24,7 +24,7 @@ typedef struct outflow {
 
 static const outflow NO_OUTFLOW = {0, POP32_ATOMS, POP32_ATOMS};
 
-/* A ragged box across the channels gets the messages of a whole one. */
+/* A box with the leftover channels receives as many messages as a whole one, so it counts as one. */
 static double box_count(const population *pop, const box *model)
 {
     return (double)population_pixels(pop) / box_pixels(model) *
@@ -69,7 +69,7 @@ static double shape_slots(const plan *of, const node *at, const box *model, cons
            axon_slots(pixel_axon_type(of->shared->chip, MIN(sent->widest, at->pop->channels)), of->chips > 1);
 }
 
-/* In cores, for one box. */
+/* A box's footing is the room that it leaves unused on its core, in cores. */
 typedef struct footing {
     double gap;      /* the compartments that it leaves empty, where a core holds as many like it as fit */
     double fillable; /* those of them that light boxes could still use */
@@ -84,8 +84,8 @@ static footing footing_of(const plan *of, const node *at, const box *model, cons
     return (footing){cores - fill, MAX(0, MIN(cores - fill, (cores - heaviest) / LIGHT_LOAD))};
 }
 
-/* The boxes of one footprint all talk to the same others, before them and after. If those are more than a
- * chip holds, this share of their messages leaves it, and counts twice. */
+/* Boxes over the same pixels, in this layer and the ones before and after it, all exchange messages. If they
+ * take more cores than a chip has, this share of their messages leaves it, and counts twice. */
 static double leaving_share(const plan *of, const node *at, const box *model)
 {
     enum { LAYERS_TOGETHER = 3 };

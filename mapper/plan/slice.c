@@ -7,8 +7,8 @@
 #include "mapper/plan/box_cost.h"
 #include "mapper/plan/box_slots.h"
 
-/* A cut is judged by the neurons that it takes, less these for what it adds to the two halves. A new input
- * axon also takes slots of its senders. */
+/* A cut's merit is the neurons that it seats, less these for each message, word and axon that the two halves
+ * take beyond the whole. An input axon is dearest, since it also takes slots of its senders. */
 static const double NEURONS_PER_MESSAGE = 0.05, NEURONS_PER_WORD = 0.05, NEURONS_PER_AXON = 0.5;
 /* Each stride needs formats of its own, which makes all lists of a core longer by about this share. */
 static const double STRIDE_CROWDING = 0.08;

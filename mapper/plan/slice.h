@@ -9,11 +9,11 @@ typedef struct portion {
     uint32_t rest_count;
 } portion;
 
-/* A core, which need not be the plan's own record of it. */
+/* A core that a piece is tried on. It may be a stand-in with other capacities than the plan's own. */
 typedef struct vacancy {
     const core_plan *core;
     uint32_t chip;
-    bool keeps_headroom, may_split;
+    bool keeps_headroom, may_split; /* see `prices`; the piece may split its taps to fit */
 } vacancy;
 
 /* Sets the piece's slots and `use`. */

@@ -2,15 +2,17 @@
 
 #include <math.h>
 
-/* Cores are filled to this, which leaves room for the chance in the next cut and in the words' estimate. */
+/* Cores are filled to this share, which leaves room for chance in the next cut and in the estimate of
+ * words. */
 static const double AIM = 0.99;
 static const double LEAST_LOAD = 1e-6;
 /* The gain holds for loads between these. */
 static const double LEAST_GAINED = 0.8, MOST_GAINED = 2;
 
+/* A core's strain is its loose_load, and which side of its neurons causes it. */
 typedef struct strain {
     double load;
-    bool by_slots;
+    bool by_slots; /* sending rather than receiving */
 } strain;
 
 static strain strain_of(const plan *of, const core_plan *core)
@@ -21,7 +23,8 @@ static strain strain_of(const plan *of, const core_plan *core)
     double words = rows[SPK_WORDS] / core->capacity[SPK_WORDS];
     double axons = rows[SPK_INPUT_AXONS] / core->capacity[SPK_INPUT_AXONS];
     double slots = rows[SPK_OUTPUT_SLOTS] / core->capacity[SPK_OUTPUT_SLOTS], links = MAX(axons, slots);
-    /* Groups are only just large enough, so axons and slots are as full as memory cannot make up for. */
+    /* Sources are grouped only until axons and slots fit, so those always look full. Their true load is where
+     * they would meet that of memory, if more groups traded one for the other. */
     if (links > words && links <= 1)
         links = (links * of->group_cost + words) / (of->group_cost + 1);
     words += of->prices.headroom[SPK_WORDS] * gap;

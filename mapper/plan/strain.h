@@ -4,11 +4,11 @@
 
 #include "mapper/plan/loose.h"
 
-/* How full a core is for its loose neurons, compartments apart. */
+/* The share of a core that its loose neurons take of whichever is tightest: words, axons, slots or time. */
 double loose_load(const plan *of, const core_plan *core);
 
-/* Sets the weights from a counted plan. Where load grows more slowly than the neurons, a `gain` above 1 makes
- * up for it. */
+/* Divides each core's load among its neurons, as their new weights. Where load grows more slowly than the
+ * number of neurons on a core, a `gain` above 1 enlarges the correction. */
 void loose_reweigh(loose_cut *made, const plan *of, const fanout *sent, double gain);
 
 #endif

@@ -7,6 +7,7 @@
 static const float LOWEST_PRICE = 1.0F / 1024, HIGHEST_PRICE = 65536;
 enum { BISECTIONS = 9 };
 
+/* What some sources take, if they send in a certain way. */
 typedef struct bill {
     float words;          /* at the receivers' prices */
     float word_allowance; /* the same if every receiver's memory were just full */
@@ -189,8 +190,9 @@ static bool is_enough(const choice *work, uint32_t border)
     return at.links <= MAX(1, at.words);
 }
 
-/* Large groups are the best bargain, so one price can take a sender from too few to far too many. The border
- * gives it just the share of them that it needs. */
+/* Large groups save the most for their padding, so a small rise in price can take a sender from too few
+ * groups to far too many. So only the sources before a border are grouped at the higher price. This finds
+ * both prices and that border. */
 static uint32_t find_border(const choice *work, uint32_t sources)
 {
     float low = LOWEST_PRICE, high = HIGHEST_PRICE;
