@@ -128,8 +128,9 @@ bool region_within(const region *inner, const region *outer)
 
 bool core_admits(const plan *of, const core_plan *core, uint32_t population_index)
 {
-    return region_within(core->region, population_region(of->shared, population_index)) ||
-           core->use.of[SPK_COMPARTMENTS] == 0;
+    return core->reliefs < MOST_RELIEFS &&
+           (region_within(core->region, population_region(of->shared, population_index)) ||
+            core->use.of[SPK_COMPARTMENTS] == 0);
 }
 
 bool box_kinds(const plan *of, const box *area, kinds *set)

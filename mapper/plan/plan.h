@@ -13,6 +13,9 @@
 
 #define NONE UINT32_MAX
 
+/* A core that was too full so often takes no more, or two could pass neurons to and fro for ever. */
+enum { MOST_RELIEFS = 3 };
+
 /* The resources before SPK_FORMATS add up over a core's neurons: compartments, words, axons and slots. */
 enum { SUMMED = SPK_FORMATS };
 /* So do the nanoseconds that a core spends receiving and sending in a step. The planner packs them like the
@@ -56,6 +59,7 @@ typedef struct core_plan {
     double real[SUMMED]; /* what it took when it was last built */
     double row_messages; /* that its rows send in a mean step */
     bool lacks_formats;
+    uint8_t reliefs; /* how often it has had to give something up, as far as MOST_RELIEFS */
     kinds kinds;
     const region *region; /* where placement may put it; NULL for anywhere */
     uint32_t strides;     /* bit n is set if it has lists with a stride of n */

@@ -243,6 +243,7 @@ static void relieve_core(relief *work, uint32_t index)
     plan *of = work->of;
     core_plan *core = &of->cores.items[index];
     const core_plan before = *core;
+    core->reliefs += core->reliefs < MOST_RELIEFS;
     double loose_share = 0;
     for (int resource = SPK_WORDS; resource < SUMMED; resource++) {
         double kept = work->share * before.capacity[resource];

@@ -39,6 +39,17 @@ START_TEST(random_networks_on_random_chips_verify_and_run)
 }
 END_TEST
 
+/* On these chips, two cores each seem to have room for what the other cannot hold: loose neurons, or a box.
+ */
+START_TEST(relief_does_not_pass_neurons_to_and_fro)
+{
+    chip_trial made;
+    spk_error err;
+    ck_assert_msg(chip_trial_run(&made, _i ? 167 : 5080, 12000, &err), "%s", err.message);
+    chip_trial_free(&made);
+}
+END_TEST
+
 START_TEST(few_formats_are_kept_to)
 {
     for (uint64_t seed = 0; seed < 12; seed++) {
@@ -141,6 +152,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, random_networks_of_every_feature_verify, 0, 3);
     tcase_add_loop_test(tests, networks_on_the_limits_verify, 0, LIMIT_THEMES);
     tcase_add_loop_test(tests, random_networks_on_random_chips_verify_and_run, 0, 3);
+    tcase_add_loop_test(tests, relief_does_not_pass_neurons_to_and_fro, 0, 2);
     tcase_add_test(tests, few_formats_are_kept_to);
     tcase_add_loop_test(tests, a_classic_encoder_is_exact_and_takes_more_words, SPK_ENCODER_SPARSE,
                         SPK_ENCODER_DENSE2 + 1);
