@@ -90,7 +90,7 @@ static double loose_cores_at(plan *of, double step)
 static double fill_budget(const pacing *work, plan *of, uint32_t loose_cores)
 {
     double sending = plan_total(of).of[SENDING], link = middle_link_time(work, of), low = least_step(of),
-           high = low * (1 << BISECTIONS);
+           high = MAX(low * (1 << BISECTIONS), work->waste * sending);
     for (int i = 0; i < BISECTIONS; i++) {
         double step = sqrt(low * high);
         double loose = loose_cores_at(of, step);
@@ -160,12 +160,13 @@ static bool submit(pacing *work, plan *tried, bool fits)
 }
 
 /* Sets the next allowance for waste, and returns whether it is worth trying. */
-static bool narrow_waste(pacing *work, bool fits)
+static bool narrow_waste(pacing *work, bool fits, bool has_loose)
 {
     *(fits ? &work->enough : &work->too_little) = work->waste;
     work->waste = isinf(work->enough) ? pow(work->waste * WASTE_RISE, WASTE_RISE * WASTE_RISE)
                                       : sqrt(work->too_little * work->enough);
-    return work->choice.time > 0 && work->enough > work->too_little * (1 + 4 * PRECISION);
+    /* Boxes that only send are too light to matter beside loose neurons. */
+    return (work->choice.time > 0 || !has_loose) && work->enough > work->too_little * (1 + 4 * PRECISION);
 }
 
 /* Whether boxes went onto cores whose loose neurons then proved heavier than their weights. Such a plan says
@@ -203,7 +204,7 @@ static bool try_step(pacing *work, bool *goes_on, spk_error *err)
     }
     standing found = standing_of(&tried);
     bool fits = found.expected_cores <= work->budget,
-         open = (fits && misweighed(work, &tried, found)) || narrow_waste(work, fits);
+         open = (fits && misweighed(work, &tried, found)) || narrow_waste(work, fits, found.loose_cores);
     work->shaped.group_cost = tried.group_cost;
     work->slack_misfits += !fits && plan_step(&tried) * AMPLE_SLACK < tried.prices.step;
     bool roomy = narrow_limit(work, &tried, fits);

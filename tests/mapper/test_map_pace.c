@@ -219,6 +219,21 @@ START_TEST(a_forecast_that_swings_does_not_leave_the_budget_unused)
 }
 END_TEST
 
+/* Without synapses, or on a chip that receives in no time. */
+START_TEST(neurons_that_only_send_are_spread_too)
+{
+    spk_chip chip = *spk_chip_default();
+    network_maker maker = maker_start(1);
+    uint32_t input = maker_grid(&maker, 20, 20, 8);
+    if (_i) {
+        maker_conv(&maker, input, 4, 3, 1);
+        chip.ns.message_in = chip.ns.synapse = chip.ns.barrier = 0;
+    }
+    mapped found = map_and_inspect(maker.network, (spk_map_options){.chip = &chip, .max_cores = 30});
+    assert_step(found, 1.15 * spk_traffic_even_ns(&found.traffic, 30) / 1000);
+}
+END_TEST
+
 START_TEST(boxes_keep_the_memory_to_do_without_patches)
 {
     network_maker maker = maker_start(1);
@@ -245,6 +260,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, shapes_pay_for_the_time_that_they_leave_unused);
     tcase_add_test(tests, a_box_sends_the_messages_of_its_own_place);
     tcase_add_test(tests, a_forecast_that_swings_does_not_leave_the_budget_unused);
+    tcase_add_loop_test(tests, neurons_that_only_send_are_spread_too, 0, 2);
     tcase_add_test(tests, boxes_keep_the_memory_to_do_without_patches);
     tcase_add_test(tests, boxes_leave_a_dense_layer_the_time_that_it_proves_to_need);
 }
