@@ -7,6 +7,9 @@
 
 /* The share of its region's cores over which a confined population may spread. */
 static const double CONFINED_AIM = 0.9;
+/* On a dense graph, clustering can gain more by emptying parts than their excess weight costs. Beyond this
+ * share of excess, only its order is kept. */
+static const double MOST_OVERFLOW = 0.05;
 static const double LEVEL_PRECISION = 0.005;
 enum { CORES_TO_KEEP_APART = 4 };
 /* The weight of a whole core, as the integer that clustering takes. */
@@ -149,14 +152,32 @@ static void fill(filling *core, const neuron_ref *neurons, const uint32_t *which
     core->placed += count;
 }
 
+static void fill_singly(filling *core, const neuron_ref *neurons, const uint32_t *order, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        fill(core, neurons, order + i, 1);
+}
+
+/* The cores' worth of weight by which the parts are too heavy. */
+static double overflow_of(const segment_nets *nets, part_limits limits)
+{
+    double overflow = 0;
+    for (uint32_t part = 0; part < limits.parts; part++) {
+        double weight = 0;
+        for (uint32_t i = nets->part_start[part]; i < nets->part_start[part + 1]; i++)
+            weight += (double)nets->loads[nets->order[i]] / WHOLE_WEIGHT;
+        overflow += MAX(0, weight - 1);
+    }
+    return overflow;
+}
+
 static bool fill_clusters(filling *core, const segment *stretch, segment_nets *nets, spk_error *err)
 {
     const loose_cut *made = core->made;
     const neuron_ref *neurons = made->all.neurons + stretch->first;
     part_limits limits = weigh_segment(made, stretch, nets->loads);
     if (made->mode != CUT_BY_CLUSTERING) {
-        for (uint32_t i = 0; i < stretch->count; i++)
-            fill(core, neurons, nets->rough_order + i, 1);
+        fill_singly(core, neurons, nets->rough_order, stretch->count);
         return true;
     }
     open_anchored_cores(core);
@@ -167,6 +188,10 @@ static bool fill_clusters(filling *core, const segment *stretch, segment_nets *n
     }
     if (!nets_cut(made->shared, nets, limits, err))
         return false;
+    if (overflow_of(nets, limits) > MOST_OVERFLOW * limits.parts) {
+        fill_singly(core, neurons, nets->order, stretch->count);
+        return true;
+    }
     for (uint32_t part = 0; part < limits.parts; part++)
         fill(core, neurons, nets->order + nets->part_start[part],
              nets->part_start[part + 1] - nets->part_start[part]);
