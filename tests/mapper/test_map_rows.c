@@ -51,6 +51,21 @@ START_TEST(the_numbers_for_pop16_are_rationed)
 }
 END_TEST
 
+/* In dense communities, each part that a clustering empties saves it more than the others' excess costs. */
+START_TEST(a_clustering_that_ignores_its_weights_gives_only_its_order)
+{
+    spk_chip chip = *spk_chip_default();
+    chip.capacity[SPK_COMPARTMENTS] = 128;
+    chip.capacity[SPK_WORDS] = 1200;
+    network_maker maker = maker_start(1);
+    maker_flat(&maker, 500);
+    maker_flat(&maker, 500);
+    for (uint32_t i = 0; i < 4; i++)
+        maker_sparse(&maker, i / 2, i % 2, i / 2 == i % 2 ? 100 : 10, 500);
+    ck_assert_uint_le(map_and_verify(maker.network, (spk_map_options){.chip = &chip}).messages, 23300);
+}
+END_TEST
+
 START_TEST(lists_that_repeat_are_counted_once)
 {
     network_maker maker = maker_start(1);
@@ -203,6 +218,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, only_as_many_sources_are_grouped_as_slots_and_axons_ask, 0, 2);
     tcase_add_test(tests, more_sources_than_axons_are_grouped_core_by_core);
     tcase_add_test(tests, the_numbers_for_pop16_are_rationed);
+    tcase_add_test(tests, a_clustering_that_ignores_its_weights_gives_only_its_order);
     tcase_add_test(tests, lists_that_repeat_are_counted_once);
     tcase_add_loop_test(tests, inputs_of_one_weight_take_one_core_in_either_order, 0, 2);
     tcase_add_test(tests, a_drive_from_the_host_costs_no_core);
