@@ -86,11 +86,11 @@ START_TEST(among_equal_steps_a_small_mapping_wins)
     if (_i) {
         maker_conv(&maker, maker_conv(&maker, input, 8, 3, 1), 1, 12, 12);
     } else {
-        maker_sparse(&maker, input, input, 20, 600);
+        maker_sparse(&maker, input, input, 60, 600);
         maker_dense(&maker, input, maker_flat(&maker, 1));
     }
     traffic_within(maker.network, 2000, &cores);
-    ck_assert_uint_le(cores, _i ? 40 : 14);
+    ck_assert_uint_le(cores, _i ? 40 : 60);
     spk_network_free(maker.network);
 }
 END_TEST
