@@ -25,7 +25,7 @@ static uint32_t core_budget(const spk_chip *chip, const spk_map_options *options
 static uint32_t cores_enough(const spk_chip *chip, core_bound bound)
 {
     uint32_t cores = bound.cores + bound.cores / SEARCH_PRECISION,
-             whole_chips = board_live_cores(chip, board_live_site(chip, cores).chip);
+             whole_chips = board_whole_chip_cores(chip, cores);
     return whole_chips >= bound.cores ? whole_chips : cores;
 }
 

@@ -24,7 +24,7 @@ static const double FREE_DOUBT = 0.9;
 static uint32_t rung_within(const spk_chip *chip, uint32_t cores)
 {
     unsigned dropped = MAX(bit_width(cores), RUNG_BITS) - RUNG_BITS;
-    return MAX(cores >> dropped << dropped, board_live_cores(chip, board_live_site(chip, cores).chip));
+    return MAX(cores >> dropped << dropped, board_whole_chip_cores(chip, cores));
 }
 
 ladder ladder_start(const spk_chip *chip, uint32_t budget, uint32_t foot)

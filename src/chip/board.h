@@ -53,6 +53,12 @@ static inline uint32_t chip_live_cores(const spk_chip *chip, uint32_t index)
 /* The live core of this number, counted from 0 across the chips. */
 spk_site board_live_site(const spk_chip *chip, uint32_t number);
 
+/* The live cores of as many whole chips as have at most so many. */
+static inline uint32_t board_whole_chip_cores(const spk_chip *chip, uint32_t cores)
+{
+    return board_live_cores(chip, board_live_site(chip, cores).chip);
+}
+
 /* The fewest chips that have so many live cores. */
 static inline uint32_t board_chips_for(const spk_chip *chip, uint32_t cores)
 {
