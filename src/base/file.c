@@ -17,6 +17,7 @@ enum { MAX_LINKS = 40, MAX_NAME_TRIES = 1000, NEW_FILE_MODE = 0666, PERMISSIONS 
 struct spk_file {
     int descriptor;
     int failure;              /* the errno of the first write that failed */
+    size_t cached;            /* the bytes written since the last were passed on to the disk */
     bool in_place;            /* a device, a pipe or an open descriptor, which cannot be replaced */
     char path[PATH_MAX];      /* as the caller gave it */
     char target[PATH_MAX];    /* with its symbolic links followed */
@@ -150,6 +151,17 @@ spk_file *spk_file_create(const char *path, spk_error *err)
     return NULL;
 }
 
+/* Lets the disk work while a large file is still being written, and frees the cache of what it has stored. */
+static void write_behind(spk_file *file, size_t size)
+{
+    enum { MOST_CACHED = 64 << 20 };
+    file->cached += size;
+    if (file->cached < MOST_CACHED || file->in_place)
+        return;
+    (void)posix_fadvise(file->descriptor, 0, 0, POSIX_FADV_DONTNEED);
+    file->cached = 0;
+}
+
 static bool write_all(void *context, const void *bytes, size_t size)
 {
     spk_file *file = context;
@@ -159,6 +171,7 @@ static bool write_all(void *context, const void *bytes, size_t size)
         if (written >= 0) {
             rest += written;
             size -= (size_t)written;
+            write_behind(file, (size_t)written);
         } else if (errno != EINTR) {
             file->failure = errno;
         }

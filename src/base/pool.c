@@ -4,6 +4,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 struct pool_block {
     alignas(max_align_t) struct pool_block *next;
@@ -43,17 +44,27 @@ static size_t block_size(size_t count, size_t size)
     return bytes + sizeof(struct pool_block);
 }
 
+/* In huge pages, a large block takes fewer faults, and random reads miss the page tables less. It is only
+ * advice, so a failure does not matter. */
+static void *in_huge_pages(void *block, size_t bytes)
+{
+    const size_t huge = (size_t)2 << 20, before = -(uintptr_t)block % huge;
+    if (block && bytes >= before + huge)
+        (void)madvise((char *)block + before, (bytes - before) / huge * huge, MADV_HUGEPAGE);
+    return block;
+}
+
 void *pool_alloc(pool *owner, size_t count, size_t size)
 {
     size_t bytes = block_size(count, size);
-    return link_block(owner, bytes ? calloc(1, bytes) : NULL);
+    return link_block(owner, bytes ? in_huge_pages(calloc(1, bytes), bytes) : NULL);
 }
 
 void *pool_resize(pool *owner, void *block, size_t count, size_t size)
 {
     size_t bytes = block_size(count, size);
     struct pool_block *old = unlink_block(owner, block);
-    struct pool_block *moved = bytes ? realloc(old, bytes) : NULL;
+    struct pool_block *moved = bytes ? in_huge_pages(realloc(old, bytes), bytes) : NULL;
     if (!moved && old)
         link_block(owner, old);
     return link_block(owner, moved);

@@ -66,14 +66,39 @@ spk_image *image_create(const spk_network *network, const spk_chip *chip, uint32
     return NULL;
 }
 
+/* Blocks share slabs, which grow with the image until they lie in huge pages. NULL if there is no memory. */
+static uint8_t *room_in_slab(spk_image *image, size_t size)
+{
+    enum { LARGEST_SLAB = 64 << 20, STORED_PER_SLAB_BYTE = 8 };
+    struct image_slab *slab = &image->slab;
+    uint8_t *room;
+#pragma omp critical(image_slab)
+    {
+        if (size > slab->left) {
+            size_t bytes = size + MIN(slab->stored / STORED_PER_SLAB_BYTE, LARGEST_SLAB);
+            slab->next = pool_resize(&image->memory, NULL, bytes, 1);
+            slab->left = slab->next ? bytes : 0;
+        }
+        room = slab->next;
+        if (room)
+            *slab = (struct image_slab){room + size, slab->left - size, slab->stored + size};
+    }
+    return room;
+}
+
 bool image_store_core(spk_image *image, uint32_t index, const spk_core *core, spk_error *err)
 {
     if (core->host && core->output_axon_count > HOST_BLOCK_AXONS)
         return fail_as(err, SPK_NO_FIT, "%u host neurons need %u axons, over an image's limit of %d",
                        core->neuron_count, core->output_axon_count, HOST_BLOCK_AXONS);
     image_block *block = &image->blocks[index];
-    return tables_describe(core, &block->info, &block->memory, err) &&
-           tables_pack(core, &block->data, &block->memory, err);
+    pool scratch = {0};
+    bool packed = tables_describe(core, &block->info, &block->memory, err) &&
+                  tables_pack(core, &block->data, &scratch, err);
+    uint8_t *room = packed ? room_in_slab(image, block->data.packed_size) : NULL;
+    block->data.packed = room ? memcpy(room, block->data.packed, block->data.packed_size) : NULL;
+    pool_free(&scratch);
+    return room || (packed && fail_memory(err));
 }
 
 /* Only now is the index of each core known. */

@@ -103,7 +103,7 @@ bool stream_pack(stream *result, const uint8_t *bytes, size_t size, size_t compr
     uint8_t *packed = z.next_out = pool_resize(owner, NULL, z.avail_out, 1);
     bool done = packed && deflate_then_store(&z, size, compressible);
     deflateEnd(&z);
-    if (!done || !(packed = pool_resize(owner, packed, z.total_out, 1)))
+    if (!done)
         return fail_memory(err);
     *result = (stream){.packed_size = (uint32_t)z.total_out,
                        .size = (uint32_t)size,

@@ -30,6 +30,10 @@ struct spk_image {
     name_table population_names;
     image_block *blocks;
     uint32_t *core_at; /* by core_address: an index, or NO_CORE */
+    struct image_slab {
+        uint8_t *next;
+        size_t left, stored;
+    } slab; /* in `memory`: where the data of stored blocks goes */
 };
 
 static inline uint32_t core_address(uint32_t chip, uint32_t core)
