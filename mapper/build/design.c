@@ -164,5 +164,5 @@ uint32_t span_shift(const plan *of, const core_design *design, const inlet_span 
     const uint32_t *own = boxes[span->box].box.origin, *model = design->boxes.items[span->box].box.origin;
     uint32_t rows = (own[AXIS_Y] - model[AXIS_Y]) * conv->y.stride * span->kernel->window[AXIS_Y];
     uint32_t columns = (own[AXIS_X] - model[AXIS_X]) * conv->x.stride * span->kernel->window[AXIS_X];
-    return (rows * from->width + columns) * from->channels;
+    return (rows * from->width + columns) * groups_per_pixel(from, of->pixel_atoms[conv->from]);
 }

@@ -44,8 +44,15 @@ bool routing_build(routing *made, const plan *of, const address_book *book, cons
     for (uint32_t core = 0; core < of->cores.count; core++)
         file_inlets(made, library, core);
     uint64_t total = 0;
-    for (uint32_t group = 0; group <= neurons; group++)
-        made->start[group] = (uint32_t)(total += made->start[group]);
+    /* Numbers that no group has are left alone, so that most of a convolution's pages are never touched. */
+    for (uint32_t index = 0; index < of->shared->wires->node_count; index++) {
+        const population *pop = plan_node(of, index)->pop;
+        uint32_t atoms = of->pixel_atoms[index],
+                 groups = atoms ? population_pixels(pop) * groups_per_pixel(pop, atoms) : pop->size;
+        for (uint32_t group = pop->first; group < pop->first + MIN(groups + 1, pop->size); group++)
+            made->start[group] = (uint32_t)(total += made->start[group]);
+    }
+    made->start[neurons] = (uint32_t)total;
     if (total > UINT32_MAX)
         return fail_as(err, SPK_NO_FIT, "%llu routes are over the limit of %u", (unsigned long long)total,
                        UINT32_MAX);

@@ -176,7 +176,7 @@ static bool link_pixels(kernel_gatherer *work, const pixel_class *pixels, size_t
     uint32_t left = pixels->x[position % pixels->x_count].source * columns;
     for (uint32_t y = top; y < MIN(top + rows, from->height); y++) {
         for (uint32_t x = left; x < MIN(left + columns, from->width); x++) {
-            link.group = first + (y * from->width + x) * from->channels;
+            link.group = first + (y * from->width + x) * groups_per_pixel(from, work->atoms);
             if (!VEC_PUSH(work->set->memory, &work->set->links, link))
                 return false;
         }
@@ -190,7 +190,7 @@ static bool gather_window(kernel_gatherer *work, const pixel_class *pixels, base
     if (!write_lists(work, pixels, atoms, work->first_compartment + window.lowest))
         return false;
     uint32_t first_atom = atoms.first % work->atoms;
-    block_link shared = {.group = work->from->first + atoms.first - first_atom,
+    block_link shared = {.group = work->from->first + atoms.first / work->atoms,
                          .first_atom = (uint16_t)first_atom,
                          .type = pixel_axon_type(work->source->chip, work->atoms)};
     if (!blocks_close(work->set, work->into->order.stride * work->scale, SPK_MAX_BASE - window.span, &shared))

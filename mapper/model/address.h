@@ -59,6 +59,12 @@ static inline uint32_t base_step(spk_axon_type type)
     return type == SPK_POP16 ? POP16_BASE_STEP : 1;
 }
 
+/* A population's groups are numbered from its first neuron on, pixel by pixel and without gaps. */
+static inline uint32_t groups_per_pixel(const population *pop, uint32_t atoms)
+{
+    return pop->channels <= atoms ? 1 : (pop->channels - 1) / atoms + 1;
+}
+
 static inline address address_of(const address_book *book, const wiring *wires, uint32_t index,
                                  uint32_t neuron)
 {
@@ -73,8 +79,8 @@ static inline address address_of(const address_book *book, const wiring *wires, 
     }
     uint32_t channel = neuron_channel(pop, neuron), pixel = neuron_pixel(pop, neuron);
     channel = at->sorted_channel ? at->sorted_channel[channel] : channel;
-    uint32_t atom = channel % atoms, first = channel - atom;
-    return (address){pop->first + pixel * pop->channels + first, (uint16_t)atom,
+    uint32_t group = channel < atoms ? 0 : channel / atoms, first = group * atoms;
+    return (address){pop->first + pixel * groups_per_pixel(pop, atoms) + group, (uint16_t)(channel - first),
                      (uint16_t)MIN(atoms, pop->channels - first), pixel_axon_type(wires->chip, atoms)};
 }
 
@@ -85,8 +91,9 @@ static inline uint32_t address_member(const address_book *book, const wiring *wi
     const node *at = &wires->nodes[index];
     if (!book->pixel_atoms[index])
         return group.members == 1 ? group.group : book->members[book->ways[group.group].first_member + atom];
-    uint32_t place = group.group - at->pop->first + atom;
-    return at->pop->first + node_neuron(at, place / at->pop->channels, place % at->pop->channels);
+    uint32_t atoms = book->pixel_atoms[index], groups = groups_per_pixel(at->pop, atoms),
+             place = group.group - at->pop->first;
+    return at->pop->first + node_neuron(at, place / groups, place % groups * atoms + atom);
 }
 
 #endif
