@@ -66,8 +66,8 @@ static spk_image *map_on_fewest(const request *asked, uint32_t enough, spk_error
     return image;
 }
 
-/* Plans for the ladder's next rung, and builds the plan if it could win. A rung that does not fit is no
- * error: false means that the whole mapping must stop. */
+/* Plans for the ladder's next rung, and builds the plan if it could win. Fails with SPK_NO_FIT if the rung
+ * gives nothing within the budget. */
 static bool try_rung(const request *asked, ladder *at, spk_error *err)
 {
     plan_search found = {0};
@@ -75,24 +75,26 @@ static bool try_rung(const request *asked, ladder *at, spk_error *err)
     bool done = search_pace(&found, asked->shared, at->cores, &step, err) &&
                 (!ladder_is_promising(at, &found.best, step) ||
                  ladder_offer(at, build_image(asked, &found, err), &found.best, step));
-    if (done && !isinf(step))
-        ladder_descend(at, &found.best, step);
-    else
-        ladder_fall(at, (uint32_t)(found.best.cores.count - MIN(found.best.cores.count, asked->budget)));
+    ladder_descend(at, done ? &found.best : NULL, step);
     search_free(&found);
-    return done || err->status == SPK_NO_FIT;
+    return done;
 }
 
-/* If the descent reaches the ladder's foot, the mapping on the fewest cores competes too. It also gives the
- * error if nothing keeps the budget. */
+/* The mapping on the fewest cores competes too, once a rung fails or the descent reaches the foot. It shows
+ * where the foot really is, and gives the error if nothing keeps the budget. */
 static spk_image *map_for_speed(const request *asked, uint32_t fewest, spk_error *err)
 {
-    ladder at = ladder_start(asked->shared->chip, asked->budget, fewest);
-    bool sound = true;
-    while (sound && at.cores > at.foot)
-        sound = try_rung(asked, &at, err);
-    if (sound && !at.ended && !ladder_offer(&at, map_on_fewest(asked, fewest, err), NULL, 0))
+    ladder at = ladder_start(asked->shared, asked->budget, fewest);
+    bool fits = true;
+    while (fits && at.cores > at.foot)
+        fits = try_rung(asked, &at, err);
+    bool sound = fits || err->status == SPK_NO_FIT;
+    if (sound && !at.ended && !ladder_offer(&at, map_on_fewest(asked, fewest, err), NULL, 0)) {
         sound = at.best && err->status == SPK_NO_FIT;
+        at.cores = 0;
+    }
+    while (sound && at.cores > at.foot)
+        sound = try_rung(asked, &at, err) || err->status == SPK_NO_FIT;
     if (!sound)
         return spk_image_free(at.best), NULL;
     image_mark_budgeted(at.best);

@@ -28,6 +28,9 @@ struct clustering {
     hierarchy tree;
     uint32_t *base_node; /* per vertex */
     pool tree_memory;
+
+    uint32_t *part, parts; /* of the last cut; 0 parts before the first */
+    bool shapeless;
 };
 
 static void weigh_vertices(clustering *clusters)
@@ -65,6 +68,7 @@ static bool start_clustering(clustering *clusters, const hypergraph *graph, cons
     embedding *space = &clusters->space;
     clusters->bulks = POOL_NEW(memory, bulk, graph->vertex_count);
     clusters->base_node = POOL_NEW(memory, uint32_t, graph->vertex_count);
+    clusters->part = POOL_NEW(memory, uint32_t, graph->vertex_count);
     if (memory->failed)
         return fail_memory(err);
     if (!incidence_build(memory, graph, &clusters->links, job, err) ||
@@ -101,6 +105,11 @@ bool clustering_has_structure(const clustering *clusters)
     return clusters->space.peers;
 }
 
+void clustering_skip_coarse_levels(clustering *clusters)
+{
+    clusters->shapeless = true;
+}
+
 /* Its base is the coarsest of the first levels whose nodes are still small beside a part. */
 static bool build_tree(clustering *clusters, uint32_t parts, const spk_job *job, spk_error *err)
 {
@@ -135,8 +144,8 @@ const uint32_t *clustering_order(clustering *clusters, uint32_t parts, const spk
     return build_tree(clusters, parts, job, err) ? clusters->tree.order[0] : NULL;
 }
 
-static bool cut_structured(clustering *clusters, pool *memory, partition *state, uint32_t *part,
-                           const spk_job *job, spk_error *err)
+static bool cut_coarsely(clustering *clusters, pool *memory, partition *state, const spk_job *job,
+                         spk_error *err)
 {
     const hierarchy *tree = &clusters->tree;
     uint32_t vertices = clusters->links.graph.vertex_count;
@@ -149,9 +158,51 @@ static bool cut_structured(clustering *clusters, pool *memory, partition *state,
     if (!cut_graph(tree, &coarse, base_part, effort, &(rng){0}, job, err))
         return false;
     for (uint32_t v = 0; v < vertices; v++)
-        part[v] = base_part[clusters->base_node[v]];
+        clusters->part[v] = base_part[clusters->base_node[v]];
+    partition_assign(state, vertices, clusters->bulks, clusters->part);
+    return true;
+}
+
+/* Vertices keep their last part while it has room. The others are dealt out in turn, a few neighbours at a
+ * time: larger clumps would hold each other in place against the refinement. */
+static void deal_out(clustering *clusters, partition *state)
+{
+    enum { CLUMP = 4 };
+    const uint32_t *order = clusters->tree.order[0], vertices = clusters->links.graph.vertex_count;
+    uint32_t *part = clusters->part;
+    double even = 0;
+    for (uint32_t v = 0; v < vertices; v++)
+        even += partition_share(state, &clusters->bulks[v]) / state->parts;
+    for (uint32_t v = 0; v < vertices; v++) {
+        if (clusters->parts && part[v] < state->parts && partition_share(state, &state->fill[part[v]]) < even)
+            bulk_add(&state->fill[part[v]], &clusters->bulks[v], 1);
+        else
+            part[v] = NO_NODE;
+    }
+    for (uint32_t i = 0, dealt = 0, turn = 0; i < vertices; i++) {
+        if (part[order[i]] != NO_NODE)
+            continue;
+        for (uint32_t tries = 0; dealt % CLUMP == 0 && tries < state->parts; tries++)
+            if (partition_share(state, &state->fill[turn = (turn + 1) % state->parts]) < even)
+                break;
+        part[order[i]] = turn;
+        bulk_add(&state->fill[turn], &clusters->bulks[order[i]], 1);
+        dealt++;
+    }
     partition_assign(state, vertices, clusters->bulks, part);
-    return refine_parts(&clusters->links, &clusters->space, tree->order[0], state, job, err);
+}
+
+static bool cut_structured(clustering *clusters, pool *memory, partition *state, const spk_job *job,
+                           spk_error *err)
+{
+    uint32_t vertices = clusters->links.graph.vertex_count;
+    if (clusters->parts == state->parts)
+        partition_assign(state, vertices, clusters->bulks, clusters->part);
+    else if (clusters->shapeless)
+        deal_out(clusters, state);
+    else if (!cut_coarsely(clusters, memory, state, job, err))
+        return false;
+    return refine_parts(&clusters->links, &clusters->space, clusters->tree.order[0], state, job, err);
 }
 
 static void add_no_pulls(const partition *state, uint32_t node, key_sums *pulls)
@@ -160,9 +211,9 @@ static void add_no_pulls(const partition *state, uint32_t node, key_sums *pulls)
 }
 
 /* Every cut costs about the same, so deal the vertices out in turn: that evens out every measure. */
-static bool cut_evenly(const clustering *clusters, partition *state, uint32_t *part, const spk_job *job,
-                       spk_error *err)
+static bool cut_evenly(const clustering *clusters, partition *state, const spk_job *job, spk_error *err)
 {
+    uint32_t *part = clusters->part;
     for (uint32_t v = 0; v < clusters->links.graph.vertex_count; v++)
         part[v] = v % state->parts;
     partition_assign(state, clusters->links.graph.vertex_count, clusters->bulks, part);
@@ -171,8 +222,8 @@ static bool cut_evenly(const clustering *clusters, partition *state, uint32_t *p
     return rebalance(state, NULL, job, err);
 }
 
-static bool assign_parts(clustering *clusters, pool *memory, part_limits limits, uint32_t *part,
-                         const spk_job *job, spk_error *err)
+static bool assign_parts(clustering *clusters, pool *memory, part_limits limits, const spk_job *job,
+                         spk_error *err)
 {
     /* A limit on loads that no partition can keep is raised to the least that one might. */
     double least_load = MAX(ceil(clusters->total.of[LOAD] / limits.parts), clusters->largest_load);
@@ -180,8 +231,8 @@ static bool assign_parts(clustering *clusters, pool *memory, part_limits limits,
     partition state;
     if (!partition_create(memory, &state, limits.parts, limit))
         return fail_memory(err);
-    return clustering_has_structure(clusters) ? cut_structured(clusters, memory, &state, part, job, err)
-                                              : cut_evenly(clusters, &state, part, job, err);
+    return clustering_has_structure(clusters) ? cut_structured(clusters, memory, &state, job, err)
+                                              : cut_evenly(clusters, &state, job, err);
 }
 
 bool clustering_cut(clustering *clusters, part_limits limits, uint32_t *order, uint32_t *part_start,
@@ -192,14 +243,16 @@ bool clustering_cut(clustering *clusters, part_limits limits, uint32_t *order, u
     if (clusters->total.of[SIZE] > (double)limits.parts * limits.max_size)
         return fail_as(err, SPK_NO_FIT, "%u parts of %u compartments cannot hold %.0f", limits.parts,
                        limits.max_size, clusters->total.of[SIZE]);
-    if (clustering_has_structure(clusters) && !build_tree(clusters, limits.parts, job, err))
+    bool keeps_tree = !clustering_has_structure(clusters) || clusters->shapeless;
+    if (!keeps_tree && !build_tree(clusters, limits.parts, job, err))
         return false;
     pool memory = {0};
-    uint32_t *part = POOL_NEW(&memory, uint32_t, vertices);
-    bool ok = part ? limits.parts == 1 || !vertices || assign_parts(clusters, &memory, limits, part, job, err)
-                   : fail_memory(err);
+    if (limits.parts == 1)
+        memset(clusters->part, 0, vertices * sizeof *clusters->part);
+    bool ok = limits.parts == 1 || !vertices || assign_parts(clusters, &memory, limits, job, err);
+    clusters->parts = ok ? limits.parts : 0;
     if (ok)
-        buckets_fill((buckets){part_start, order}, part, limits.parts,
+        buckets_fill((buckets){part_start, order}, clusters->part, limits.parts,
                      clustering_has_structure(clusters) ? clusters->tree.order[0] : NULL, vertices);
     pool_free(&memory);
     return ok;

@@ -11,7 +11,7 @@
 #include "mapper/cluster/connectivity.h"
 #include "mapper/graph/rebalance.h"
 
-enum { MOST_ROUNDS = 12, BATCHES = 8, OPTIONS = 3 };
+enum { MOST_ROUNDS = 12, MOST_STUCK_ROUNDS = 3, BATCHES = 8, OPTIONS = 3 };
 /* A vertex stays on the border while its best move loses at most NEAR_MISS. One that moves puts WOKEN_PEERS
  * of its peers there. */
 enum { NEAR_MISS = 2, WOKEN_PEERS = 3 };
@@ -36,6 +36,7 @@ typedef struct refinement {
     node_move *best_moves;       /* per vertex: as it was last found */
     uint32_t stretch, stretches; /* the length of one, and how many a batch has */
     uint32_t round, batch, net_ranges;
+    bool stuck; /* some part stays too full, so all its vertices look for a way out */
     proposal *proposals;
     uint32_t *proposal_counts; /* per stretch */
     made_move *moves;
@@ -50,6 +51,13 @@ static void add_net_pulls(const partition *state, uint32_t v, key_sums *pulls)
 static void move_pins(const partition *state, uint32_t v, uint32_t to)
 {
     connectivity_move(state->objective, (made_move){v, state->part[v], to}, 0, UINT32_MAX);
+}
+
+/* The load that a part may have, given how coarse its vertices are. */
+static double most_load(const partition *state)
+{
+    const double precision = 0.01;
+    return state->limit.of[LOAD] + MAX(precision * state->limit.of[LOAD], state->mean.of[LOAD]);
 }
 
 /* The peers are a cheap first look: few of them lie elsewhere if a vertex is deep inside its part. */
@@ -80,6 +88,7 @@ static float list_options(const refinement *work, uint32_t v, key_sums *pulls, p
     *offer = (proposal){.vertex = v, .own = own, .room = state->bulks[v]};
     node_move *options = offer->options;
     float values[OPTIONS];
+    const float near_tie = 0.25F; /* most parts pull alike, and their penalties take long to compare */
     connectivity_pull(&work->table, v, own, pulls);
     for (int k = 0; k < OPTIONS; k++) {
         options[k] = (node_move){own, -INFINITY};
@@ -88,7 +97,7 @@ static float list_options(const refinement *work, uint32_t v, key_sums *pulls, p
     pulls->keys[pulls->count] = rng_below(&random, state->parts);
     for (uint32_t i = 0; i <= pulls->count; i++) {
         uint32_t to = pulls->keys[i];
-        if (pulls->sum[to] <= values[OPTIONS - 1] || to == own)
+        if (pulls->sum[to] <= values[OPTIONS - 1] + near_tie || to == own)
             continue;
         float value = pulls->sum[to] - (float)partition_penalty(state, to, &state->bulks[v], 1);
         node_move option = {to, pulls->sum[to] - pulls->sum[own]};
@@ -135,7 +144,9 @@ static bool propose_stretch(void *context, size_t index, int worker, spk_error *
     for (size_t place = first; place < MIN(first + work->stretch, work->state->count); place++) {
         uint32_t v = work->order[place];
         look_ahead(work, place);
-        if (work->round ? !work->on_border[v] : !looks_like_border(work, v))
+        bool pressed =
+            work->stuck && work->state->fill[work->state->part[v]].of[LOAD] > most_load(work->state);
+        if (!pressed && (work->round ? !work->on_border[v] : !looks_like_border(work, v)))
             continue;
         work->on_border[v] = list_options(work, v, &work->worker_sums[worker], next) >= -NEAR_MISS;
         work->best_moves[v] = next->options[0];
@@ -196,31 +207,52 @@ static bool run_round(refinement *work, double *gain, const spk_job *job, spk_er
 
 /* The gain that makes another round worth its time, which grows with the parts that a net touches, and with
  * its pins where those are many. */
-static double worthwhile_gain(const refinement *work)
+static double worthwhile_gain(const refinement *work, double touches, double nets)
 {
-    double nets = 1, touches = 0;
-    for (uint32_t net = 0; net < work->links->graph.net_count; net++) {
-        nets += work->table.sets[net].count > 0;
-        touches += work->table.sets[net].count;
-    }
     const double least_share = 3e-4, many_pins = 64;
     double pins = work->links->first_net[work->state->count];
     return least_share * touches * touches / nets * MAX(1, pins / nets / many_pins);
 }
 
+/* Emptying a part saves all its touches. So the penalty for a given share of excess grows with those. */
+static double first_stiffness(const partition *state, double touches)
+{
+    const double least = 0.03, per_touch = 3;
+    return MAX(least, per_touch * touches / state->count * state->parts / state->count);
+}
+
+static double worst_excess(const partition *state)
+{
+    double fullest = 0;
+    for (uint32_t p = 0; p < state->parts; p++)
+        fullest = MAX(fullest, state->fill[p].of[LOAD]);
+    return fullest - most_load(state);
+}
+
 static bool run_rounds(refinement *work, const spk_job *job, spk_error *err)
 {
     partition *state = work->state;
-    double enough = worthwhile_gain(work), gain;
-    const double stiffening = 1.2;
-    double stiffness = 0.03;
+    double nets = 1, touches = 0;
+    for (uint32_t net = 0; net < work->links->graph.net_count; net++) {
+        nets += work->table.sets[net].count > 0;
+        touches += work->table.sets[net].count;
+    }
+    const double stiffening = 1.2, stuck_stiffening = 4, relief = 0.8;
+    int stuck_rounds = 0;
+    double enough = worthwhile_gain(work, touches, nets), stiffness = first_stiffness(state, touches), gain;
+    double excess = INFINITY, before;
     do {
         partition_set_stiffness(state, stiffness);
-        stiffness *= stiffening;
         if (!run_round(work, &gain, job, err))
             return false;
         partition_update_pressure(state);
-    } while (++work->round < MOST_ROUNDS && gain > enough);
+        before = excess;
+        excess = worst_excess(state);
+        work->stuck = gain <= enough && excess > 0 && excess > before * relief;
+        stuck_rounds += work->stuck;
+        stiffness *= work->stuck ? stuck_stiffening : stiffening;
+    } while (++work->round < MOST_ROUNDS &&
+             (gain > enough || (excess > 0 && stuck_rounds < MOST_STUCK_ROUNDS)));
     return true;
 }
 

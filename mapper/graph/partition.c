@@ -27,19 +27,14 @@ void partition_assign(partition *state, uint32_t count, const bulk *bulks, uint3
         state->mean.of[m] = total.of[m] / count;
 }
 
-static double share_of_part(const partition *state, const bulk *node)
-{
-    return MAX(node->of[SIZE] / state->limit.of[SIZE], node->of[LOAD] / state->limit.of[LOAD]);
-}
-
 void partition_in_order(partition *state, uint32_t count, const bulk *bulks, const uint32_t *order,
                         uint32_t *part)
 {
     double total = 0, before = 0;
     for (uint32_t v = 0; v < count; v++)
-        total += share_of_part(state, &bulks[v]);
+        total += partition_share(state, &bulks[v]);
     for (uint32_t i = 0; i < count; i++) {
-        double share = share_of_part(state, &bulks[order[i]]);
+        double share = partition_share(state, &bulks[order[i]]);
         part[order[i]] = MIN((uint32_t)((before + share / 2) / total * state->parts), state->parts - 1);
         before += share;
     }

@@ -43,6 +43,12 @@ void partition_update_pressure(partition *state);
 /* The best move to a part that pulls the node, or to `also`, with penalties. Leaves the pulls clear. */
 node_move partition_best_move(const partition *state, uint32_t node, uint32_t also, key_sums *pulls);
 
+/* The share of a part that so much bulk takes. */
+static inline double partition_share(const partition *state, const bulk *room)
+{
+    return MAX(room->of[SIZE] / state->limit.of[SIZE], room->of[LOAD] / state->limit.of[LOAD]);
+}
+
 /* What the penalty of a part rises by if the node joins it (`times` is 1) or leaves it (-1). */
 static inline double partition_penalty(const partition *state, uint32_t part, const bulk *node, double times)
 {

@@ -3,7 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/error.h"
 #include "base/numbers.h"
+#include "chip/decode.h"
 #include "mapper/model/reach.h"
 
 enum {
@@ -73,6 +75,33 @@ static bool taps_are_alike(const projection *conv)
            (!conv->delays || !memcmp(conv->delays, conv->delays + per_tap, rest));
 }
 
+/* The synapses that the lists store for each that they have, with fillers and patches. */
+static double stored_per_synapse(const synapse_list *lists, const packed_lists *packed, pool *memory)
+{
+    spk_core core = {.formats = packed->formats,
+                     .format_count = packed->format_count,
+                     .memory = packed->words,
+                     .word_count = packed->start[SAMPLE_LISTS]};
+    uint16_t *synapses_at = POOL_NEW(memory, uint16_t, core.word_count);
+    double stored = 0, given = 0;
+    if (synapses_at)
+        count_list_synapses(&core, synapses_at);
+    for (size_t list = 0; synapses_at && list < SAMPLE_LISTS; list++) {
+        bool counted = lists[list].count && synapses_at[packed->start[list]] != NO_LIST;
+        stored += counted ? synapses_at[packed->start[list]] : 0;
+        given += counted ? lists[list].count : 0;
+    }
+    return given > 0 ? stored / given : 1;
+}
+
+static double density_of(const projection *conv)
+{
+    size_t synapses = 0;
+    for (size_t i = 0; i < conv->weight_count; i++)
+        synapses += conv->weights[i] != 0;
+    return (double)synapses / conv->weight_count;
+}
+
 /* Packs a few lists of the kernel's weights with the real encoder. */
 static bool measure_kernel(const wiring *wires, feed *kernel, bool spares, spk_error *err)
 {
@@ -99,6 +128,9 @@ static bool measure_kernel(const wiring *wires, feed *kernel, bool spares, spk_e
         double bits = 64.0 * packed.start[SAMPLE_LISTS] / SAMPLE_LISTS - SAMPLE_OVERHEAD_BITS;
         *(spares ? &kernel->spared_bits : &kernel->packed_bits) = MAX(bits / SAMPLE_LENGTH, 0.1);
     }
+    kernel->stored_share =
+        encoded && spares ? density_of(conv) * stored_per_synapse(lists, &packed, &memory) : 1;
+    encoded = encoded && (!memory.failed || fail_memory(err));
     pool_free(&memory);
     return encoded;
 }

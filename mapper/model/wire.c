@@ -30,7 +30,8 @@ static const uint64_t MAX_SYNAPSES = (uint64_t)1 << 38;
 /* What decides whether a population is tiled. */
 typedef struct input_counts {
     uint64_t kernel_synapses, row_synapses, dense_sources;
-    bool by_neuron; /* as a source, it has too many pixels for a group each */
+    bool by_neuron;          /* as a source, it has too many pixels for a group each */
+    const node *counted_for; /* the last target whose row_sources include it */
 } input_counts;
 
 typedef struct wiring_builder {
@@ -190,6 +191,20 @@ static void link_feed(wiring *wires, feed *from)
     *in = *out = from;
 }
 
+/* Several feeds may join the same two populations. */
+static void count_row_sources(wiring_builder *work, uint32_t target)
+{
+    node *at = &work->wires->nodes[target];
+    const feed *rows[] = {at->dense_in, at->sparse_in};
+    for (size_t type = 0; type < ROW_TYPES; type++) {
+        for (const feed *from = rows[type]; from; from = from->next_in) {
+            const node **counted_for = &work->inputs[from->synapses.from].counted_for;
+            at->row_sources += *counted_for == at ? 0 : work->wires->nodes[from->synapses.from].pop->size;
+            *counted_for = at;
+        }
+    }
+}
+
 /* Kahn's algorithm from the outputs back. Where only loops are left, the file's last population goes next. */
 static bool order_upstream(wiring *wires)
 {
@@ -293,6 +308,7 @@ bool wiring_build(wiring *wires, const spk_network *network, const spk_map_optio
     for (node *at = wires->nodes; at < wires->nodes + wires->node_count; at++) {
         at->kinds.delay_bits = at->delay_bits;
         measure_outgoing(at);
+        count_row_sources(&work, (uint32_t)(at - wires->nodes));
         if (!sort_channels(wires, at))
             return fail_memory(err);
         if (at->sparse_in && !transpose_inputs(wires, at, job, err))

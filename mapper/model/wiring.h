@@ -26,7 +26,8 @@ typedef struct feed {
     double outliers;                 /* the share of the weights that are wider */
     double packed_bits;              /* kernel: those of a synapse in a long encoded list */
     double spared_bits;              /* the same with few patches; measured only for a budget */
-    uint32_t variety_bits;           /* its synapses have at most 2^this values */
+    double stored_share;   /* kernel: the synapses stored for each weight; measured likewise, or 1 */
+    uint32_t variety_bits; /* its synapses have at most 2^this values */
     /* Kernel: it sums windows of so many source pixels first, and `synapses` is what follows the sum. */
     uint32_t window[2];
     int8_t classic_exp; /* the weights' exponent, for a classic encoder */
@@ -69,6 +70,7 @@ typedef struct node {
     double operations;      /* on all its synapses, in a mean step */
     double *activity[AXES]; /* running sums for node_activity; NULL if all its neurons fire alike */
     uint64_t dense_synapses, sparse_synapses; /* into it */
+    uint32_t row_sources;                     /* the neurons of all populations that send it rows */
     /* Its sparse feeds by target, NULL if it has none: from incoming_start[n] up to incoming_start[n + 1]. */
     uint32_t *incoming_start;
     incoming_synapse *incoming;

@@ -226,18 +226,12 @@ static double messages_of(const meeting *at)
            at->kernel->window[AXIS_X];
 }
 
-/* Boxes that hear the same spikes are busy in the same steps. Of those that hear different ones, some box
- * always gets more than its share, as in a binomial draw. */
-static void add_time(const node *source, const meeting *at, double activity, usage *total)
+static double receiving_time(const meeting *at, double rate)
 {
-    const spk_event_costs *ns = &at->chip->ns;
-    double each = activity * at->sources * at->kernel->window[AXIS_Y] * at->kernel->window[AXIS_X];
-    double messages = each * at->y.spikes * at->x.spikes;
-    double time = receiving_cost(ns, messages, each * at->y.synapses * at->x.synapses * at->outputs);
-    total->of[RECEIVING] += source->rate * time;
-    double variance = MAX(0, 1 - source->rate) * MAX(0, 1 - messages / source->pop->size);
-    if (source->rate * time > 0)
-        total->bursts += sqrt(variance / (source->rate * messages)) * time / message_time(at->chip);
+    double each = rate * at->sources * at->kernel->window[AXIS_Y] * at->kernel->window[AXIS_X];
+    double weights = each * at->y.synapses * at->x.synapses * at->outputs;
+    return receiving_cost(&at->chip->ns, each * at->y.spikes * at->x.spikes,
+                          weights * at->kernel->stored_share);
 }
 
 double box_kernel_messages(const wiring *wires, const feed *kernel, const box *area)
@@ -266,6 +260,7 @@ usage box_row_use(const wiring *wires, const box *area)
         sources += wires->nodes[matrix->synapses.from].pop->size;
     for (const feed *graph = at->sparse_in; graph; graph = graph->next_in)
         sources += MIN(wires->nodes[graph->synapses.from].pop->size, share * (double)graph->synapse_count);
+    sources = MIN(sources, at->row_sources);
     double words =
         sources + share * (double)(at->dense_synapses + at->sparse_synapses) * ROW_SYNAPSE_BITS / 64;
     return (usage){{[SPK_WORDS] = words,
@@ -306,8 +301,8 @@ usage box_kernel_use(const plan *of, box *area)
             scarcity * at.y.axons * at.x.axons * (double)divide_up(first_atom + sources.count, atoms);
         total.messages += messages_of(&at);
         const node *source = &wires->nodes[kernel->synapses.from];
-        add_time(source, &at,
-                 pixel_atoms ? node_activity(source, AXIS_CHANNEL, sources.first, sources.count) : 1, &total);
+        double activity = pixel_atoms ? node_activity(source, AXIS_CHANNEL, sources.first, sources.count) : 1;
+        total.of[RECEIVING] += receiving_time(&at, source->rate * activity);
         for (size_t i = 0; i < order_count; i++)
             words[i] += kernel_words(&at, &orders[i]);
         if (first_atom && at.y.widest && at.x.widest)

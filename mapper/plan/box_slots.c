@@ -174,6 +174,7 @@ double row_slots(const plan *of, uint32_t population_index, double neurons, doub
         for (const feed *from = rows[i]; from; from = from->next_out)
             axons += MIN(groups * of->spread[from->synapses.to],
                          neurons * (double)from->synapse_count / at->pop->size);
+    axons = MIN(axons, groups * of->reach[population_index].cores);
     return axons * (axon_slots(type, false) + 1 - 1.0 / of->chips);
 }
 

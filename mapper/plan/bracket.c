@@ -4,8 +4,9 @@
 
 #include "mapper/plan/strain.h"
 
-/* The search ends when this share of the cores is in doubt. Clustering takes longer, and varies more. */
-static const double PRECISION = 0.02, CLUSTERED_PRECISION = 0.06;
+/* The search ends when this share of the cores is in doubt. Clustering takes longer, and varies more.
+ * Rough cuts only say where it should start. */
+static const double PRECISION = 0.02, CLUSTERED_PRECISION = 0.04, ROUGH_PRECISION = 0.12;
 /* What clustering is first taken to leave of the load of a rough cut. */
 static const double CLUSTERING_SAVES = 0.87;
 /* A neuron that relief moves needs new axons for its sources, so relief takes more cores than a new cut
@@ -47,9 +48,11 @@ bracket bracket_open(bool only_rises)
     return (bracket){.plenty = UINT32_MAX, .gain = 1, .rough_load = INFINITY, .only_rises = only_rises};
 }
 
-static void note_standing(bracket *known, const standing *found, bool uneven)
+static void note_standing(bracket *known, const standing *found, bool uneven, cut_mode mode)
 {
     uint32_t cores = found->loose_cores;
+    /* Clustering into as many parts again only corrects the last cut, which may even it out. */
+    bool by_chance = mode != CUT_BY_CLUSTERING || cores == known->last.loose_cores;
     double growth = known->cuts++ ? log((double)cores / known->last.loose_cores) : 0;
     if (fabs(growth) > LEAST_GROWTH)
         known->gain = 1 / MIN(1, MAX(1 / MOST_GAIN, 1 - log(found->load / known->last.load) / growth));
@@ -62,7 +65,7 @@ static void note_standing(bracket *known, const standing *found, bool uneven)
         known->too_few = MAX(known->too_few, cores);
     }
     /* Where cores differ by chance, all must keep a margin for the fullest. */
-    if (uneven && found->load < (1 + PRECISION) * cores)
+    if (uneven && by_chance && found->load < (1 + PRECISION) * cores)
         known->margin += found->excess / MAX(found->strained_cores, 2 * found->overfull_cores);
 }
 
@@ -72,12 +75,16 @@ static bool change_mode(bracket *known, loose_cut *loose, uint32_t wanted, bool 
 {
     uint32_t rough_cores = known->rough_cores;
     double rough_load = known->rough_load;
+    /* Clustered cores come out less even, which costs a core unless there are only a few. */
+    double least_gain = rough_cores * ROUGH_PRECISION > 1 ? PRECISION : 0;
     if (loose->mode == CUT_ROUGHLY && settled) {
-        loose->mode = CUT_BY_CLUSTERING;
+        if (!loose_begin_clustering(loose))
+            return false;
         loose_scale(loose, CLUSTERING_SAVES);
         rough_cores = MAX(wanted, known->last.loose_cores);
         rough_load = known->last.load;
-    } else if (loose->mode == CUT_BY_CLUSTERING && !known->last.fits && known->last.load >= rough_load) {
+    } else if (loose->mode == CUT_BY_CLUSTERING && !known->last.fits &&
+               known->last.load >= rough_load * (1 - least_gain)) {
         loose->mode = CUT_IN_ORDER;
         loose_scale_to(loose, rough_cores);
     } else {
@@ -97,7 +104,9 @@ static bool is_closed(const bracket *known)
 static bool is_settled(const bracket *known, cut_mode mode, uint32_t wanted, bool fits)
 {
     uint32_t cores = known->last.loose_cores;
-    uint32_t doubt = (uint32_t)lround(cores * (mode == CUT_IN_ORDER ? PRECISION : CLUSTERED_PRECISION));
+    uint32_t doubt = (uint32_t)(mode == CUT_IN_ORDER  ? round(cores * PRECISION)
+                                : mode == CUT_ROUGHLY ? round(cores * ROUGH_PRECISION)
+                                                      : cores * CLUSTERED_PRECISION);
     if (known->cuts_since_fit == PATIENCE || known->cuts == MOST_CUTS)
         return true;
     if (is_closed(known) && known->plenty <= known->too_few + 1 + doubt)
@@ -114,7 +123,7 @@ bool bracket_narrow(bracket *known, loose_cut *loose, const plan *tried, const f
     bool uneven = loose->mode != CUT_ROUGHLY && found->overfull_cores > PRECISION * cores;
     bool stuck =
         known->cuts && found->loose_cores == known->last.loose_cores && found->load == known->last.load;
-    note_standing(known, found, uneven);
+    note_standing(known, found, uneven, loose->mode);
     if (known->plenty == cores && !known->cuts_since_fit) {
         loose_reweigh(loose, tried, sent, 1);
         loose_save(loose);
@@ -123,8 +132,11 @@ bool bracket_narrow(bracket *known, loose_cut *loose, const plan *tried, const f
     loose_scale(loose, 1 + known->margin);
     uint32_t wanted = loose_cores_wanted(loose);
     bool settled = stuck || is_settled(known, loose->mode, wanted, found->fits && !uneven);
+    cut_mode mode = loose->mode;
     if (change_mode(known, loose, wanted, settled))
         return false;
+    if (loose->mode != mode)
+        settled = stuck || is_settled(known, loose->mode, wanted, found->fits && !uneven);
     /* Beyond so many cores, one group no longer has the slots to reach them all, and more only do worse. */
     double furthest = tried->shared->limit[SPK_OUTPUT_SLOTS] / axon_slots(SPK_POP32, true);
     if (!settled && is_closed(known) && (wanted <= known->too_few || wanted >= known->plenty))

@@ -304,28 +304,33 @@ static bool is_hopeless(const plan *of)
     return total.of[SPK_WORDS] > HOPELESS_LOAD * limit[SPK_WORDS] * (double)of->cores.count;
 }
 
-/* Sets group_cost from what this count's groups saved and took. If axons or slots are still short while
- * memory is half empty, groups cannot help, and their cost is made prohibitive. */
-static void learn_group_cost(plan *of, usage saved)
+/* Sets group_cost from what this count's groups saved and took. If axons or slots are still short in all,
+ * only a saving of the scarcer counts. If memory is then half empty, groups cannot help, and
+ * their cost is made prohibitive. */
+static void learn_group_cost(plan *of, const usage *ungrouped)
 {
     const double *limit = of->shared->limit, helpless = 100;
-    usage after = plan_total(of);
-    usage_add(&saved, &after, -1);
-    double links = MAX(saved.of[SPK_INPUT_AXONS] / limit[SPK_INPUT_AXONS],
-                       saved.of[SPK_OUTPUT_SLOTS] / limit[SPK_OUTPUT_SLOTS]);
-    double taken = MAX(after.of[SPK_INPUT_AXONS] / limit[SPK_INPUT_AXONS],
-                       after.of[SPK_OUTPUT_SLOTS] / limit[SPK_OUTPUT_SLOTS]);
-    if (taken > MAX((double)of->cores.count, 2 * after.of[SPK_WORDS] / limit[SPK_WORDS]))
+    usage total = plan_total(of);
+    double taken[SUMMED], saved[SUMMED];
+    for (int resource = 0; resource < SUMMED; resource++) {
+        taken[resource] = total.of[resource] / limit[resource];
+        saved[resource] = ungrouped->of[resource] / limit[resource] - taken[resource];
+    }
+    int scarcer = taken[SPK_INPUT_AXONS] > taken[SPK_OUTPUT_SLOTS] ? SPK_INPUT_AXONS : SPK_OUTPUT_SLOTS;
+    bool lacking = taken[scarcer] > (double)of->cores.count;
+    double links = lacking ? saved[scarcer] : MAX(saved[SPK_INPUT_AXONS], saved[SPK_OUTPUT_SLOTS]);
+    double spent = -saved[SPK_WORDS];
+    if (lacking && taken[scarcer] > 2 * taken[SPK_WORDS])
         of->group_cost = helpless;
-    else if (links > 0)
-        of->group_cost = MAX(of->group_cost, -saved.of[SPK_WORDS] / limit[SPK_WORDS] / links);
+    else if (spent > 0 && (lacking || links > 0))
+        of->group_cost = MAX(of->group_cost, spent / MAX(links, spent / helpless));
 }
 
 static bool settle_ways(counting *work, spk_error *err)
 {
     if (!tally(work, err))
         return false;
-    usage saved = plan_total(work->of);
+    usage ungrouped = plan_total(work->of);
     for (int round = 0; round < MOST_ROUNDS && brief_senders(work, round); round++) {
         if (!job_for_each(work->of->shared->job, "count", work->sent->senders.count, regroup_sender, work,
                           err))
@@ -342,7 +347,7 @@ static bool settle_ways(counting *work, spk_error *err)
         if (is_hopeless(work->of))
             break;
     }
-    learn_group_cost(work->of, saved);
+    learn_group_cost(work->of, &ungrouped);
     return true;
 }
 

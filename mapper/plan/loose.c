@@ -1,5 +1,6 @@
 #include "mapper/plan/loose.h"
 
+#include <float.h>
 #include <math.h>
 
 #include "base/error.h"
@@ -7,9 +8,6 @@
 
 /* The share of its region's cores over which a confined population may spread. */
 static const double CONFINED_AIM = 0.9;
-/* On a dense graph, clustering can gain more by emptying parts than their excess weight costs. Beyond this
- * share of excess, only its order is kept. */
-static const double MOST_OVERFLOW = 0.05;
 static const double LEVEL_PRECISION = 0.005;
 enum { CORES_TO_KEEP_APART = 4 };
 /* The weight of a whole core, as the integer that clustering takes. */
@@ -42,8 +40,10 @@ static part_limits weigh_segment(const loose_cut *made, const segment *stretch, 
         compartments += node_compartments(&made->shared->wires->nodes[ref.population]);
     }
     uint32_t room = core_compartments(made->shared->chip, stretch->delay_bits);
-    return (part_limits){(uint32_t)MAX(divide_up(weight, WHOLE_WEIGHT), divide_up(compartments, room)), room,
-                         WHOLE_WEIGHT};
+    uint64_t parts = MAX(divide_up(weight, WHOLE_WEIGHT), divide_up(compartments, room));
+    /* Clustering fills some parts to their limit. Half of the slack is kept for the error of their weights.
+     */
+    return (part_limits){(uint32_t)parts, room, (WHOLE_WEIGHT + weight / MAX(parts, 1)) / 2};
 }
 
 bool loose_start(loose_cut *made, const planner *shared, spk_error *err)
@@ -67,9 +67,24 @@ bool loose_start(loose_cut *made, const planner *shared, spk_error *err)
         if (stretch->irregular && !nets_build(shared, &made->all, stretch,
                                               weigh_segment(made, stretch, NULL).parts, &made->nets[i], err))
             return false;
+        made->local |= made->nets[i].local;
         made->mode = made->nets[i].clusters ? CUT_ROUGHLY : made->mode;
     }
     return true;
+}
+
+bool loose_begin_clustering(loose_cut *made)
+{
+    /* Clustering cannot balance cores of fewer neurons. */
+    enum { FEWEST_NEURONS = 4 };
+    made->mode = CUT_IN_ORDER;
+    for (size_t i = 0; i < made->all.segments.count; i++) {
+        const segment *stretch = &made->all.segments.items[i];
+        uint32_t parts = made->nets[i].clusters ? weigh_segment(made, stretch, NULL).parts : 0;
+        if (parts && stretch->count >= FEWEST_NEURONS * parts && !nets_are_scattered(&made->nets[i], parts))
+            made->mode = CUT_BY_CLUSTERING;
+    }
+    return made->mode == CUT_BY_CLUSTERING;
 }
 
 void loose_free_nets(loose_cut *made)
@@ -158,19 +173,6 @@ static void fill_singly(filling *core, const neuron_ref *neurons, const uint32_t
         fill(core, neurons, order + i, 1);
 }
 
-/* The cores' worth of weight by which the parts are too heavy. */
-static double overflow_of(const segment_nets *nets, part_limits limits)
-{
-    double overflow = 0;
-    for (uint32_t part = 0; part < limits.parts; part++) {
-        double weight = 0;
-        for (uint32_t i = nets->part_start[part]; i < nets->part_start[part + 1]; i++)
-            weight += (double)nets->loads[nets->order[i]] / WHOLE_WEIGHT;
-        overflow += MAX(0, weight - 1);
-    }
-    return overflow;
-}
-
 static bool fill_clusters(filling *core, const segment *stretch, segment_nets *nets, spk_error *err)
 {
     const loose_cut *made = core->made;
@@ -188,10 +190,6 @@ static bool fill_clusters(filling *core, const segment *stretch, segment_nets *n
     }
     if (!nets_cut(made->shared, nets, limits, err))
         return false;
-    if (overflow_of(nets, limits) > MOST_OVERFLOW * limits.parts) {
-        fill_singly(core, neurons, nets->order, stretch->count);
-        return true;
-    }
     for (uint32_t part = 0; part < limits.parts; part++)
         fill(core, neurons, nets->order + nets->part_start[part],
              nets->part_start[part + 1] - nets->part_start[part]);
@@ -275,8 +273,10 @@ bool loose_cut_anew(loose_cut *made, spk_error *err)
 
 void loose_scale(loose_cut *made, double factor)
 {
-    for (uint32_t i = 0; i < made->seat_count; i++)
-        made->weights[made->seats[i].neuron] = (float)MIN(1, made->weights[made->seats[i].neuron] * factor);
+    const wiring *wires = made->shared->wires;
+    for (const node *at = wires->nodes; at < wires->nodes + wires->node_count; at++)
+        for (uint32_t i = 0; !at->tiled && !at->pop->host && i < at->pop->size; i++)
+            made->weights[at->pop->first + i] = (float)MIN(1, made->weights[at->pop->first + i] * factor);
 }
 
 void loose_spread(loose_cut *made, double cores)
@@ -300,11 +300,22 @@ void loose_scale_to(loose_cut *made, double cores)
         loose_scale(made, cores / loose_cores_wanted(made));
 }
 
+/* By bisection, since one neuron more or less on each core can change their number by a tenth. */
 void loose_scale_below(loose_cut *made, uint32_t most)
 {
-    enum { TRIES = 8 };
-    for (uint32_t i = 0, wanted; i < TRIES && (wanted = loose_cores_wanted(made)) > most; i++)
-        loose_scale(made, pow((double)most / wanted, 1 << i));
+    enum { TRIES = 16 };
+    double factor = 1, low = 0, high = 1;
+    for (uint32_t i = 0, wanted; i < TRIES && low < high * (1 - LEVEL_PRECISION); i++) {
+        wanted = loose_cores_wanted(made);
+        *(wanted > most ? &high : &low) = factor;
+        if (wanted == most)
+            break;
+        double next = low > 0 ? sqrt(low * high) : factor * pow((double)most / wanted, 1 << MIN(i, 3));
+        loose_scale(made, next / factor);
+        factor = next;
+    }
+    if (low > 0 && low < factor)
+        loose_scale(made, low / factor * (1 - FLT_EPSILON * TRIES));
 }
 
 void loose_save(loose_cut *made)
@@ -343,7 +354,8 @@ void loose_seat(const loose_cut *made, plan *into)
             index = wiring_population_near(wires, neuron, index);
             core->fixed_count += neuron_anchor(into->shared, neuron) != NOT_FIXED;
             core->region = core->region ? core->region : population_region(into->shared, index);
-            into->spread[index] += last_core[index] != i + 1;
+            if (last_core[index] != i + 1)
+                plan_note_spread(into, index, 1, i + 1);
             last_core[index] = i + 1;
         }
         plan_sum_core(into, core);

@@ -25,6 +25,7 @@ typedef struct loose_cut {
     } * seats, *saved; /* core by core, with the fixed neurons */
     uint32_t seat_count, cores, saved_cores;
     cut_mode mode;
+    bool local; /* as for some segment's nets */
     bool paced; /* as plan_is_paced */
 } loose_cut;
 
@@ -34,12 +35,14 @@ bool loose_start(loose_cut *made, const planner *shared, spk_error *err);
 void loose_free_nets(loose_cut *made);
 void loose_free(loose_cut *made);
 
+/* Ends the rough cuts. Returns whether clustering follows: at the present weights, it may gain nothing. */
+bool loose_begin_clustering(loose_cut *made);
+
 bool loose_cut_anew(loose_cut *made, spk_error *err);
 /* About how many cores that would give. */
 uint32_t loose_cores_wanted(loose_cut *made);
 
-/* These scale the weights: by a factor, towards so many cores, and to at most so many. They need a cut to
- * have been made. */
+/* These scale the weights: by a factor, towards so many cores, and to at most so many. */
 void loose_scale(loose_cut *made, double factor);
 void loose_scale_to(loose_cut *made, double cores);
 void loose_scale_below(loose_cut *made, uint32_t most);

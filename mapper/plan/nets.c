@@ -4,9 +4,17 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "mapper/graph/graph.h"
 
 enum { SAMPLED_NETS = 256 };
-static const double LEAST_SAVING = 0.9;
+/* The share of the touches that a rough order must save if nets are scattered, and the most that a full cut
+ * saves on top of it. */
+static const double LEAST_SAVING = 0.1, MOST_SAVING = 0.25;
+static const double LEAST_REFINABLE = 0.25;
+/* Structure is judged on so many regions of the graph. Wiring is local if this share of a net stays in one.
+ */
+enum { REGIONS = 8 };
+static const double LOCAL_SHARE = 0.1;
 
 typedef struct drawing {
     const wiring *wires;
@@ -141,35 +149,84 @@ static bool draw_graph(drawing *work, const neuron_ref *neurons, uint32_t count,
     return true;
 }
 
-/* The mean number of parts that a sample of nets touches, weighted by their pins, if the vertices are cut
- * evenly in the order of `place`. */
-static double mean_touches(const hypergraph *graph, const uint32_t *place, uint32_t parts, uint32_t *seen)
+/* How a sample of nets lies in some parts. A pin's mates are the other pins of its net that are in its part,
+ * beyond those that chance would put there. */
+typedef struct net_sample {
+    double touches;           /* of parts; a mean over pins */
+    double refinable;         /* the share of all touches that are by nets which refinement does not skip */
+    double mates, mate_share; /* means over nets, so that a hub does not hide all others */
+} net_sample;
+
+/* For vertices that are cut evenly in the order of `place`, or in their own if that is NULL. */
+static net_sample sample_nets(const hypergraph *graph, const uint32_t *place, uint32_t parts,
+                              key_sums *pins_in)
 {
     assert(graph->vertex_count);
-    double touches = 0, pins = 1;
-    memset(seen, 0, parts * sizeof *seen);
+    net_sample sum = {0};
+    double pins = 1, nets = 1, touches = 1;
     for (uint32_t net = 0; net < graph->net_count; net += 1 + graph->net_count / SAMPLED_NETS) {
-        uint32_t size = graph->net_start[net + 1] - graph->net_start[net];
-        for (const uint32_t *pin = graph->pins + graph->net_start[net];
-             pin < graph->pins + graph->net_start[net + 1]; pin++) {
-            uint32_t *mark = &seen[(uint64_t)(place ? place[*pin] : *pin) * parts / graph->vertex_count];
-            touches += *mark != net + 1 ? size : 0;
-            *mark = net + 1;
-        }
+        const uint32_t *first = graph->pins + graph->net_start[net],
+                       *end = graph->pins + graph->net_start[net + 1];
+        for (const uint32_t *pin = first; pin < end; pin++)
+            sums_add(pins_in,
+                     (uint32_t)((uint64_t)(place ? place[*pin] : *pin) * parts / graph->vertex_count), 1);
+        double size = (double)(end - first), mates = -(size - 1) / parts;
+        for (uint32_t i = 0; i < pins_in->count; i++)
+            mates += pins_in->sum[pins_in->keys[i]] * (pins_in->sum[pins_in->keys[i]] - 1) / size;
+        sum.touches += size * pins_in->count;
+        sum.mates += size > 1 ? mates : 0;
+        sum.mate_share += size > 1 ? mates / (size - 1) : 0;
+        sum.refinable += pins_in->count <= SCATTERED ? pins_in->count : 0;
+        touches += pins_in->count;
         pins += size;
+        nets += size > 1;
+        sums_clear(pins_in);
     }
-    return touches / pins;
+    return (net_sample){sum.touches / pins, sum.refinable / touches, sum.mates / nets, sum.mate_share / nets};
 }
 
-/* Refinement skips nets that touch more than SCATTERED parts. If most do, even in the clusters' order, the
- * network's own order is as good, and keeps each population's lists together. */
-static bool clustering_pays(segment_nets *made, uint32_t parts)
+/* Refinement skips nets that touch more than SCATTERED parts. If most do, even in the rough order, and the
+ * network's own order is about as good, clustering gains nothing. */
+static bool is_scattered(net_sample rough, net_sample own)
 {
-    uint32_t *place = made->order, *seen = POOL_NEW(&made->memory, uint32_t, parts);
+    return rough.refinable < LEAST_REFINABLE && rough.touches >= (1 - LEAST_SAVING) * own.touches;
+}
+
+static net_sample sample_rough_order(const segment_nets *made, uint32_t parts, key_sums *pins_in)
+{
+    uint32_t *place = made->order;
     for (uint32_t i = 0; i < made->graph.vertex_count; i++)
         place[made->rough_order[i]] = i;
-    double touches = seen ? mean_touches(&made->graph, place, parts, seen) : 0;
-    return touches <= SCATTERED || touches < LEAST_SAVING * mean_touches(&made->graph, NULL, parts, seen);
+    return sample_nets(&made->graph, place, parts, pins_in);
+}
+
+bool nets_are_scattered(segment_nets *made, uint32_t parts)
+{
+    pool scratch = {0};
+    key_sums *pins_in = sums_create(&scratch, 1, parts);
+    bool scattered = pins_in && is_scattered(sample_rough_order(made, parts, pins_in),
+                                             sample_nets(&made->graph, NULL, parts, pins_in));
+    pool_free(&scratch);
+    return scattered;
+}
+
+/* Frees the nets if the network's own order will do, which also keeps each population's lists together: where
+ * they are scattered, or where it beats what clustering could reach, as on a ring. */
+static bool judge_clustering(segment_nets *made, uint32_t parts)
+{
+    key_sums *pins_in = sums_create(&made->memory, 1, MAX(parts, REGIONS));
+    if (!pins_in)
+        return false;
+    net_sample rough = sample_rough_order(made, parts, pins_in),
+               own = sample_nets(&made->graph, NULL, parts, pins_in);
+    net_sample regional = sample_rough_order(made, REGIONS, pins_in);
+    if (own.touches < (1 - MOST_SAVING) * rough.touches || is_scattered(rough, own))
+        nets_free(made);
+    made->local = regional.mate_share > LOCAL_SHARE;
+    /* Coarsening alone gives each pin a mate now and then. */
+    if (made->clusters && !made->local && regional.mates < 1)
+        clustering_skip_coarse_levels(made->clusters);
+    return true;
 }
 
 bool nets_build(const planner *shared, const sequence *all, const segment *stretch, uint32_t parts,
@@ -187,15 +244,13 @@ bool nets_build(const planner *shared, const sequence *all, const segment *stret
     made->clusters = clustering_create(&made->graph, shared->job, err);
     if (!made->clusters)
         return false;
-    bool structured = clustering_has_structure(made->clusters);
-    const uint32_t *order = structured ? clustering_order(made->clusters, parts, shared->job, err) : NULL;
-    if (structured && !order)
+    if (!clustering_has_structure(made->clusters))
+        return nets_free(made), true;
+    const uint32_t *order = clustering_order(made->clusters, parts, shared->job, err);
+    if (!order)
         return false;
-    if (structured)
-        memcpy(made->rough_order, order, stretch->count * sizeof *order);
-    if (!structured || !clustering_pays(made, parts))
-        nets_free(made);
-    return true;
+    memcpy(made->rough_order, order, stretch->count * sizeof *order);
+    return judge_clustering(made, parts) || fail_memory(err);
 }
 
 bool nets_cut(const planner *shared, segment_nets *made, part_limits limits, spk_error *err)

@@ -9,7 +9,8 @@ typedef struct segment_nets {
     pool memory;
     hypergraph graph;
     clustering *clusters; /* NULL if clustering would gain nothing */
-    uint32_t *loads;      /* the graph's, for the caller to set before each cut */
+    bool local;      /* its neurons' targets lie near each other, so a placement can keep messages short */
+    uint32_t *loads; /* the graph's, for the caller to set before each cut */
     uint32_t *rough_order;
     uint32_t *order; /* places in the segment */
     uint32_t *part_start;
@@ -18,6 +19,8 @@ typedef struct segment_nets {
 /* For about so many parts. `made` starts with zeros. The caller frees it, also after a failure. */
 bool nets_build(const planner *shared, const sequence *all, const segment *stretch, uint32_t parts,
                 segment_nets *made, spk_error *err);
+/* Whether a cut into so many parts would gain nothing on the rough order. */
+bool nets_are_scattered(segment_nets *made, uint32_t parts);
 bool nets_cut(const planner *shared, segment_nets *made, part_limits limits, spk_error *err);
 void nets_free(segment_nets *made);
 

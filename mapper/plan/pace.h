@@ -7,8 +7,8 @@
 
 #include "mapper/plan/search.h"
 
-/* Sets `step` to the time of the best plan's busiest core, or to INFINITY if no plan that it tries keeps the
- * budget. The caller frees the search, also after a failure. */
+/* Sets `step` to the time of the best plan's busiest core. Fails with SPK_NO_FIT if no plan that it tries
+ * keeps the budget. The caller frees the search, also after a failure. */
 bool search_pace(plan_search *made, const planner *shared, uint32_t budget, double *step, spk_error *err);
 
 /* The waste to be expected of even a lucky plan on so many cores. */

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/job.h"
 #include "chip/timing.h"
+#include "mapper/graph/graph.h"
 
 bool planner_start(planner *shared, const wiring *wires, const spk_job *job, spk_error *err)
 {
@@ -35,7 +36,21 @@ bool plan_start(plan *made, const planner *shared, prices asked)
     made->tilings = POOL_NEW(&made->memory, tiling, populations);
     made->pixel_atoms = POOL_NEW(&made->memory, uint32_t, populations);
     made->spread = POOL_NEW(&made->memory, uint32_t, populations);
+    made->reach = POOL_NEW(&made->memory, struct row_reach, populations);
     return VEC_RESERVE(&made->memory, &made->cores, 1) && !made->memory.failed;
+}
+
+void plan_note_spread(plan *of, uint32_t population_index, uint32_t cores, uint32_t stamp)
+{
+    const node *at = plan_node(of, population_index);
+    const feed *rows[] = {at->dense_in, at->sparse_in};
+    of->spread[population_index] += cores;
+    for (size_t type = 0; type < ROW_TYPES; type++) {
+        for (const feed *from = rows[type]; from; from = from->next_in) {
+            struct row_reach *known = &of->reach[from->synapses.from];
+            *known = (struct row_reach){known->cores + (known->stamp == stamp ? 0 : cores), stamp};
+        }
+    }
 }
 
 double plan_step(const plan *of)
@@ -44,6 +59,12 @@ double plan_step(const plan *of)
     for (size_t i = 0; i < of->cores.count; i++)
         step = MAX(step, core_time(&of->cores.items[i]));
     return step;
+}
+
+double plan_even_step(const plan *of)
+{
+    usage total = plan_total(of);
+    return MAX(total.of[RECEIVING], total.of[SENDING]) / (double)MAX(of->cores.count, 1);
 }
 
 void plan_set_step(plan *of, double step)
@@ -76,6 +97,23 @@ void plan_seat_piece(plan *to, uint32_t index, uint32_t core)
     home->strides |= piece_strides(to, item);
     usage_add(&home->use, &item->use, 1);
     box_kinds(to, &item->box, &home->kinds);
+}
+
+void plan_reseat_loose(plan *of, const uint32_t *core_of)
+{
+    pool scratch = {0};
+    buckets sorted;
+    of->memory.failed |=
+        !buckets_create(&scratch, &sorted, core_of, (uint32_t)of->cores.count, NULL, of->loose_count);
+    for (uint32_t i = 0; !scratch.failed && i < of->loose_count; i++)
+        sorted.items[i] = of->loose[sorted.items[i]];
+    for (uint32_t i = 0; !scratch.failed && i < of->loose_count; i++)
+        of->loose[i] = sorted.items[i];
+    for (size_t i = 0; !scratch.failed && i < of->cores.count; i++) {
+        of->cores.items[i].first_loose = sorted.start[i];
+        of->cores.items[i].loose_count = sorted.start[i + 1] - sorted.start[i];
+    }
+    pool_free(&scratch);
 }
 
 void plan_sum_core(const plan *of, core_plan *core)

@@ -25,7 +25,6 @@ enum { RECEIVING = SUMMED, SENDING, PACKED };
 typedef struct usage {
     double of[PACKED];
     double messages; /* received when every source fires once */
-    double bursts;   /* a box's random excess of work in a step, in messages that take as long */
 } usage;
 
 /* The terms on which a plan is made. Prices stand in for a core's limits, as in Lagrangian relaxation: shapes
@@ -116,8 +115,13 @@ typedef struct plan {
     tiling *tilings;       /* by population */
     uint32_t *pixel_atoms; /* as in address_book */
     uint32_t *spread;      /* by population: the cores that it is on, or about so many */
-    uint32_t chips;        /* expected */
-    bool homeless;         /* some region has more cores than sites */
+    struct row_reach {
+        uint32_t cores; /* that a population's rows may reach, each counted once */
+        uint32_t stamp; /* of the cores that were counted last */
+    } * reach;
+    uint32_t chips;      /* expected */
+    bool homeless;       /* some region has more cores than sites */
+    bool pressed_budget; /* a shorter limit gave boxes that overran it, so its spare cores are luck */
     prices prices;
     /* The most memory that groups have been seen to take for the axons or slots that they save, both in
      * cores. */
@@ -178,7 +182,6 @@ static inline void usage_add(usage *sum, const usage *more, double times)
     for (int resource = 0; resource < PACKED; resource++)
         sum->of[resource] += times * more->of[resource];
     sum->messages += times * more->messages;
-    sum->bursts += times * more->bursts;
 }
 
 /* The caller frees the planner and the plan's pool, also after a failure. */
@@ -200,25 +203,19 @@ static inline bool plan_is_paced(const plan *of)
     return !isinf(of->prices.step);
 }
 
-/* The nanoseconds that count as one message where time is priced. Never 0, though a chip's costs may be. */
-static inline double message_time(const spk_chip *chip)
-{
-    return MAX(MAX(chip->ns.message_in, chip->ns.synapse), 1e-3);
-}
-
-/* What the search minimises when it cuts a population into boxes, in messages. */
-static inline double cutting_cost(const plan *of, const usage *use)
-{
-    return use->messages + (plan_is_paced(of) ? use->bursts : 0);
-}
-
-/* The time of its busiest core. */
+/* The time of its busiest core, and that of each if all had the same work. */
 double plan_step(const plan *of);
+double plan_even_step(const plan *of);
 void plan_set_step(plan *of, double step);
+/* Notes in `spread` and `reach` that a population is on so many more cores. Calls about the same cores come
+ * in a row, and have the same `stamp`, which is not 0. */
+void plan_note_spread(plan *of, uint32_t population_index, uint32_t cores, uint32_t stamp);
 /* Returns its index, or NONE. */
 uint32_t plan_add_core(plan *to);
 /* The core's kinds must have room for the piece's. */
 void plan_seat_piece(plan *to, uint32_t index, uint32_t core);
+/* Gives each loose neuron, by its index in `loose`, a new core. The plan must then be counted again. */
+void plan_reseat_loose(plan *of, const uint32_t *core_of);
 /* Sets a core's compartments, kinds and use from what is on it, and from its `rows`. */
 void plan_sum_core(const plan *of, core_plan *core);
 usage plan_total(const plan *of);

@@ -263,22 +263,6 @@ static void relieve_core(relief *work, uint32_t index)
         shed_loose(work, index, loose_share);
 }
 
-static void sort_loose(relief *work)
-{
-    plan *of = work->of;
-    buckets sorted;
-    if (!buckets_create(&work->memory, &sorted, work->new_core, (uint32_t)of->cores.count, NULL,
-                        of->loose_count))
-        return;
-    for (uint32_t i = 0; i < of->loose_count; i++)
-        sorted.items[i] = of->loose[sorted.items[i]];
-    memcpy(of->loose, sorted.items, of->loose_count * sizeof *of->loose);
-    for (size_t i = 0; i < of->cores.count; i++) {
-        of->cores.items[i].first_loose = sorted.start[i];
-        of->cores.items[i].loose_count = sorted.start[i + 1] - sorted.start[i];
-    }
-}
-
 bool core_can_shed(const plan *of, const core_plan *core, spk_resource resource)
 {
     uint32_t takers =
@@ -317,7 +301,7 @@ void relieve_cores(plan *of, loose_cut *loose, const fanout *sent, double share)
         if (work.hosts.items[i].load == INFINITY)
             relieve_core(&work, i);
     if (!work.memory.failed && !of->memory.failed)
-        sort_loose(&work);
+        plan_reseat_loose(of, work.new_core);
     of->memory.failed |= work.memory.failed;
     pool_free(&work.memory);
     if (!of->memory.failed)

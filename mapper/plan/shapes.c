@@ -104,7 +104,7 @@ static double shape_cost(const plan *of, const shape *option, const outflow *sen
     use.of[SPK_OUTPUT_SLOTS] = shape_slots(of, at, model, sent);
     footing stand = footing_of(of, at, model, &use);
     double core_price = price[SPK_COMPARTMENTS] * limit[SPK_COMPARTMENTS];
-    double cost = cutting_cost(of, &use) + core_price * (stand.gap - FILLED_SHARE * stand.fillable);
+    double cost = use.messages + core_price * (stand.gap - FILLED_SHARE * stand.fillable);
     cost += leaving_share(of, at, model) * (use.messages + box_neurons(model));
     for (int resource = SPK_WORDS; resource < SUMMED; resource++)
         cost += price[resource] * use.of[resource];
@@ -139,7 +139,9 @@ static void cut_cell(plan *into, box cell, uint32_t *first_piece, box_list *boxe
             if (VEC_PUSH(&into->memory, &into->pieces, item))
                 *first_piece = (uint32_t)into->pieces.count - 1;
         }
-        into->spread[cell.population] += cell.layer ? 0 : MAX((uint32_t)boxes->count, 1);
+        if (!cell.layer)
+            plan_note_spread(into, cell.population, MAX((uint32_t)boxes->count, 1),
+                             NONE - (uint32_t)into->pieces.count);
     }
 }
 

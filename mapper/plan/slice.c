@@ -85,8 +85,8 @@ static void consider_cut(const plan *of, const piece *whole, int axis, uint32_t 
     usage added = cut.near.kernels;
     usage_add(&added, &cut.far.kernels, 1);
     usage_add(&added, &whole->kernels, -1);
-    cut.merit = gain - NEURONS_PER_MESSAGE * cutting_cost(of, &added) -
-                NEURONS_PER_WORD * added.of[SPK_WORDS] - NEURONS_PER_AXON * added.of[SPK_INPUT_AXONS];
+    cut.merit = gain - NEURONS_PER_MESSAGE * added.messages - NEURONS_PER_WORD * added.of[SPK_WORDS] -
+                NEURONS_PER_AXON * added.of[SPK_INPUT_AXONS];
     if (cut.merit > best->merit)
         *best = cut;
 }

@@ -242,6 +242,9 @@ START_TEST(boxes_keep_the_memory_to_do_without_patches)
     maker = maker_start(1);
     maker_conv(&maker, maker_grid(&maker, 4, 4, 128), 228, 3, 1);
     assert_step(map_and_inspect(maker.network, (spk_map_options){.max_cores = 11}), 1035);
+    maker = maker_start(1);
+    maker_conv(&maker, maker_conv(&maker, maker_grid(&maker, 8, 8, 128), 128, 3, 1), 128, 3, 2);
+    assert_step(map_and_inspect(maker.network, (spk_map_options){.max_cores = 29}), 1400);
 }
 END_TEST
 

@@ -51,8 +51,8 @@ START_TEST(the_numbers_for_pop16_are_rationed)
 }
 END_TEST
 
-/* In dense communities, each part that a clustering empties saves it more than the others' excess costs. */
-START_TEST(a_clustering_that_ignores_its_weights_gives_only_its_order)
+/* In dense communities, each part that a clustering empties saves it many messages. */
+START_TEST(clustering_does_not_empty_parts)
 {
     spk_chip chip = *spk_chip_default();
     chip.capacity[SPK_COMPARTMENTS] = 128;
@@ -161,7 +161,7 @@ START_TEST(a_chip_is_filled_with_the_axon_types_that_it_has)
         uint32_t cores;
     } cases[] = {{1 << SPK_DISCRETE, 32},
                  {1 << SPK_DISCRETE | 1 << SPK_POP16, 9},
-                 {1 << SPK_POP16, 13},
+                 {1 << SPK_POP16, 14},
                  {1 << SPK_POP32, 10}};
     spk_chip chip = *spk_chip_default();
     chip.axon_types = cases[_i].types;
@@ -218,7 +218,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, only_as_many_sources_are_grouped_as_slots_and_axons_ask, 0, 2);
     tcase_add_test(tests, more_sources_than_axons_are_grouped_core_by_core);
     tcase_add_test(tests, the_numbers_for_pop16_are_rationed);
-    tcase_add_test(tests, a_clustering_that_ignores_its_weights_gives_only_its_order);
+    tcase_add_test(tests, clustering_does_not_empty_parts);
     tcase_add_test(tests, lists_that_repeat_are_counted_once);
     tcase_add_loop_test(tests, inputs_of_one_weight_take_one_core_in_either_order, 0, 2);
     tcase_add_test(tests, a_drive_from_the_host_costs_no_core);

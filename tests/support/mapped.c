@@ -2,6 +2,7 @@
 
 #include <check.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "base/numbers.h"
 #include "chip/board.h"
@@ -57,4 +58,27 @@ void map_must_refuse(spk_network *network, spk_map_options options, spk_status s
     ck_assert_str_eq(err.message, message);
     ck_assert_int_eq(err.status, status);
     spk_network_free(network);
+}
+
+typedef struct pass_count {
+    const char *stage;
+    uint32_t passes;
+} pass_count;
+
+static bool note_pass(void *context, const char *stage, uint64_t done, uint64_t total)
+{
+    pass_count *count = context;
+    count->passes += total && !done && strcmp(stage, count->stage) == 0;
+    return true;
+}
+
+uint32_t map_passes(spk_network *network, spk_map_options options, const char *stage)
+{
+    pass_count count = {stage, 0};
+    spk_error err;
+    spk_image *image = spk_network_map(network, &options, &(spk_job){0, note_pass, &count}, &err);
+    ck_assert_msg(image, "%s", err.message);
+    spk_image_free(image);
+    spk_network_free(network);
+    return count.passes;
 }

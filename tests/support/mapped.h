@@ -1,4 +1,4 @@
-/* Mapping in a test that expects a right image, or a given refusal. Both calls free the network. */
+/* Mapping in a test that expects a right image, or a given refusal. All calls free the network. */
 #ifndef TESTS_MAPPED_H
 #define TESTS_MAPPED_H
 
@@ -15,6 +15,8 @@ typedef struct mapped {
 
 mapped map_and_inspect(spk_network *network, spk_map_options options);
 spk_summary map_and_verify(spk_network *network, spk_map_options options);
+/* The passes over the network that a stage makes, which measure effort without a clock. */
+uint32_t map_passes(spk_network *network, spk_map_options options, const char *stage);
 void map_must_refuse(spk_network *network, spk_map_options options, spk_status status, const char *message);
 
 #endif
