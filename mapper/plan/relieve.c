@@ -263,6 +263,20 @@ static void relieve_core(relief *work, uint32_t index)
         shed_loose(work, index, loose_share);
 }
 
+/* Neurons that nothing feeds cost nothing to cut. So they give up the gaps that they fill beside loose
+ * neurons, where a shed piece may then fit whole. */
+static void clear_gap(plan *of, core_plan *core)
+{
+    for (piece *last; core->loose_count && (last = plan_piece(of, core->first_piece));) {
+        const node *at = plan_node(of, last->box.population);
+        if (last->box.anchor || at->kernels_in || node_has_rows(at) || node_feeds_rows(at))
+            break;
+        last->core = core->design = NONE;
+        core->first_piece = last->next_on_core;
+        usage_add(&core->use, &last->kernels, -1);
+    }
+}
+
 bool core_can_shed(const plan *of, const core_plan *core, spk_resource resource)
 {
     uint32_t takers =
@@ -276,7 +290,7 @@ bool core_can_shed(const plan *of, const core_plan *core, spk_resource resource)
 
 void relieve_cores(plan *of, loose_cut *loose, const fanout *sent, double share)
 {
-    uint32_t cores = (uint32_t)of->cores.count;
+    uint32_t cores = (uint32_t)of->cores.count, pieces = (uint32_t)of->pieces.count;
     of->chips = MAX(of->chips, plan_chips_for(of->shared, cores));
     loose_reweigh(loose, of, sent, 1);
     relief work = {of, sent, loose->weights, .share = share, .old_cores = cores};
@@ -300,6 +314,8 @@ void relieve_cores(plan *of, loose_cut *loose, const fanout *sent, double share)
     for (uint32_t i = 0; i < cores && !work.memory.failed && !of->memory.failed; i++)
         if (work.hosts.items[i].load == INFINITY)
             relieve_core(&work, i);
+    for (uint32_t i = 0; i < cores && of->pieces.count > pieces && !plan_is_paced(of); i++)
+        clear_gap(of, &of->cores.items[i]);
     if (!work.memory.failed && !of->memory.failed)
         plan_reseat_loose(of, work.new_core);
     of->memory.failed |= work.memory.failed;

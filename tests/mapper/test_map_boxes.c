@@ -138,6 +138,20 @@ START_TEST(shapes_keep_messages_on_their_chip)
 }
 END_TEST
 
+/* A core of the dense layer proves too full, and the only spare memory is on cores that inputs fill. */
+START_TEST(inputs_make_room_for_a_piece_that_is_shed)
+{
+    network_maker maker = maker_start(35);
+    maker.weights = WEIGHTS_EVEN;
+    uint32_t last = maker_conv(&maker, maker_grid(&maker, 32, 32, 2), 16, 5, 1);
+    last = maker_conv(&maker, maker_conv(&maker, last, 0, 2, 2), 32, 3, 1);
+    last = maker_conv(&maker, last, 0, 2, 2);
+    maker_dense(&maker, last, maker_flat(&maker, 540));
+    mapped found = map_and_inspect(maker.network, DEFAULTS);
+    ck_assert_uint_eq(found.summary.cores, found.summary.lower_bound);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, the_pixels_of_a_folded_pool_share_their_axons_and_slots);
@@ -150,4 +164,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_dense_layer_leaves_memory_for_the_boxes_that_fill_its_cores);
     tcase_add_test(tests, a_target_out_of_reach_gives_way_to_a_nearer_one);
     tcase_add_test(tests, shapes_keep_messages_on_their_chip);
+    tcase_add_test(tests, inputs_make_room_for_a_piece_that_is_shed);
 }
