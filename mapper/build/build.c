@@ -78,10 +78,15 @@ static bool needs_relief(const plan *of, double doubt)
     return false;
 }
 
-static bool relieve_and_count(plan_search *found, double share, spk_error *err)
+/* New cores make senders group more, whose padding can fill other cores. The reserve ends such a spiral. */
+static bool relieve_and_count(plan_search *found, int *round, spk_error *err)
 {
-    relieve_cores(&found->best, &found->loose, &found->count.sent, share);
-    return found->best.memory.failed ? fail_memory(err) : count_rows(&found->count, &found->best, err);
+    relieve_cores(&found->best, &found->loose, &found->count.sent,
+                  MAX(LEAST_SHARE, 1 - MARGIN_PER_ROUND * *round));
+    if (found->best.memory.failed)
+        return fail_memory(err);
+    *round = search_fall_back(found) ? 1 : *round + 1;
+    return count_rows(&found->count, &found->best, err);
 }
 
 typedef struct overload {
@@ -110,7 +115,7 @@ bool mapping_build(mapping *made, plan_search *found, spk_error *err)
         return fail_memory(err);
     if (!search_close(found, err))
         return false;
-    for (int round = 1;; round++) {
+    for (int round = 1;;) {
         if (!needs_relief(of, WORDS_IN_DOUBT)) {
             overload over = {0};
             if (!build_cores(made, &found->count.book, &over, err))
@@ -120,7 +125,7 @@ bool mapping_build(mapping *made, plan_search *found, spk_error *err)
             if (!needs_relief(of, 0))
                 return explain_overload(of, over.core, over.resource, err);
         }
-        if (!relieve_and_count(found, MAX(LEAST_SHARE, 1 - MARGIN_PER_ROUND * round), err))
+        if (!relieve_and_count(found, &round, err))
             return false;
     }
 }

@@ -16,6 +16,8 @@ static const double EXCESS_COST = 8, MISFIT_COST = 100, DOUBT_COST = 2;
 /* The gain comes from the secant's slope, of log load over log cores. It is measured only over a change in
  * cores of at least LEAST_GROWTH. */
 static const double MOST_GAIN = 2.5, LEAST_GROWTH = 0.1;
+/* It holds for loads between these. */
+static const double LEAST_GAINED = 0.8, MOST_GAINED = 2;
 enum { MOST_CUTS = 24, PATIENCE = 3 };
 
 standing standing_of(const plan *of)
@@ -45,7 +47,7 @@ standing standing_of(const plan *of)
 
 bracket bracket_open(bool only_rises)
 {
-    return (bracket){.plenty = UINT32_MAX, .gain = 1, .rough_load = INFINITY, .only_rises = only_rises};
+    return (bracket){.plenty = UINT32_MAX, .gain = 1, .only_rises = only_rises};
 }
 
 static void note_standing(bracket *known, const standing *found, bool uneven, cut_mode mode)
@@ -57,7 +59,11 @@ static void note_standing(bracket *known, const standing *found, bool uneven, cu
     if (fabs(growth) > LEAST_GROWTH)
         known->gain = 1 / MIN(1, MAX(1 / MOST_GAIN, 1 - log(found->load / known->last.load) / growth));
     known->last = *found;
-    known->cuts_since_fit += known->plenty < UINT32_MAX;
+    known->cuts_since_fit += known->has_fitted;
+    known->has_fitted |= found->fits;
+    /* Load only grows with the cores, so what was too few before had worse weights. */
+    if (cores >= known->too_few && found->load < (1 - PRECISION) * known->too_few)
+        known->too_few = 0;
     if (found->fits && !uneven && cores < known->plenty) {
         known->plenty = cores;
         known->cuts_since_fit = 0;
@@ -69,29 +75,34 @@ static void note_standing(bracket *known, const standing *found, bool uneven, cu
         known->margin += found->excess / MAX(found->strained_cores, 2 * found->overfull_cores);
 }
 
+/* Loads compare only on as many cores, since more cores mean more lists. */
+static double load_on(const standing *from, uint32_t cores, double gain)
+{
+    return from->load * pow((double)cores / from->loose_cores, 1 - 1 / gain);
+}
+
 /* A rough cut that has settled is clustered. If that gains nothing, as where nets are scattered, the rough
- * one returns. */
+ * one returns. That verdict holds only near the cores that it was reached on. */
 static bool change_mode(bracket *known, loose_cut *loose, uint32_t wanted, bool settled)
 {
     uint32_t rough_cores = known->rough_cores;
-    double rough_load = known->rough_load;
-    /* Clustered cores come out less even, which costs a core unless there are only a few. */
-    double least_gain = rough_cores * ROUGH_PRECISION > 1 ? PRECISION : 0;
-    if (loose->mode == CUT_ROUGHLY && settled) {
+    standing rough = known->rough;
+    bool outgrown = loose->mode == CUT_IN_ORDER && rough_cores &&
+                    known->last.loose_cores > (1 + ROUGH_PRECISION) * rough.loose_cores;
+    if ((loose->mode == CUT_ROUGHLY || outgrown) && settled) {
         if (!loose_begin_clustering(loose))
             return false;
         loose_scale(loose, CLUSTERING_SAVES);
         rough_cores = MAX(wanted, known->last.loose_cores);
-        rough_load = known->last.load;
-    } else if (loose->mode == CUT_BY_CLUSTERING && !known->last.fits &&
-               known->last.load >= rough_load * (1 - least_gain)) {
+        rough = known->last;
+    } else if (loose->mode == CUT_BY_CLUSTERING && rough_cores && !known->last.fits &&
+               known->last.load >= load_on(&rough, known->last.loose_cores, known->gain)) {
         loose->mode = CUT_IN_ORDER;
         loose_scale_to(loose, rough_cores);
     } else {
         return false;
     }
-    *known = (bracket){
-        .plenty = UINT32_MAX, .gain = known->gain, .rough_cores = rough_cores, .rough_load = rough_load};
+    *known = (bracket){.plenty = UINT32_MAX, .gain = known->gain, .rough_cores = rough_cores, .rough = rough};
     return true;
 }
 
@@ -124,12 +135,12 @@ bool bracket_narrow(bracket *known, loose_cut *loose, const plan *tried, const f
     bool stuck =
         known->cuts && found->loose_cores == known->last.loose_cores && found->load == known->last.load;
     note_standing(known, found, uneven, loose->mode);
-    if (known->plenty == cores && !known->cuts_since_fit) {
-        loose_reweigh(loose, tried, sent, 1);
+    loose_reweigh(loose, tried, sent);
+    if (known->plenty == cores && !known->cuts_since_fit)
         loose_save(loose);
-    }
-    loose_reweigh(loose, tried, sent, known->gain);
-    loose_scale(loose, 1 + known->margin);
+    /* On each core's own load, the gain would overfill those that were light by chance. */
+    double mean_load = MAX(LEAST_GAINED, MIN(found->load / MAX(cores, 1), MOST_GAINED));
+    loose_scale(loose, pow(mean_load, known->gain - 1) * (1 + known->margin));
     uint32_t wanted = loose_cores_wanted(loose);
     bool settled = stuck || is_settled(known, loose->mode, wanted, found->fits && !uneven);
     cut_mode mode = loose->mode;

@@ -21,10 +21,12 @@ standing standing_of(const plan *of);
 typedef struct bracket {
     uint32_t too_few, plenty; /* the most cores that were too few, and the fewest that fitted */
     uint32_t rough_cores;     /* these two are from before clustering began */
-    double rough_load;
+    standing rough;
     standing last;
-    double gain, margin; /* for loose_reweigh; the share that is added to each weight */
+    double gain;   /* weights grow by this power of the mean load */
+    double margin; /* the share that is added to each weight */
     int cuts, cuts_since_fit;
+    bool has_fitted; /* if only unevenly */
     bool only_rises;
 } bracket;
 

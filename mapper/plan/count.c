@@ -18,9 +18,8 @@ static const double OVERSHOOT = 0.01;
 static const double LEAST_WORD_PRICE = 0.05;
 
 /* Margins on the words of groups, with which few cores prove too full when they are built. A group is padded
- * to its longest list, whose estimate is less sure than a sum, most of all for sparse lists. And a group that
- * was picked from many tends to be one whose estimate is too low. */
-static const double DENSE_MARGIN = 0.01, SPARSE_MARGIN = 0.03, PICKED_MARGIN = 0.06;
+ * to its longest list, whose estimate is less sure than a sum, most of all for sparse lists. */
+static const double DENSE_MARGIN = 0.01, SPARSE_MARGIN = 0.03;
 /* Where only a few senders must group, each may spend up to this many fair shares of the spare memory. */
 static const double MOST_SHARES = 8;
 static const double HOPELESS_LOAD = 1.1;
@@ -29,7 +28,7 @@ static const double POP16_SHARE = 0.85;
 
 /* What arrives at one core. */
 typedef struct arrivals {
-    uint64_t group_words, picked_words, discrete_words, messages, groups_hash;
+    uint64_t group_words, discrete_words, messages, groups_hash;
     uint64_t spikes; /* in units of 1 / SPIKE, so that no sum depends on its order */
     uint32_t group_axons, pop16_axons, discrete_lists;
 } arrivals;
@@ -83,8 +82,6 @@ static uint32_t tally_group(const counting *work, worker_state *own, const sende
             continue;
         }
         at->group_words += (uint64_t)list->words * first->members;
-        at->picked_words +=
-            2 * first->members < from->free_count ? (uint64_t)list->words * first->members : 0;
         at->group_axons += axons;
         at->pop16_axons += first->type == SPK_POP16 ? axons : 0;
         at->groups_hash += hash;
@@ -118,11 +115,10 @@ static void gather_arrivals(counting *work)
         arrivals sum = {0};
         for (int i = 0; i < work->of->shared->space_count; i++) {
             arrivals *more = &work->workers[i].arrived[core];
-            sum = (arrivals){sum.group_words + more->group_words,       sum.picked_words + more->picked_words,
-                             sum.discrete_words + more->discrete_words, sum.messages + more->messages,
-                             sum.groups_hash + more->groups_hash,       sum.spikes + more->spikes,
-                             sum.group_axons + more->group_axons,       sum.pop16_axons + more->pop16_axons,
-                             sum.discrete_lists + more->discrete_lists};
+            sum = (arrivals){sum.group_words + more->group_words, sum.discrete_words + more->discrete_words,
+                             sum.messages + more->messages,       sum.groups_hash + more->groups_hash,
+                             sum.spikes + more->spikes,           sum.group_axons + more->group_axons,
+                             sum.pop16_axons + more->pop16_axons, sum.discrete_lists + more->discrete_lists};
             *more = (arrivals){0};
         }
         work->arrived[core] = sum;
@@ -167,10 +163,8 @@ static bool sum_receiver(void *context, size_t core, int worker, spk_error *err)
     core_plan *planned = &work->of->cores.items[core];
     planned->rows.messages = (double)at->messages;
     planned->rows.of[RECEIVING] = receiving_cost(&work->of->shared->chip->ns, (double)at->spikes / SPIKE, 0);
-    planned->rows.of[SPK_WORDS] =
-        (double)words + (1 + DENSE_MARGIN) * (double)at->group_words +
-        work->sparse_share * ((SPARSE_MARGIN - DENSE_MARGIN) * (double)at->group_words +
-                              PICKED_MARGIN * (double)at->picked_words);
+    double margin = DENSE_MARGIN + work->sparse_share * (SPARSE_MARGIN - DENSE_MARGIN);
+    planned->rows.of[SPK_WORDS] = (double)words + (1 + margin) * (double)at->group_words;
     planned->rows.of[SPK_INPUT_AXONS] = (double)(axons + at->group_axons);
     receiver *to = &work->receivers[core];
     to->word_share = at->discrete_lists ? (float)words / (float)at->discrete_words : 1;

@@ -158,7 +158,7 @@ static void add_dense_row(const tracing *work, scratch *own, const feed *matrix,
     }
 }
 
-static row_list close_bundle(const tracing *work, const bundle *of, uint32_t core, uint32_t weight_bits)
+static row_list close_bundle(const tracing *work, const bundle *of, uint32_t core, uint32_t bits)
 {
     const list_outline *list = &of->outline;
     uint32_t key = of->key;
@@ -167,7 +167,7 @@ static row_list close_bundle(const tracing *work, const bundle *of, uint32_t cor
                  value = list->magnitudes << 8 | list->delays << 2 | list->signs;
         key = (uint32_t)hash_mix(0, (uint64_t)value << 32 | (list->lowest - base)) << 8 | base;
     }
-    uint32_t words = list_words_of(work->of->words, plain_bits(list, weight_bits), key);
+    uint32_t words = list_words_of(work->of->words, bits, key);
     return (row_list){core, MIN(words, (1 << WORDS_BITS) - 1), list->count == 1, key};
 }
 
@@ -176,16 +176,15 @@ static row_list close_bundle(const tracing *work, const bundle *of, uint32_t cor
 static uint64_t likeness_of(const scratch *own, size_t sender_index, uint32_t index, const row_source *source)
 {
     enum { TIES = 1 << (CORE_BITS / 2) };
-    uint32_t longest = 0, first = (1 << CORE_BITS) - 1, second = first;
+    uint32_t first = (1 << CORE_BITS) - 1, second = first;
     for (const row_list *list = source->lists; list < source->lists + source->list_count; list++) {
         uint32_t rank =
             MIN(own->lists_on[list->core], TIES - 1) * TIES + (list->core - (uint32_t)sender_index) % TIES;
-        longest = MAX(longest, list->words);
         second = MIN(second, MAX(first, rank));
         first = MIN(first, rank);
     }
     uint64_t kind =
-        (uint64_t)(index % 1024) << 13 | MIN(longest, 255) << 5 | (31 - bit_width(source->list_count));
+        (uint64_t)(index % 1024) << 13 | source->longest << 5 | (31 - bit_width(source->list_count));
     return (kind << CORE_BITS | first) << CORE_BITS | second;
 }
 
@@ -205,12 +204,16 @@ static bool trace_source(const tracing *work, scratch *own, uint32_t index, row_
     if (!VEC_RESERVE(&own->memory, &own->lists, own->reached_count))
         return false;
     row_list *lists = own->lists.items + own->lists.count;
+    uint32_t longest = 0;
     for (uint32_t i = 0; i < own->reached_count; i++) {
-        lists[i] = close_bundle(work, &own->bundles[own->reached[i]], own->reached[i], weight_bits);
+        uint32_t bits = plain_bits(&own->bundles[own->reached[i]].outline, weight_bits);
+        lists[i] = close_bundle(work, &own->bundles[own->reached[i]], own->reached[i], bits);
+        longest = MAX(longest, list_words_to_expect(work->of->words, bits));
         own->bundles[own->reached[i]] = (bundle){0};
         own->lists_on[own->reached[i]]++;
     }
     own->lists.count += source->list_count = own->reached_count;
+    source->longest = (uint8_t)MIN(longest, UINT8_MAX);
     return true;
 }
 

@@ -19,7 +19,9 @@ typedef struct row_source {
     uint32_t neuron; /* across populations */
     /* Valid in the first source of a group: the group's size, and its type of axon. SPK_DISCRETE stands for
      * whatever type a lone neuron has. */
-    uint16_t members, type;
+    uint16_t members;
+    uint8_t type;
+    uint8_t longest; /* of its lists, by list_words_to_expect */
     float rate;
     uint64_t likeness; /* neighbours in this order group with the least padding */
 } row_source;

@@ -81,16 +81,19 @@ static bool sort_samples(word_table *table, const probe *probes, size_t count, p
         return false;
     sorted[0].words = 1;
     for (const probe *from = probes; from < probes + count; from++)
-        for (size_t i = 0; i < from->samples.count; i++)
-            sorted[--table->classes[size_class(from->samples.items[i].plain_bits)].first] =
-                from->samples.items[i];
+        for (size_t i = 0; i < from->samples.count; i++) {
+            list_sample sample = from->samples.items[i];
+            struct sample_range *alike = &table->classes[size_class(sample.plain_bits)];
+            sorted[--alike->first] = sample;
+            alike->extra_bits += (64 * (float)sample.words - (float)sample.plain_bits) / (float)alike->count;
+        }
     table->samples = sorted;
     return true;
 }
 
 static void fill_empty_classes(word_table *table)
 {
-    struct sample_range *classes = table->classes, below = {0, 1};
+    struct sample_range *classes = table->classes, below = {.count = 1};
     for (int first = 0, end; first < SIZE_CLASSES; first = end + 1) {
         for (end = first; end < SIZE_CLASSES && !classes[end].count;)
             end++;

@@ -18,6 +18,7 @@ typedef struct word_table {
     const list_sample *samples;
     struct sample_range {
         uint32_t first, count;
+        float extra_bits;    /* the mean of what their words hold beyond their plain sizes */
     } classes[SIZE_CLASSES]; /* one without samples borrows those of the nearest */
 } word_table;
 
@@ -77,6 +78,13 @@ static inline uint32_t list_words_of(const word_table *table, uint32_t bits, uin
     list_sample drawn = table->samples[alike.first + (uint32_t)((uint64_t)chance * alike.count >> 32)];
     int64_t total = 64 * (int64_t)drawn.words + bits - drawn.plain_bits + chance % 64;
     return (uint32_t)MAX(1, total / 64);
+}
+
+/* What all but an eighth of such lists stay within. Groups are formed by this: by the drawn sizes they would
+ * gather the lucky draws, and prove longer when built. */
+static inline uint32_t list_words_to_expect(const word_table *table, uint32_t bits)
+{
+    return (uint32_t)MAX(1, (float)bits + table->classes[size_class(bits)].extra_bits + 64 * 7 / 8.0F) / 64;
 }
 
 #endif

@@ -276,7 +276,7 @@ static bool try_limit(pacing *work, bool *goes_on, spk_error *err)
     bool advances = returns || note_outcome(work, &last, tried.prices.step);
     *goes_on = (choose_limit(work, &tried, &last) && advances) || returns;
     double limit = tried.prices.step;
-    loose_reweigh(&made->loose, &tried, &made->count.sent, 1);
+    loose_reweigh(&made->loose, &tried, &made->count.sent);
     if (made->loose.mode == CUT_ROUGHLY && (last.fits || work->misfits > 1) &&
         loose_begin_clustering(&made->loose)) {
         work->too_short = work->slack_misfits = 0;

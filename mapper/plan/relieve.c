@@ -292,7 +292,7 @@ void relieve_cores(plan *of, loose_cut *loose, const fanout *sent, double share)
 {
     uint32_t cores = (uint32_t)of->cores.count, pieces = (uint32_t)of->pieces.count;
     of->chips = MAX(of->chips, plan_chips_for(of->shared, cores));
-    loose_reweigh(loose, of, sent, 1);
+    loose_reweigh(loose, of, sent);
     relief work = {of, sent, loose->weights, .share = share, .old_cores = cores};
     work.new_core = POOL_NEW(&work.memory, uint32_t, of->loose_count);
     work.pulls = sums_create(&work.memory, 1, cores);

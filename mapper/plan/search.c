@@ -48,6 +48,16 @@ bool search_lay_out(plan_search *made, const plan *model, uint32_t target, bool 
     return !tried->memory.failed ? count_rows(&made->count, tried, err) : fail_memory(err);
 }
 
+/* Keeps or frees a plan that is not the best. */
+static void offer_reserve(plan_search *made, plan *second, standing found)
+{
+    bool better = second->shared && found.expected_cores <= (double)second->cores.count &&
+                  (!made->reserve.shared || second->cores.count < made->reserve.cores.count);
+    pool_free(better ? &made->reserve.memory : &second->memory);
+    if (better)
+        made->reserve = *second;
+}
+
 /* Keeps or frees the plan. */
 static void submit(price_climb *work, plan *tried, standing found)
 {
@@ -55,11 +65,13 @@ static void submit(price_climb *work, plan *tried, standing found)
     work->made->best_is_counted =
         !work->made->best.shared ||
         (cores[0] != cores[1] ? cores[0] < cores[1] : found.messages < work->best.messages);
-    pool_free(work->made->best_is_counted ? &work->made->best.memory : &tried->memory);
-    if (work->made->best_is_counted) {
-        work->made->best = *tried;
-        work->best = found;
+    if (!work->made->best_is_counted) {
+        offer_reserve(work->made, tried, found);
+        return;
     }
+    offer_reserve(work->made, &work->made->best, work->best);
+    work->made->best = *tried;
+    work->best = found;
 }
 
 /* Cuts the loose neurons until a plan with the current shapes fits. `reached` is how the last one stands. */
@@ -178,6 +190,16 @@ bool search_close(plan_search *made, spk_error *err)
     return made->best_is_counted || count_rows(&made->count, &made->best, err);
 }
 
+bool search_fall_back(plan_search *made)
+{
+    if (!made->reserve.shared || made->best.cores.count <= made->reserve.cores.count)
+        return false;
+    pool_free(&made->best.memory);
+    made->best = made->reserve;
+    made->reserve = (plan){0};
+    return true;
+}
+
 bool search_plan(plan_search *made, const planner *shared, uint32_t enough, spk_error *err)
 {
     price_climb work = {.made = made, .enough = enough};
@@ -194,6 +216,7 @@ void search_free(plan_search *made)
         pool_free(&made->menus[i].memory);
     loose_free(&made->loose);
     pool_free(&made->best.memory);
+    pool_free(&made->reserve.memory);
     pool_free(&made->count.sent.memory);
     pool_free(&made->memory);
 }

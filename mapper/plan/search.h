@@ -13,6 +13,7 @@ typedef struct plan_search {
     shape_menu *menus; /* by population */
     loose_cut loose;
     plan best;       /* a few of its cores may be a little over their limits */
+    plan reserve;    /* the smallest of the others in which none is, if there was one */
     row_count count; /* of the plan that was last laid out */
     bool best_is_counted;
 } plan_search;
@@ -27,6 +28,8 @@ bool search_lay_out(plan_search *made, const plan *model, uint32_t target, bool 
                     spk_error *err);
 /* Leaves the best plan's count in `count`, for building. No cut can follow. */
 bool search_close(plan_search *made, spk_error *err);
+/* Makes the reserve the best plan, if relief has left that with more cores. It must then be counted. */
+bool search_fall_back(plan_search *made);
 
 /* Stops at `enough` cores. The caller frees the search, also after a failure. */
 bool search_plan(plan_search *made, const planner *shared, uint32_t enough, spk_error *err);

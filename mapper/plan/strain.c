@@ -1,13 +1,9 @@
 #include "mapper/plan/strain.h"
 
-#include <math.h>
-
 /* Cores are filled to this share, which leaves room for chance in the next cut and in the estimate of
  * words. */
 static const double AIM = 0.99;
 static const double LEAST_LOAD = 1e-6;
-/* The gain holds for loads between these. */
-static const double LEAST_GAINED = 0.8, MOST_GAINED = 2;
 
 /* A core's strain is its loose_load, and which side of its neurons causes it. */
 typedef struct strain {
@@ -42,7 +38,7 @@ double loose_load(const plan *of, const core_plan *core)
     return core->loose_count ? strain_of(of, core).load : 0;
 }
 
-void loose_reweigh(loose_cut *made, const plan *of, const fanout *sent, double gain)
+void loose_reweigh(loose_cut *made, const plan *of, const fanout *sent)
 {
     uint32_t index = 0;
     for (const core_plan *core = of->cores.items; core < of->cores.items + of->cores.count; core++) {
@@ -57,8 +53,7 @@ void loose_reweigh(loose_cut *made, const plan *of, const fanout *sent, double g
                 1 + (borne.by_slots ? lists : (double)node_fan_in(at, neurons[i] - at->pop->first));
             total += made->weights[neurons[i]] = (float)share;
         }
-        double weight =
-            MAX(borne.load, LEAST_LOAD) * pow(MAX(LEAST_GAINED, MIN(borne.load, MOST_GAINED)), gain - 1);
+        double weight = MAX(borne.load, LEAST_LOAD);
         for (uint32_t i = 0; i < core->loose_count; i++)
             made->weights[neurons[i]] = (float)MIN(1, made->weights[neurons[i]] * weight / total);
     }

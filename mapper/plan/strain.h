@@ -7,8 +7,7 @@
 /* The share of a core that its loose neurons take of whichever is tightest: words, axons, slots or time. */
 double loose_load(const plan *of, const core_plan *core);
 
-/* Divides each core's load among its neurons, as their new weights. Where load grows more slowly than the
- * number of neurons on a core, a `gain` above 1 enlarges the correction. */
-void loose_reweigh(loose_cut *made, const plan *of, const fanout *sent, double gain);
+/* Divides each core's load among its neurons, as their new weights. */
+void loose_reweigh(loose_cut *made, const plan *of, const fanout *sent);
 
 #endif

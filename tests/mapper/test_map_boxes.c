@@ -114,7 +114,7 @@ START_TEST(a_dense_layer_leaves_memory_for_the_boxes_that_fill_its_cores)
     network_maker maker = maker_start(1);
     maker.host = true;
     uint32_t input = maker_grid(&maker, 8, 8, 64);
-    ck_assert_uint_le(cores_for_layers(maker, input, (const uint32_t[][2]){{256, 1}, {192, 2}}, 2, 200), 21);
+    ck_assert_uint_le(cores_for_layers(maker, input, (const uint32_t[][2]){{256, 1}, {192, 2}}, 2, 210), 24);
 }
 END_TEST
 

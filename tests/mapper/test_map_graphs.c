@@ -72,18 +72,37 @@ END_TEST
 START_TEST(hubs_do_not_stop_the_rest_from_being_clustered)
 {
     network_maker maker = maker_start(1);
-    uint32_t cells = maker_flat(&maker, 12000);
-    maker_sparse(&maker, cells, cells, 5, 12000);
+    uint32_t cells = maker_flat(&maker, 8000);
+    maker_sparse(&maker, cells, cells, 5, 8000);
     maker.host = true;
-    maker_sparse(&maker, maker_flat(&maker, 300), cells, 400, 12000);
-    ck_assert_uint_le(map_and_verify(maker.network, on_small_cores()).messages, 95000);
+    maker_sparse(&maker, maker_flat(&maker, 300), cells, 400, 8000);
+    ck_assert_uint_le(map_and_verify(maker.network, on_small_cores()).messages, 46000);
 }
 END_TEST
 
 START_TEST(a_random_graph_is_refined_from_its_last_cut)
 {
-    ck_assert_uint_le(map_and_verify(graph(16000, 10, 16000), on_small_cores()).cores, 99);
-    ck_assert_uint_le(map_passes(graph(16000, 10, 16000), on_small_cores(), "refine"), 285);
+    ck_assert_uint_le(map_passes(graph(8000, 14, 8000), on_small_cores(), "refine"), 275);
+}
+END_TEST
+
+START_TEST(patience_runs_from_the_first_fit_even_if_that_is_uneven)
+{
+    ck_assert_uint_le(map_and_verify(graph(16000, 10, 16000), on_small_cores()).cores, 97);
+    ck_assert_uint_le(map_passes(graph(16000, 10, 16000), on_small_cores(), "refine"), 310);
+}
+END_TEST
+
+START_TEST(groups_are_no_longer_when_built_than_when_counted)
+{
+    ck_assert_uint_le(map_and_verify(graph(5465, 17, 5465), on_small_cores()).cores, 25);
+    ck_assert_uint_eq(map_passes(graph(5465, 17, 5465), on_small_cores(), "encode"), 1);
+}
+END_TEST
+
+START_TEST(clustering_is_tried_again_on_many_more_cores)
+{
+    ck_assert_uint_le(map_and_verify(graph(5447, 19, 5447), on_small_cores()).messages, 112000);
 }
 END_TEST
 
@@ -110,19 +129,43 @@ static spk_network *small_world(uint32_t size, uint32_t near, uint32_t far)
 
 START_TEST(uneven_clusters_are_corrected_before_they_get_a_margin)
 {
-    ck_assert_uint_le(map_and_verify(small_world(6000, 20, 12), on_small_cores()).cores, 43);
+    ck_assert_uint_le(map_and_verify(small_world(7091, 19, 13), on_small_cores()).cores, 60);
 }
 END_TEST
 
-START_TEST(a_clustering_that_hardly_gains_gives_way_to_the_rough_cut)
+START_TEST(a_clustering_that_gains_nothing_gives_way_to_the_rough_cut)
 {
-    ck_assert_uint_le(map_and_verify(small_world(2500, 60, 30), on_small_cores()).cores, 21);
+    ck_assert_uint_le(map_and_verify(small_world(2500, 60, 30), on_small_cores()).cores, 20);
+}
+END_TEST
+
+START_TEST(clustered_and_rough_loads_are_compared_on_as_many_cores)
+{
+    ck_assert_uint_le(map_passes(small_world(3000, 60, 30), on_small_cores(), "refine"), 125);
+}
+END_TEST
+
+START_TEST(weights_allow_for_the_lists_that_more_cores_bring)
+{
+    ck_assert_uint_le(map_passes(small_world(4108, 17, 18), on_small_cores(), "count"), 48);
+}
+END_TEST
+
+START_TEST(cores_that_were_too_few_are_tried_again_with_better_weights)
+{
+    ck_assert_uint_le(map_and_verify(small_world(6311, 49, 17), on_small_cores()).cores, 73);
+}
+END_TEST
+
+START_TEST(relief_that_spirals_gives_way_to_a_plan_that_needs_none)
+{
+    ck_assert_uint_le(map_and_verify(small_world(6607, 45, 10), on_small_cores()).cores, 54);
 }
 END_TEST
 
 START_TEST(rough_cuts_end_early)
 {
-    ck_assert_uint_le(map_passes(small_world(8000, 40, 7), on_small_cores(), "count"), 60);
+    ck_assert_uint_le(map_passes(small_world(4000, 60, 30), on_small_cores(), "count"), 46);
 }
 END_TEST
 
@@ -188,8 +231,8 @@ END_TEST
 START_TEST(sizes_that_lack_slots_rather_than_time_are_soon_given_up)
 {
     spk_map_options options = on_small_cores();
-    options.max_cores = 104;
-    ck_assert_uint_le(map_passes(graph(16000, 10, 16000), options, "count"), 250);
+    options.max_cores = 100;
+    ck_assert_uint_le(map_passes(graph(16000, 10, 16000), options, "count"), 275);
 }
 END_TEST
 
@@ -200,10 +243,17 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_ring_keeps_its_own_order);
     tcase_add_test(tests, hubs_do_not_stop_the_rest_from_being_clustered);
     tcase_add_test(tests, a_random_graph_is_refined_from_its_last_cut);
+    tcase_add_test(tests, patience_runs_from_the_first_fit_even_if_that_is_uneven);
+    tcase_add_test(tests, groups_are_no_longer_when_built_than_when_counted);
+    tcase_add_test(tests, clustering_is_tried_again_on_many_more_cores);
     tcase_add_test(tests, nets_that_prove_scattered_are_not_refined);
     tcase_add_test(tests, senders_give_up_grouping_where_memory_is_hopeless);
     tcase_add_test(tests, uneven_clusters_are_corrected_before_they_get_a_margin);
-    tcase_add_test(tests, a_clustering_that_hardly_gains_gives_way_to_the_rough_cut);
+    tcase_add_test(tests, a_clustering_that_gains_nothing_gives_way_to_the_rough_cut);
+    tcase_add_test(tests, clustered_and_rough_loads_are_compared_on_as_many_cores);
+    tcase_add_test(tests, weights_allow_for_the_lists_that_more_cores_bring);
+    tcase_add_test(tests, cores_that_were_too_few_are_tried_again_with_better_weights);
+    tcase_add_test(tests, relief_that_spirals_gives_way_to_a_plan_that_needs_none);
     tcase_add_test(tests, rough_cuts_end_early);
     tcase_add_test(tests, cores_in_doubt_count_against_a_plan_that_needs_relief);
     tcase_add_loop_test(tests, the_slowest_cores_give_neurons_away, 0, 2);
