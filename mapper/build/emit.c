@@ -42,7 +42,8 @@ static bool list_cores(emitting *work)
     for (uint32_t core = 0; core < of->cores.count; core++)
         work->by_site.items[work->by_site.count++] = core;
     qsort_r(work->by_site.items, work->by_site.count, sizeof(uint32_t), by_site, work->made->sites);
-    for (uint32_t i = 0; i < of->shared->wires->node_count; i++) {
+    for (uint32_t listed = 0; listed < of->shared->wires->node_count; listed++) {
+        uint32_t i = of->shared->wires->order.ordered_index[listed];
         const population *pop = plan_node(of, i)->pop;
         for (uint32_t first = 0; pop->host && first < pop->size; first += HOST_BLOCK_NEURONS)
             if (!VEC_PUSH(&work->scratch, &work->host_blocks, (neuron_ref){i, first}))
@@ -101,7 +102,7 @@ static bool fill_senders(const emitting *work, int worker, const resident *resid
         const resident *own = &residents[i];
         axon_range range = out->ranges.items[out->senders[i].range];
         tables->neurons[i] =
-            (spk_neuron){.population = own->population,
+            (spk_neuron){.population = made->of->shared->wires->order.listed_index[own->population],
                          .neuron = own->neuron,
                          .first_axon = range.first,
                          .axon_count = range.count,
@@ -125,11 +126,11 @@ static uint8_t find_profile(spk_profile *profiles, uint32_t *count, spk_profile 
     return (uint8_t)(*count)++;
 }
 
-static void fill_parameters(const plan *of, core_scratch *tables, spk_core *core)
+static void fill_parameters(const spk_network *listed, core_scratch *tables, spk_core *core)
 {
     core->profiles = tables->profiles;
     for (spk_neuron *neuron = tables->neurons; neuron < tables->neurons + core->neuron_count; neuron++) {
-        const population *pop = plan_node(of, neuron->population)->pop;
+        const population *pop = &listed->populations.items[neuron->population];
         neuron->bias = (int16_t)parameter_at(pop, &pop->bias, neuron->neuron);
         neuron->bias_exp = (uint8_t)parameter_at(pop, &pop->bias_exp, neuron->neuron);
         neuron->profile =
@@ -149,7 +150,7 @@ static bool fill_core(const emitting *work, uint32_t index, int worker, spk_core
     seat_core(of, planned, seats);
     if (!fill_senders(work, worker, seats->residents, seats->resident_count, core))
         return false;
-    fill_parameters(of, &work->scratch_tables[worker], core);
+    fill_parameters(of->shared->wires->order.listed, &work->scratch_tables[worker], core);
     return true;
 }
 
@@ -195,8 +196,8 @@ spk_image *emit_image(const mapping *made, const mapping_facts *facts, spk_error
     emitting work = {.made = made};
     work.scratch_tables = POOL_NEW(&work.scratch, core_scratch, (size_t)shared->space_count);
     if ((work.scratch_tables && list_cores(&work) && start_tally(&work)) || fail_memory(err))
-        work.image = image_create(shared->wires->network, shared->wires->chip, (uint32_t)work.by_site.count,
-                                  (uint32_t)work.host_blocks.count, err);
+        work.image = image_create(shared->wires->order.listed, shared->wires->chip,
+                                  (uint32_t)work.by_site.count, (uint32_t)work.host_blocks.count, err);
     if (work.image && !fill_image(&work, facts, err)) {
         spk_image_free(work.image);
         work.image = NULL;

@@ -15,7 +15,8 @@ typedef struct assignment_builder {
     VEC(const region *) distinct;
 } assignment_builder;
 
-static bool check_rows(assignment_builder *work, const spk_map_options *options, spk_error *err)
+static bool check_rows(assignment_builder *work, const population_order *order,
+                       const spk_map_options *options, spk_error *err)
 {
     if (!options->assignment)
         return fail_input(err, "assignment: is NULL, but assignment_count is %zu", options->assignment_count);
@@ -23,6 +24,8 @@ static bool check_rows(assignment_builder *work, const spk_map_options *options,
         return fail_memory(err);
     for (size_t i = 0; i < options->assignment_count; i++) {
         spk_home row = options->assignment[i];
+        if (row.population < order->ordered.populations.count)
+            row.population = order->ordered_index[row.population];
         if (!assignment_check_row(&work->check, row, err))
             return fail_within(err, "assignment[%zu]: ", i);
         if (row.neuron != SPK_ANY && row.chip >= work->chips)
@@ -155,19 +158,20 @@ static bool fix_neurons(assignment_builder *work, assignment *made, uint32_t *fi
     return true;
 }
 
-bool assignment_build(assignment *made, const spk_network *network, const spk_chip *chip,
+bool assignment_build(assignment *made, const population_order *order, const spk_chip *chip,
                       const spk_map_options *options, pool *owner, spk_error *err)
 {
+    const spk_network *network = &order->ordered;
     uint32_t *fixed_counts = POOL_NEW(owner, uint32_t, network->populations.count);
     const region **regions = POOL_NEW(owner, const region *, network->populations.count);
     *made = (assignment){.fixed_counts = fixed_counts, .regions = regions};
     if (!fixed_counts || !regions)
         return fail_memory(err);
     assignment_builder work = {.owner = owner, .chips = options->max_chips ? options->max_chips : MOST_CHIPS};
-    bool built =
-        !options->assignment_count ||
-        (assignment_check_start(&work.check, network, chip, owner, err) && check_rows(&work, options, err) &&
-         make_regions(&work, regions, err) && fix_neurons(&work, made, fixed_counts, err));
+    bool built = !options->assignment_count ||
+                 (assignment_check_start(&work.check, network, chip, owner, err) &&
+                  check_rows(&work, order, options, err) && make_regions(&work, regions, err) &&
+                  fix_neurons(&work, made, fixed_counts, err));
     pool_free(&work.scratch);
     return built && (!options->max_cores || made->anchor_count <= options->max_cores ||
                      fail_as(err, SPK_NO_FIT, "the assignment names %u cores, but --cores allows %u",

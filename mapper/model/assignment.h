@@ -6,6 +6,7 @@
 #include <synpack/map.h>
 
 #include "base/pool.h"
+#include "mapper/model/order.h"
 #include "mapper/place/sites.h"
 
 #define NOT_FIXED UINT32_MAX
@@ -24,7 +25,7 @@ typedef struct assignment {
 
 /* Checks each row, that a fixed neuron is in its population's region, and that all lies within the budget's
  * chips. The chip is a checked copy. */
-bool assignment_build(assignment *made, const spk_network *network, const spk_chip *chip,
+bool assignment_build(assignment *made, const population_order *order, const spk_chip *chip,
                       const spk_map_options *options, pool *owner, spk_error *err);
 
 #endif

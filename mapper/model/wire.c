@@ -205,7 +205,7 @@ static void count_row_sources(wiring_builder *work, uint32_t target)
     }
 }
 
-/* Kahn's algorithm from the outputs back. Where only loops are left, the file's last population goes next. */
+/* Kahn's algorithm from the outputs back. Where only loops are left, the last population goes next. */
 static bool order_upstream(wiring *wires)
 {
     uint32_t *order = wires->upstream = POOL_NEW(&wires->memory, uint32_t, wires->node_count);
@@ -259,20 +259,22 @@ static bool take_options(wiring *wires, const spk_map_options *options, spk_erro
     wires->encoder = (encoder_choice){.chip = wires->chip,
                                       .encoder = options->encoder,
                                       .max_formats = options->max_formats ? options->max_formats : formats};
-    return assignment_build(&wires->assigned, wires->network, wires->chip, options, &wires->memory, err);
+    return assignment_build(&wires->assigned, &wires->order, wires->chip, options, &wires->memory, err);
 }
 
 bool wiring_build(wiring *wires, const spk_network *network, const spk_map_options *options,
                   const spk_job *job, spk_error *err)
 {
-    *wires = (wiring){.network = network, .node_count = network->populations.count};
+    *wires = (wiring){.network = &wires->order.ordered, .node_count = network->populations.count};
+    if (!order_populations(&wires->order, network, &wires->memory))
+        return fail_memory(err);
     if (!take_options(wires, options, err))
         return false;
     wires->nodes = POOL_NEW(&wires->memory, node, wires->node_count);
     if (!wires->nodes)
         return fail_memory(err);
     for (uint32_t i = 0; i < wires->node_count; i++) {
-        wires->nodes[i] = (node){.pop = &network->populations.items[i],
+        wires->nodes[i] = (node){.pop = &wires->network->populations.items[i],
                                  .chip = wires->chip,
                                  .layer_count = 1,
                                  .delay_bits = MIN_DELAY_BITS};

@@ -78,8 +78,9 @@ typedef struct node {
 
 typedef struct wiring {
     pool memory;
-    const spk_network *network;
-    const spk_chip *chip; /* a checked copy */
+    population_order order;
+    const spk_network *network; /* the ordered one, whose numbers hold until the image is written */
+    const spk_chip *chip;       /* a checked copy */
     encoder_choice encoder;
     bool budgeted;
     assignment assigned;

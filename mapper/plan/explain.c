@@ -114,7 +114,10 @@ binding_cause plan_binding(const plan *of, pool *scratch)
     for (const core_plan *core = of->cores.items; core < of->cores.items + of->cores.count; core++)
         if (fullest_resource(of, core) == resource)
             share_out(of, core, resource, shares);
-    return cause_in(of, index_of_most(shares, populations), resource);
+    binding_cause cause = cause_in(of, index_of_most(shares, populations), resource);
+    const uint32_t *listed = of->shared->wires->order.listed_index;
+    return (binding_cause){cause.resource, cause.from ? listed[cause.from - 1] + 1 : 0,
+                           cause.to ? listed[cause.to - 1] + 1 : 0};
 }
 
 static phrase cause_text(const plan *of, binding_cause cause)

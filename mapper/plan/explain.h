@@ -5,7 +5,7 @@
 #include "image/build.h"
 #include "mapper/plan/plan.h"
 
-/* What leaves the most compartments empty. */
+/* What leaves the most compartments empty, with populations numbered as the image has them. */
 binding_cause plan_binding(const plan *of, pool *scratch);
 
 /* Both fail with SPK_NO_FIT. The core has been built, and has nothing that it could give up of the resource.

@@ -92,6 +92,32 @@ START_TEST(inputs_of_one_weight_take_one_core_in_either_order)
 }
 END_TEST
 
+/* Two dense layers, with one neuron assigned. The populations are listed from layer `first` on, and round. */
+static mapped map_listed_from(uint32_t first)
+{
+    enum { LAYERS = 3 };
+    static const uint32_t sizes[LAYERS] = {2200, 340, 170};
+    network_maker maker = maker_start(1);
+    uint32_t layers[LAYERS];
+    for (uint32_t i = first; i < first + LAYERS; i++)
+        layers[i % LAYERS] = maker_flat(&maker, sizes[i % LAYERS]);
+    maker_dense(&maker, layers[0], layers[1]);
+    maker_dense(&maker, layers[1], layers[2]);
+    spk_home fixed = {.population = layers[0], .neuron = sizes[0] - 1, .core = 5};
+    return map_and_inspect(maker.network, (spk_map_options){.assignment = &fixed, .assignment_count = 1});
+}
+
+START_TEST(the_order_of_populations_changes_nothing)
+{
+    mapped plain = map_listed_from(0), turned = map_listed_from((uint32_t)_i);
+    ck_assert_uint_eq(turned.summary.cores, plain.summary.cores);
+    ck_assert_mem_eq(turned.summary.used, plain.summary.used, sizeof plain.summary.used);
+    ck_assert_double_eq(turned.traffic.step_ns, plain.traffic.step_ns);
+    ck_assert_str_eq(plain.cause, "p0>p1");
+    ck_assert_str_eq(turned.cause, _i == 1 ? "p2>p0" : "p1>p2");
+}
+END_TEST
+
 START_TEST(a_drive_from_the_host_costs_no_core)
 {
     uint32_t cores[2];
@@ -221,6 +247,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, clustering_does_not_empty_parts);
     tcase_add_test(tests, lists_that_repeat_are_counted_once);
     tcase_add_loop_test(tests, inputs_of_one_weight_take_one_core_in_either_order, 0, 2);
+    tcase_add_loop_test(tests, the_order_of_populations_changes_nothing, 1, 3);
     tcase_add_test(tests, a_drive_from_the_host_costs_no_core);
     tcase_add_test(tests, inputs_spread_over_the_cores_that_have_slots);
     tcase_add_test(tests, a_wide_pruned_layer_is_spread_with_its_inputs);
