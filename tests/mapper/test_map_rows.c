@@ -98,7 +98,7 @@ static mapped map_listed_from(uint32_t first)
     enum { LAYERS = 3 };
     static const uint32_t sizes[LAYERS] = {2200, 340, 170};
     network_maker maker = maker_start(1);
-    uint32_t layers[LAYERS];
+    uint32_t layers[LAYERS] = {0};
     for (uint32_t i = first; i < first + LAYERS; i++)
         layers[i % LAYERS] = maker_flat(&maker, sizes[i % LAYERS]);
     maker_dense(&maker, layers[0], layers[1]);
