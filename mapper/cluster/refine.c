@@ -122,13 +122,14 @@ static size_t list_seekers(const refinement *work, size_t first, uint32_t *seeke
     const partition *state = work->state;
     size_t count = 0, end = MIN(first + work->stretch, state->count);
     for (size_t place = first; place < end; place++) {
-        uint32_t v = seekers[count] = work->order[place];
+        uint32_t v = work->order[place];
         if (!work->round && place + FAR < end) {
             __builtin_prefetch(peers_of(work->space, work->order[place + FAR]));
             __builtin_prefetch(peers_of(work->space, work->order[place + FAR]) + PEERS - 1);
         }
         bool pressed = work->stuck && state->fill[state->part[v]].of[LOAD] > most_load(state);
-        count += pressed || (work->round ? work->on_border[v] : looks_like_border(work, v));
+        if (pressed || (work->round ? work->on_border[v] : looks_like_border(work, v)))
+            seekers[count++] = v;
     }
     return count;
 }
