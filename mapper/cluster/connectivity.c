@@ -36,27 +36,16 @@ static void gather(pull_sequence *all, size_t at, connectivity_set set, pin_coun
     }
 }
 
-/* Each read on the way to a set's entries needs the one before, so each is begun a vertex earlier. */
-void connectivity_look_ahead(const connectivity *table, const uint32_t *vertices, size_t count)
+PREFETCHER void prefetch_sets(const connectivity *table, const uint32_t *net, const uint32_t *end)
 {
-    enum { ENTRIES = 1, SETS, NETS, FIRST_NET, PER_CACHE_LINE = 16 };
-    const uint32_t *first = table->links->first_net, *nets = table->links->nets;
-    if (count <= FIRST_NET)
-        return;
-    __builtin_prefetch(first + vertices[FIRST_NET]);
-    for (uint32_t i = first[vertices[NETS]]; i < first[vertices[NETS] + 1]; i += PER_CACHE_LINE)
-        __builtin_prefetch(nets + i);
-    for (uint32_t i = first[vertices[SETS]]; i < first[vertices[SETS] + 1]; i++)
-        __builtin_prefetch(table->sets + nets[i]);
-    for (uint32_t i = first[vertices[ENTRIES]]; i < first[vertices[ENTRIES] + 1]; i++) {
-        __builtin_prefetch(table->sets[nets[i]].entries);
-        __builtin_prefetch(table->sets[nets[i]].entries + table->sets[nets[i]].count);
-    }
+    for (; net < end; net++)
+        __builtin_prefetch(table->sets[*net].entries);
 }
 
 void connectivity_pull(const connectivity *table, uint32_t v, uint32_t own, key_sums *pulls)
 {
     const uint32_t *nets = table->links->nets, end = table->links->first_net[v + 1];
+    prefetch_sets(table, nets + table->links->first_net[v], nets + end);
     pull_sequence all;
     key_sums sums = {.sum = pulls->sum, .keys = pulls->keys};
     for (uint32_t i = table->links->first_net[v]; i < end;) {
@@ -110,6 +99,7 @@ void connectivity_move(const connectivity *table, made_move made, uint32_t first
         first++;
     while (first < end && end[-1] >= end_net)
         end--;
+    prefetch_sets(table, first, end);
     for (const uint32_t *net = first; net < end; net++)
         move_pin(&table->sets[*net], made.from, made.to);
 }

@@ -25,9 +25,6 @@ typedef struct connectivity {
 bool connectivity_build(pool *memory, connectivity *table, const partition *state, key_sums *worker_sums,
                         const spk_job *job, spk_error *err);
 
-/* Prefetches for the vertices that follow the first of these. */
-void connectivity_look_ahead(const connectivity *table, const uint32_t *vertices, size_t count);
-
 /* A part pulls with the weight of the nets that have another pin in it. `pulls` starts clear. */
 void connectivity_pull(const connectivity *table, uint32_t v, uint32_t own, key_sums *pulls);
 

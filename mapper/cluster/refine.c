@@ -38,8 +38,8 @@ typedef struct refinement {
     uint32_t round, batch, net_ranges;
     bool stuck; /* some part stays too full, so all its vertices look for a way out */
     proposal *proposals;
-    uint32_t *proposal_counts;  /* per stretch */
-    uint32_t *movers, *origins; /* the vertices that this batch has moved, and the parts that they left */
+    uint32_t *proposal_counts; /* per stretch */
+    made_move *moves;
     uint32_t move_count;
 } refinement;
 
@@ -114,37 +114,40 @@ static float list_options(const refinement *work, uint32_t v, key_sums *pulls, p
     return gain_with_penalties(state, offer, 0);
 }
 
-/* Lists the vertices of a stretch that look for a move, and returns how many there are. Neighbours in the
- * order lie far apart in memory, so their data is prefetched. */
-static size_t list_seekers(const refinement *work, size_t first, uint32_t *seekers)
+/* Prefetches for the next vertices, since neighbours in the order lie far apart in memory. */
+PREFETCHER void look_ahead(const refinement *work, size_t place)
 {
-    enum { FAR = 8 };
-    const partition *state = work->state;
-    size_t count = 0, end = MIN(first + work->stretch, state->count);
-    for (size_t place = first; place < end; place++) {
-        uint32_t v = work->order[place];
-        if (!work->round && place + FAR < end) {
-            __builtin_prefetch(peers_of(work->space, work->order[place + FAR]));
-            __builtin_prefetch(peers_of(work->space, work->order[place + FAR]) + PEERS - 1);
-        }
-        bool pressed = work->stuck && state->fill[state->part[v]].of[LOAD] > most_load(state);
-        if (pressed || (work->round ? work->on_border[v] : looks_like_border(work, v)))
-            seekers[count++] = v;
+    enum { FAR = 8, NEAR = 3, PER_CACHE_LINE = 16 };
+    const incidence *links = work->links;
+    const embedding *space = work->space;
+    if (place + FAR >= work->state->count)
+        return;
+    uint32_t far = work->order[place + FAR], near = work->order[place + NEAR];
+    __builtin_prefetch(&links->first_net[far]);
+    __builtin_prefetch(&work->state->bulks[far]);
+    if (!work->round) {
+        __builtin_prefetch(peers_of(space, far));
+        __builtin_prefetch(peers_of(space, far) + PEERS - 1);
+    } else if (!work->on_border[near]) {
+        return;
     }
-    return count;
+    for (uint32_t i = links->first_net[near]; i < links->first_net[near + 1]; i += PER_CACHE_LINE)
+        __builtin_prefetch(links->nets + i);
 }
 
 static bool propose_stretch(void *context, size_t index, int worker, spk_error *err)
 {
     (void)err;
     const refinement *work = context;
-    uint32_t seekers[LONGEST_STRETCH];
-    size_t count = list_seekers(work, (index * BATCHES + work->batch) * work->stretch, seekers);
+    size_t first = (index * BATCHES + work->batch) * work->stretch;
     proposal *next = work->proposals + index * work->stretch;
-    for (size_t i = 0; i < count; i++) {
-        uint32_t v = seekers[i];
-        connectivity_look_ahead(&work->table, seekers + i, count - i);
-        __builtin_prefetch(&work->state->bulks[seekers[MIN(i + 2, count - 1)]]);
+    for (size_t place = first; place < MIN(first + work->stretch, work->state->count); place++) {
+        uint32_t v = work->order[place];
+        look_ahead(work, place);
+        bool pressed =
+            work->stuck && work->state->fill[work->state->part[v]].of[LOAD] > most_load(work->state);
+        if (!pressed && (work->round ? !work->on_border[v] : !looks_like_border(work, v)))
+            continue;
         work->on_border[v] = list_options(work, v, &work->worker_sums[worker], next) >= -NEAR_MISS;
         work->best_moves[v] = next->options[0];
         next += work->on_border[v];
@@ -164,8 +167,7 @@ static float decide(refinement *work, const proposal *offer)
     }
     if (best.to == NO_NODE)
         return 0;
-    work->movers[work->move_count] = v;
-    work->origins[work->move_count++] = own;
+    work->moves[work->move_count++] = (made_move){v, own, best.to};
     work->best_moves[v] = (node_move){own, -offer->options[0].gain};
     partition_move(work->state, v, best.to);
     const uint32_t *peers = peers_of(work->space, v);
@@ -179,12 +181,9 @@ static bool update_nets(void *context, size_t range, int worker, spk_error *err)
     (void)worker, (void)err;
     const refinement *work = context;
     uint64_t nets = work->links->graph.net_count;
-    for (uint32_t i = 0; i < work->move_count; i++) {
-        made_move made = {work->movers[i], work->origins[i], work->state->part[work->movers[i]]};
-        connectivity_look_ahead(&work->table, work->movers + i, work->move_count - i);
-        connectivity_move(&work->table, made, nets * range / work->net_ranges,
+    for (uint32_t i = 0; i < work->move_count; i++)
+        connectivity_move(&work->table, work->moves[i], nets * range / work->net_ranges,
                           nets * (range + 1) / work->net_ranges);
-    }
     return true;
 }
 
@@ -275,8 +274,7 @@ bool refine_parts(const incidence *links, const embedding *space, const uint32_t
                        .stretches = stretches,
                        .proposal_counts = POOL_NEW(&memory, uint32_t, stretches),
                        .proposals = POOL_NEW(&memory, proposal, batch_size),
-                       .movers = POOL_NEW(&memory, uint32_t, batch_size),
-                       .origins = POOL_NEW(&memory, uint32_t, batch_size)};
+                       .moves = POOL_NEW(&memory, made_move, batch_size)};
     for (uint32_t v = 0; !memory.failed && v < state->count; v++)
         work.best_moves[v] = (node_move){NO_NODE, -INFINITY};
     bool ok = (!memory.failed || fail_memory(err)) &&
