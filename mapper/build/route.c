@@ -105,12 +105,27 @@ static bool find_range(const routing *table, uint32_t group, uint16_t atom, spk_
     return true;
 }
 
+/* A lone neuron's routes are filed under its number, and those of a clustered core lie far apart. */
+PREFETCHER void look_ahead(const routing *table, const resident *next, size_t left)
+{
+    enum { NEAR = 3, FAR = 2 * NEAR, LINES = 3, PER_CACHE_LINE = 64 / sizeof(struct route) };
+    if (left <= FAR || table->book->pixel_atoms[next[NEAR].population])
+        return;
+    const uint32_t *start = table->start + plan_node(table->of, next[NEAR].population)->pop->first;
+    __builtin_prefetch(table->start + plan_node(table->of, next[FAR].population)->pop->first +
+                       next[FAR].neuron);
+    const struct route *first = table->routes + start[next[NEAR].neuron];
+    for (int line = 0; line < LINES; line++)
+        __builtin_prefetch(first + (size_t)line * PER_CACHE_LINE);
+}
+
 bool route_neurons(const routing *table, const resident *neurons, size_t count, outputs *out)
 {
     out->axons.count = out->ranges.count = 0;
     intern_clear(&out->known);
     memset(out->recent, 0xff, sizeof out->recent);
     for (size_t i = 0; i < count; i++) {
+        look_ahead(table, neurons + i, count - i);
         address own =
             address_of(table->book, table->of->shared->wires, neurons[i].population, neurons[i].neuron);
         uint32_t group = own.group;

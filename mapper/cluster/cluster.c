@@ -14,6 +14,9 @@
 /* Nodes on the base level. Its cut is serial, so beyond CHEAP_NODES each part gets fewer. */
 enum { FEWEST_PER_PART = 12, ENOUGH_PER_PART = 32, CHEAP_NODES = 16384 };
 enum { EFFORT_PER_PIN = 2, LEAST_EFFORT = 500000 };
+/* Without shape, every vertex is at a border in every round. Beyond CHEAP_PINS, the last percent is not worth
+ * the wait. */
+enum { CHEAP_PINS = 500000, MOST_HASTE = 4 };
 
 struct clustering {
     pool memory;
@@ -192,8 +195,8 @@ static void deal_out(clustering *clusters, partition *state)
     partition_assign(state, vertices, clusters->bulks, part);
 }
 
-static bool cut_structured(clustering *clusters, pool *memory, partition *state, const spk_job *job,
-                           spk_error *err)
+static bool cut_structured(clustering *clusters, pool *memory, const uint32_t *chip_of, partition *state,
+                           const spk_job *job, spk_error *err)
 {
     uint32_t vertices = clusters->links.graph.vertex_count;
     if (clusters->parts == state->parts)
@@ -202,7 +205,12 @@ static bool cut_structured(clustering *clusters, pool *memory, partition *state,
         deal_out(clusters, state);
     else if (!cut_coarsely(clusters, memory, state, job, err))
         return false;
-    return refine_parts(&clusters->links, &clusters->space, clusters->tree.order[0], state, job, err);
+    refine_terms terms = {.order = clusters->tree.order[0], .haste = 1};
+    if (clusters->shapeless) {
+        terms.chip_of = chip_of;
+        terms.haste = MAX(1, MIN((float)clusters->links.first_net[vertices] / CHEAP_PINS, MOST_HASTE));
+    }
+    return refine_parts(&clusters->links, &clusters->space, terms, state, job, err);
 }
 
 static void add_no_pulls(const partition *state, uint32_t node, key_sums *pulls)
@@ -231,8 +239,9 @@ static bool assign_parts(clustering *clusters, pool *memory, part_limits limits,
     partition state;
     if (!partition_create(memory, &state, limits.parts, limit))
         return fail_memory(err);
-    return clustering_has_structure(clusters) ? cut_structured(clusters, memory, &state, job, err)
-                                              : cut_evenly(clusters, &state, job, err);
+    return clustering_has_structure(clusters)
+               ? cut_structured(clusters, memory, limits.chip_of, &state, job, err)
+               : cut_evenly(clusters, &state, job, err);
 }
 
 bool clustering_cut(clustering *clusters, part_limits limits, uint32_t *order, uint32_t *part_start,

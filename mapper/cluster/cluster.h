@@ -11,6 +11,9 @@ typedef struct part_limits {
     uint32_t parts;
     uint32_t max_size; /* strict; parts * max_size may be exactly the total */
     uint64_t max_load; /* soft: an excess only costs */
+    /* If set, each part's chip, in ascending order. Parts without shape then also keep sources on the chips
+     * of their targets. */
+    const uint32_t *chip_of;
 } part_limits;
 
 /* What can be kept between cuts of one graph. It refers to the graph's arrays. */

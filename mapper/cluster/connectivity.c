@@ -4,7 +4,6 @@
 #include "base/job.h"
 
 enum { SPARE_ENTRIES = 3, MOST_ENTRIES = 1000 };
-enum { PIN_BITS = 8, MOST_PINS = (1 << PIN_BITS) - 1 };
 
 /* Sets are read and written in whole vectors, and filled up with NO_ENTRY. */
 enum { AT_ONCE = 4 };
@@ -36,16 +35,9 @@ static void gather(pull_sequence *all, size_t at, connectivity_set set, pin_coun
     }
 }
 
-PREFETCHER void prefetch_sets(const connectivity *table, const uint32_t *net, const uint32_t *end)
-{
-    for (; net < end; net++)
-        __builtin_prefetch(table->sets[*net].entries);
-}
-
 void connectivity_pull(const connectivity *table, uint32_t v, uint32_t own, key_sums *pulls)
 {
     const uint32_t *nets = table->links->nets, end = table->links->first_net[v + 1];
-    prefetch_sets(table, nets + table->links->first_net[v], nets + end);
     pull_sequence all;
     key_sums sums = {.sum = pulls->sum, .keys = pulls->keys};
     for (uint32_t i = table->links->first_net[v]; i < end;) {
@@ -99,7 +91,8 @@ void connectivity_move(const connectivity *table, made_move made, uint32_t first
         first++;
     while (first < end && end[-1] >= end_net)
         end--;
-    prefetch_sets(table, first, end);
+    for (const uint32_t *net = first; net < end; net++)
+        prefetch_entries(&table->sets[*net]);
     for (const uint32_t *net = first; net < end; net++)
         move_pin(&table->sets[*net], made.from, made.to);
 }

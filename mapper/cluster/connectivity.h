@@ -5,9 +5,11 @@
 #include "mapper/cluster/incidence.h"
 #include "mapper/graph/partition.h"
 
-/* A part in the upper 24 bits, and the net's pins in it in the lower 8. A count that reaches 255 stays there.
+/* A part in the upper bits, and the net's pins in it in the lower. A count that reaches MOST_PINS stays
+ * there.
  */
 typedef uint32_t pin_count;
+enum { PIN_BITS = 8, MOST_PINS = (1 << PIN_BITS) - 1 };
 
 /* A part that finds no room here goes uncounted, which only makes some gains inexact. */
 typedef struct connectivity_set {
@@ -27,6 +29,27 @@ bool connectivity_build(pool *memory, connectivity *table, const partition *stat
 
 /* A part pulls with the weight of the nets that have another pin in it. `pulls` starts clear. */
 void connectivity_pull(const connectivity *table, uint32_t v, uint32_t own, key_sums *pulls);
+
+/* A set of ten pins mostly lies in two cache lines. */
+PREFETCHER void prefetch_entries(const connectivity_set *set)
+{
+    __builtin_prefetch(set->entries);
+    __builtin_prefetch(set->entries + set->count);
+}
+
+/* A pull reads in so many steps. This takes the first for next[PULL_STEPS], and the last for next[1]. */
+enum { PULL_STEPS = 4 };
+PREFETCHER void connectivity_look_ahead(const connectivity *table, const uint32_t *next)
+{
+    const uint32_t *first = table->links->first_net, *nets = table->links->nets;
+    __builtin_prefetch(first + next[4]);
+    __builtin_prefetch(nets + first[next[3]]);
+    __builtin_prefetch(nets + first[next[3] + 1]);
+    for (uint32_t i = first[next[2]]; i < first[next[2] + 1]; i++)
+        __builtin_prefetch(&table->sets[nets[i]]);
+    for (uint32_t i = first[next[1]]; i < first[next[1] + 1]; i++)
+        prefetch_entries(&table->sets[nets[i]]);
+}
 
 typedef struct made_move {
     uint32_t vertex, from, to;

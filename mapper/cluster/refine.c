@@ -8,7 +8,7 @@
 
 #include "base/error.h"
 #include "base/job.h"
-#include "mapper/cluster/connectivity.h"
+#include "mapper/cluster/chip_pull.h"
 #include "mapper/graph/rebalance.h"
 
 enum { MOST_ROUNDS = 12, MOST_STUCK_ROUNDS = 3, BATCHES = 8, OPTIONS = 3 };
@@ -31,10 +31,13 @@ typedef struct refinement {
     partition *state;
     const uint32_t *order;
     connectivity table;
-    key_sums *worker_sums;
-    bool *on_border;             /* per vertex */
-    node_move *best_moves;       /* per vertex: as it was last found */
-    uint32_t stretch, stretches; /* the length of one, and how many a batch has */
+    chip_pull chips;
+    float haste;
+    key_sums *worker_sums, *chip_sums; /* by worker */
+    float (*prices)[MEASURES];         /* per part: partition_price, as the batch began */
+    bool *on_border;                   /* per vertex */
+    node_move *best_moves;             /* per vertex: as it was last found */
+    uint32_t stretch, stretches;       /* the length of one, and how many a batch has */
     uint32_t round, batch, net_ranges;
     bool stuck; /* some part stays too full, so all its vertices look for a way out */
     proposal *proposals;
@@ -79,76 +82,95 @@ static float gain_with_penalties(const partition *state, const proposal *offer, 
                                 partition_penalty(state, offer->own, &offer->room, -1));
 }
 
+static float pull_of(const refinement *work, const key_sums *pulls, const key_sums *by_chip, uint32_t part)
+{
+    return pulls->sum[part] + (work->chips.chip_of ? by_chip->sum[work->chips.chip_of[part]] : 0);
+}
+
 /* Lists the best moves, among the parts that pull and one at random. Returns the gain of the first. */
-static float list_options(const refinement *work, uint32_t v, key_sums *pulls, proposal *offer)
+static float list_options(const refinement *work, uint32_t v, int worker, proposal *offer)
 {
     const partition *state = work->state;
     const uint32_t own = state->part[v];
     rng random = {(uint64_t)work->round << 32 | v};
     *offer = (proposal){.vertex = v, .own = own, .room = state->bulks[v]};
-    node_move *options = offer->options;
-    float values[OPTIONS];
-    const float near_tie = 0.25F; /* most parts pull alike, and their penalties take long to compare */
+    key_sums *pulls = &work->worker_sums[worker], *by_chip = &work->chip_sums[worker];
     connectivity_pull(&work->table, v, own, pulls);
+    if (work->chips.chip_of)
+        chip_pull_sum(&work->chips, v, by_chip);
+    node_move *options = offer->options;
+    float values[OPTIONS], own_pull = pull_of(work, pulls, by_chip, own);
     for (int k = 0; k < OPTIONS; k++) {
         options[k] = (node_move){own, -INFINITY};
-        values[k] = pulls->sum[own] + (float)partition_penalty(state, own, &state->bulks[v], -1) - NEAR_MISS;
+        values[k] =
+            own_pull + (float)partition_penalty(state, own, &offer->room, -1) - NEAR_MISS / work->haste;
     }
+    /* Most parts pull alike, and their penalties take long to compare. So each must first pass by its prices.
+     */
+    const float near_tie = 0.25F, size = (float)offer->room.of[SIZE], load = (float)offer->room.of[LOAD];
     pulls->keys[pulls->count] = rng_below(&random, state->parts);
     for (uint32_t i = 0; i <= pulls->count; i++) {
         uint32_t to = pulls->keys[i];
-        if (pulls->sum[to] <= values[OPTIONS - 1] + near_tie || to == own)
+        float pull = pull_of(work, pulls, by_chip, to);
+        float least_penalty = size * work->prices[to][SIZE] + load * work->prices[to][LOAD];
+        if (pull - MAX(near_tie, least_penalty) <= values[OPTIONS - 1] || to == own)
             continue;
-        float value = pulls->sum[to] - (float)partition_penalty(state, to, &state->bulks[v], 1);
-        node_move option = {to, pulls->sum[to] - pulls->sum[own]};
+        float value = pull - (float)partition_penalty(state, to, &offer->room, 1);
         for (int k = OPTIONS; k-- > 0 && value > values[k];) {
             if (k + 1 < OPTIONS) {
                 values[k + 1] = values[k];
                 options[k + 1] = options[k];
             }
             values[k] = value;
-            options[k] = option;
+            options[k] = (node_move){to, pull - own_pull};
         }
     }
     sums_clear(pulls);
+    sums_clear(by_chip);
     return gain_with_penalties(state, offer, 0);
 }
 
-/* Prefetches for the next vertices, since neighbours in the order lie far apart in memory. */
-PREFETCHER void look_ahead(const refinement *work, size_t place)
+/* Neighbours in the order lie far apart in memory, and each read leads to the next. So the vertices after
+ * this one are each prefetched one step further. */
+PREFETCHER void look_ahead(const refinement *work, const uint32_t *next, size_t left)
 {
-    enum { FAR = 8, NEAR = 3, PER_CACHE_LINE = 16 };
-    const incidence *links = work->links;
-    const embedding *space = work->space;
-    if (place + FAR >= work->state->count)
+    if (left <= PULL_STEPS)
         return;
-    uint32_t far = work->order[place + FAR], near = work->order[place + NEAR];
-    __builtin_prefetch(&links->first_net[far]);
-    __builtin_prefetch(&work->state->bulks[far]);
-    if (!work->round) {
-        __builtin_prefetch(peers_of(space, far));
-        __builtin_prefetch(peers_of(space, far) + PEERS - 1);
-    } else if (!work->on_border[near]) {
-        return;
-    }
-    for (uint32_t i = links->first_net[near]; i < links->first_net[near + 1]; i += PER_CACHE_LINE)
-        __builtin_prefetch(links->nets + i);
+    __builtin_prefetch(&work->state->bulks[next[PULL_STEPS]]);
+    __builtin_prefetch(&work->state->part[next[PULL_STEPS]]);
+    __builtin_prefetch(&work->best_moves[next[PULL_STEPS]]);
+    connectivity_look_ahead(&work->table, next);
+    if (work->chips.chip_of)
+        chip_pull_look_ahead(&work->chips, next);
+}
+
+static bool seeks_move(const refinement *work, uint32_t v)
+{
+    const partition *state = work->state;
+    return (work->stuck && state->fill[state->part[v]].of[LOAD] > most_load(state)) ||
+           (work->round ? work->on_border[v] : looks_like_border(work, v));
 }
 
 static bool propose_stretch(void *context, size_t index, int worker, spk_error *err)
 {
     (void)err;
+    enum { AHEAD = 8 };
     const refinement *work = context;
-    size_t first = (index * BATCHES + work->batch) * work->stretch;
+    size_t first = (index * BATCHES + work->batch) * work->stretch, count = 0;
+    uint32_t seekers[LONGEST_STRETCH];
+    for (size_t place = first, end = MIN(first + work->stretch, work->state->count); place < end; place++) {
+        if (!work->round && place + AHEAD < end) {
+            __builtin_prefetch(peers_of(work->space, work->order[place + AHEAD]));
+            __builtin_prefetch(peers_of(work->space, work->order[place + AHEAD]) + PEERS - 1);
+        }
+        if (seeks_move(work, work->order[place]))
+            seekers[count++] = work->order[place];
+    }
     proposal *next = work->proposals + index * work->stretch;
-    for (size_t place = first; place < MIN(first + work->stretch, work->state->count); place++) {
-        uint32_t v = work->order[place];
-        look_ahead(work, place);
-        bool pressed =
-            work->stuck && work->state->fill[work->state->part[v]].of[LOAD] > most_load(work->state);
-        if (!pressed && (work->round ? !work->on_border[v] : !looks_like_border(work, v)))
-            continue;
-        work->on_border[v] = list_options(work, v, &work->worker_sums[worker], next) >= -NEAR_MISS;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t v = seekers[i];
+        look_ahead(work, seekers + i, count - i);
+        work->on_border[v] = list_options(work, v, worker, next) >= -NEAR_MISS / work->haste;
         work->best_moves[v] = next->options[0];
         next += work->on_border[v];
     }
@@ -170,6 +192,7 @@ static float decide(refinement *work, const proposal *offer)
     work->moves[work->move_count++] = (made_move){v, own, best.to};
     work->best_moves[v] = (node_move){own, -offer->options[0].gain};
     partition_move(work->state, v, best.to);
+    chip_pull_move(&work->chips, v, best.to);
     const uint32_t *peers = peers_of(work->space, v);
     for (int k = 0; k < WOKEN_PEERS; k++)
         work->on_border[peers[(k * (PEERS / WOKEN_PEERS) + work->round) % PEERS]] = true;
@@ -192,6 +215,9 @@ static bool run_round(refinement *work, double *gain, const spk_job *job, spk_er
     enum { MOVES_PER_RANGE = 64 };
     *gain = 0;
     for (work->batch = 0; work->batch < BATCHES; work->batch++) {
+        for (uint32_t p = 0; p < work->state->parts; p++)
+            for (int m = 0; m < MEASURES; m++)
+                work->prices[p][m] = (float)partition_price(work->state, p, m);
         if (!job_for_each(job, "refine", work->stretches, propose_stretch, work, err))
             return false;
         work->move_count = 0;
@@ -239,11 +265,13 @@ static bool run_rounds(refinement *work, const spk_job *job, spk_error *err)
     }
     const double stiffening = 1.2, stuck_stiffening = 4, relief = 0.8;
     int stuck_rounds = 0;
-    double enough = worthwhile_gain(work, touches, nets), stiffness = first_stiffness(state, touches), gain;
+    double enough = work->haste * worthwhile_gain(work, touches, nets),
+           stiffness = first_stiffness(state, touches), gain;
     double excess = INFINITY, before;
     do {
         partition_set_stiffness(state, stiffness);
-        if (!run_round(work, &gain, job, err))
+        if (!run_round(work, &gain, job, err) ||
+            (work->chips.chip_of && !chip_pull_reweigh(&work->chips, job, err)))
             return false;
         partition_update_pressure(state);
         before = excess;
@@ -256,29 +284,35 @@ static bool run_rounds(refinement *work, const spk_job *job, spk_error *err)
     return true;
 }
 
-bool refine_parts(const incidence *links, const embedding *space, const uint32_t *order, partition *state,
+bool refine_parts(const incidence *links, const embedding *space, refine_terms terms, partition *state,
                   const spk_job *job, spk_error *err)
 {
     pool memory = {0};
     size_t stretch = MAX(SHORTEST_STRETCH, MIN(state->count / FEWEST_STRETCHES, LONGEST_STRETCH));
     size_t stretches = divide_up(state->count, BATCHES * stretch), batch_size = stretches * stretch;
-    refinement work = {.links = links,
-                       .space = space,
-                       .state = state,
-                       .order = order,
-                       .table = {.links = links},
-                       .worker_sums = sums_create(&memory, job_threads(job), state->parts),
-                       .on_border = POOL_NEW(&memory, bool, state->count),
-                       .best_moves = POOL_NEW(&memory, node_move, state->count),
-                       .stretch = stretch,
-                       .stretches = stretches,
-                       .proposal_counts = POOL_NEW(&memory, uint32_t, stretches),
-                       .proposals = POOL_NEW(&memory, proposal, batch_size),
-                       .moves = POOL_NEW(&memory, made_move, batch_size)};
+    refinement work = {
+        .links = links,
+        .space = space,
+        .state = state,
+        .order = terms.order,
+        .haste = terms.haste,
+        .table = {.links = links},
+        .worker_sums = sums_create(&memory, job_threads(job), state->parts),
+        .chip_sums = sums_create(&memory, job_threads(job), chip_pull_keys(terms.chip_of, state->parts)),
+        .prices = pool_alloc(&memory, state->parts, sizeof *work.prices),
+        .on_border = POOL_NEW(&memory, bool, state->count),
+        .best_moves = POOL_NEW(&memory, node_move, state->count),
+        .stretch = stretch,
+        .stretches = stretches,
+        .proposal_counts = POOL_NEW(&memory, uint32_t, stretches),
+        .proposals = POOL_NEW(&memory, proposal, batch_size),
+        .moves = POOL_NEW(&memory, made_move, batch_size)};
     for (uint32_t v = 0; !memory.failed && v < state->count; v++)
         work.best_moves[v] = (node_move){NO_NODE, -INFINITY};
+    work.chips = (chip_pull){.table = &work.table, .state = state, .chip_of = terms.chip_of};
     bool ok = (!memory.failed || fail_memory(err)) &&
               connectivity_build(&memory, &work.table, state, work.worker_sums, job, err) &&
+              (!terms.chip_of || chip_pull_start(&memory, &work.chips, job, err)) &&
               run_rounds(&work, job, err);
     state->objective = &work.table;
     state->add_pulls = add_net_pulls;

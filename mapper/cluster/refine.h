@@ -5,8 +5,14 @@
 #include "mapper/cluster/embed.h"
 #include "mapper/graph/partition.h"
 
-/* Moves vertices, then makes the limit on sizes hard. `order` lists them all, with neighbours close. */
-bool refine_parts(const incidence *links, const embedding *space, const uint32_t *order, partition *state,
+typedef struct refine_terms {
+    const uint32_t *order;   /* all vertices, with neighbours close */
+    const uint32_t *chip_of; /* as in part_limits */
+    float haste;             /* 1 or more: how much sooner a vertex, and the whole, counts as settled */
+} refine_terms;
+
+/* Moves vertices, then makes the limit on sizes hard. */
+bool refine_parts(const incidence *links, const embedding *space, refine_terms terms, partition *state,
                   const spk_job *job, spk_error *err);
 
 #endif

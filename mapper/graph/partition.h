@@ -49,12 +49,23 @@ static inline double partition_share(const partition *state, const bulk *room)
     return MAX(room->of[SIZE] / state->limit.of[SIZE], room->of[LOAD] / state->limit.of[LOAD]);
 }
 
+static inline double partition_excess(const partition *state, uint32_t part, int measure)
+{
+    return state->fill[part].of[measure] + state->pressure[part].of[measure] - state->limit.of[measure];
+}
+
+/* The least that the penalty of a part rises by, for each unit that joins it. */
+static inline double partition_price(const partition *state, uint32_t part, int measure)
+{
+    return 2 * state->stiffness.of[measure] * MAX(partition_excess(state, part, measure), 0);
+}
+
 /* What the penalty of a part rises by if the node joins it (`times` is 1) or leaves it (-1). */
 static inline double partition_penalty(const partition *state, uint32_t part, const bulk *node, double times)
 {
     double penalty = 0;
     for (int m = 0; m < MEASURES; m++) {
-        double excess = state->fill[part].of[m] + state->pressure[part].of[m] - state->limit.of[m];
+        double excess = partition_excess(state, part, m);
         double before = MAX(excess, 0), after = MAX(excess + times * node->of[m], 0);
         penalty += state->stiffness.of[m] * (after * after - before * before);
     }

@@ -7,8 +7,9 @@
 /* The search ends when this share of the cores is in doubt. Clustering takes longer, and varies more.
  * Rough cuts only say where it should start. */
 static const double PRECISION = 0.02, CLUSTERED_PRECISION = 0.04, ROUGH_PRECISION = 0.12;
-/* What clustering is first taken to leave of the load of a rough cut. */
-static const double CLUSTERING_SAVES = 0.87;
+/* What clustering is first taken to leave of the load of a rough cut. It saves less where there are no groups
+ * to shrink. */
+static const double CLUSTERING_SAVES = 0.87, UNGROUPED_SAVES = 0.93;
 /* A neuron that relief moves needs new axons for its sources, so relief takes more cores than a new cut
  * would. A core's worth of excess counts as EXCESS_COST cores, or as MISFIT_COST if the plan does not fit as
  * a whole. */
@@ -92,7 +93,7 @@ static bool change_mode(bracket *known, loose_cut *loose, uint32_t wanted, bool 
     if ((loose->mode == CUT_ROUGHLY || outgrown) && settled) {
         if (!loose_begin_clustering(loose))
             return false;
-        loose_scale(loose, CLUSTERING_SAVES);
+        loose_scale(loose, known->ungrouped ? UNGROUPED_SAVES : CLUSTERING_SAVES);
         rough_cores = MAX(wanted, known->last.loose_cores);
         rough = known->last;
     } else if (loose->mode == CUT_BY_CLUSTERING && rough_cores && !known->last.fits &&
@@ -120,6 +121,9 @@ static bool is_settled(const bracket *known, cut_mode mode, uint32_t wanted, boo
                                                       : cores * CLUSTERED_PRECISION);
     if (known->cuts_since_fit == PATIENCE || known->cuts == MOST_CUTS)
         return true;
+    /* Without groups, the load hardly depends on the cores, so it is about the root. */
+    if (mode == CUT_ROUGHLY && known->ungrouped && known->last.load < MOST_GAINED * cores)
+        return true;
     if (is_closed(known) && known->plenty <= known->too_few + 1 + doubt)
         return true;
     bool none_to_spare = wanted + doubt >= cores;
@@ -131,10 +135,15 @@ bool bracket_narrow(bracket *known, loose_cut *loose, const plan *tried, const f
                     const standing *found)
 {
     uint32_t cores = found->loose_cores;
-    bool uneven = loose->mode != CUT_ROUGHLY && found->overfull_cores > PRECISION * cores;
+    /* Without groups to grow, relief mends many cores too, if each is only a little over. */
+    bool mendable = tried->groups.futile && found->excess * EXCESS_COST <= PRECISION * cores;
+    bool uneven = loose->mode != CUT_ROUGHLY && found->overfull_cores > PRECISION * cores && !mendable;
     bool stuck =
         known->cuts && found->loose_cores == known->last.loose_cores && found->load == known->last.load;
     note_standing(known, found, uneven, loose->mode);
+    /* The gain so far was that of groups. */
+    known->gain = tried->groups.futile && !known->ungrouped ? 1 : known->gain;
+    known->ungrouped = tried->groups.futile;
     loose_reweigh(loose, tried, sent);
     if (known->plenty == cores && !known->cuts_since_fit)
         loose_save(loose);

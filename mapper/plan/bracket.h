@@ -27,6 +27,7 @@ typedef struct bracket {
     double margin; /* the share that is added to each weight */
     int cuts, cuts_since_fit;
     bool has_fitted; /* if only unevenly */
+    bool ungrouped;  /* groups have proved futile */
     bool only_rises;
 } bracket;
 

@@ -23,6 +23,8 @@ static const double DENSE_MARGIN = 0.01, SPARSE_MARGIN = 0.03;
 /* Where only a few senders must group, each may spend up to this many fair shares of the spare memory. */
 static const double MOST_SHARES = 8;
 static const double HOPELESS_LOAD = 1.1;
+/* Groups that save less than this share of the slots are not worth the messages that they add. */
+static const double FUTILE_SAVING = 0.03;
 /* This share of the axon numbers that pop16 can name is divided among the senders as quotas. */
 static const double POP16_SHARE = 0.85;
 
@@ -256,6 +258,10 @@ static bool regroup_sender(void *context, size_t index, int worker, spk_error *e
         short_of_slots = core->use.of[SPK_OUTPUT_SLOTS] > capacity;
         slots = capacity - core->use.of[SPK_OUTPUT_SLOTS] + core->rows.of[SPK_OUTPUT_SLOTS] -
                 work->fixed_slots[index];
+        if (work->of->groups.futile && core_is_pliable(core) && !core->region) {
+            short_of_slots = false;
+            slots = INFINITY;
+        }
     }
     own->changed |= choose_ways(&own->finder, work->receivers, from, work->sent->sources.items + from->first,
                                 slots, capacity, short_of_slots);
@@ -298,9 +304,9 @@ static bool is_hopeless(const plan *of)
     return total.of[SPK_WORDS] > HOPELESS_LOAD * limit[SPK_WORDS] * (double)of->cores.count;
 }
 
-/* Sets group_cost from what this count's groups saved and took. If axons or slots are still short in all,
- * only a saving of the scarcer counts. If memory is then half empty, groups cannot help, and
- * their cost is made prohibitive. */
+/* Sets `groups` from what this count's groups saved and took. If axons or slots are still short in all,
+ * only a saving of the scarcer counts. If that is slight, or memory is then half empty, groups cannot help,
+ * and their cost is made prohibitive. */
 static void learn_group_cost(plan *of, const usage *ungrouped)
 {
     const double *limit = of->shared->limit, helpless = 100;
@@ -314,10 +320,11 @@ static void learn_group_cost(plan *of, const usage *ungrouped)
     bool lacking = taken[scarcer] > (double)of->cores.count;
     double links = lacking ? saved[scarcer] : MAX(saved[SPK_INPUT_AXONS], saved[SPK_OUTPUT_SLOTS]);
     double spent = -saved[SPK_WORDS];
-    if (lacking && taken[scarcer] > 2 * taken[SPK_WORDS])
-        of->group_cost = helpless;
+    of->groups.futile |= lacking && scarcer == SPK_OUTPUT_SLOTS && links < FUTILE_SAVING * taken[scarcer];
+    if (of->groups.futile || (lacking && taken[scarcer] > 2 * taken[SPK_WORDS]))
+        of->groups.cost = helpless;
     else if (spent > 0 && (lacking || links > 0))
-        of->group_cost = MAX(of->group_cost, spent / MAX(links, spent / helpless));
+        of->groups.cost = MAX(of->groups.cost, spent / MAX(links, spent / helpless));
 }
 
 static bool settle_ways(counting *work, spk_error *err)

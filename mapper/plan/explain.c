@@ -17,7 +17,7 @@ static spk_resource fullest_resource(const plan *of, const core_plan *core)
      * be cheap, it is not they that bind. */
     spk_resource tightest = core_tightest(of, core);
     bool by_choice =
-        tightest > SPK_WORDS && of->group_cost < 1 && 2 * core->rows.of[tightest] > core->use.of[tightest];
+        tightest > SPK_WORDS && of->groups.cost < 1 && 2 * core->rows.of[tightest] > core->use.of[tightest];
     if (by_choice)
         return core_load(of, core, SPK_WORDS) > core_load(of, core, SPK_COMPARTMENTS) ? SPK_WORDS
                                                                                       : SPK_COMPARTMENTS;

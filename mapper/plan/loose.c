@@ -8,6 +8,9 @@
 
 /* The share of its region's cores over which a confined population may spread. */
 static const double CONFINED_AIM = 0.9;
+/* The first count is made on this share of the cores that slots are thought to need. It must have too few to
+ * show what groups can do. */
+static const double GUESSED_SHARE = 0.75;
 static const double LEVEL_PRECISION = 0.005;
 enum { CORES_TO_KEEP_APART = 4 };
 /* The weight of a whole core, as the integer that clustering takes. */
@@ -43,7 +46,19 @@ static part_limits weigh_segment(const loose_cut *made, const segment *stretch, 
     uint64_t parts = MAX(divide_up(weight, WHOLE_WEIGHT), divide_up(compartments, room));
     /* Clustering fills some parts to their limit. Half of the slack is kept for the error of their weights.
      */
-    return (part_limits){(uint32_t)parts, room, (WHOLE_WEIGHT + weight / MAX(parts, 1)) / 2};
+    return (part_limits){(uint32_t)parts, room, (WHOLE_WEIGHT + weight / MAX(parts, 1)) / 2, NULL};
+}
+
+/* Where slots need far more cores than the first weights give, a count of those would be wasted. */
+static void weigh_slots(loose_cut *made, const segment *stretch, const segment_nets *nets)
+{
+    double parts = GUESSED_SHARE * nets_parts_for_slots(made->shared, nets);
+    if (parts < 2 * weigh_segment(made, stretch, NULL).parts)
+        return;
+    for (uint32_t i = stretch->first; i < stretch->first + stretch->count; i++) {
+        float *weight = &made->weights[neuron_number(made->shared->wires, made->all.neurons[i])];
+        *weight = MAX(*weight, (float)MIN(1, parts / stretch->count));
+    }
 }
 
 bool loose_start(loose_cut *made, const planner *shared, spk_error *err)
@@ -67,6 +82,8 @@ bool loose_start(loose_cut *made, const planner *shared, spk_error *err)
         if (stretch->irregular && !nets_build(shared, &made->all, stretch,
                                               weigh_segment(made, stretch, NULL).parts, &made->nets[i], err))
             return false;
+        if (made->nets[i].shapeless)
+            weigh_slots(made, stretch, &made->nets[i]);
         made->local |= made->nets[i].local;
         made->mode = made->nets[i].clusters ? CUT_ROUGHLY : made->mode;
     }
@@ -169,26 +186,33 @@ static void fill(filling *core, const neuron_ref *neurons, const uint32_t *which
 
 static void fill_singly(filling *core, const neuron_ref *neurons, const uint32_t *order, uint32_t count)
 {
-    for (uint32_t i = 0; i < count; i++)
+    enum { NEAR = 8, FAR = 2 * NEAR }; /* the order jumps about in memory */
+    for (uint32_t i = 0; i < count; i++) {
+        if (i + FAR < count) {
+            __builtin_prefetch(&neurons[order[i + FAR]]);
+            __builtin_prefetch(
+                &core->made->weights[neuron_number(core->made->shared->wires, neurons[order[i + NEAR]])]);
+        }
         fill(core, neurons, order + i, 1);
+    }
 }
 
 static bool fill_clusters(filling *core, const segment *stretch, segment_nets *nets, spk_error *err)
 {
     const loose_cut *made = core->made;
     const neuron_ref *neurons = made->all.neurons + stretch->first;
-    part_limits limits = weigh_segment(made, stretch, nets->loads);
     if (made->mode != CUT_BY_CLUSTERING) {
         fill_singly(core, neurons, nets->rough_order, stretch->count);
         return true;
     }
+    part_limits limits = weigh_segment(made, stretch, nets->loads);
     open_anchored_cores(core);
     if (core->dry) {
         core->cores += limits.parts;
         core->weight = 1;
         return true;
     }
-    if (!nets_cut(made->shared, nets, limits, err))
+    if (!nets_cut(made->shared, nets, limits, made->slots_bind ? core->cores : NONE, err))
         return false;
     for (uint32_t part = 0; part < limits.parts; part++)
         fill(core, neurons, nets->order + nets->part_start[part],

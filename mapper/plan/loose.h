@@ -25,8 +25,9 @@ typedef struct loose_cut {
     } * seats, *saved; /* core by core, with the fixed neurons */
     uint32_t seat_count, cores, saved_cores;
     cut_mode mode;
-    bool local; /* as for some segment's nets */
-    bool paced; /* as plan_is_paced */
+    bool local;      /* as for some segment's nets */
+    bool slots_bind; /* at the last count */
+    bool paced;      /* as plan_is_paced */
 } loose_cut;
 
 /* The first weights are a guess from below. The caller frees the cut, also after a failure. */

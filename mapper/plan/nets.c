@@ -14,7 +14,7 @@ static const double LEAST_REFINABLE = 0.25;
 /* Structure is judged on so many regions of the graph. Wiring is local if this share of a net stays in one.
  */
 enum { REGIONS = 8 };
-static const double LOCAL_SHARE = 0.1;
+static const double LOCAL_SHARE = 0.1, SHAPELESS_SHARE = 0.25;
 
 typedef struct drawing {
     const wiring *wires;
@@ -223,8 +223,9 @@ static bool judge_clustering(segment_nets *made, uint32_t parts)
     if (own.touches < (1 - MOST_SAVING) * rough.touches || is_scattered(rough, own))
         nets_free(made);
     made->local = regional.mate_share > LOCAL_SHARE;
-    /* Coarsening alone gives each pin a mate now and then. */
-    if (made->clusters && !made->local && regional.mates < 1)
+    /* Coarsening alone gives each pin a mate now and then, which is much of a small net. */
+    made->shapeless = made->clusters && regional.mates < 1 && regional.mate_share < SHAPELESS_SHARE;
+    if (made->shapeless)
         clustering_skip_coarse_levels(made->clusters);
     return true;
 }
@@ -253,13 +254,42 @@ bool nets_build(const planner *shared, const sequence *all, const segment *stret
     return judge_clustering(made, parts) || fail_memory(err);
 }
 
-bool nets_cut(const planner *shared, segment_nets *made, part_limits limits, spk_error *err)
+/* A source takes a slot for each part that it reaches, and another if that is on another chip. Or it joins a
+ * group that reaches all parts, and takes a word on each. Slots and memory then run out together. */
+double nets_parts_for_slots(const planner *shared, const segment_nets *made)
+{
+    enum { ITERATIONS = 8 };
+    const hypergraph *graph = &made->graph;
+    const uint32_t stride = 1 + graph->net_count / SAMPLED_NETS;
+    double parts = graph->vertex_count; /* from above, since one part would be a root too */
+    for (int i = 0; made->shapeless && i < ITERATIONS; i++) {
+        double far = MAX(0, 1 - chip_cores(shared->chip) / parts), load = 0;
+        for (uint32_t net = 0; net < graph->net_count; net += stride) {
+            double size =
+                graph->net_source[net] == NO_VERTEX ? 0 : graph->net_start[net + 1] - graph->net_start[net];
+            double slots = (1 + far) * size * parts / (size + parts) / shared->limit[SPK_OUTPUT_SLOTS];
+            double words = parts / shared->limit[SPK_WORDS];
+            load += stride * slots * words / (slots + words);
+        }
+        parts = MAX(1, load);
+    }
+    return made->shapeless ? parts : 0;
+}
+
+bool nets_cut(const planner *shared, segment_nets *made, part_limits limits, uint32_t first_core,
+              spk_error *err)
 {
     pool_release(&made->memory, made->part_start);
     made->part_start = POOL_NEW(&made->memory, uint32_t, (size_t)limits.parts + 1);
-    if (!made->part_start)
+    uint32_t *chip_of = POOL_NEW(&made->memory, uint32_t, limits.parts);
+    if (made->memory.failed)
         return fail_memory(err);
-    return clustering_cut(made->clusters, limits, made->order, made->part_start, shared->job, err);
+    for (uint32_t part = 0; first_core != NONE && part < limits.parts; part++)
+        chip_of[part] = board_live_site(shared->chip, first_core + part).chip;
+    limits.chip_of = chip_of[0] < chip_of[limits.parts - 1] ? chip_of : NULL;
+    bool cut = clustering_cut(made->clusters, limits, made->order, made->part_start, shared->job, err);
+    pool_release(&made->memory, chip_of);
+    return cut;
 }
 
 void nets_free(segment_nets *made)

@@ -14,6 +14,7 @@ typedef struct segment_nets {
     uint32_t *rough_order;
     uint32_t *order; /* places in the segment */
     uint32_t *part_start;
+    bool shapeless; /* parts will have none, as in random wiring */
 } segment_nets;
 
 /* For about so many parts. `made` starts with zeros. The caller frees it, also after a failure. */
@@ -21,7 +22,11 @@ bool nets_build(const planner *shared, const sequence *all, const segment *stret
                 segment_nets *made, spk_error *err);
 /* Whether a cut into so many parts would gain nothing on the rough order. */
 bool nets_are_scattered(segment_nets *made, uint32_t parts);
-bool nets_cut(const planner *shared, segment_nets *made, part_limits limits, spk_error *err);
+/* About the parts that the sources of shapeless nets need for their slots; 0 for other nets. */
+double nets_parts_for_slots(const planner *shared, const segment_nets *made);
+/* Unless `first_core` is NONE, the parts will be the cores from there on, and save slots on their chips. */
+bool nets_cut(const planner *shared, segment_nets *made, part_limits limits, uint32_t first_core,
+              spk_error *err);
 void nets_free(segment_nets *made);
 
 #endif

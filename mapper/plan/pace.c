@@ -271,7 +271,7 @@ static bool try_limit(pacing *work, bool *goes_on, spk_error *err)
         return false;
     }
     outcome last = outcome_of(work, &tried);
-    work->shaped.group_cost = tried.group_cost;
+    work->shaped.groups = tried.groups;
     bool returns = has_shrunk_too_far(work, &tried, &last);
     bool advances = returns || note_outcome(work, &last, tried.prices.step);
     *goes_on = (choose_limit(work, &tried, &last) && advances) || returns;

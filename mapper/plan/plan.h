@@ -123,9 +123,12 @@ typedef struct plan {
     bool homeless;       /* some region has more cores than sites */
     bool pressed_budget; /* a shorter limit gave boxes that overran it, so its spare cores are luck */
     prices prices;
-    /* The most memory that groups have been seen to take for the axons or slots that they save, both in
-     * cores. */
-    double group_cost;
+    /* What counts have shown of groups so far. */
+    struct group_record {
+        double
+            cost; /* the most memory that they took for the axons or slots that they saved, both in cores */
+        bool futile; /* they saved next to no slots, so a core that can shed neurons does that instead */
+    } groups;
     struct word_table *words; /* filled at the first count, so that later ones agree with it */
 } plan;
 

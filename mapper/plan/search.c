@@ -36,7 +36,7 @@ bool search_lay_out(plan_search *made, const plan *model, uint32_t target, bool 
     tried->chips = 1;
     if (started)
         loose_seat(&made->loose, tried);
-    tried->group_cost = model->group_cost;
+    tried->groups = model->groups;
     target = MAX(target, (uint32_t)tried->cores.count);
     tried->chips = plan_chips_for(made->shared, target);
     if (!tried->memory.failed)
@@ -85,7 +85,7 @@ static bool try_target(price_climb *work, uint32_t target, standing *reached, sp
             return false;
         }
         *reached = standing_of(&tried);
-        work->shaped.group_cost = tried.group_cost;
+        work->shaped.groups = tried.groups;
         bool settled = bracket_narrow(&known, &made->loose, &tried, &made->count.sent, reached);
         bool packed = work->loose_settled || tried.cores.count <= MAX(target, reached->loose_cores);
         submit(work, &tried, *reached);

@@ -4,6 +4,8 @@
  * words. */
 static const double AIM = 0.99;
 static const double LEAST_LOAD = 1e-6;
+/* Groups even out slots and memory, so slots bind too where they come this near to the load. */
+static const double BINDING_SHARE = 0.8;
 
 /* A core's strain is its loose_load, and which side of its neurons causes it. */
 typedef struct strain {
@@ -22,7 +24,7 @@ static strain strain_of(const plan *of, const core_plan *core)
     /* Sources are grouped only until axons and slots fit, so those always look full. Their true load is where
      * they would meet that of memory, if more groups traded one for the other. */
     if (links > words && links <= 1)
-        links = (links * of->group_cost + words) / (of->group_cost + 1);
+        links = (links * of->groups.cost + words) / (of->groups.cost + 1);
     words += of->prices.headroom[SPK_WORDS] * gap;
     usage own = core->use;
     FOR_EACH_PIECE (item, of, core)
@@ -41,9 +43,12 @@ double loose_load(const plan *of, const core_plan *core)
 void loose_reweigh(loose_cut *made, const plan *of, const fanout *sent)
 {
     uint32_t index = 0;
+    double load = 0, slots = 0;
     for (const core_plan *core = of->cores.items; core < of->cores.items + of->cores.count; core++) {
         const uint32_t *neurons = of->loose + core->first_loose;
         strain borne = strain_of(of, core);
+        load += core->loose_count ? borne.load : 0;
+        slots += core->loose_count ? core->rows.of[SPK_OUTPUT_SLOTS] / core->capacity[SPK_OUTPUT_SLOTS] : 0;
         double total = 0;
         for (uint32_t i = 0; i < core->loose_count; i++) {
             const node *at =
@@ -57,4 +62,5 @@ void loose_reweigh(loose_cut *made, const plan *of, const fanout *sent)
         for (uint32_t i = 0; i < core->loose_count; i++)
             made->weights[neurons[i]] = (float)MIN(1, made->weights[neurons[i]] * weight / total);
     }
+    made->slots_bind = slots > BINDING_SHARE * load;
 }

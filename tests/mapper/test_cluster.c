@@ -140,7 +140,7 @@ static sample plane(uint32_t side)
 START_TEST(planted_modules_are_found_among_stray_pins)
 {
     sample s = modules(12, 200, 20, 5);
-    cut(&s, (part_limits){12, 200, UINT64_MAX}, 1);
+    cut(&s, (part_limits){12, 200, UINT64_MAX, NULL}, 1);
     uint64_t found = messages(&s);
     for (uint32_t v = 0; v < 2400; v++)
         s.part[s.label[v]] = v / 200;
@@ -152,7 +152,7 @@ END_TEST
 START_TEST(full_parts_of_a_plane_are_within_4_percent_of_squares)
 {
     sample s = plane(64);
-    cut(&s, (part_limits){16, 256, UINT64_MAX}, 1);
+    cut(&s, (part_limits){16, 256, UINT64_MAX, NULL}, 1);
     uint64_t found = messages(&s);
     for (uint32_t v = 0; v < 64 * 64; v++)
         s.part[s.label[v]] = v / 64 / 16 * 4 + v % 64 / 16;
@@ -164,7 +164,7 @@ END_TEST
 START_TEST(the_thread_count_changes_nothing)
 {
     sample one = plane(75), many = plane(75); /* enough pins for every pass to split */
-    part_limits limits = {23, 250, UINT64_MAX};
+    part_limits limits = {23, 250, UINT64_MAX, NULL};
     cut(&one, limits, 1);
     cut(&many, limits, 3);
     ck_assert_mem_eq(one.order, many.order, sizeof *one.order * 75 * 75);
@@ -177,12 +177,12 @@ END_TEST
 START_TEST(an_earlier_cut_leaves_no_trace_in_a_later_one)
 {
     sample fresh = plane(48), reused = plane(48);
-    part_limits limits = {3, 800, UINT64_MAX};
+    part_limits limits = {3, 800, UINT64_MAX, NULL};
     cut(&fresh, limits, 1);
     spk_job job = {.threads = 1};
     clustering *clusters = study(&reused, &job, NULL);
-    ck_assert(cut_with(&reused, clusters, (part_limits){40, 60, UINT64_MAX}, &job, NULL));
-    ck_assert(cut_with(&reused, clusters, (part_limits){4, 800, UINT64_MAX}, &job, NULL));
+    ck_assert(cut_with(&reused, clusters, (part_limits){40, 60, UINT64_MAX, NULL}, &job, NULL));
+    ck_assert(cut_with(&reused, clusters, (part_limits){4, 800, UINT64_MAX, NULL}, &job, NULL));
     ck_assert(cut_with(&reused, clusters, limits, &job, NULL));
     ck_assert_mem_eq(fresh.order, reused.order, sizeof *fresh.order * 48 * 48);
     clustering_free(clusters);
@@ -194,7 +194,7 @@ END_TEST
 START_TEST(one_part_is_ordered_with_neighbours_close)
 {
     sample s = plane(32);
-    cut(&s, (part_limits){1, 1024, UINT64_MAX}, 1);
+    cut(&s, (part_limits){1, 1024, UINT64_MAX, NULL}, 1);
     for (uint32_t i = 0; i < 1024; i++)
         s.part[s.order[i]] = i / 32;
     /* A shuffled order spreads a net over 16 of these stretches, and rows spread it over 6. */
@@ -209,7 +209,7 @@ START_TEST(loads_are_evened_out_where_heavy_vertices_cluster)
     uint64_t total = 0;
     for (uint32_t v = 0; v < 1600; v++)
         total += s.load[s.label[v]] = (v < 400 ? 300 : 20) + rng_below(&s.random, 40);
-    part_limits limits = {8, 204, total / 8 * 102 / 100};
+    part_limits limits = {8, 204, total / 8 * 102 / 100, NULL};
     ck_assert_uint_le(cut(&s, limits, 1), limits.max_load * 102 / 100);
     pool_free(&s.memory);
 }
@@ -223,7 +223,7 @@ START_TEST(a_heavy_net_outweighs_many_light_ones)
         if (v % 300 == 299)
             end_net(&s, 5000, NO_VERTEX);
     }
-    cut(&s, (part_limits){4, 300, UINT64_MAX}, 1);
+    cut(&s, (part_limits){4, 300, UINT64_MAX, NULL}, 1);
     for (uint32_t v = 0; v < 1200; v++)
         ck_assert_uint_eq(s.part[s.label[v]], s.part[s.label[v / 300 * 300]]);
     pool_free(&s.memory);
@@ -242,8 +242,8 @@ START_TEST(a_dense_projection_to_all_does_not_hide_the_plane)
 {
     sample bare = plane(48), covered = plane(48);
     add_dense_net(&covered, 0, 1);
-    cut(&bare, (part_limits){9, 256, UINT64_MAX}, 1);
-    cut(&covered, (part_limits){9, 256, UINT64_MAX}, 1);
+    cut(&bare, (part_limits){9, 256, UINT64_MAX, NULL}, 1);
+    cut(&covered, (part_limits){9, 256, UINT64_MAX, NULL}, 1);
     ck_assert_uint_le(messages(&covered) - 9 * 10000UL, messages(&bare) * 105 / 100);
     pool_free(&bare.memory);
     pool_free(&covered.memory);
@@ -255,7 +255,7 @@ START_TEST(interleaved_targets_of_two_dense_projections_are_kept_apart)
     sample s = plane(48);
     add_dense_net(&s, 0, 2);
     add_dense_net(&s, 1, 2);
-    cut(&s, (part_limits){8, 300, UINT64_MAX}, 1);
+    cut(&s, (part_limits){8, 300, UINT64_MAX, NULL}, 1);
     uint64_t found = messages(&s);
     for (uint32_t v = 0; v < 48 * 48; v++)
         s.part[s.label[v]] = v / 48 / 24 * 4 + v % 48 / 24 * 2 + v % 2;
@@ -270,7 +270,8 @@ START_TEST(sizes_hold_in_tight_and_odd_cases)
 {
     rng random = {_i};
     for (int trial = 0; trial < 100; trial++) {
-        part_limits limits = {1 + rng_below(&random, 9), 1 + rng_below(&random, 24), rng_below(&random, 50)};
+        part_limits limits = {1 + rng_below(&random, 9), 1 + rng_below(&random, 24), rng_below(&random, 50),
+                              NULL};
         uint8_t sizes[9 * 24];
         uint32_t count = 0, pairs_in_4 = rng_below(&random, 5);
         for (uint32_t p = 0; p < limits.parts; p++)
@@ -298,7 +299,7 @@ START_TEST(what_cannot_fit_is_refused)
     memset(s.size, 2, 3);
     spk_error err;
     clustering *clusters = study(&s, NULL, &err);
-    ck_assert(!cut_with(&s, clusters, (part_limits){2, 2 + _i, UINT64_MAX}, NULL, &err));
+    ck_assert(!cut_with(&s, clusters, (part_limits){2, 2 + _i, UINT64_MAX, NULL}, NULL, &err));
     ck_assert_int_eq(err.status, SPK_NO_FIT);
     clustering_free(clusters);
     pool_free(&s.memory);
@@ -320,7 +321,7 @@ START_TEST(cancelling_works_at_any_time)
         spk_job job = {.threads = 1, .progress = count_down, .context = &left};
         spk_error err;
         clustering *clusters = study(&s, &job, &err);
-        finished = cut_with(&s, clusters, (part_limits){4, 64, UINT64_MAX}, &job, &err);
+        finished = cut_with(&s, clusters, (part_limits){4, 64, UINT64_MAX, NULL}, &job, &err);
         ck_assert(finished ? left > 0 : left == 0 && err.status == SPK_CANCELLED);
         clustering_free(clusters);
     }
