@@ -19,6 +19,9 @@ static bool weigh_block(void *context, size_t block, int worker, spk_error *err)
     for (uint32_t v = block * BLOCK; v < block_end(block, chips->state->count); v++) {
         connectivity_set own = own_set(chips, v);
         uint32_t slots = 1 + own.count, home = chips->chip_of[chips->state->part[v]];
+        if (!own.count && chips->own_net[v]) /* refinement leaves it out */
+            slots +=
+                2 * MIN(net_size(&chips->table->links->graph, chips->own_net[v] - 1), chips->state->parts);
         for (uint32_t i = 0; i < own.count; i++)
             slots += chips->chip_of[own.entries[i] >> PIN_BITS] != home;
         chips->bulks[v].of[LOAD] = chips->load_per_slot[v] * (float)slots;
@@ -31,7 +34,7 @@ static bool weigh_all(chip_pull *chips, const spk_job *job, spk_error *err)
     return job_for_each(job, "refine", divide_up(chips->state->count, BLOCK), weigh_block, chips, err);
 }
 
-bool chip_pull_start(pool *memory, chip_pull *made, const spk_job *job, spk_error *err)
+bool chip_pull_start(pool *memory, chip_pull *made, bool counted, const spk_job *job, spk_error *err)
 {
     const hypergraph *graph = &made->table->links->graph;
     partition *state = made->state;
@@ -50,10 +53,11 @@ bool chip_pull_start(pool *memory, chip_pull *made, const spk_job *job, spk_erro
         chip_pull_move(made, v, state->part[v]);
         made->load_per_slot[v] = 1;
     }
-    if (!weigh_all(made, job, err))
+    if (counted && !weigh_all(made, job, err))
         return false;
     for (uint32_t v = 0; v < state->count; v++) {
-        made->load_per_slot[v] = (float)(state->bulks[v].of[LOAD] / made->bulks[v].of[LOAD]);
+        if (counted)
+            made->load_per_slot[v] = (float)(state->bulks[v].of[LOAD] / made->bulks[v].of[LOAD]);
         made->bulks[v] = state->bulks[v];
     }
     state->bulks = made->bulks;

@@ -15,8 +15,9 @@ typedef struct chip_pull {
     bulk *bulks;             /* which the partition takes in place of its own */
 } chip_pull;
 
-/* `made` has its first three fields. */
-bool chip_pull_start(pool *memory, chip_pull *made, const spk_job *job, spk_error *err);
+/* `made` has its first three fields. Unless the loads were `counted` on about this partition, only their
+ * total is kept. */
+bool chip_pull_start(pool *memory, chip_pull *made, bool counted, const spk_job *job, spk_error *err);
 
 /* The keys that chip_pull_sum uses. */
 static inline uint32_t chip_pull_keys(const uint32_t *chip_of, uint32_t parts)
@@ -45,7 +46,7 @@ static inline void chip_pull_move(const chip_pull *chips, uint32_t v, uint32_t t
         chips->source_chip[chips->own_net[v] - 1] = chips->chip_of[to];
 }
 
-/* Shares the total load out anew, by how each vertex's slots have changed since the start. */
+/* Shares the total load out anew, by the slots that each vertex needs now. */
 bool chip_pull_reweigh(chip_pull *chips, const spk_job *job, spk_error *err);
 
 #endif

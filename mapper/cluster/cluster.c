@@ -205,7 +205,7 @@ static bool cut_structured(clustering *clusters, pool *memory, const uint32_t *c
         deal_out(clusters, state);
     else if (!cut_coarsely(clusters, memory, state, job, err))
         return false;
-    refine_terms terms = {.order = clusters->tree.order[0], .haste = 1};
+    refine_terms terms = {.order = clusters->tree.order[0], .continues = clusters->parts, .haste = 1};
     if (clusters->shapeless) {
         terms.chip_of = chip_of;
         terms.haste = MAX(1, MIN((float)clusters->links.first_net[vertices] / CHEAP_PINS, MOST_HASTE));

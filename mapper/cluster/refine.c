@@ -57,9 +57,10 @@ static void move_pins(const partition *state, uint32_t v, uint32_t to)
 }
 
 /* The load that a part may have, given how coarse its vertices are. */
-static double most_load(const partition *state)
+static double most_load(const refinement *work)
 {
-    const double precision = 0.01;
+    const partition *state = work->state;
+    const double precision = 0.01 * sqrt((double)work->haste);
     return state->limit.of[LOAD] + MAX(precision * state->limit.of[LOAD], state->mean.of[LOAD]);
 }
 
@@ -147,7 +148,7 @@ PREFETCHER void look_ahead(const refinement *work, const uint32_t *next, size_t 
 static bool seeks_move(const refinement *work, uint32_t v)
 {
     const partition *state = work->state;
-    return (work->stuck && state->fill[state->part[v]].of[LOAD] > most_load(state)) ||
+    return (work->stuck && state->fill[state->part[v]].of[LOAD] > most_load(work)) ||
            (work->round ? work->on_border[v] : looks_like_border(work, v));
 }
 
@@ -247,12 +248,13 @@ static double first_stiffness(const partition *state, double touches)
     return MAX(least, per_touch * touches / state->count * state->parts / state->count);
 }
 
-static double worst_excess(const partition *state)
+static double worst_excess(const refinement *work)
 {
+    const partition *state = work->state;
     double fullest = 0;
     for (uint32_t p = 0; p < state->parts; p++)
         fullest = MAX(fullest, state->fill[p].of[LOAD]);
-    return fullest - most_load(state);
+    return fullest - most_load(work);
 }
 
 static bool run_rounds(refinement *work, const spk_job *job, spk_error *err)
@@ -275,7 +277,7 @@ static bool run_rounds(refinement *work, const spk_job *job, spk_error *err)
             return false;
         partition_update_pressure(state);
         before = excess;
-        excess = worst_excess(state);
+        excess = worst_excess(work);
         work->stuck = gain <= enough && excess > 0 && excess > before * relief;
         stuck_rounds += work->stuck;
         stiffness *= work->stuck ? stuck_stiffening : stiffening;
@@ -312,7 +314,7 @@ bool refine_parts(const incidence *links, const embedding *space, refine_terms t
     work.chips = (chip_pull){.table = &work.table, .state = state, .chip_of = terms.chip_of};
     bool ok = (!memory.failed || fail_memory(err)) &&
               connectivity_build(&memory, &work.table, state, work.worker_sums, job, err) &&
-              (!terms.chip_of || chip_pull_start(&memory, &work.chips, job, err)) &&
+              (!terms.chip_of || chip_pull_start(&memory, &work.chips, terms.continues, job, err)) &&
               run_rounds(&work, job, err);
     state->objective = &work.table;
     state->add_pulls = add_net_pulls;

@@ -8,6 +8,7 @@
 typedef struct refine_terms {
     const uint32_t *order;   /* all vertices, with neighbours close */
     const uint32_t *chip_of; /* as in part_limits */
+    bool continues;          /* the loads were counted on a cut that this one starts from */
     float haste;             /* 1 or more: how much sooner a vertex, and the whole, counts as settled */
 } refine_terms;
 
