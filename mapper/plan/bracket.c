@@ -7,9 +7,9 @@
 /* The search ends when this share of the cores is in doubt. Clustering takes longer, and varies more.
  * Rough cuts only say where it should start. */
 static const double PRECISION = 0.02, CLUSTERED_PRECISION = 0.04, ROUGH_PRECISION = 0.12;
-/* What clustering is first taken to leave of the load of a rough cut. It saves less where there are no groups
- * to shrink. */
-static const double CLUSTERING_SAVES = 0.87, UNGROUPED_SAVES = 0.93;
+/* What clustering is first taken to leave of the load of a rough cut. Without groups to shrink, it saves what
+ * a cut of a random graph can: a share that falls with the root of the fan-out. */
+static const double CLUSTERING_SAVES = 0.87, UNGROUPED_SAVING = 0.22;
 /* A neuron that relief moves needs new axons for its sources, so relief takes more cores than a new cut
  * would. A core's worth of excess counts as EXCESS_COST cores, or as MISFIT_COST if the plan does not fit as
  * a whole. */
@@ -93,7 +93,7 @@ static bool change_mode(bracket *known, loose_cut *loose, uint32_t wanted, bool 
     if ((loose->mode == CUT_ROUGHLY || outgrown) && settled) {
         if (!loose_begin_clustering(loose))
             return false;
-        loose_scale(loose, known->ungrouped ? UNGROUPED_SAVES : CLUSTERING_SAVES);
+        loose_scale(loose, known->ungrouped ? 1 - UNGROUPED_SAVING / sqrt(loose->fan_out) : CLUSTERING_SAVES);
         rough_cores = MAX(wanted, known->last.loose_cores);
         rough = known->last;
     } else if (loose->mode == CUT_BY_CLUSTERING && rough_cores && !known->last.fits &&

@@ -64,7 +64,7 @@ static void weigh_slots(loose_cut *made, const segment *stretch, const segment_n
 bool loose_start(loose_cut *made, const planner *shared, spk_error *err)
 {
     const wiring *wires = shared->wires;
-    *made = (loose_cut){.shared = shared};
+    *made = (loose_cut){.shared = shared, .fan_out = 1};
     if (!sequence_build(shared, &made->memory, &made->all))
         return fail_memory(err);
     made->seat_count = made->all.count + shared->fixed.loose_start[wires->assigned.anchor_count];
@@ -84,6 +84,9 @@ bool loose_start(loose_cut *made, const planner *shared, spk_error *err)
             return false;
         if (made->nets[i].shapeless)
             weigh_slots(made, stretch, &made->nets[i]);
+        const hypergraph *graph = &made->nets[i].graph;
+        if (graph->net_count)
+            made->fan_out = MAX(made->fan_out, (double)graph->net_start[graph->net_count] / graph->net_count);
         made->local |= made->nets[i].local;
         made->mode = made->nets[i].clusters ? CUT_ROUGHLY : made->mode;
     }

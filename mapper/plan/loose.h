@@ -25,6 +25,7 @@ typedef struct loose_cut {
     } * seats, *saved; /* core by core, with the fixed neurons */
     uint32_t seat_count, cores, saved_cores;
     cut_mode mode;
+    double fan_out;  /* the highest mean of the segments that are clustered; at least 1 */
     bool local;      /* as for some segment's nets */
     bool slots_bind; /* at the last count */
     bool paced;      /* as plan_is_paced */
