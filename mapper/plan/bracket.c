@@ -135,9 +135,7 @@ bool bracket_narrow(bracket *known, loose_cut *loose, const plan *tried, const f
                     const standing *found)
 {
     uint32_t cores = found->loose_cores;
-    /* Without groups to grow, relief mends many cores too, if each is only a little over. */
-    bool mendable = tried->groups.futile && found->excess * EXCESS_COST <= PRECISION * cores;
-    bool uneven = loose->mode != CUT_ROUGHLY && found->overfull_cores > PRECISION * cores && !mendable;
+    bool uneven = loose->mode != CUT_ROUGHLY && found->overfull_cores > PRECISION * cores;
     bool stuck =
         known->cuts && found->loose_cores == known->last.loose_cores && found->load == known->last.load;
     note_standing(known, found, uneven, loose->mode);

@@ -161,6 +161,38 @@ START_TEST(full_parts_of_a_plane_are_within_4_percent_of_squares)
 }
 END_TEST
 
+/* The share of the pins that lie on the chip of their source, after two cuts of a random graph. */
+static double share_on_own_chip(const uint32_t *chip_of, bool told, int threads)
+{
+    enum { VERTICES = 4000, FAN_OUT = 8, PARTS = 16 };
+    sample s = modules(1, VERTICES, FAN_OUT, 0);
+    for (uint32_t v = 0; v < VERTICES; v++)
+        s.load[v] = 100;
+    spk_job job = {.threads = threads};
+    clustering *clusters = study(&s, &job, NULL);
+    ck_assert(clusters && clustering_order(clusters, PARTS, &job, NULL));
+    clustering_skip_coarse_levels(clusters);
+    part_limits limits = {PARTS, 300, 100 * VERTICES / PARTS, told ? chip_of : NULL};
+    for (int i = 0; i < 2; i++)
+        ck_assert(cut_with(&s, clusters, limits, &job, NULL));
+    check_parts(&s, limits);
+    double near = 0;
+    for (uint32_t pin = 0; pin < s.pins.count; pin++)
+        near += chip_of[s.part[s.pins.items[pin]]] == chip_of[s.part[s.sources.items[pin / FAN_OUT]]];
+    clustering_free(clusters);
+    pool_free(&s.memory);
+    return near / (VERTICES * FAN_OUT);
+}
+
+START_TEST(parts_without_shape_keep_sources_on_the_chips_of_their_targets)
+{
+    const uint32_t chip_of[] = {0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 2, 2, 2, 2, 2, 3};
+    double near = share_on_own_chip(chip_of, true, 1);
+    ck_assert_double_ge(near, share_on_own_chip(chip_of, false, 1) + 0.15);
+    ck_assert_double_eq(near, share_on_own_chip(chip_of, true, 3));
+}
+END_TEST
+
 START_TEST(the_thread_count_changes_nothing)
 {
     sample one = plane(75), many = plane(75); /* enough pins for every pass to split */
@@ -333,6 +365,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, planted_modules_are_found_among_stray_pins);
     tcase_add_test(tests, full_parts_of_a_plane_are_within_4_percent_of_squares);
+    tcase_add_test(tests, parts_without_shape_keep_sources_on_the_chips_of_their_targets);
     tcase_add_test(tests, the_thread_count_changes_nothing);
     tcase_add_test(tests, an_earlier_cut_leaves_no_trace_in_a_later_one);
     tcase_add_test(tests, one_part_is_ordered_with_neighbours_close);
