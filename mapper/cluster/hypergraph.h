@@ -21,4 +21,9 @@ typedef struct hypergraph {
     const uint32_t *load;       /* per vertex: its share of whatever else fills a core; read at each cut */
 } hypergraph;
 
+static inline uint32_t net_size(const hypergraph *graph, uint32_t net)
+{
+    return graph->net_start[net + 1] - graph->net_start[net];
+}
+
 #endif

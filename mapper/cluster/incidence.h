@@ -18,11 +18,6 @@ typedef struct incidence {
 bool incidence_build(pool *memory, const hypergraph *graph, incidence *made, const spk_job *job,
                      spk_error *err);
 
-static inline uint32_t net_size(const hypergraph *graph, uint32_t net)
-{
-    return graph->net_start[net + 1] - graph->net_start[net];
-}
-
 static inline float net_weight(const hypergraph *graph, uint32_t net)
 {
     return graph->net_weight ? (float)graph->net_weight[net] : 1;

@@ -262,18 +262,17 @@ double nets_parts_for_slots(const planner *shared, const segment_nets *made)
     const hypergraph *graph = &made->graph;
     const uint32_t stride = 1 + graph->net_count / SAMPLED_NETS;
     double parts = graph->vertex_count; /* from above, since one part would be a root too */
-    for (int i = 0; made->shapeless && i < ITERATIONS; i++) {
+    for (int i = 0; i < ITERATIONS; i++) {
         double far = MAX(0, 1 - chip_cores(shared->chip) / parts), load = 0;
         for (uint32_t net = 0; net < graph->net_count; net += stride) {
-            double size =
-                graph->net_source[net] == NO_VERTEX ? 0 : graph->net_start[net + 1] - graph->net_start[net];
+            double size = graph->net_source[net] == NO_VERTEX ? 0 : net_size(graph, net);
             double slots = (1 + far) * size * parts / (size + parts) / shared->limit[SPK_OUTPUT_SLOTS];
             double words = parts / shared->limit[SPK_WORDS];
             load += stride * slots * words / (slots + words);
         }
         parts = MAX(1, load);
     }
-    return made->shapeless ? parts : 0;
+    return parts;
 }
 
 bool nets_cut(const planner *shared, segment_nets *made, part_limits limits, uint32_t first_core,

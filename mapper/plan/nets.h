@@ -22,7 +22,7 @@ bool nets_build(const planner *shared, const sequence *all, const segment *stret
                 segment_nets *made, spk_error *err);
 /* Whether a cut into so many parts would gain nothing on the rough order. */
 bool nets_are_scattered(segment_nets *made, uint32_t parts);
-/* About the parts that the sources of shapeless nets need for their slots; 0 for other nets. */
+/* About the parts that the sources of shapeless nets need for their slots. */
 double nets_parts_for_slots(const planner *shared, const segment_nets *made);
 /* Unless `first_core` is NONE, the parts will be the cores from there on, and save slots on their chips. */
 bool nets_cut(const planner *shared, segment_nets *made, part_limits limits, uint32_t first_core,

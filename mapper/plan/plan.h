@@ -125,8 +125,7 @@ typedef struct plan {
     prices prices;
     /* What counts have shown of groups so far. */
     struct group_record {
-        double
-            cost; /* the most memory that they took for the axons or slots that they saved, both in cores */
+        double cost; /* the most memory that they took for the axons or slots saved, both in cores */
         bool futile; /* they saved next to no slots, so a core that can shed neurons does that instead */
     } groups;
     struct word_table *words; /* filled at the first count, so that later ones agree with it */

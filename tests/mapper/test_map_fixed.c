@@ -76,20 +76,12 @@ static spk_network *convolutions(uint32_t channels)
     return maker.network;
 }
 
-static spk_network *random_graph(uint32_t size, uint32_t fan_out)
-{
-    network_maker maker = maker_start(1);
-    uint32_t cells = maker_flat(&maker, size);
-    maker_sparse(&maker, cells, cells, fan_out, size);
-    return maker.network;
-}
-
 /* The wide kernels fit their cores only with split taps. */
 START_TEST(a_whole_mapping_is_kept)
 {
     ck_assert_int_eq(keep_every(_i == 0   ? convolutions(32)
                                 : _i == 1 ? convolutions(160)
-                                          : random_graph(10000, 30),
+                                          : make_random_graph(10000, 30),
                                 1),
                      0);
 }
@@ -97,7 +89,7 @@ END_TEST
 
 START_TEST(free_neurons_fill_the_cores_of_fixed_ones)
 {
-    ck_assert_int_le(keep_every(_i ? convolutions(32) : random_graph(6000, 5), 97), _i);
+    ck_assert_int_le(keep_every(_i ? convolutions(32) : make_random_graph(6000, 5), 97), _i);
 }
 END_TEST
 
@@ -142,7 +134,7 @@ END_TEST
 START_TEST(a_confined_population_stays_in_its_region)
 {
     enum { SITES = 4, FIRST_CORE = 50 };
-    spk_network *network = _i % 2 ? convolutions(32) : random_graph(3000, 20);
+    spk_network *network = _i % 2 ? convolutions(32) : make_random_graph(3000, 20);
     spk_home rows[SITES];
     for (uint32_t i = 0; i < SITES; i++)
         rows[i] = (spk_home){.population = _i % 2 ? 2 : 0, .neuron = SPK_ANY, .core = FIRST_CORE + i};
@@ -176,7 +168,7 @@ static void crowd(spk_network *network, uint32_t population_index, uint32_t neur
 
 START_TEST(a_core_that_cannot_hold_its_neurons_is_named_with_the_resource)
 {
-    crowd(random_graph(2000, 1), 0, 1025,
+    crowd(make_random_graph(2000, 1), 0, 1025,
           "core 1:7 needs 1025 compartments for its assigned neurons, but has 1024");
     network_maker maker = maker_start(1);
     maker.thresholds = 20;

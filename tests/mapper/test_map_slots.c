@@ -16,17 +16,9 @@ static spk_map_options on_small_chips(void)
     return (spk_map_options){.chip = &chip};
 }
 
-static spk_network *graph(uint32_t size, uint32_t fan_out)
-{
-    network_maker maker = maker_start(1);
-    uint32_t cells = maker_flat(&maker, size);
-    maker_sparse(&maker, cells, cells, fan_out, size);
-    return maker.network;
-}
-
 START_TEST(sources_share_chips_with_their_targets)
 {
-    spk_summary summary = map_and_verify(graph(24000, 5), on_small_chips());
+    spk_summary summary = map_and_verify(make_random_graph(24000, 5), on_small_chips());
     ck_assert_uint_le(summary.cores, 132);
     ck_assert_uint_le(summary.off_chip_messages, 62000);
 }
@@ -35,13 +27,13 @@ END_TEST
 /* A part that turns out too full has to group, which adds messages. */
 START_TEST(loads_follow_the_slots_as_neurons_change_chips)
 {
-    ck_assert_uint_le(map_and_verify(graph(20000, 8), on_small_chips()).messages, 142000);
+    ck_assert_uint_le(map_and_verify(make_random_graph(20000, 8), on_small_chips()).messages, 142000);
 }
 END_TEST
 
 START_TEST(groups_that_save_next_to_nothing_are_not_formed)
 {
-    spk_summary summary = map_and_verify(graph(32000, 14), on_small_chips());
+    spk_summary summary = map_and_verify(make_random_graph(32000, 14), on_small_chips());
     ck_assert_uint_le(summary.messages, 400000);
     ck_assert_uint_le(summary.cores, 745);
 }
@@ -49,13 +41,13 @@ END_TEST
 
 START_TEST(the_search_starts_near_the_cores_that_slots_need)
 {
-    ck_assert_uint_le(map_passes(graph(32000, 14), on_small_chips(), "count"), 19);
+    ck_assert_uint_le(map_passes(make_random_graph(32000, 14), on_small_chips(), "count"), 19);
 }
 END_TEST
 
 START_TEST(a_large_graph_is_refined_in_haste)
 {
-    ck_assert_uint_le(map_passes(graph(170000, 10), (spk_map_options){0}, "refine"), 120);
+    ck_assert_uint_le(map_passes(make_random_graph(170000, 10), (spk_map_options){0}, "refine"), 120);
 }
 END_TEST
 

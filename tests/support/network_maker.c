@@ -174,3 +174,11 @@ void maker_sparse(network_maker *maker, uint32_t from, uint32_t to, uint32_t fan
     add_projection(maker, from, to, spec);
     pool_free(&scratch);
 }
+
+spk_network *make_random_graph(uint32_t size, uint32_t fan_out)
+{
+    network_maker maker = maker_start(1);
+    uint32_t cells = maker_flat(&maker, size);
+    maker_sparse(&maker, cells, cells, fan_out, size);
+    return maker.network;
+}

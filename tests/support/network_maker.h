@@ -42,4 +42,7 @@ void maker_one_to_one(network_maker *maker, uint32_t from, uint32_t to);
 /* Each source gets `fan_out` targets, which may repeat, among the `reach` that follow its own place. */
 void maker_sparse(network_maker *maker, uint32_t from, uint32_t to, uint32_t fan_out, uint32_t reach);
 
+/* One population, whose neurons each have so many targets anywhere in it. */
+spk_network *make_random_graph(uint32_t size, uint32_t fan_out);
+
 #endif
